@@ -1,0 +1,157 @@
+"""What the bot asks of a forge.
+
+Methods raise Outage (5xx, network, rate limits) or Rejected (other 4xx), and never repeat a write.
+"""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Literal, Protocol
+
+from bot.forge.records import (
+    Access,
+    Account,
+    BranchRules,
+    Check,
+    Comment,
+    Issue,
+    Milestone,
+    PullRequest,
+    RepoInfo,
+    Review,
+    TimelineEvent,
+    WorkflowRun,
+)
+from bot.model import CommentKind, Role
+
+
+class Forge(Protocol):
+    """What GitHub and a local clone can both do."""
+
+    def account(self) -> Account: ...
+
+    def info(self) -> RepoInfo: ...
+
+    def open_pull_from(self, branch: str) -> PullRequest | None:
+        """The open PR whose head is this branch of the repository itself."""
+
+
+class Pulls(Protocol):
+    def pull(self, number: int) -> PullRequest | None:
+        """None if there is no such PR."""
+
+    def closed_pulls_from(self, branch: str) -> list[PullRequest]:
+        """Newest first, merged or not."""
+
+    def open_pulls(self, updated_since: datetime | None = None) -> list[PullRequest]:
+        """Most recently updated first."""
+
+    def pulls_with_commit(self, sha: str) -> list[PullRequest]: ...
+
+    def create_pull(self, branch: str, base: str, title: str, body: str) -> PullRequest: ...
+
+    def edit_pull(self, number: int, title: str, body: str) -> PullRequest: ...
+
+    def close_pull(self, number: int) -> None: ...
+
+    def request_reviews(self, number: int, reviewers: Sequence[str]) -> list[str]:
+        """Ask logins and ORG/TEAM names. Returns those that GitHub would not take."""
+
+    def reviews(self, number: int) -> list[Review]:
+        """Oldest first."""
+
+    def merge(self, number: int, sha: str, method: str, title: str, message: str) -> str:
+        """Returns the landed commit. Raises Moved if the head is no longer `sha`."""
+
+
+class Issues(Protocol):
+    def issue(self, number: int) -> Issue | None: ...
+
+    def issues(
+        self,
+        *,
+        state: Literal["open", "closed", "all"] = "open",
+        label: str | None = None,
+        author: str | None = None,
+        milestone: int | None = None,
+    ) -> list[Issue]:
+        """Issues and PRs, newest first."""
+
+    def search_issues(self, title: str) -> list[Issue]:
+        """Issues, open or closed, whose title holds these words. The index can lag."""
+
+    def create_issue(self, title: str, body: str) -> Issue: ...
+
+    def edit_issue(self, number: int, body: str) -> None: ...
+
+    def timeline(self, number: int) -> list[TimelineEvent]:
+        """Oldest first."""
+
+    def labels(self) -> list[str]: ...
+
+    def add_labels(self, number: int, labels: Sequence[str]) -> None: ...
+
+    def remove_label(self, number: int, label: str) -> None:
+        """An absent label is no error."""
+
+    def milestones(self) -> list[Milestone]: ...
+
+    def set_milestone(self, number: int, milestone: int) -> None: ...
+
+
+class Comments(Protocol):
+    def comments(self, number: int, since: datetime | None = None) -> list[Comment]:
+        """A PR's or issue's conversation, oldest first."""
+
+    def recent_comments(self, since: datetime) -> list[Comment]:
+        """Issue and review comments of the whole repository, made or edited since then."""
+
+    def comment(self, comment_id: int) -> Comment | None: ...
+
+    def post_comment(self, number: int, body: str) -> Comment: ...
+
+    def edit_comment(self, comment_id: int, body: str) -> None: ...
+
+    def react(self, kind: CommentKind, comment_id: int, reaction: str) -> None:
+        """Does nothing for a review, which REST cannot react to."""
+
+
+class Checks(Protocol):
+    def checks(self, sha: str) -> list[Check]:
+        """Every attempt of every check run, and every commit status, oldest first."""
+
+    def workflow_runs(self, sha: str) -> list[WorkflowRun]: ...
+
+    def set_status(
+        self, sha: str, context: str, state: Literal["success", "failure", "pending", "error"], text: str
+    ) -> None: ...
+
+    def rerun_failed_jobs(self, run_id: int) -> None: ...
+
+    def rerun_job(self, job_id: int) -> None:
+        """An Actions job's id is its check run's."""
+
+
+class Hub(Forge, Pulls, Issues, Comments, Checks, Protocol):
+    """One repository on GitHub. Not to be shared between threads."""
+
+    def role(self, login: str) -> Role:
+        """NONE for an unknown user. A failed look-up raises."""
+
+    def in_team(self, team: str, login: str) -> bool:
+        """`team` is ORG/TEAM."""
+
+    def team_exists(self, team: str) -> bool: ...
+
+    def branch_rules(self, branch: str, repo: str | None = None) -> BranchRules:
+        """Of this repository, or of the fork `repo`."""
+
+    def release_notes(self, repo: str, tag: str) -> str | None:
+        """The notes of any repository's release on the same server."""
+
+    def pull_elsewhere(self, repo: str, number: int) -> PullRequest | None:
+        """A PR of another repository on the same server."""
+
+    def access(self) -> Access: ...
+
+    def git_token(self) -> str:
+        """A token for git over HTTP that will last at least ten minutes."""

@@ -1,0 +1,155 @@
+"""What a forge says, as plain values. Times are aware, in UTC."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+
+from bot.model import CommentKind
+
+
+@dataclass(frozen=True)
+class Account:
+    """Whom the bot's credentials stand for."""
+
+    login: str
+    email: str
+
+
+@dataclass(frozen=True)
+class RepoInfo:
+    name: str
+    default_branch: str
+    url: str
+    clone_url: str
+    private: bool = False
+
+
+@dataclass(frozen=True)
+class PullRequest:
+    number: int  # 0 for a local branch
+    title: str
+    body: str
+    url: str | None
+    author: str
+    branch: str
+    head: str
+    base: str
+    open: bool = True
+    merged: bool = False
+    merge_commit: str | None = None  # only once merged
+    head_repo: RepoInfo | None = None  # None once a fork is deleted
+    labels: tuple[str, ...] = ()
+    reviewers: tuple[str, ...] = ()  # still requested: logins and ORG/TEAM
+    milestone: str | None = None
+    draft: bool = False
+    stacked: bool = False
+    created_at: datetime | None = None
+    updated_at: datetime | None = None
+    # Lists of PRs leave these out.
+    mergeable: bool | None = None
+    maintainer_can_modify: bool | None = None
+
+
+@dataclass(frozen=True)
+class Issue:
+    number: int
+    title: str
+    body: str
+    url: str
+    author: str
+    open: bool
+    is_pull: bool
+    labels: tuple[str, ...]
+    milestone: str | None
+
+
+@dataclass(frozen=True)
+class Comment:
+    kind: CommentKind
+    id: int
+    number: int
+    on_pull: bool
+    author: str
+    body: str
+    url: str
+    created_at: datetime
+    edited: bool
+
+
+@dataclass(frozen=True)
+class Review:
+    id: int
+    author: str
+    by_bot: bool  # the author is an App, ours or not
+    state: str  # APPROVED, CHANGES_REQUESTED, COMMENTED, DISMISSED or PENDING
+    commit: str | None
+    body: str
+    url: str
+    submitted_at: datetime | None
+
+
+@dataclass(frozen=True)
+class TimelineEvent:
+    """An issue event: `labeled`, `closed`, `head_ref_force_pushed`, `base_ref_changed` and so on."""
+
+    name: str
+    actor: str | None
+    at: datetime
+    label: str | None = None
+    commit: str | None = None
+
+
+@dataclass(frozen=True)
+class Check:
+    """One attempt of a check run, or one commit status."""
+
+    kind: Literal["run", "status"]
+    id: int
+    name: str
+    state: Literal["pending", "passed", "failed"]
+    detail: str  # GitHub's own word: queued, waiting, skipped, timed_out, error...
+    url: str | None
+    summary: str  # a run's output title and summary, or a status's description
+    at: datetime | None  # when it started
+    suite: int | None = None
+    author: str | None = None  # the App's slug, or the login that set the status
+
+
+@dataclass(frozen=True)
+class WorkflowRun:
+    id: int
+    name: str
+    ref: str | None  # the branch or tag that started it
+    suite: int | None
+    attempt: int
+    state: Literal["pending", "passed", "failed"]
+    detail: str
+    url: str
+    created_at: datetime
+
+
+@dataclass(frozen=True)
+class BranchRules:
+    """Classic protection and rulesets together."""
+
+    protected: bool = False
+    required_checks: tuple[str, ...] = ()
+    merge_queue: bool = False
+
+
+@dataclass(frozen=True)
+class Milestone:
+    number: int
+    title: str
+    open: bool
+
+
+@dataclass(frozen=True)
+class Access:
+    """What the credentials may do in a repository. None: GitHub does not say for this kind of token."""
+
+    can_push: bool | None
+    permissions: dict[str, str] | None  # an App installation's
+    scopes: tuple[str, ...] | None  # a classic token's
+    events: tuple[str, ...] | None  # that the App, or the repository's active hooks, subscribe to
+    installed_at: datetime | None

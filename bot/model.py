@@ -1,0 +1,165 @@
+"""Plain values that every layer shares."""
+
+from collections.abc import Callable
+from contextlib import AbstractContextManager
+from dataclasses import dataclass, field
+from enum import IntEnum, StrEnum
+from typing import Any, Literal, Protocol
+
+
+class Status(StrEnum):
+    DONE = "done"
+    PLANNED = "planned"
+    UNCHANGED = "unchanged"
+    WAITING = "waiting"
+    REFUSED = "refused"
+    INVALID = "invalid"
+    FAILED = "failed"
+
+    @property
+    def exit_code(self) -> int:
+        return {"refused": 1, "invalid": 2, "failed": 3}.get(self.value, 0)
+
+
+class Role(IntEnum):
+    NONE = 0
+    READ = 1
+    TRIAGE = 2
+    WRITE = 3
+    MAINTAIN = 4
+    ADMIN = 5
+
+    def __str__(self) -> str:
+        return self.name.lower()
+
+
+@dataclass(frozen=True)
+class Person:
+    """A git author or committer."""
+
+    name: str
+    email: str
+
+
+@dataclass(frozen=True)
+class Change:
+    """A branch and its pull request, opened or planned."""
+
+    branch: str
+    base: str
+    commit: str | None
+    title: str
+    body: str
+    labels: tuple[str, ...] = ()
+    url: str | None = None
+    number: int | None = None
+
+
+@dataclass(frozen=True)
+class Finding:
+    rule: str
+    result: Literal["pass", "fail", "unknown", "review"]
+    reason: str
+
+
+@dataclass(frozen=True)
+class Outcome:
+    """How a request ended. `message` is the reply, as Markdown."""
+
+    status: Status
+    message: str
+    changes: tuple[Change, ...] = ()
+    verdict: str | None = None
+    findings: tuple[Finding, ...] = ()
+
+
+CommentKind = Literal["issue_comment", "review_comment", "review"]
+
+
+@dataclass(frozen=True)
+class CommandLine:
+    """A line that may be a command: `@mention text`, or `/text` with no mention."""
+
+    mention: str | None
+    text: str
+
+
+@dataclass(frozen=True)
+class CommandComment:
+    """A new comment that holds command lines. Times are ISO 8601."""
+
+    kind: CommentKind
+    id: int
+    number: int
+    on_pull: bool
+    author: str
+    url: str
+    created_at: str
+    lines: tuple[CommandLine, ...]
+    head: str | None = None  # the PR's head and base when it was written; only reviews say
+    base: str | None = None
+    swept: bool = False  # found by the sweep, not delivered
+
+    @property
+    def job_id(self) -> str:
+        return f"{self.kind}-{self.id}"
+
+
+@dataclass(frozen=True)
+class Request:
+    """Who asks, and from where. `actor` is None on a local clone and when the bot acts by itself."""
+
+    id: str
+    origin: Literal["comment", "terminal", "event"]
+    actor: str | None = None
+    comment: CommandComment | None = None
+
+    @property
+    def pull_number(self) -> int | None:
+        """The PR that the command was written on."""
+        return self.comment.number if self.comment and self.comment.on_pull else None
+
+
+@dataclass(frozen=True)
+class Event:
+    """A reason to look: GitHub's (`pull_request.labeled`), the clock's (`schedule`) or a job's own.
+
+    `number` is the PR's, `sha` its head at the time, and `data` holds JSON values only.
+    """
+
+    name: str
+    number: int | None = None
+    sender: str | None = None
+    sha: str | None = None
+    data: dict[str, Any] = field(default_factory=dict)
+
+
+@dataclass(frozen=True)
+class Job:
+    """A unit of queued work. One id runs once; jobs of one lane run one at a time, in order."""
+
+    id: str
+    repo: str
+    lane: str
+    work: CommandComment | Event
+    delay: float = 0
+    last_try: bool = False  # an outage has lasted too long: fail visibly instead of waiting
+
+
+def branch_lane(repo: str) -> str:
+    """The lane of jobs that make branches."""
+    return repo.lower()
+
+
+def thread_lane(repo: str, number: int) -> str:
+    """The lane of jobs about one PR or issue."""
+    return f"{repo.lower()}#{number}"
+
+
+class Queue(Protocol):
+    def put(self, job: Job) -> None:
+        """Store the job durably, unless its id is taken. Raises Outage when the store is down."""
+
+
+WriteGate = Callable[[str], AbstractContextManager[None]]
+"""Wraps each write to git or GitHub, given what it does ("open a PR from x"): may withhold it, and audits it."""

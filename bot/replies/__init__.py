@@ -1,0 +1,1 @@
+"""All wording. Pure functions from facts to Markdown."""

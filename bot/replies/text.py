@@ -1,0 +1,103 @@
+"""Markdown building blocks. Text from users and upstreams passes through one of them, and stays text."""
+
+import difflib
+import re
+from collections.abc import Iterable, Sequence
+
+_JOINER = "\u2060"  # invisible, and breaks up whatever GitHub or a bot would act on
+_ACTIVE = re.compile(
+    r"(?<![\w])@(?=\w)"  # mentions
+    r"|#(?=\d)|\bGH-(?=\d)|/(?=(?:issues|pull)/\d)"  # references, which closing keywords need
+    r"|\[(?=\s*(?:skip[ -]|no ci|ci[ -]skip|actions skip))|\bskip-(?=checks)"
+    r"|^[ \t]*/(?=\w)"  # slash commands
+    r"|<(?=!--)|&(?=#?\w+;)"
+    r"|\b(?:This(?= reverts commit)|Depends(?=-On:)|Relbot(?=-\w+:)|Pull(?= Request resolved:))",
+    re.IGNORECASE | re.MULTILINE,
+)
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def _printable(text: str) -> str:
+    return _CONTROL.sub("", text.encode(errors="replace").decode())
+
+
+def defuse(text: str) -> str:
+    """For commit messages and titles: it cannot mention, close, skip CI, command or pose as a trailer."""
+    return _ACTIVE.sub(lambda found: found[0] + _JOINER, _printable(text))
+
+
+def one_line(text: str) -> str:
+    return " ".join(text.split())
+
+
+def plain(text: str) -> str:
+    """Someone's words on one line of Markdown, with no markup of their own."""
+    return re.sub(r"([\\`*\[\]<>]|(?<!\w)_|_(?!\w))", r"\\\1", defuse(one_line(text)))
+
+
+def code(text: object) -> str:
+    """A code span that the text cannot break out of."""
+    content = _printable(one_line(str(text))).replace("<!--", f"<{_JOINER}!--")
+    if re.search(r"(clos|fix|resolv)\w*:? \S*[#/]\d|skip|no ci", content, re.IGNORECASE):
+        content = defuse(content)  # a squash merge copies the body to a commit, where spans protect nothing
+    ticks = "`" * (max(map(len, re.findall("`+", content)), default=0) + 1)
+    padding = " " if "`" in content or not content else ""
+    return f"{ticks}{padding}{content}{padding}{ticks}"
+
+
+def block(text: str, language: str = "text") -> str:
+    """A fenced block of our own text, such as a command to paste. Defuse other people's first."""
+    fence = "`" * max(3, max(map(len, re.findall("`+", text)), default=0) + 1)
+    return f"{fence}{language}\n{_printable(text).rstrip()}\n{fence}"
+
+
+def link(label: str, url: str | None) -> str:
+    """`label` is Markdown already."""
+    if not url or not url.startswith(("https://", "http://")):
+        return label
+    return "[{}]({})".format(label, re.sub(r"[\s()<>|]", lambda found: f"%{ord(found[0]):02X}", url))
+
+
+def bullets(items: Iterable[str], most: int | None = None) -> str:
+    listed = list(items)
+    if most is not None and len(listed) > most:
+        listed[most:] = [f"and {len(listed) - most} more"]
+    return "\n".join(f"- {item}" for item in listed)
+
+
+def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:
+    lines = [header, ["---"] * len(header), *rows]
+    return "\n".join("| " + " | ".join(cell.replace("|", "\\|") for cell in line) + " |" for line in lines)
+
+
+def details(summary: str, body: str) -> str:
+    return f"<details><summary>{summary}</summary>\n\n{body}\n\n</details>"
+
+
+def paragraphs(*parts: str | None) -> str:
+    return "\n\n".join(part for part in parts if part)
+
+
+def series(items: Iterable[str], conjunction: str = "and") -> str:
+    """`a`, `a and b`, `a, b and c`."""
+    *leading, last = list(items) or [""]
+    return f"{', '.join(leading)} {conjunction} {last}" if leading else last
+
+
+def codes(items: Iterable[object], conjunction: str = "and") -> str:
+    return series(map(code, items), conjunction)
+
+
+def count(number: int, noun: str, plural: str | None = None) -> str:
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def clip(text: str, most: int) -> str:
+    return text if len(text) <= most else text[: most - 1] + "…"
+
+
+def suggestion(typed: str, known: Iterable[str]) -> str:
+    """A sentence to append, with its leading space; empty when nothing is close."""
+    by_lower = {name.lower(): name for name in known}
+    close = difflib.get_close_matches(typed.lower(), by_lower, n=1)
+    return f" Did you mean {code(by_lower[close[0]])}?" if close else ""

@@ -1,0 +1,1 @@
+"""What versions exist: git tags and branches, Python indexes, image registries."""
