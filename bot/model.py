@@ -162,4 +162,4 @@ class Queue(Protocol):
 
 
 WriteGate = Callable[[str], AbstractContextManager[None]]
-"""Wraps each write to git or GitHub, given what it does ("open a PR from x"): may withhold it, and audits it."""
+"""Wraps each write to git or GitHub, named by a phrase ("open a PR from x"), to withhold or audit it."""
