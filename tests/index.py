@@ -1,0 +1,82 @@
+"""A Python package index on loopback, for the tests, the demo and the benchmarks."""
+
+import hashlib
+import json
+import ssl
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from email.message import Message
+from html import escape
+
+from packaging.utils import canonicalize_name
+
+from tests.loopback import LoopbackServer, Reply, basic
+
+JSON = "application/vnd.pypi.simple.v1+json"
+LONG_AGO = datetime(2020, 1, 1, tzinfo=UTC)
+
+
+@dataclass
+class File:
+    name: str
+    version: str
+    sha256: str | None
+    yanked: str | None
+    uploaded: datetime
+
+
+class PackageIndex(LoopbackServer):
+    """Speaks JSON to clients that accept it, unless `html`. `auth` is a user and password to demand."""
+
+    def __init__(
+        self, html: bool = False, auth: tuple[str, str] | None = None, tls: ssl.SSLContext | None = None
+    ):
+        super().__init__(tls)
+        self.html = html
+        self.auth = auth
+        self.url = f"{self.root}/simple/"
+        self.files: dict[str, dict[str, File]] = {}
+
+    def add(self, package: str, *versions: str, yanked: str | None = None, uploaded: datetime | None = None):
+        """Publish a wheel and an sdist of each version, replacing any before. `yanked` is the reason."""
+        project = canonicalize_name(package)
+        files = self.files.setdefault(project, {})
+        for version in versions:
+            stem = f"{project.replace('-', '_')}-{version}"
+            for name in (f"{stem}-py3-none-any.whl", f"{stem}.tar.gz"):
+                digest = hashlib.sha256(name.encode()).hexdigest()
+                files[name] = File(name, version, digest, yanked, uploaded or LONG_AGO)
+
+    def hashes(self, package: str, version: str) -> list[str]:
+        files = self.files[canonicalize_name(package)].values()
+        return sorted(f"sha256:{file.sha256}" for file in files if file.version == version)
+
+    def answer(self, path: str, headers: Message) -> Reply:
+        if self.auth and headers["Authorization"] != basic(self.auth):
+            return Reply(401, headers={"WWW-Authenticate": 'Basic realm="index"'})
+        project = path.removeprefix("/simple/").removesuffix("/")
+        if project not in self.files:
+            return Reply(404)
+        files = list(self.files[project].values())
+        if self.html or JSON not in headers.get("Accept", ""):
+            page = f"<!DOCTYPE html><html><body>{''.join(map(_anchor, files))}</body></html>"
+            return Reply(body=page.encode(), headers={"Content-Type": "text/html"})
+        document = {"meta": {"api-version": "1.1"}, "name": project, "files": list(map(_entry, files))}
+        return Reply(body=json.dumps(document).encode(), headers={"Content-Type": JSON})
+
+
+def _anchor(file: File) -> str:
+    fragment = f"#sha256={file.sha256}" if file.sha256 else ""
+    yanked = "" if file.yanked is None else f' data-yanked="{escape(file.yanked)}"'
+    uploaded = f' data-upload-time="{file.uploaded.isoformat()}"'
+    return f'<a href="/files/{file.name}{fragment}"{yanked}{uploaded}>{file.name}</a><br>\n'
+
+
+def _entry(file: File) -> dict:
+    return {
+        "filename": file.name,
+        "url": f"/files/{file.name}",
+        "hashes": {"sha256": file.sha256} if file.sha256 else {},
+        "yanked": False if file.yanked is None else file.yanked or True,
+        "upload-time": file.uploaded.isoformat(),
+    }
