@@ -1,0 +1,110 @@
+"""A file as text, whatever way it was saved, and the one place where bytes are spliced."""
+
+import codecs
+import re
+from bisect import bisect_left
+from collections.abc import Iterable
+from functools import cached_property
+from typing import NamedTuple
+
+from bot.errors import Refused
+from bot.replies.text import code
+
+MAX_FILE_BYTES = 20 * 1024 * 1024
+_LOOK_BACK = 400  # keeps a file that is one huge line from costing its length at every match
+_MARKS = (  # the UTF-32 LE mark starts like UTF-16's, so it comes first
+    (codecs.BOM_UTF8, "utf-8"),
+    (codecs.BOM_UTF32_LE, "utf-32-le"),
+    (codecs.BOM_UTF32_BE, "utf-32-be"),
+    (codecs.BOM_UTF16_LE, "utf-16-le"),
+    (codecs.BOM_UTF16_BE, "utf-16-be"),
+)
+_COMMENT = re.compile(
+    r"""\s*(?:\#|//|::\s|@?rem\s)|(?:[^"'\#]|"[^"]*"|'[^']*'|(?<=\S)\#)*+(?<=\s)\#""", re.IGNORECASE
+)
+
+
+class Splice(NamedTuple):
+    start: int
+    end: int
+    text: str
+
+
+def _encoding(data: bytes) -> tuple[bytes, str]:
+    for mark, name in _MARKS:
+        if data.startswith(mark):
+            return mark, name
+    if re.match(rb"(?:[^\0]\0){3}", data):
+        return b"", "utf-16-le"
+    return b"", "utf-16-be" if re.match(rb"(?:\0[^\0]){3}", data) else "utf-8"
+
+
+class Document:
+    """`text` has no byte-order mark and only `\\n` line ends; `spliced` restores what the file had."""
+
+    def __init__(self, path: str, data: bytes) -> None:
+        if len(data) > MAX_FILE_BYTES:
+            raise Refused(f"{code(path)} is over {MAX_FILE_BYTES >> 20} MB, the most that relbot edits.")
+        self.path = path
+        self._mark, self._encoding = _encoding(data)
+        self._errors = "surrogateescape" if self._encoding == "utf-8" else "surrogatepass"
+        try:
+            self._raw = data[len(self._mark) :].decode(self._encoding, self._errors)
+        except UnicodeDecodeError as error:
+            raise Refused(
+                f"{code(path)} starts as {self._encoding.upper()} but is not ({error.reason}). "
+                "Save it as UTF-8."
+            ) from error
+        self._bare_returns = "\n" not in self._raw and "\r" in self._raw
+        self.text = self._raw.replace("\r" if self._bare_returns else "\r\n", "\n")
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n") if self.text else []
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.text)]
+
+    @cached_property
+    def _crlf_offsets(self) -> list[int]:
+        return [found.start() - seen for seen, found in enumerate(re.finditer("\r\n", self._raw))]
+
+    def line_number(self, offset: int) -> int:
+        return bisect_left(self._line_ends, offset) + 1
+
+    def line(self, number: int) -> str:
+        return self.lines[number - 1] if number <= len(self.lines) else ""
+
+    def before(self, offset: int) -> str:
+        """What precedes the offset on its line."""
+        return self.text[max(0, offset - _LOOK_BACK) : offset].rpartition("\n")[2]
+
+    def in_comment(self, offset: int) -> bool:
+        return bool(_COMMENT.match(self.before(offset)))
+
+    def spliced(self, splices: Iterable[Splice]) -> bytes:
+        """The file's bytes with these parts of `text` replaced. They must not overlap."""
+        parts, done = [], 0
+        for start, end, text in sorted(splices):
+            parts.append(self._raw[done : self._raw_offset(start)])
+            parts.append(text.replace("\n", self._newline_near(start)) if "\n" in text else text)
+            done = self._raw_offset(end)
+        parts.append(self._raw[done:])
+        return self._mark + "".join(parts).encode(self._encoding, self._errors)
+
+    def _raw_offset(self, offset: int) -> int:
+        return offset + bisect_left(self._crlf_offsets, offset)
+
+    def _newline_near(self, offset: int) -> str:
+        if self._bare_returns:
+            return "\r"
+        if not self._line_ends:
+            return "\n"
+        nearest = self._line_ends[min(self.line_number(offset), len(self._line_ends)) - 1]
+        return "\r\n" if self._raw[self._raw_offset(nearest)] == "\r" else "\n"
+
+
+def lines(data: bytes) -> list[str]:
+    """A file's decoded lines, numbered as matches number them."""
+    return Document("the file", data).lines

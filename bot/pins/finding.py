@@ -1,0 +1,57 @@
+"""Find a pin's values in a file, or say why there are none."""
+
+import re
+from functools import cache
+
+from bot.errors import Refused
+from bot.pins.document import Document
+from bot.pins.kinds import KINDS
+from bot.pins.pin import Match, Pin
+from bot.replies.text import clip, code, series
+
+_EXAMPLES = 3
+
+
+def find(pin: Pin, path: str, data: bytes, *, opaque: bool) -> list[Match]:
+    """The values that fit the pin's template and `where`. `opaque`: the dependency has no source."""
+    document = Document(path, data)
+    fit = cache(lambda text: pin.template.fit(text, opaque=opaque))
+    wanted = cache(lambda line: pin.where is None or pin.where in document.line(line))
+    matches = []
+    for span in KINDS[pin.kind].spans(document, pin):
+        text, line = document.text[span.start : span.end], document.line_number(span.start)
+        if wanted(line) and (fields := fit(text)) is not None:
+            digest = {"digest": document.text[slice(*span.digest)]} if span.digest else {}
+            matches.append(Match(path, line, text, fields | digest, document.line(line), span))
+    # A comment follows the pin that it repeats. One about another version is history, not ambiguity.
+    live = {match.text for match in matches if not match.span.commented}
+    return [match for match in matches if not live or match.text in live]
+
+
+def why_no_match(pin: Pin, path: str, data: bytes) -> str | None:
+    """A hint, in Markdown, for a pin that found nothing in this file."""
+    kind = KINDS[pin.kind]
+    try:
+        document = Document(path, data)
+        spans = list(kind.spans(document, pin))
+        if not spans:
+            return kind.hint(document, pin)
+    except Refused as refusal:
+        return str(refusal)
+    seen = [(document.line_number(span.start), document.text[span.start : span.end]) for span in spans]
+    kept = [(line, text) for line, text in seen if pin.where is None or pin.where in document.line(line)]
+    listed = series(f"{code(clip(text, 80))} on line {line}" for line, text in (kept or seen)[:_EXAMPLES])
+    if not kept:
+        return f"{code(path)} has {listed}, but no such line holds the `where` text {code(pin.where)}."
+    return f"{code(path)} has {listed}, which {code(pin.value)} does not fit. {_advice(pin, kept[0][1])}"
+
+
+def _advice(pin: Pin, text: str) -> str:
+    number = re.search(r"(?P<sha>\b[0-9a-f]{40}\b)|(?P<version>\d+(?:\.\d+)+|(?<=\bv)\d+)", text)
+    if number and len(text) <= 120 and "\n" not in text:
+        value = f"{text[: number.start()]}{{{number.lastgroup}}}{text[number.end() :]}"
+        quote = "'" if '"' in value else '"'
+        return f"Try {code(f'value: {quote}{value}{quote}')}."
+    if re.search(r"[$%{]", text):
+        return "That value comes from a variable: pin the place that sets it."
+    return "Set `value` to the shape of what is written there."

@@ -1,0 +1,140 @@
+"""Put new values in the place of matches, then read the file again to confirm them."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import accumulate
+
+from bot.errors import Refused
+from bot.pins.document import Document, Splice
+from bot.pins.hashes import hash_options
+from bot.pins.kinds import KINDS
+from bot.pins.pin import Edit, Match, Pin
+from bot.pins.template import with_derived
+from bot.replies.text import code
+
+_HOW_TO_SUPPLY = {
+    "tag": "That takes a tagged release of a `git` source.",
+    "sha": "That takes a `git` source, or `--ref` with a full SHA.",
+    "short_sha": "That takes a `git` source, or `--ref` with a full SHA.",
+    "digest": "That takes an `image` source.",
+    "sha256": "That takes an `of:` URL that can be downloaded.",
+}
+
+
+def rewrite(
+    pin: Pin,
+    path: str,
+    data: bytes,
+    matches: Sequence[Match],
+    values: Mapping[str, str],
+    *,
+    hashes: Sequence[str] = (),
+    opaque: bool,
+) -> Edit:
+    """Change these matches, found in these very bytes, and whatever checksums travel with them."""
+    document = Document(path, data)
+    if any(document.text[match.span.start : match.span.end] != match.text for match in matches):
+        raise ValueError(f"the matches were not found in these bytes of {path}")
+    by_text = {match.text: match for match in matches}
+    texts = {text: new_text(pin, match, values) for text, match in by_text.items()}
+    changes = [(match, texts[match.text]) for match in matches if texts[match.text] != match.text]
+    if not changes:
+        return Edit(data)
+    if len({text for match, text in changes if "digest" in match.fields}) > 1:
+        raise Refused(
+            f"{code(path)} pins several tags of this image by digest, and one digest cannot fit them all. "
+            "Give each tag a dependency of its own."
+        )
+    splices = sorted(
+        splice for match, text in changes for splice in _splices(document, match, text, values, hashes)
+    )
+    edited = document.spliced(splices)
+    _confirm(pin, Document(path, edited), changes, splices, opaque)
+    warnings = (warning for match, text in changes for warning in _warnings(match, text, values))
+    return Edit(edited, tuple(dict.fromkeys(warnings)))
+
+
+def new_text(pin: Pin, match: Match, values: Mapping[str, str]) -> str:
+    """What the match's text becomes."""
+    known, text = with_derived(values), match.text
+    for slot in reversed(pin.template.slots(text, opaque=True) or []):
+        if slot.name not in known:
+            advice = _HOW_TO_SUPPLY.get(slot.name, "Name a version number.")
+            raise Refused(
+                f"{_place(match)} holds a {code('{' + slot.name + '}')}, and this bump has none. {advice}"
+            )
+        new = _in_shape(slot.name, text[slot.start : slot.end], known[slot.name])
+        text = text[: slot.start] + new + text[slot.end :]
+    return text
+
+
+def _in_shape(name: str, old: str, new: str) -> str:
+    if name == "version" and old.endswith(".*") and (numbers := re.match(r"\d+(?:\.\d+)*", new)):
+        return new if new.endswith(".*") else ".".join([*numbers[0].split(".")[: old.count(".")], "*"])
+    if name == "digest" and ":" not in old:
+        return new.removeprefix("sha256:")
+    return old if name in ("sha", "sha256") and old.lower() == new else new
+
+
+def _splices(
+    document: Document, match: Match, text: str, values: Mapping[str, str], hashes: Sequence[str]
+) -> Iterator[Splice]:
+    span = match.span
+    yield Splice(span.start, span.end, text)
+    if span.digest:
+        if "digest" not in values:
+            raise Refused(
+                f"{_place(match)} also pins the image's digest, and the new one is not known. "
+                "Give the dependency an `image` source."
+            )
+        yield Splice(*span.digest, values["digest"])
+    if span.hashes:
+        if not hashes:
+            raise Refused(
+                f"{_place(match)} has `--hash` options, and the new version's hashes are not known. "
+                "Give the dependency a `pypi` source whose index lists them."
+            )
+        yield Splice(*span.hashes, hash_options(document.text, span.hashes, hashes))
+
+
+def _confirm(
+    pin: Pin, edited: Document, changes: Sequence[tuple[Match, str]], splices: Sequence[Splice], opaque: bool
+) -> None:
+    growth = accumulate((len(text) - (end - start) for start, end, text in splices), initial=0)
+    moved = {splice.start: splice.start + shift for splice, shift in zip(splices, growth, strict=False)}
+    try:
+        read = {span.start: edited.text[span.start : span.end] for span in KINDS[pin.kind].spans(edited, pin)}
+    except Refused as refusal:
+        match, text = changes[0]
+        raise Refused(f"Writing {code(text)} at {_place(match)} would break the file: {refusal}") from refusal
+    fitting = {text for text in set(read.values()) if pin.template.fit(text, opaque=opaque) is not None}
+    for match, text in changes:
+        if read.get(moved[match.span.start]) != text or text not in fitting:
+            advice = (
+                "Quote the value there." if match.span.unquoted_in else "Check the value, or widen the pin."
+            )
+            raise Refused(
+                f"{code(text)} would not read back at {_place(match)} as {code(pin.describe())}. {advice}"
+            )
+
+
+def _warnings(match: Match, text: str, values: Mapping[str, str]) -> Iterator[str]:
+    language = match.span.unquoted_in
+    if language and (number := _misread(text)):
+        yield f"{_place(match)}: {language} reads {code(text)} as {number} unless it is quoted."
+    old, new = match.fields.get("version", ""), values.get("version", "")
+    flavour = re.fullmatch(r"(v?)\d+(?:\.\d+)*([+-](?!(?:a|b|rc|alpha|beta|dev|post)[.\d]*$)[a-z].*)?", old)
+    if flavour and any(flavour.groups()) and re.fullmatch(r"\d+(?:\.\d+)*", new):
+        value = f'value: "{flavour[1]}{{version}}{flavour[2] or ""}"'
+        yield f"{_place(match)}: {code(old)} became {code(new)}. To keep its shape, set {code(value)}."
+
+
+def _misread(text: str) -> str | None:
+    """The number that an unquoted value turns into, where that loses some of it."""
+    if re.fullmatch(r"\d+\.\d+0", text):
+        return str(float(text))
+    return "a number" if re.fullmatch(r"0\d+|\d+e\d+", text) else None
+
+
+def _place(match: Match) -> str:
+    return code(f"{match.path}:{match.line}")

@@ -1,0 +1,173 @@
+"""YAML, JSON and TOML as trees whose leaves say where each scalar is written.
+
+For JSON and TOML, each scalar is swapped for its number and the standard parser builds the tree.
+"""
+
+import json
+import re
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from bot.errors import Refused
+from bot.pins.document import Document
+from bot.pins.pin import Span
+from bot.replies.text import code, plain
+
+Node: TypeAlias = "dict[str, Node] | list[Node] | Span"
+
+_JSON_TOKEN = re.compile(
+    r"""(?P<key>"(?:[^"\\\n]|\\.)*+"(?=\s*:))|(?P<string>"(?:[^"\\\n]|\\.)*+"?)"""
+    r"|(?P<ignored>//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=(?:\s|//.*+)*+[\]}]))"  # editors' JSON has these
+    r"""|(?P<bare>[^\s"\[\]{},:/]+)"""
+)
+_JSON_BARE = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null")
+_TOML_TOKEN = re.compile(
+    r"#.*"
+    r'|(?P<long>"""(?:[^\\]|\\[\s\S])*?"{3,5}|' + r"'''[\s\S]*?'{3,5})"
+    r"""|(?P<string>"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
+    r"""|(?P<bare>[^\s"'#=\[\]{},]+(?: \d\d:[^\s#\]},]+)?)|(?P<mark>[=\[\]{},\n])"""
+)
+_NOT_FOR_YAML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_YAML_PREFIX = re.compile(r"(?:[&!]\S*\s+)*")
+_DEEPEST = 200
+
+
+def read_trees(document: Document) -> list[Node]:
+    """One tree for each document in the file."""
+    language = _language(document)
+    try:
+        return {"JSON": _json_trees, "TOML": _toml_trees, "YAML": _yaml_trees}[language](document)
+    except (ValueError, RecursionError) as error:
+        cause = "it is nested too deeply" if isinstance(error, RecursionError) else plain(str(error))
+        advice = " For a template, use a `variable`, `image` or `regex` pin." if "{{" in document.text else ""
+        raise Refused(f"{code(document.path)} is not valid {language}: {cause}.{advice}") from error
+
+
+def _language(document: Document) -> str:
+    suffix = document.path.rpartition(".")[2].lower()
+    if suffix in ("json", "toml", "yaml", "yml"):
+        return "YAML" if suffix == "yml" else suffix.upper()
+    if re.match(r"""\s*(?:\{\s*["/]|\[\s*[{"]|//)""", document.text):
+        return "JSON"
+    return "TOML" if re.match(r"(?:\s|#.*+)*+(?:\[+[\w.-]+\]|[\w.-]+[ \t]*=)", document.text) else "YAML"
+
+
+def _with_spans(numbered: Any, scalars: list[Span]) -> Node:
+    if isinstance(numbered, dict):
+        return {key: _with_spans(value, scalars) for key, value in numbered.items()}
+    if isinstance(numbered, list):
+        return [_with_spans(item, scalars) for item in numbered]
+    return scalars[int(numbered)]
+
+
+def _json_trees(document: Document) -> list[Node]:
+    scalars: list[Span] = []
+
+    def number(token: re.Match[str]) -> str:
+        if token["key"]:
+            return token[0]
+        if token["ignored"]:
+            return "\n" * token[0].count("\n")
+        if token["string"]:
+            scalars.append(Span(token.start() + 1, token.end() - 1))
+        elif _JSON_BARE.fullmatch(token[0]):
+            scalars.append(Span(*token.span(), unquoted_in="JSON"))
+        else:
+            raise ValueError(f"{token[0][:40]} on line {document.line_number(token.start())} needs quotes")
+        return f" {len(scalars) - 1} "
+
+    try:
+        return [_with_spans(json.loads(_JSON_TOKEN.sub(number, document.text)), scalars)]
+    except json.JSONDecodeError as error:
+        raise ValueError(f"{error.msg.lower()} on line {error.lineno}") from error
+
+
+def _toml_trees(document: Document) -> list[Node]:
+    import tomllib
+
+    tomllib.loads(document.text)
+    scalars, parts, done = [], [], 0
+    for token in _toml_scalars(document.text):
+        quotes = 3 if token["long"] else 1 if token["string"] else 0
+        parts += [document.text[done : token.start()], str(len(parts) // 2)]
+        span = _trimmed(document.text, token.start() + quotes, token.end() - quotes)
+        scalars.append(span if quotes else Span(*token.span(), unquoted_in="TOML"))
+        done = token.end()
+    return [_with_spans(tomllib.loads("".join(parts) + document.text[done:]), scalars)]
+
+
+def _toml_scalars(text: str) -> Iterator[re.Match[str]]:
+    opened: list[str] = []
+    in_value = False
+    for token in _TOML_TOKEN.finditer(text):
+        mark = token["mark"]
+        if mark == "=":
+            in_value = True
+        elif mark in ("[", "{") and in_value:
+            opened.append(mark)
+            in_value = mark == "["
+        elif mark in ("]", "}") and opened:
+            opened.pop()
+        elif mark in (",", "\n"):
+            in_value = opened[-1:] == ["["]
+        elif in_value and not mark and token.lastgroup:
+            yield token
+
+
+def _trimmed(text: str, start: int, end: int) -> Span:
+    value = text[start:end]
+    start += len(value) - len(value.lstrip())
+    return Span(start, start + len(value.strip()))
+
+
+def _yaml_trees(document: Document) -> list[Node]:
+    import yaml
+
+    text = _NOT_FOR_YAML.sub("?", document.text)
+    opened: list[tuple[str | None, list[Node]]] = [(None, [])]  # a mapping's keys and values alternate
+    anchors: dict[str | None, Node] = {}
+    try:
+        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+            if isinstance(event, yaml.CollectionStartEvent):
+                opened.append((event.anchor, []))
+                if len(opened) > _DEEPEST:
+                    raise RecursionError
+            elif isinstance(event, yaml.CollectionEndEvent):
+                anchor, items = opened.pop()
+                anchors[anchor] = (
+                    _yaml_mapping(text, items) if isinstance(event, yaml.MappingEndEvent) else items
+                )
+                opened[-1][1].append(anchors[anchor])
+            elif isinstance(event, yaml.ScalarEvent):
+                anchors[event.anchor] = _yaml_scalar(text, event)
+                opened[-1][1].append(anchors[event.anchor])
+            elif isinstance(event, yaml.AliasEvent):
+                opened[-1][1].append(anchors.get(event.anchor, []))
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        tab = " (it has a tab, where YAML wants spaces)" if "\t" in document.line(line) else ""
+        raise ValueError(f"{error.problem} on line {line}{tab}") from error
+    return opened[0][1]
+
+
+def _yaml_mapping(text: str, items: list[Node]) -> Node:
+    pairs = zip(items[::2], items[1::2], strict=True)
+    mapping = {text[key.start : key.end]: value for key, value in pairs if isinstance(key, Span)}
+    merged = mapping.pop("<<", [])
+    for base in merged if isinstance(merged, list) else [merged]:
+        if isinstance(base, dict):
+            mapping = base | mapping
+    return mapping
+
+
+def _yaml_scalar(text: str, event: Any) -> Span:
+    start, end = event.start_mark.index, event.end_mark.index
+    if not event.value:
+        return Span(end, end)
+    if prefix := _YAML_PREFIX.match(text, start, end):
+        start = prefix.end()
+    if event.style in ("'", '"'):
+        return Span(start + 1, end - 1)
+    if event.style in ("|", ">"):
+        return _trimmed(text, text.index("\n", start), end)
+    return Span(start, end, unquoted_in=None if event.tag else "YAML")
