@@ -1,0 +1,103 @@
+"""Tags of a container image, on any OCI registry."""
+
+import re
+from datetime import datetime
+from typing import Any
+
+from bot.pins import Template
+from bot.rules import versions
+from bot.sources.base import Once, Release, Source
+from bot.sources.dates import parse_date
+from bot.sources.registry import DOCKER_HUB, Registry
+
+_PARTS = re.compile(
+    r"v?(?P<numbers>\d+(?:\.\d+)*)"
+    r"(?P<stage>[-._]?(?:(?:alpha|beta|rc|preview|pre)(?:[-.]?\d+)?|(?:a|b|dev)\d+)(?![a-z\d]))?"
+    r"(?P<flavour>.*)"
+)
+
+
+class ImageSource(Source):
+    """With `allow_loopback`, a registry on this machine is spoken to in plain http."""
+
+    def __init__(self, name: str, tag_template: str | None = None, allow_loopback: bool = False) -> None:
+        self.name = name
+        self._template = tag_template
+        self._registry = Registry(name, allow_loopback)
+        self._once = Once()
+
+    def releases(self) -> list[Release]:
+        return self._once("releases", self._list)
+
+    def candidates(self, pinned: str | None) -> list[Release]:
+        """Tags of the pin's shape: an image's other tags are other flavours, aliases and builds."""
+        return [release for release in self.releases() if not pinned or same_shape(pinned, release.version)]
+
+    def digest(self, release: Release) -> str | None:
+        return self.digest_of(release.tag or release.version)
+
+    def digest_of(self, tag: str) -> str | None:
+        """The digest that covers all of an exact tag's platforms. None if there is no such tag."""
+        return self._once(("digest", tag), lambda: self._registry.digest(tag))
+
+    def date(self, release: Release) -> datetime | None:
+        """When the image was built: registries do not say when it was pushed."""
+        tag = release.tag or release.version
+        return self._once(("date", tag), lambda: self._built(tag))
+
+    def link(self, release: Release) -> str | None:
+        if self._registry.host != DOCKER_HUB:
+            return None
+        owner, _, name = self._registry.path.partition("/")
+        page = f"_/{name}" if owner == "library" else f"r/{owner}/{name}"
+        return f"https://hub.docker.com/{page}/tags?name={release.tag}"
+
+    def _list(self) -> list[Release]:
+        template = Template(self._template or "{version}")
+        found = []
+        for tag in self._registry.tags():
+            fields = template.fit(tag if self._template else tag.removeprefix("v")) or {}
+            if version := fields.get("version"):
+                parts = _PARTS.fullmatch(version)
+                is_marked = versions.looks_unstable(tag) and not versions.looks_unstable(template.text)
+                found.append(Release(version, tag, prerelease=is_marked or bool(parts and parts["stage"])))
+        # Where `{*}` lets several tags share a version, the highest stable one stands for it.
+        found.sort(key=lambda release: (not release.prerelease, versions.order(str(release.tag))))
+        by_version = {release.version: release for release in found}
+        return [by_version[version] for version in sorted(by_version, key=versions.order)]
+
+    def _built(self, tag: str) -> datetime | None:
+        manifest = self._registry.document("manifests", tag)
+        if platform := _first_platform(manifest):
+            manifest = self._registry.document("manifests", platform)
+        config = self._registry.document("blobs", _text(manifest, "config", "digest"))
+        annotated = _text(manifest, "annotations", "org.opencontainers.image.created")
+        return parse_date(_text(config, "created")) or parse_date(annotated)
+
+
+def same_shape(pinned: str, other: str) -> bool:
+    """As many numbers, on the same scale, and the same text after them. A pre-release may move on."""
+    ours, theirs = _PARTS.fullmatch(pinned), _PARTS.fullmatch(other)
+    if not ours or not theirs:
+        return pinned == other
+    our_numbers, their_numbers = ours["numbers"].split("."), theirs["numbers"].split(".")
+    return (
+        len(our_numbers) == len(their_numbers)
+        and abs(len(our_numbers[0]) - len(their_numbers[0])) <= 1  # 9 becomes 10, but never 20240101
+        and ours["flavour"] == theirs["flavour"]
+        and bool(ours["stage"] or not theirs["stage"])
+    )
+
+
+def _first_platform(index: dict[str, Any]) -> str | None:
+    entries = index.get("manifests")
+    for entry in entries if isinstance(entries, list) else ():
+        if _text(entry, "platform", "os") != "unknown":  # build attestations are listed as this platform
+            return _text(entry, "digest")
+    return None
+
+
+def _text(document: Any, *keys: str) -> str:
+    for key in keys:
+        document = document.get(key) if isinstance(document, dict) else None
+    return document if isinstance(document, str) else ""
