@@ -1,6 +1,7 @@
 """Notice a checksum that stayed behind when the version beside it moved."""
 
 import re
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
@@ -19,7 +20,8 @@ _SOURCE = re.compile(  # a line that says what to download
     r"|(?<![\w-])_*(?:urls?|strip_prefix|(?:git_|new)?tag|version|commit|rev|ref)[\"']?\s*(?:[=:]|\s[$\"\w])",
     re.IGNORECASE,
 )
-_VERSION_WORDS = {"version", "ver", "tag", "commit", "rev", "revision", "ref", "release", "url", "urls"}
+_VERSION_WORDS = {"version", "ver", "tag", "commit", "rev", "revision", "ref", "release"}
+_VERSION_WORDS |= {"url", "urls", "archive", "tarball", "installer", "filename"}
 _CHECKSUM_WORD = re.compile(r"(?:sha|md)\d*(?:sums?)?|(?:check)?sums?|hash(?:es)?|integrity|digest|expected")
 _REACH = 40  # lines that one declaration may stretch, either way
 _LONGEST_LINE = 2000
@@ -85,8 +87,8 @@ class _Change:
             downloads = [at for at in range(max(0, row - 5), row + 1) if "://" in self._rows[at]]
             return any(map(self._moved, [row, *downloads[-1:]]))
         subject = _subject("".join(_assigned(lead)[-1:]))
-        if owner := self._owner(subject):
-            return owner in self._moved_subjects
+        if owners := self._owners(subject, row):
+            return any(name in self._variables and self._moved(at) for name, at in owners.items())
         return any(self._moved(at) and _SOURCE.search(self._rows[at]) for at in self._declaration(row, lead))
 
     def _moved(self, row: int) -> bool:
@@ -116,22 +118,23 @@ class _Change:
         return not own or own[0] not in self._before.line(row + 1).split()
 
     @cached_property
-    def _moved_subjects(self) -> set[tuple[str, ...]]:
-        return {_subject(name) for name in self._variables if self._names_version(name)}
+    def _versions(self) -> dict[tuple[str, ...], dict[str, list[int]]]:
+        """By subject, the variables that say what to download, and the rows that assign each."""
+        versions: dict[tuple[str, ...], dict[str, list[int]]] = {}
+        for row, name in self._assignments:
+            if name in self._variables or not _VERSION_WORDS.isdisjoint(_words(name)):
+                versions.setdefault(_subject(name), {}).setdefault(name, []).append(row)
+        return versions
 
-    @cached_property
-    def _subjects(self) -> set[tuple[str, ...]]:
-        return {
-            _subject(name) for name in {name for _, name in self._assignments} if self._names_version(name)
-        }
+    def _owners(self, subject: tuple[str, ...], row: int) -> dict[str, int]:
+        """`FOO_ARM64_SHA256` goes with `FOO_ARM64_VERSION` if there is one, else with `FOO_VERSION`.
 
-    def _names_version(self, name: str) -> bool:
-        return name in self._variables or not _VERSION_WORDS.isdisjoint(_words(name))
-
-    def _owner(self, subject: tuple[str, ...]) -> tuple[str, ...] | None:
-        """`FOO_ARM64_SHA256` goes with `FOO_ARM64_VERSION` if there is one, else with `FOO_VERSION`."""
-        prefixes = (subject[:length] for length in range(len(subject), 0, -1))
-        return next((prefix for prefix in prefixes if prefix in self._subjects), None)
+        Of several assignments, as in the branches of an `if`, it goes with the last one above it.
+        """
+        for length in range(len(subject), 0, -1):
+            if variables := self._versions.get(subject[:length]):
+                return {name: rows[max(0, bisect_right(rows, row) - 1)] for name, rows in variables.items()}
+        return {}
 
     def _requirement_moved(self, row: int) -> bool:
         return self._requirement_rows[row] in self._changed

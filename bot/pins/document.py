@@ -34,9 +34,11 @@ def _encoding(data: bytes) -> tuple[bytes, str]:
     for mark, name in _MARKS:
         if data.startswith(mark):
             return mark, name
-    if re.match(rb"(?:[^\0]\0){3}", data):
-        return b"", "utf-16-le"
-    return b"", "utf-16-be" if re.match(rb"(?:\0[^\0]){3}", data) else "utf-8"
+    head = data[:200]  # unmarked UTF-16 shows in the zero byte of each ASCII character
+    for high_bytes, name in ((head[1::2], "utf-16-le"), (head[::2], "utf-16-be")):
+        if high_bytes.count(0) * 2 > len(high_bytes):
+            return b"", name
+    return b"", "utf-8"
 
 
 class Document:
@@ -76,6 +78,13 @@ class Document:
     def line(self, number: int) -> str:
         return self.lines[number - 1] if number <= len(self.lines) else ""
 
+    def line_start(self, offset: int) -> int:
+        return self.text.rfind("\n", 0, offset) + 1
+
+    def line_end(self, offset: int) -> int:
+        end = self.text.find("\n", offset)
+        return len(self.text) if end < 0 else end
+
     def before(self, offset: int) -> str:
         """What precedes the offset on its line."""
         return self.text[max(0, offset - _LOOK_BACK) : offset].rpartition("\n")[2]
@@ -86,7 +95,7 @@ class Document:
     def spliced(self, splices: Iterable[Splice]) -> bytes:
         """The file's bytes with these parts of `text` replaced. They must not overlap."""
         parts, done = [], 0
-        for start, end, text in sorted(splices):
+        for start, end, text in sorted(splices, key=lambda splice: splice.start):
             parts.append(self._raw[done : self._raw_offset(start)])
             parts.append(text.replace("\n", self._newline_near(start)) if "\n" in text else text)
             done = self._raw_offset(end)

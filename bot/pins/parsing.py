@@ -92,7 +92,7 @@ def _paths(key: str, given: object) -> tuple[str, ...]:
     if not listed or not all(isinstance(path, str) and path.strip() for path in listed):
         raise PinConfigError(key, f"{code(key)} must be a path, a glob or a list of them.")
     try:
-        return tuple(dict.fromkeys(map(repository_path, listed)))
+        return tuple(dict.fromkeys(repository_path(str(path)) for path in listed))
     except ValueError as error:
         raise PinConfigError(key, str(error)) from error
 

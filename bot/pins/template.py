@@ -13,7 +13,7 @@ REGEX_SECONDS = 2.0
 _RELEASE = r"\d+(?:\.\d+)*(?:\.\*|(?:[._-]?(?:alpha|beta|rc|dev|post|a|b)\d*(?![a-z0-9]))*)"
 _NOT_LATEST = r"(?!(?i:latest)(?![A-Za-z0-9]))"
 # Tried in turn, so that `{*}-{version}` finds `0.19` in `cuda-11.1-gpu-0.19`, not `11.1-gpu-0.19`.
-_VERSIONS = (_RELEASE, _RELEASE + r"[\w.+!~:*-]*?")
+_VERSIONS = (_RELEASE, r"(?![0-9a-f]{40})" + _RELEASE + r"[\w.+!~:*-]*?")  # a SHA is no version
 _OPAQUE = _NOT_LATEST + r"\w[\w.+!~:/@=-]*?"
 _SHAPES = {
     "version": _RELEASE,
@@ -99,7 +99,7 @@ def _literal(text: str) -> str:
 
 def with_derived(values: Mapping[str, str]) -> dict[str, str]:
     """Add what follows from a version or a SHA. The patch of `2.1` is 0."""
-    derived = {}
+    derived: dict[str, str] = {}
     if numbers := re.match(r"v?(\d+)(?:\.(\d+))?(?:\.(\d+))?", values.get("version", "")):
         derived.update(zip(("major", "minor", "patch"), numbers.groups("0"), strict=True))
     if "sha" in values:

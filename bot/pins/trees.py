@@ -86,10 +86,11 @@ def _toml_trees(document: Document) -> list[Node]:
     import tomllib
 
     tomllib.loads(document.text)
-    scalars, parts, done = [], [], 0
+    scalars: list[Span] = []
+    parts, done = [], 0
     for token in _toml_scalars(document.text):
         quotes = 3 if token["long"] else 1 if token["string"] else 0
-        parts += [document.text[done : token.start()], str(len(parts) // 2)]
+        parts += [document.text[done : token.start()], str(len(scalars))]
         span = _trimmed(document.text, token.start() + quotes, token.end() - quotes)
         scalars.append(span if quotes else Span(*token.span(), unquoted_in="TOML"))
         done = token.end()

@@ -13,7 +13,7 @@ _USES = r"""uses["']?[ \t]*:\s*(?:[>|]-?\s+|&\S+\s+)?["']?"""
 
 def spans(document: Document, pin: Pin) -> Iterator[Span]:
     name = re.escape(pin.selector or "")
-    pattern = rf"""{_USES}(?i:{name})(?:/[^\s@]*)?@([^\s"',}}#]+{_comment(pin.value)})"""
+    pattern = rf"""{_USES}(?i:{name})(?:/[^\s@]*)?@([^\s"',}}#\\]+{_comment(pin.value)})"""
     for found in re.finditer(pattern, document.text):
         yield Span(*found.span(1), commented=document.in_comment(found.start()))
 
@@ -24,7 +24,7 @@ def _comment(template: str) -> str:
     if not mark:
         return ""
     most = "" if "{*}" in comment else len(comment.split())
-    return rf"""(?:["']?[ \t]+#(?:[ \t]*\S++){{0,{most}}})?"""
+    return rf"""(?:["']?[ \t]+#(?:[ \t]*[^\s\\]++){{0,{most}}})?"""
 
 
 def hint(document: Document, pin: Pin) -> str | None:

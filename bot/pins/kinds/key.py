@@ -75,7 +75,7 @@ def hint(document: Document, pin: Pin) -> str | None:
         return f"{code(document.path)} is empty."
     node, left = min(ends, key=lambda end: len(end[1]))
     if not left:
-        what = {dict: "a mapping, not one value", list: "a list, not one value"}.get(type(node), "empty")
+        what = "empty" if isinstance(node, Span) else "a mapping or a list, not one value"
         return f"{code(pin.selector)} in {code(document.path)} is {what}."
     name, wanted = left[0]
     stop = f"{code(pin.selector)} is not in {code(document.path)}:"

@@ -16,12 +16,13 @@ _MOST_REPEATS = 100_000
 def spans(document: Document, pin: Pin) -> Iterator[Span]:
     import regex  # unlike `re`, it can be given a time limit
 
+    seconds = REGEX_SECONDS + len(document.text) // 2_000_000
     try:
-        search = regex.finditer(pin.selector or "", document.text, regex.MULTILINE, timeout=REGEX_SECONDS)
+        search = regex.finditer(pin.selector or "", document.text, regex.MULTILINE, timeout=seconds)
         places = sorted(found.span("value") for found in search if found["value"])
     except (TimeoutError, MemoryError) as error:
         raise Refused(
-            f"The pattern {code(pin.selector)} was stopped: it takes over {REGEX_SECONDS:g} s on "
+            f"The pattern {code(pin.selector)} was stopped: it takes over {seconds:g} s on "
             f"{code(document.path)}. Look for a repeat within a repeat, such as `(a+)+`."
         ) from error
     done = 0

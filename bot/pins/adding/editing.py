@@ -1,0 +1,123 @@
+"""Choose the list and the place for a new requirement, write it, and read the file back."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Protocol
+
+from bot.errors import Refused
+from bot.pins.adding import pip_commands, pyproject, requirements_file
+from bot.pins.adding.listing import Insertion, Listing, alphabetical_place
+from bot.pins.document import Document, Splice
+from bot.replies.text import bullets, code, one_line, paragraphs, suggestion
+from bot.rules.versions import specifier as parse_specifier
+
+_REQUIREMENTS_FILE = re.compile(r"(?i)(?:^|/)(?!cmakelists|readme|.*dockerfile)[^/]*\.(?:txt|in|pip)$")
+_MOST_LISTED = 20
+
+
+class _Format(Protocol):
+    def listings(self, document: Document) -> list[Listing]: ...
+
+    def splices(self, document: Document, listing: Listing, new: Insertion) -> list[Splice]: ...
+
+
+@dataclass(frozen=True)
+class Added:
+    """`line` holds the requirement in `data`. With `already`, it was there and `data` is as it was."""
+
+    data: bytes
+    line: int
+    already: bool = False
+    warnings: tuple[str, ...] = ()
+
+
+def add_requirement(
+    path: str,
+    data: bytes,
+    package: str,
+    specifier: str,
+    *,
+    after: str | None = None,
+    reason: str | None = None,
+    hashes: Sequence[str] = (),
+) -> Added:
+    """`specifier` is `==1.0` or `<8.3`. `hashes` are written only where the file has others."""
+    document = Document(path, data)
+    form = _format(document)
+    listings = form.listings(document)
+    # An extra may repeat a package with another range, but two commands in one script may not.
+    relevant = [_choose(document, listings, after)] if form is pyproject else listings
+    if line := _already_there(document, relevant, package, specifier):
+        return Added(data, line, already=True)
+    listing = _choose(document, listings, after)
+    anchor, before = (
+        (listing.named(after)[-1], False) if after else alphabetical_place(listing.entries, package)
+    )
+    new = Insertion(package, package + specifier, _comment(reason), hashes, anchor, before)
+    edited = document.spliced(form.splices(document, listing, new))
+
+    result = Document(path, edited)
+    read = form.listings(result)[listings.index(listing)]
+    written = read.named(package)
+    if sorted(entry.text for entry in read.entries) != sorted([new.text, *(e.text for e in listing.entries)]):
+        raise Refused(f"{code(new.text)} would not read back from {code(path)}. Add it there by hand.")
+    warnings = []
+    if hashes and hashes[0] in result.text:
+        warnings.append(
+            f"{code(path)} is hashed: pip also needs whatever {code(package)} requires listed there."
+        )
+    return Added(edited, result.line_number(written[0].start), warnings=tuple(warnings))
+
+
+def _format(document: Document) -> _Format:
+    if document.path.rpartition("/")[2] == "pyproject.toml":
+        return pyproject
+    if pip_commands.listings(document):
+        return pip_commands
+    if _REQUIREMENTS_FILE.search(document.path):
+        return requirements_file
+    raise Refused(
+        f"{code(document.path)} has no `pip install` command, and is not a requirements file "
+        "(`.txt` or `.in`) or a `pyproject.toml`."
+    )
+
+
+def _already_there(document: Document, listings: Sequence[Listing], package: str, wanted: str) -> int | None:
+    entries = [entry for listing in listings for entry in listing.named(package)]
+    for entry in entries:
+        if entry.specifier and parse_specifier(entry.specifier) == parse_specifier(wanted):
+            continue
+        place = code(f"{document.path}:{document.line_number(entry.start)}")
+        advice = "`add` only adds: edit that line, or pin it with `regex` and use `bump`."
+        if entry.specifier.startswith("==") and wanted.startswith("=="):
+            command = f"bump {package} {wanted.lstrip('=')}"
+            advice = f"To move it, use {code(command)}; the configuration needs a `requirement` pin for it."
+        raise Refused(f"{place} already has {code(entry.text)}. {advice}")
+    return document.line_number(entries[0].start) if entries else None
+
+
+def _choose(document: Document, listings: Sequence[Listing], after: str | None) -> Listing:
+    path = code(document.path)
+    candidates = [listing for listing in listings if listing.named(after)] if after else listings
+    if after and not candidates:
+        names = (entry.name for listing in listings for entry in listing.entries)
+        raise Refused(f"{path} does not list {code(after)}, which `--after` names.{suggestion(after, names)}")
+    is_pyproject = document.path.endswith(".toml")
+    if candidates[0].label == pyproject.MAIN or (len(candidates) == 1 and (after or not is_pyproject)):
+        return candidates[0]
+    if after:
+        problem = f"{path} lists {code(after)} more than once."
+    elif is_pyproject:
+        problem = f"{path} has no {code(pyproject.MAIN)} array."
+    else:
+        problem = f"{path} has {len(candidates)} `pip install` commands."
+    places = (f"line {document.line_number(each.start)}: {code(each.label)}" for each in candidates)
+    advice = "Choose with `--after PACKAGE`, naming a package that only one of these has:"
+    raise Refused(paragraphs(f"{problem} {advice}", bullets(places, _MOST_LISTED)))
+
+
+def _comment(reason: str | None) -> str | None:
+    """One line that cannot continue onto the next, nor be expanded by Make, a shell or a workflow."""
+    printable = "".join(character for character in one_line(reason or "") if character.isprintable())
+    return re.sub(r"\$+(?=[({])", "", printable).replace("`", "'").rstrip("\\^ ") or None
