@@ -1,0 +1,39 @@
+"""The service as the database sees it, which is the same from every process and machine."""
+
+from bot.jobs import heartbeat
+from bot.jobs.history import Dependency, Entry, History, Total
+from bot.jobs.queue import Backlog, JobQueue
+
+_MOST_UNFINISHED = 20
+_MOST_FINISHED = 50
+
+
+class Monitor:
+    """Reads only. Every method raises Outage when the database is down."""
+
+    def __init__(self, queue: JobQueue) -> None:
+        self._queue = queue
+        self._history = History(queue.database)
+
+    def workers(self) -> int:
+        return len(heartbeat.living(self._queue.database))
+
+    def backlog(self) -> Backlog:
+        return self._queue.backlog()
+
+    def totals(self) -> list[Total]:
+        return self._history.totals()
+
+    def dependencies(self) -> list[Dependency]:
+        return self._history.dependencies()
+
+    def recent(self) -> list[Entry]:
+        """Unfinished jobs, then finished ones, each newest first."""
+        unfinished = self._queue.unfinished(_MOST_UNFINISHED)
+        finished = self._history.recent(_MOST_FINISHED)
+        ended = {entry.id for entry in finished}
+        return [
+            Entry.of(row.attempt.job, row.at, row.state, row.attempt.outage)
+            for row in unfinished
+            if row.attempt.job.id not in ended
+        ] + finished

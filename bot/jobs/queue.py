@@ -1,0 +1,123 @@
+"""Stores jobs, and says which are still to finish."""
+
+import re
+import zlib
+from collections import Counter
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+from typing import Any
+
+from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
+
+from bot.jobs import stored
+from bot.jobs.database import Database
+from bot.jobs.stored import Attempt
+from bot.model import Job
+
+# Stored jobs carry these names, so they never change.
+APPLICATION = "relbot"
+_QUEUE = "jobs"
+WORKFLOW = "job"
+
+STATES = {"ENQUEUED": "queued", "PENDING": "running", "DELAYED": "delayed"}
+_ABANDONED = ["ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
+_TRACKS = 4
+_PRUNE_BATCH = 500
+
+
+@dataclass(frozen=True)
+class Backlog:
+    counts: dict[str, int]  # by state
+    longest_wait: float  # seconds, among the jobs that are due and not started
+
+
+@dataclass(frozen=True)
+class Unfinished:
+    attempt: Attempt
+    state: str
+    at: float
+
+
+def partition(lane: str) -> str:
+    """What DBOS runs one at a time.
+
+    A repository has a lane for every PR and commit. Folding those onto a few tracks keeps each in order,
+    and caps how many of a worker's slots a slow or busy repository can hold.
+    """
+    repo, *thread = re.split("[#@]", lane, maxsplit=1)
+    if not thread:
+        return lane
+    number = int(thread[0]) if thread[0].isdecimal() else zlib.crc32(thread[0].encode())
+    return f"{repo}#{number % _TRACKS}"
+
+
+class JobQueue:
+    """Safe to share between threads, but not across a fork."""
+
+    def __init__(self, database: Database) -> None:
+        self.database = database
+        self._client = DBOSClient(
+            system_database_url=database.url,
+            serializer=DBOSPortableJSONSerializer(),
+            application_name=APPLICATION,
+            lazy=True,
+            retry_connection_errors=False,
+        )
+
+    def put(self, job: Job) -> None:
+        self.put_attempt(Attempt(job), job.delay)
+
+    def put_attempt(self, attempt: Attempt, delay: float) -> None:
+        options: EnqueueOptions = {
+            "workflow_name": WORKFLOW,
+            "queue_name": _QUEUE,
+            "workflow_id": attempt.id,
+            "queue_partition_key": partition(attempt.job.lane),
+        }
+        if delay > 0:
+            options["delay_seconds"] = delay
+        with self.database.reaching():
+            self._client.enqueue(options, stored.dump(attempt))
+
+    def register(self, slots: int, poll: float) -> None:
+        """Says how workers take from the queue. Done before they launch, it spares them a second's wait."""
+        with self.database.reaching():
+            self._client.register_queue(
+                _QUEUE, partition_concurrency=1, worker_concurrency=slots, polling_interval_sec=poll
+            )
+
+    def unfinished(self, most: int) -> list[Unfinished]:
+        """The newest first."""
+        return [
+            Unfinished(stored.load(row.input["args"][0]), STATES[row.status], (row.created_at or 0) / 1000)
+            for row in self._list(status=list(STATES), limit=most, sort_desc=True, load_input=True)
+            if row.input and row.input["args"][0]["version"] <= stored.VERSION
+        ]
+
+    def backlog(self) -> Backlog:
+        rows = self._list(status=[*STATES, *_ABANDONED])
+        counts = Counter(STATES.get(row.status, "abandoned") for row in rows)
+        now = datetime.now(UTC).timestamp()
+        due = [(row.delay_until_epoch_ms or row.created_at or 0) for row in rows if row.status == "ENQUEUED"]
+        return Backlog(
+            {state: counts[state] for state in (*STATES.values(), "abandoned")},
+            max(0, now - min(due) / 1000) if due else 0,
+        )
+
+    def busy_workers(self) -> set[str]:
+        return {row.executor_id for row in self._list(status="PENDING") if row.executor_id}
+
+    def prune(self, older_than: timedelta) -> None:
+        """Forgets finished jobs, which frees their ids."""
+        before = (datetime.now(UTC) - older_than).isoformat()
+        finished = ["SUCCESS", "CANCELLED", *_ABANDONED]
+        while rows := self._list(status=finished, end_time=before, limit=_PRUNE_BATCH):
+            with self.database.reaching():
+                self._client.delete_workflows([row.workflow_id for row in rows])
+
+    def close(self) -> None:
+        self._client.destroy()
+
+    def _list(self, load_input: bool = False, **filters: Any) -> list[WorkflowStatus]:
+        with self.database.reaching():
+            return self._client.list_workflows(load_input=load_input, load_output=False, **filters)

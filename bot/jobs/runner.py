@@ -1,0 +1,105 @@
+"""Takes jobs off the queue, and from workers that have died."""
+
+import logging
+import socket
+import threading
+import uuid
+from contextlib import suppress
+from typing import Any
+
+from dbos import DBOS, DBOSPortableJSONSerializer
+
+from bot.errors import Outage
+from bot.jobs import attempts, heartbeat, stored
+from bot.jobs.queue import APPLICATION, WORKFLOW, JobQueue
+from bot.jobs.timing import Timing
+
+SLOTS = 16  # twice what one repository can hold
+_MISSED_BEATS = 6
+_STEADY_BEATS = 3
+_MOST_TAKE_OVERS = 25  # a job that has outlived this many workers is probably what kills them
+# By default DBOS ties a job to a hash of the code, and an upgrade would strand it.
+_APPLICATION_VERSION = "1"
+
+_log = logging.getLogger("relbot.worker")
+
+
+class Runner:
+    """DBOS is global, so a process has one Runner at a time."""
+
+    def __init__(self, queue: JobQueue, handler: attempts.Handler, timing: Timing) -> None:
+        self.id = f"{socket.gethostname()}-{uuid.uuid4().hex[:12]}"
+        self._queue = queue
+        self._handler = handler
+        self._timing = timing
+        self._draining = threading.Event()
+        self._stopped = threading.Event()
+        self._pulse = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
+
+    def start(self) -> None:
+        database = self._queue.database
+        self._beat()  # before claiming anything, or others would take it straight back
+        self._pulse.start()
+        DBOS(
+            config={
+                "name": APPLICATION,
+                "system_database_url": database.url,
+                "serializer": DBOSPortableJSONSerializer(),
+                "application_version": _APPLICATION_VERSION,
+                "executor_id": self.id,
+                "sys_db_pool_size": 5,
+                "max_executor_threads": 2 * SLOTS,
+                "run_migrations": False,
+                "use_listen_notify": False,
+                "enable_otlp": False,
+                "log_level": "WARNING",
+            }
+        )
+        self._register()
+        self._queue.register(SLOTS, self._timing.poll)
+        with database.reaching():
+            DBOS.launch()
+
+    def stop(self) -> None:
+        """Lets running jobs finish, for a while. The process must then exit, as others take the rest."""
+        self._draining.set()
+        DBOS.destroy(workflow_completion_timeout_sec=max(1, round(self._timing.stop)), destroy_registry=True)
+        self._stopped.set()
+        self._pulse.join()
+        with suppress(Outage):  # the missed beats will tell
+            heartbeat.sign_off(self._queue.database, self.id)
+
+    def _register(self) -> None:
+        """One workflow of one step for every job: a job in flight survives only if these stay the same."""
+
+        @DBOS.step(name="run")
+        def run(job: dict[str, Any]) -> None:
+            attempts.run(stored.load(job), self._handler, self._queue, self._timing)
+
+        @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=_MOST_TAKE_OVERS)
+        def workflow(job: dict[str, Any]) -> None:
+            run(job)
+
+    def _beat(self) -> None:
+        heartbeat.beat(self._queue.database, self.id, good_for=_MISSED_BEATS * self._timing.heartbeat)
+
+    def _keep_beating(self) -> None:
+        unbroken = 0
+        while not self._stopped.wait(self._timing.heartbeat):
+            try:
+                # After a database outage everybody looks dead, until they have had time to beat again.
+                unbroken = unbroken + 1 if self.id in heartbeat.living(self._queue.database) else 0
+                self._beat()
+                if unbroken >= _STEADY_BEATS and not self._draining.is_set():
+                    self._take_over()
+            except Outage as outage:
+                unbroken = 0
+                _log.warning("No heartbeat", extra={"cause": outage})
+            except Exception:
+                _log.exception("The heartbeat failed")
+
+    def _take_over(self) -> None:
+        busy = self._queue.busy_workers()  # read first: a worker that starts in between is then not in it
+        if dead := sorted(busy - heartbeat.living(self._queue.database)):
+            taken = [handle.get_workflow_id() for handle in DBOS.recover_workflows(dead)]
+            _log.warning("Took over jobs", extra={"workers": dead, "jobs": taken})
