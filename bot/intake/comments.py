@@ -1,0 +1,70 @@
+"""Finds the commands in a comment."""
+
+import difflib
+import re
+from functools import lru_cache
+
+from bot import commands
+from bot.intake.markdown import spoken
+from bot.model import CommandComment, CommandLine, Job, branch_lane, thread_lane
+
+_MOST_COMMANDS = 11  # one more than may run, so that the dispatcher can tell that there were too many
+_LONGEST_COMMENT = 65_536  # GitHub's own limit
+_MOST_LINES_READ = 10_000  # bounds the parser's time on deeply nested quotes
+_LOGIN = r"[A-Za-z0-9][\w-]*"
+_APP_SUFFIX = r"(?:\\?\[bot\\?\])?"
+_TARGET = r"\([^\s()]*\)"
+_ADDRESSED = re.compile(
+    rf"[ \t]*(?:@({_LOGIN}){_APP_SUFFIX}|(?:\[@|@\[)({_LOGIN}){_APP_SUFFIX}\]{_TARGET}{_APP_SUFFIX})"
+    r"(?:[ \t]*[:,]|(?=\s|$))(.*)",
+    re.IGNORECASE,
+)
+_SLASHED = re.compile(r"[ \t]*/(\w.*)")
+_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|$)")
+_ODD_SPACES = str.maketrans(dict.fromkeys("\u00a0\u2007\u202f", " ") | dict.fromkeys("\u200b\ufeff"))
+
+
+def command_lines(body: str, mention: str = "bot") -> tuple[CommandLine, ...]:
+    """The lines that may be commands, as typed. Each mention is in lower case, without `@` or `[bot]`.
+
+    A repository may choose a mention of its own and the bot's login always works. Neither is known here,
+    so a line to anybody is kept if it looks like a command, and the dispatcher has the last word.
+    """
+    lines = re.split(r"\r\n?|\n", body[:_LONGEST_COMMENT].translate(_ODD_SPACES))[:_MOST_LINES_READ]
+    names, mention = tuple(commands.names()), mention.lower().removesuffix("[bot]")
+    candidates = {number: line for number, text in enumerate(lines) if (line := _read(text, mention, names))}
+    if not candidates:
+        return ()
+    return tuple(candidates[number] for number in spoken(lines, candidates)[:_MOST_COMMANDS])
+
+
+def comment_job(repo: str, comment: CommandComment) -> Job:
+    """The job for a comment, the same whether it was delivered or swept up."""
+    named = (commands.find(_first_word(line.text)) for line in comment.lines)
+    makes_branches = any(command and command.makes_branches for command in named)
+    lane = branch_lane(repo) if makes_branches else thread_lane(repo, comment.number)
+    return Job(comment.job_id, repo, lane, comment)
+
+
+def _read(line: str, mention: str, names: tuple[str, ...]) -> CommandLine | None:
+    if found := _SLASHED.match(line):
+        text = _visible(found[1])
+        return CommandLine(None, text) if _first_word(text) in names else None
+    if found := _ADDRESSED.match(line):
+        addressee, text = (found[1] or found[2]).lower(), _visible(found[3])
+        if addressee == mention or _resembles(_first_word(text)[:40], names):
+            return CommandLine(addressee, text)
+    return None
+
+
+def _visible(text: str) -> str:
+    return _HTML_COMMENT.sub("", text).strip()
+
+
+def _first_word(text: str) -> str:
+    return text.split(maxsplit=1)[0].lower() if text else ""
+
+
+@lru_cache(maxsize=256)
+def _resembles(word: str, names: tuple[str, ...]) -> bool:
+    return bool(difflib.get_close_matches(word, names, n=1, cutoff=0.7))

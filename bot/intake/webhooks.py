@@ -1,0 +1,205 @@
+"""Decides which jobs a webhook delivery, or a GitHub Actions event, calls for."""
+
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+
+from bot import listeners
+from bot.config import Config
+from bot.errors import Invalid
+from bot.intake import payloads
+from bot.intake.comments import command_lines, comment_job
+from bot.intake.payloads import read
+from bot.jobs.timing import Timing
+from bot.model import CommandComment, CommentKind, Event, Job, branch_lane, thread_lane
+
+_OURS = "relbot/"  # starts the bot's own branches and status contexts
+
+
+@dataclass(frozen=True)
+class _Delivery:
+    id: str
+    event: str
+    action: str | None
+    repo: str
+    sender: payloads.User
+    payload: dict[str, Any]
+    mention: str
+    checks_window: float
+
+    def job(self, lane: str, event: Event) -> Job:
+        return Job(f"{event.name}-{self.id}", self.repo, lane, event)
+
+    def thread_job(self, name: str, number: int, sha: str | None, **data: object) -> Job:
+        return self.job(thread_lane(self.repo, number), Event(name, number, self.sender.login, sha, data))
+
+
+def jobs_for(
+    event_name: str, delivery_id: str, payload: object, config: Config, checks_window: float = Timing.checks
+) -> list[Job]:
+    """Unknown events, other repositories and events that nothing listens to call for none."""
+    if not isinstance(payload, dict):
+        raise Invalid("The payload is malformed: it is not a JSON object.")
+    reader = _READERS.get(event_name)
+    if reader is None:
+        return []
+    envelope = read(payloads.Envelope, payload)
+    repo = envelope.repository and config.repository(envelope.repository.full_name)
+    if not repo:
+        return []
+    sender = envelope.sender or payloads.User()
+    delivery = _Delivery(
+        delivery_id, event_name, envelope.action, repo, sender, payload, config.mention, checks_window
+    )
+    wanted = listeners.wanted()
+    return [job for job in reader(delivery) if not isinstance(job.work, Event) or job.work.name in wanted]
+
+
+def _commands(
+    delivery: _Delivery,
+    kind: CommentKind,
+    comment: payloads.Comment | payloads.Review,
+    thread: payloads.Issue,
+    written_at: str,
+    head: str | None = None,
+) -> Iterator[Job]:
+    if lines := command_lines(comment.body or "", delivery.mention):
+        base = thread.base.ref if isinstance(thread, payloads.Pull) else None
+        on_pull = base is not None or thread.pull_request is not None
+        yield comment_job(
+            delivery.repo,
+            CommandComment(
+                kind=kind,
+                id=comment.id,
+                number=thread.number,
+                on_pull=on_pull,
+                author=comment.author,
+                url=comment.html_url,
+                created_at=written_at,
+                lines=lines,
+                head=head,
+                base=base,
+            ),
+        )
+
+
+def _issue_comment(delivery: _Delivery) -> Iterator[Job]:
+    if delivery.action == "created":
+        sent = read(payloads.IssueCommentPayload, delivery.payload)
+        yield from _commands(delivery, "issue_comment", sent.comment, sent.issue, sent.comment.created_at)
+
+
+def _review_comment(delivery: _Delivery) -> Iterator[Job]:
+    if delivery.action == "created":
+        sent = read(payloads.ReviewCommentPayload, delivery.payload)
+        comment, pull = sent.comment, sent.pull_request
+        yield from _commands(delivery, "review_comment", comment, pull, comment.created_at, pull.head.sha)
+
+
+def _review(delivery: _Delivery) -> Iterator[Job]:
+    if delivery.action not in ("submitted", "dismissed"):
+        return
+    sent = read(payloads.ReviewPayload, delivery.payload)
+    review, pull = sent.review, sent.pull_request
+    name = f"pull_request_review.{delivery.action}"
+    yield delivery.thread_job(name, pull.number, review.commit_id, state=review.state.upper())
+    if delivery.action == "submitted":
+        written_at = review.submitted_at or datetime.now(UTC).isoformat()
+        # The reviewer's commit, which a push during the review may have left behind the head.
+        yield from _commands(delivery, "review", review, pull, written_at, review.commit_id or pull.head.sha)
+
+
+def _pull_facts(delivery: _Delivery, thread: payloads.Issue) -> dict[str, object]:
+    """What an issue's and a PR's payloads both say about a PR."""
+    return {
+        "labels": [label.name for label in thread.labels],
+        "author": thread.author,
+        "milestone": thread.milestone and thread.milestone.title,
+        "at": thread.updated_at,
+        "sender_is_bot": delivery.sender.type == "Bot",
+    }
+
+
+def _pull_request(delivery: _Delivery) -> Iterator[Job]:
+    name = f"pull_request.{delivery.action}"
+    if name not in listeners.wanted():
+        return
+    sent = read(payloads.PullPayload, delivery.payload)
+    pull = sent.pull_request
+    yield delivery.thread_job(
+        name,
+        pull.number,
+        pull.head.sha,
+        label=sent.label and sent.label.name,
+        base=pull.base.ref,
+        branch=pull.head.ref,
+        merged=bool(pull.merged),
+        before=sent.before,
+        old_base=sent.changes and sent.changes.base and sent.changes.base.ref.value,
+        **_pull_facts(delivery, pull),
+    )
+
+
+def _issues(delivery: _Delivery) -> Iterator[Job]:
+    if delivery.action != "milestoned" and f"issues.{delivery.action}" not in listeners.wanted():
+        return
+    sent = read(payloads.IssuePayload, delivery.payload)
+    issue = sent.issue
+    if delivery.action == "milestoned" and issue.pull_request is not None:
+        unsaid = dict.fromkeys(("label", "base", "branch", "before", "old_base"))
+        merged = bool(issue.pull_request.get("merged_at"))
+        facts = _pull_facts(delivery, issue) | unsaid
+        yield delivery.thread_job("pull_request.milestoned", issue.number, None, merged=merged, **facts)
+    else:
+        yield delivery.thread_job(
+            f"issues.{delivery.action}",
+            issue.number,
+            None,
+            label=sent.label and sent.label.name,
+            labels=[label.name for label in issue.labels],
+        )
+
+
+def _checks_changed(delivery: _Delivery, sha: str) -> Job:
+    """A commit's checks report in bursts. Those of one window share a job, which waits for its end."""
+    window, elapsed = divmod(time.time(), delivery.checks_window)
+    lane = f"{branch_lane(delivery.repo)}@{sha}"
+    event = Event("checks.changed", sha=sha)
+    return Job(f"checks-{lane}-{window:.0f}", delivery.repo, lane, event, delivery.checks_window - elapsed)
+
+
+def _run(delivery: _Delivery) -> Iterator[Job]:
+    yield _checks_changed(delivery, read(payloads.Run, delivery.payload.get(delivery.event)).head_sha)
+
+
+def _status(delivery: _Delivery) -> Iterator[Job]:
+    sent = read(payloads.StatusPayload, delivery.payload)
+    if not (sent.context.startswith(_OURS) and sent.state == "pending"):
+        yield _checks_changed(delivery, sent.sha)
+
+
+def _push(delivery: _Delivery) -> Iterator[Job]:
+    sent = read(payloads.PushPayload, delivery.payload)
+    branch = sent.ref.removeprefix("refs/heads/")
+    if branch != sent.ref and not branch.startswith(_OURS) and not sent.deleted and sent.after.strip("0"):
+        event = Event(
+            "push", None, delivery.sender.login, sent.after, {"branch": branch, "before": sent.before}
+        )
+        yield delivery.job(f"{branch_lane(delivery.repo)}:push", event)
+
+
+_READERS: dict[str, Callable[[_Delivery], Iterator[Job]]] = {
+    "issue_comment": _issue_comment,
+    "pull_request_review_comment": _review_comment,
+    "pull_request_review": _review,
+    "pull_request": _pull_request,
+    "pull_request_target": _pull_request,
+    "issues": _issues,
+    "check_run": _run,
+    "check_suite": _run,
+    "workflow_run": _run,
+    "status": _status,
+    "push": _push,
+}
