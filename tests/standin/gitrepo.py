@@ -130,7 +130,8 @@ class GitRepo:
         """Create or move a tag, by default to the default branch's tip. Returns the commit."""
         commit = target = self.sha(sha)
         if annotated:
-            text = f"object {commit}\ntype commit\ntag {name}\ntagger {self.signature('alice', date)}\n\n{name}\n"
+            tagger = self.signature("alice", date)
+            text = f"object {commit}\ntype commit\ntag {name}\ntagger {tagger}\n\n{name}\n"
             target = self.git("mktag", stdin=text.encode())
         self.set_ref(f"refs/tags/{name}", target)
         return commit
