@@ -1,0 +1,6 @@
+"""GitHub, through PyGithub. Importing it is slow, so a run on a local clone must not."""
+
+from bot.forge.github.credentials import Credentials
+from bot.forge.github.forge import GitHubForge
+
+__all__ = ["Credentials", "GitHubForge"]

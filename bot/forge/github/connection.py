@@ -1,0 +1,145 @@
+"""The one path that every request takes, whether ours or a PyGithub object's."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import urlsplit
+
+import requests
+from github import Auth, Consts
+from github.Requester import Requester
+from urllib3.util import Retry
+
+from bot import __version__
+from bot.errors import Failed, Outage
+from bot.forge.github.failures import RateLimits, failure, ignoring
+from bot.replies.text import code
+
+API_VERSION = "2022-11-28"  # later versions have no merge_commit_sha
+_PAGE_SIZE = 100
+_NEXT_PAGE = re.compile(r'<([^>]+)>;\s*rel="next"')
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Server:
+    """Where the API is, and how to treat it."""
+
+    url: str
+    paced: bool
+    timeout: int
+    limits: RateLimits = field(default_factory=RateLimits)
+
+
+class Bearer(Auth.Auth):
+    """A token that is looked up for each request, and so can be renewed."""
+
+    def __init__(self, current: Callable[[], str], discard: Callable[[], bool] = lambda: False) -> None:
+        """`discard` forgets a token that GitHub refused, and says whether another can be had."""
+        self._current = current
+        self.discard = discard
+
+    @property
+    def token_type(self) -> str:
+        return "Bearer"
+
+    @property
+    def token(self) -> str:
+        return self._current()
+
+
+class Connection(Requester):
+    """Raises only our own errors. Opens no socket until it is used. Not for sharing between threads."""
+
+    def __init__(self, server: Server, bearer: Bearer, quota: str) -> None:
+        """`quota` names whose rate limit the requests count against."""
+        reads_only = Retry(
+            total=2,
+            allowed_methods={"GET"},
+            status_forcelist={500, 502, 503, 504},
+            backoff_factor=0.5 if server.paced else 0,
+            respect_retry_after_header=False,
+            raise_on_status=False,
+            other=0,
+        )
+        super().__init__(
+            auth=bearer,
+            base_url=server.url,
+            timeout=server.timeout,
+            user_agent=f"relbot/{__version__}",
+            per_page=_PAGE_SIZE,
+            verify=True,
+            retry=reads_only,
+            pool_size=1,
+            seconds_between_requests=Consts.DEFAULT_SECONDS_BETWEEN_REQUESTS if server.paced else None,
+            seconds_between_writes=Consts.DEFAULT_SECONDS_BETWEEN_WRITES if server.paced else None,
+            lazy=True,
+            api_version=API_VERSION,
+        )
+        self._limits = server.limits
+        self._bearer = bearer
+        self._quota = quota
+
+    def get(self, path: str, **query: str | int | None) -> Json:
+        found: Json = self.requestJsonAndCheck("GET", path, _given(query))[1]
+        return found
+
+    def find(self, path: str) -> Json | None:
+        """None if GitHub has no such thing, or no longer has it."""
+        with ignoring(404, 410):
+            return self.get(path)
+        return None
+
+    def pages(self, path: str, within: str | None = None, **query: str | int | None) -> Iterator[Json]:
+        """The items of a list, fetched as they are needed. `within` is the key that holds it, if any."""
+        parameters: Json = _given(query) | {"per_page": _PAGE_SIZE}
+        while True:
+            headers, page = self.requestJsonAndCheck("GET", path, parameters)
+            yield from page[within] if within else page
+            if not (following := _NEXT_PAGE.search(headers.get("link", ""))):
+                return
+            # Only the query is taken: behind a proxy, the link names a host that is not ours.
+            parameters = self.get_parameters_of_url(following[1])
+
+    def send(self, verb: str, path: str, **fields: object) -> Json:
+        answer: Json = self.requestJsonAndCheck(verb, path, input=fields or None)[1]
+        return answer
+
+    def requestJsonAndCheck(self, verb: str, url: str, *args: Any, **kwargs: Any) -> tuple[Json, Any]:  # noqa: N802
+        """Replaces PyGithub's own checks, which miss 429s and take an unfollowed redirect for success."""
+        path = urlsplit(url).path
+        quota = f"{self._quota} search" if path.startswith("/search/") else self._quota
+        self._limits.check(quota)
+        status, headers, body = self._exchange(verb, url, *args, **kwargs)
+        if status == 401 and self._bearer.discard():  # nothing was done, so even a write may be sent again
+            status, headers, body = self._exchange(verb, url, *args, **kwargs)
+        if status >= 300:
+            error = failure(f"{verb} {path}", status, headers, body)
+            if status < 500 and isinstance(error, Outage) and error.retry_after:
+                self._limits.close(quota, error.retry_after)
+            raise error
+        try:
+            return headers, json.loads(body or "{}")
+        except ValueError:
+            raise Outage(f"{code(self.base_url)} did not answer with JSON. Check GITHUB_API_URL.") from None
+
+    def _exchange(self, verb: str, url: str, *args: Any, **kwargs: Any) -> tuple[int, Json, str]:
+        where = code(self.hostname_and_port)
+        try:
+            return self.requestJson(verb, url, *args, **kwargs)
+        except requests.exceptions.SSLError as error:
+            advice = "For a private certificate authority, set REQUESTS_CA_BUNDLE."
+            raise Outage(f"No secure connection to GitHub at {where} could be made. {advice}") from error
+        except requests.RequestException as error:
+            raise Outage(
+                f"GitHub at {where} did not answer {code(f'{verb} {urlsplit(url).path}')}."
+            ) from error
+        except (AssertionError, RuntimeError) as error:  # how PyGithub objects to another host's URL
+            raise Failed(f"GitHub at {where} pointed to another server. Check GITHUB_API_URL.") from error
+
+
+def _given(query: dict[str, str | int | None]) -> Json:
+    return {name: value for name, value in query.items() if value is not None}

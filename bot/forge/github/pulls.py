@@ -1,0 +1,112 @@
+"""Pull requests."""
+
+from collections.abc import Sequence
+from contextlib import closing, suppress
+from datetime import datetime
+from itertools import takewhile
+
+from bot.errors import Moved, Rejected
+from bot.forge.github import outgoing, reading
+from bot.forge.github.app import NotInstalled
+from bot.forge.github.failures import ignoring
+from bot.forge.github.session import Session, repo_path, segment
+from bot.forge.records import PullRequest, Review
+from bot.replies.text import code
+
+
+class PullsArea(Session):
+    def pull(self, number: int) -> PullRequest | None:
+        found = self._api.find(f"{self._path}/pulls/{number}")
+        return reading.pull(found) if found else None
+
+    def pull_elsewhere(self, repo: str, number: int) -> PullRequest | None:
+        path = f"{repo_path(repo)}/pulls/{number}"
+        found = self._api.find(path)
+        if not found and self._credentials.app:  # our token opens no private repository but our own
+            with suppress(NotInstalled), closing(self._credentials.connect(repo)) as api:
+                found = api.find(path)
+        return reading.pull(found) if found else None
+
+    def open_pull_from(self, branch: str) -> PullRequest | None:
+        return next(iter(self._pulls_from(branch, "open")), None)
+
+    def closed_pulls_from(self, branch: str) -> list[PullRequest]:
+        return self._pulls_from(branch, "closed")
+
+    def open_pulls(self, updated_since: datetime | None = None) -> list[PullRequest]:
+        def is_recent(pull: PullRequest) -> bool:
+            return not (updated_since and pull.updated_at) or pull.updated_at >= updated_since.replace(
+                microsecond=0
+            )
+
+        listed = self._api.pages(f"{self._path}/pulls", sort="updated", direction="desc")
+        return list(takewhile(is_recent, map(reading.pull, listed)))
+
+    def pulls_with_commit(self, sha: str) -> list[PullRequest]:
+        with ignoring(422):  # no such commit
+            return list(map(reading.pull, self._api.pages(f"{self._path}/commits/{segment(sha)}/pulls")))
+        return []
+
+    def create_pull(self, branch: str, base: str, title: str, body: str) -> PullRequest:
+        text = {"title": outgoing.title(title), "body": outgoing.body(body)}
+        with self._gate(f"open a PR from {branch}"):
+            return reading.pull(self._api.send("POST", f"{self._path}/pulls", head=branch, base=base, **text))
+
+    def edit_pull(self, number: int, title: str, body: str) -> PullRequest:
+        text = {"title": outgoing.title(title), "body": outgoing.body(body)}
+        with self._gate(f"edit PR #{number}"):
+            return reading.pull(self._api.send("PATCH", f"{self._path}/pulls/{number}", **text))
+
+    def close_pull(self, number: int) -> None:
+        with self._gate(f"close PR #{number}"):
+            self._repository.get_pull(number).edit(state="closed")
+
+    def request_reviews(self, number: int, reviewers: Sequence[str]) -> list[str]:
+        # A team is sent as its slug alone, which in another organisation means another team.
+        names = [name for name in reviewers if name.lower().rpartition("/")[0] in {"", self._owner.lower()}]
+        requested = self._request_reviews(number, names) if names else set()
+        if requested is None and len(names) > 1:  # one bad name fails the whole call
+            requested = {taken for name in names for taken in self._request_reviews(number, [name]) or ()}
+        return [name for name in reviewers if name.lower() not in (requested or ())]
+
+    def reviews(self, number: int) -> list[Review]:
+        return list(map(reading.review, self._api.pages(f"{self._path}/pulls/{number}/reviews")))
+
+    def merge(self, number: int, sha: str, method: str, title: str, message: str) -> str:
+        try:
+            with self._gate(f"merge PR #{number} at {sha[:7]}"):
+                merged = self._repository.get_pull(number).merge(
+                    commit_title=outgoing.text(title),
+                    commit_message=outgoing.text(message),
+                    merge_method=method,
+                    sha=sha,
+                )
+        except Rejected as refusal:
+            if refusal.status == 409:
+                raise Moved(
+                    f"The head of #{number} is no longer {code(sha[:7])}, so it was not merged."
+                ) from None
+            raise
+        return merged.sha
+
+    def _pulls_from(self, branch: str, state: str) -> list[PullRequest]:
+        """GitHub ignores a filter that it cannot resolve, and the owner may have a fork too."""
+        listed = self._api.pages(f"{self._path}/pulls", state=state, head=f"{self._owner}:{branch}")
+        return [
+            reading.pull(pull)
+            for pull in listed
+            if pull["head"]["ref"] == branch
+            and (pull["head"]["repo"] or {}).get("id") == pull["base"]["repo"]["id"]
+        ]
+
+    def _request_reviews(self, number: int, names: Sequence[str]) -> set[str] | None:
+        """Everyone now requested, in lower case. None if GitHub refused a name."""
+        with ignoring(422), self._gate(f"ask {', '.join(names)} to review PR #{number}"):
+            answer = self._api.send(
+                "POST",
+                f"{self._path}/pulls/{number}/requested_reviewers",
+                reviewers=[name for name in names if "/" not in name],
+                team_reviewers=[name.partition("/")[2] for name in names if "/" in name],
+            )
+            return {name.lower() for name in reading.pull(answer).reviewers}
+        return None
