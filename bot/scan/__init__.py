@@ -1,0 +1,1 @@
+"""Finds the pins in a repository that has no configuration yet."""
