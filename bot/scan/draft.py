@@ -18,7 +18,17 @@ class Draft:
 
     @property
     def text(self) -> str:
-        return writer.write(self.proposals, self.unplaced)
+        return writer.write(self.proposals, self.leftovers)
+
+    @property
+    def leftovers(self) -> list[str]:
+        return writer.summarise(self.unplaced)
+
+    @property
+    def example(self) -> str | None:
+        """The dependency likeliest to make a good first bump."""
+        sourced = [proposal for proposal in self.proposals if proposal.source]
+        return min(sourced, key=lambda proposal: len(proposal.notes)).name if sourced else None
 
 
 def draft(clone: Clone, *, offline: bool, progress: Callable[[str], None] = lambda _: None) -> Draft:

@@ -30,6 +30,10 @@ class Proposal:
     notes: list[str]
 
     @property
+    def file_count(self) -> int:
+        return len({sighting.spot.path for sighting in self.sightings})
+
+    @property
     def pinned(self) -> list[str]:
         return sorted({sighting.pinned for sighting in self.sightings}, key=versions.order)
 

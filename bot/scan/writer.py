@@ -25,10 +25,10 @@ _HEADER = """\
 """
 
 
-def write(proposals: Sequence[Proposal], unplaced: Sequence[Unplaced]) -> str:
+def write(proposals: Sequence[Proposal], leftovers: Sequence[str]) -> str:
     entries = ["\n".join(_dependency(proposal)) for proposal in proposals]
     body = "dependencies:\n" + "\n\n".join(entries) if entries else "dependencies: {}"
-    rest = [_comment(f"  {line}") for line in summarise(unplaced)]
+    rest = [_comment(f"  {line}") for line in leftovers]
     ending = "\n".join(["", "# Seen, but not placed:", *rest, ""]) if rest else ""
     return f"{_HEADER}\n{body}\n{ending}"
 

@@ -17,6 +17,7 @@ _REFERENCE = re.compile(
 )
 _VERSIONED = re.compile(r"(?P<prefix>v?)(?P<version>\d+(?:\.\d+)*(?:rc\d+)?)(?P<flavour>[-_][\w.-]+)?")
 _BY_COMMIT = re.compile(r"(?P<lead>[\w.-]+-)?(?!\d{7})(?P<commit>[0-9a-f]{7})")
+_LONGEST = 500  # `image:` also introduces encoded pictures
 
 
 def scan(file: Text) -> Iterator[Found]:
@@ -24,7 +25,7 @@ def scan(file: Text) -> Iterator[Found]:
     declared = {found.start(1): found[1] for found in sure.finditer(file.content)} if sure else {}
     repeated = {found.start(1): found[1] for found in _ANYWHERE.finditer(file.content)}
     for offset, written in (repeated | declared).items():
-        reference = _REFERENCE.fullmatch(written)
+        reference = _REFERENCE.fullmatch(written) if len(written) <= _LONGEST else None
         if not reference or file.is_comment(offset):
             continue
         if sighting := _sighting(file, offset, reference, is_echo=offset not in declared):
