@@ -62,7 +62,7 @@ def _visible(text: str) -> str:
 
 
 def _first_word(text: str) -> str:
-    return text.split(maxsplit=1)[0].lower() if text else ""
+    return text.split(maxsplit=1)[0].lower().rstrip(".!,:") if text else ""
 
 
 @lru_cache(maxsize=256)

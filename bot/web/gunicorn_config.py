@@ -3,10 +3,19 @@
 import os
 import sys
 
+from gunicorn.glogging import Logger  # type: ignore[import-untyped]
+
 from bot import logs
 from bot.errors import RelbotError
 from bot.settings import Settings
 from bot.web.app import prepare
+
+
+class _JsonLogger(Logger):  # type: ignore[misc]
+    def setup(self, cfg: object) -> None:
+        super().setup(cfg)
+        logs.configure()
+
 
 try:
     _settings = Settings.from_environment()
@@ -20,7 +29,4 @@ workers = os.environ.get("WEB_CONCURRENCY", "2")
 threads = 4
 graceful_timeout = 10  # GitHub waits no longer for an answer
 control_socket_disable = True
-
-
-def on_starting(_arbiter: object) -> None:
-    logs.configure()
+logger_class = _JsonLogger

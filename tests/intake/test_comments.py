@@ -27,7 +27,7 @@ BUMP = (CommandLine("bot", "bump nccl"),)
         "> @bot revert\n\n@bot bump nccl",
         "```\n@bot revert\n```\n@bot bump nccl",
         "<!-- template -->\n@bot bump nccl",
-        "<details>\n\n/retry\n\n</details>\n\n@bot bump nccl",
+        "<details>\n\n/help\n\n</details>\n\n@bot bump nccl",
         "@bot bump nccl <!-- a note -->",
         "@bot bump nccl\n---",
         "- a list\n@bot bump nccl",
@@ -82,10 +82,10 @@ def test_quoted_hidden_and_foreign_lines_never_fire(body):
 @pytest.mark.parametrize(
     "text",
     [
-        "hold pillow >=8.3 -m 'a*b and *c*'",
-        "hold pillow <8.3,>8 -m “it’s broken”",
-        "revert https://github.com/acme/torchlet/pull/12 -m a_b_c &amp; \\* `x`",
-        "revert #12",
+        "bump pillow >=8.3 -m 'a*b and *c*'",
+        "bump pillow <8.3,>8 -m “it’s broken”",
+        "bump https://github.com/acme/torchlet/pull/12 -m a_b_c &amp; \\* `x`",
+        "bump #12",
         "Bump NCCL",
     ],
 )
@@ -113,7 +113,7 @@ def test_one_line_more_than_may_run_is_kept():
 
 @pytest.mark.parametrize("opener", ["[", "<!--", "<?", "![", "<a "])
 def test_a_paragraph_too_tangled_to_read_fires_nothing(opener):
-    assert command_lines("@bot bump nccl\n\nx " + opener * 16_000 + "\n@bot revert") == BUMP
+    assert command_lines("@bot bump nccl\n\nx " + opener * 16_000 + "\n@bot help") == BUMP
 
 
 @settings(max_examples=60, deadline=None)
@@ -124,7 +124,12 @@ def test_nothing_in_a_quote_fires(pieces):
 
 @pytest.mark.parametrize(
     ("body", "lane"),
-    [("/help", "acme/torchlet#7"), ("/help\n/Bump nccl", "acme/torchlet"), ("@bot", "acme/torchlet#7")],
+    [
+        ("/help", "acme/torchlet#7"),
+        ("/help\n/Bump nccl", "acme/torchlet"),
+        ("@bot bump!", "acme/torchlet"),
+        ("@bot", "acme/torchlet#7"),
+    ],
 )
 def test_a_comment_that_makes_a_branch_takes_the_repositorys_lane(body, lane):
     comment = CommandComment("review", 5, 7, True, "ada", "url", "2026-01-01T00:00:00Z", command_lines(body))

@@ -1,0 +1,94 @@
+"""The worker process: runs jobs, fires the clock's events and tidies up."""
+
+import logging
+import os
+import signal
+import threading
+import time
+from collections.abc import Callable
+from datetime import timedelta
+from functools import partial
+from typing import NoReturn
+
+from bot import git, listeners
+from bot.dispatch import run_job
+from bot.errors import Outage
+from bot.jobs.clock import Clock
+from bot.jobs.database import Database
+from bot.jobs.history import History
+from bot.jobs.queue import JobQueue
+from bot.jobs.runner import Runner
+from bot.jobs.timing import Timing
+from bot.settings import Settings
+from bot.wiring import build_services
+
+# A job's id must stay taken while its delivery can be repeated: 3 days, or 7 on Enterprise Server.
+_KEEP_JOBS = timedelta(days=14)
+_KEEP_MIRRORS = timedelta(days=30)
+_PRUNE_EVERY = timedelta(hours=1)
+_TICK_SECONDS = 0.25
+
+_log = logging.getLogger("relbot.worker")
+
+
+class Worker:
+    def __init__(self, settings: Settings) -> None:
+        """Raises for whatever would keep it from working. Starts no thread and keeps no connection."""
+        git.require_version()
+        self._data_dir = settings.data_dir
+        self._queue = JobQueue(Database(settings))
+        services = build_services(settings, self._queue)
+        config, timing = services.operator, Timing.from_environment()
+        self._queue.database.set_up()
+        self._runner = Runner(self._queue, partial(run_job, services), timing)
+        self._clock = Clock(
+            self._queue, config.repositories, listeners.wanted(), config.schedule, timing.sweep
+        )
+        self._signalled = False
+
+    def run(self, carry_on: Callable[[], bool] = lambda: True) -> bool:
+        """Works until SIGTERM or SIGINT, and returns True, or until `carry_on` says no."""
+        for number in (signal.SIGTERM, signal.SIGINT):
+            signal.signal(number, self._on_signal)
+        self._runner.start()
+        threading.Thread(target=self._keep_pruning, name="prune", daemon=True).start()
+        _log.info("Worker started", extra={"worker": self._runner.id, "database": self._queue.database})
+        try:
+            while not self._signalled and carry_on():
+                self._tick()
+        finally:
+            _log.info("Worker stopping")
+            self._runner.stop()
+            _log.info("Worker stopped")
+        return self._signalled
+
+    def _on_signal(self, *_: object) -> None:
+        self._signalled = True
+
+    def _tick(self) -> None:
+        try:
+            self._clock.tick(time.time())
+        except Outage as outage:
+            _log.warning("The clock is waiting for the database", extra={"cause": outage})
+            time.sleep(2)
+        time.sleep(_TICK_SECONDS)
+
+    def _keep_pruning(self) -> None:
+        chores = (
+            partial(git.prune_mirrors, self._data_dir, _KEEP_MIRRORS),
+            partial(self._queue.prune, _KEEP_JOBS),
+            partial(History(self._queue.database).prune, _KEEP_JOBS),
+        )
+        while True:
+            for chore in chores:
+                try:
+                    chore()
+                except Exception:
+                    _log.exception("Pruning failed")
+            time.sleep(_PRUNE_EVERY.total_seconds())
+
+
+def leave(code: int) -> NoReturn:
+    """An ordinary exit would wait for jobs that overran the stop, while another worker repeats them."""
+    logging.shutdown()
+    os._exit(code)
