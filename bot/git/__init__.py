@@ -1,0 +1,19 @@
+"""Git without a checkout: plumbing on a bare, blobless mirror or on a clone's object store."""
+
+from bot.git.clone import Clone
+from bot.git.mirror import Mirror, prune_mirrors
+from bot.git.objects import Commit, Diffstat, Entry, FileChange
+from bot.git.repository import Repository
+from bot.git.runner import require_version
+
+__all__ = [
+    "Clone",
+    "Commit",
+    "Diffstat",
+    "Entry",
+    "FileChange",
+    "Mirror",
+    "Repository",
+    "prune_mirrors",
+    "require_version",
+]

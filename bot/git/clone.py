@@ -1,0 +1,92 @@
+"""A clone on disk, bare or not. Its work tree, index and HEAD are never touched."""
+
+from collections.abc import Mapping
+from contextlib import nullcontext
+from functools import cached_property
+from pathlib import Path
+
+from bot.errors import Invalid, Moved, Refused
+from bot.git.repository import Repository, checked_name, describe_move
+from bot.git.runner import Damaged, Result, Runner
+from bot.model import Person, WriteGate
+from bot.replies.text import code
+
+
+class Clone(Repository):
+    def __init__(self, path: Path, gate: WriteGate = lambda _: nullcontext()) -> None:
+        self._gate = gate
+        self._run = Runner(path)
+        try:
+            asked = ("--path-format=absolute", "--git-common-dir", "--show-toplevel")
+            result = self._run("rev-parse", *asked, accept=(0, 128))  # a bare clone has no top level
+            if not result.text:
+                self._run("rev-parse", "--git-dir")
+        except Damaged:
+            raise Invalid(f"{code(path.absolute())} is not a git repository.") from None
+        git_dir, *top = result.text.splitlines()
+        self.git_dir = Path(git_dir)
+        self.work_tree = Path(top[0]) if top else None
+        self._run = Runner(self.work_tree or path)
+
+    def git(
+        self,
+        *arguments: str,
+        stdin: bytes | None = None,
+        environment: Mapping[str, str] | None = None,
+        accept: tuple[int, ...] = (0,),
+    ) -> Result:
+        return self._run(*arguments, stdin=stdin, environment=environment, accept=accept)
+
+    @cached_property
+    def _tips(self) -> dict[str, str]:
+        tips = self.refs("refs/remotes/origin/") | self.refs("refs/heads/")
+        tips.pop("HEAD", None)
+        return tips
+
+    @cached_property
+    def current_branch(self) -> str:
+        """`HEAD` when detached, as in most CI checkouts."""
+        return self._target_of("HEAD").removeprefix("refs/heads/") or "HEAD"
+
+    @cached_property
+    def default_branch(self) -> str:
+        of_origin = self._target_of("refs/remotes/origin/HEAD").removeprefix("refs/remotes/origin/")
+        return next(
+            (name for name in (of_origin, "main", "master") if name in self._tips), self.current_branch
+        )
+
+    def _target_of(self, symbolic_ref: str) -> str:
+        return self.git("symbolic-ref", "--quiet", symbolic_ref, accept=(0, 1, 128)).text
+
+    def user(self) -> Person | None:
+        name, email = (self.git("config", f"user.{key}", accept=(0, 1)).text for key in ("name", "email"))
+        return Person(name, email) if name and email else None
+
+    def branch(self, name: str) -> str | None:
+        if name == "HEAD":
+            return self.resolve(name)
+        return self._tips.get(checked_name(name))
+
+    def branches(self, prefix: str = "") -> dict[str, str]:
+        return {name: sha for name, sha in self._tips.items() if name.startswith(prefix)}
+
+    def tags(self, prefix: str = "") -> dict[str, str]:
+        return self.refs("refs/tags/", prefix)
+
+    def refresh(self) -> None:
+        self.__dict__.pop("_tips", None)
+
+    def move(self, ref: str, to: str | None, *, expected: str | None) -> None:
+        name = ref.removeprefix("refs/heads/")
+        if f"branch {ref}\0" in self.git("worktree", "list", "--porcelain", "-z").text:
+            raise Refused(f"The branch {code(name)} is checked out. Switch to another one, then try again.")
+        if expected and not self.resolve(ref) and self.resolve(f"refs/remotes/origin/{name}") == expected:
+            expected = None  # it was seen as origin's, and has no local twin yet
+        update = (ref, to) if to else ("-d", ref)
+        with self._gate(describe_move(ref, to)):
+            result = self.git("update-ref", "-m", "relbot", *update, expected or "", accept=(0, 1, 128))
+            self.refresh()
+            if result.status and self.resolve(ref) != expected:
+                raise Moved(f"{code(name)} moved while I worked on it. Try again.")
+            if result.status:
+                raise Refused(f"Git cannot write {code(name)}: {code(result.errors)}")

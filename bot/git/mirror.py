@@ -1,0 +1,249 @@
+"""A bare, blobless copy of a remote repository: a cache that can be thrown away at any time."""
+
+import fcntl
+import hashlib
+import os
+import re
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager, nullcontext
+from datetime import timedelta
+from pathlib import Path
+
+from bot.errors import Failed, Moved, Outage
+from bot.git.remote import Remote, push_failure
+from bot.git.repository import Repository, checked_name, describe_move
+from bot.git.runner import Damaged, Result, Runner, failure
+from bot.model import WriteGate
+from bot.replies.text import code
+
+OWN_BRANCHES = "relbot/"
+_MOST_PACKS = 60  # every fetch adds one, and every command opens them all
+_FETCH = (
+    "fetch",
+    "--quiet",
+    "--no-tags",
+    "--no-write-fetch-head",
+    "--filter=blob:none",
+    "--no-recurse-submodules",
+)
+
+
+class Mirror(Repository):
+    """Jobs and processes share the folder; each job has its own Mirror, and so its own view of the tips."""
+
+    def __init__(
+        self,
+        data_dir: Path,
+        remote: Remote,
+        *,
+        first_branch: str | None = None,
+        gate: WriteGate = lambda _: nullcontext(),
+        progress: Callable[[str], None] = lambda _: None,
+    ) -> None:
+        """The first look at `first_branch` or at one of the bot's own fetches them all at once."""
+        readable = re.sub(r"\W+", "-", remote.shown.removesuffix(".git"))[-50:].strip("-")
+        unique = hashlib.sha256(remote.url.encode()).hexdigest()[:12]
+        self.git_dir = data_dir / "mirrors" / f"{readable}-{unique}.git"
+        self.remote = remote
+        self._first_branch = first_branch
+        self._gate = gate
+        self._progress = progress
+        self._tips: dict[str, str | None] = {}
+        self._listed: set[str] = set()
+        self._is_ready = False
+
+    def git(
+        self,
+        *arguments: str,
+        stdin: bytes | None = None,
+        environment: Mapping[str, str] | None = None,
+        accept: tuple[int, ...] = (0,),
+    ) -> Result:
+        """Any command may fetch a blob that it lacks, so each gets the remote and its token."""
+        if not self._is_ready:
+            with self._locked():
+                self._create()
+        try:
+            return self._runner()(*arguments, stdin=stdin, environment=environment, accept=accept)
+        except Damaged:
+            with self._locked():
+                if self._is_sound():
+                    raise
+                shutil.rmtree(self.git_dir, ignore_errors=True)
+            raise Outage(
+                f"The mirror of {code(self.remote.shown)} was damaged, and will be rebuilt.", 1
+            ) from None
+
+    def _runner(self, *, online: bool = True) -> Runner:
+        lazy = {"remote.origin.promisor": "true", "remote.origin.partialCloneFilter": "blob:none"}
+        settings = {**self.remote.settings(), **lazy} if online else {}
+        return Runner(self.git_dir, settings, self.remote.time_limit, is_git_dir=True)
+
+    def _is_sound(self) -> bool:
+        try:
+            self._runner()("fsck", "--no-dangling", "--no-progress")
+        except Failed:
+            return False
+        return True
+
+    @contextmanager
+    def _locked(self) -> Iterator[None]:
+        try:
+            self.git_dir.parent.mkdir(parents=True, exist_ok=True)
+            lock = self.git_dir.with_suffix(".lock").open("w")  # also marks the mirror as lately used
+        except OSError as error:
+            raise Failed(f"Cannot write to {code(self.git_dir.parent)}: {error.strerror}.") from None
+        with lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+
+    def _create(self) -> None:
+        if not (self.git_dir / "HEAD").exists():
+            shutil.rmtree(self.git_dir, ignore_errors=True)
+            Runner(self.git_dir.parent)("init", "--quiet", "--bare", "--template=", self.git_dir.name)
+        self._is_ready = True
+
+    def fetch(self, *patterns: str) -> dict[str, str]:
+        """Update these full refs (a `*` may end one). Returns their commits, or nothing if one is absent."""
+        with self._locked():
+            try:
+                return self._fetch(patterns)
+            except Damaged:
+                shutil.rmtree(self.git_dir, ignore_errors=True)
+                found = self._fetch(patterns)
+                if self._tips:  # commits that this job has already seen may be gone
+                    raise Outage(f"The mirror of {code(self.remote.shown)} had to be rebuilt.", 1) from None
+                return found
+
+    def _fetch(self, patterns: tuple[str, ...]) -> dict[str, str]:
+        self._progress(f"{'Fetching' if self.git_dir.exists() else 'Cloning'} {self.remote.shown}")
+        self._create()
+        run = self._runner()
+        command = (*_FETCH, "--prune", "--update-head-ok", "origin", *(f"+{ref}:{ref}" for ref in patterns))
+        result = run(*command, accept=(0, 1, 128))
+        if result.status and re.search(r"\.lock'|cannot lock ref|unable to update local ref", result.errors):
+            self._clear_refs_in_the_way()
+            result = run(*command, accept=(0, 1, 128))
+        if "couldn't find remote ref" in result.errors:
+            return {}
+        if result.status:
+            raise self.remote.explained(failure("fetch", result))
+        if len(list(self.git_dir.glob("objects/pack/*.pack"))) > _MOST_PACKS:
+            run("repack", "-a", "-d", "--quiet", "--keep-unreachable", "--no-write-bitmap-index")
+        folders = {pattern.rpartition("/")[0] if pattern.endswith("*") else pattern for pattern in patterns}
+        rows = run("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", *folders).text
+        prefixes = tuple(pattern[:-1] for pattern in patterns if pattern.endswith("*"))
+        found = {row[0]: row[-1] for row in map(str.split, rows.splitlines())}
+        return {ref: sha for ref, sha in found.items() if ref in patterns or ref.startswith(prefixes)}
+
+    def _clear_refs_in_the_way(self) -> None:
+        """Refs are written only under our lock, so git's own locks are a dead process's."""
+        shutil.rmtree(
+            self.git_dir / "refs"
+        )  # fetching brings them back; this frees a branch `a` for `a/b` too
+        (self.git_dir / "refs").mkdir()
+        for stale in self.git_dir.glob("*.lock"):
+            stale.unlink()
+
+    def fetch_objects(self, oids: Iterable[str]) -> None:
+        """Fetch blobs or commits by id, in one request."""
+        wanted = "".join(f"{oid}\n" for oid in oids).encode()
+        self._progress(f"Fetching from {self.remote.shown}")
+        self.git("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "origin", "--stdin", stdin=wanted)
+
+    def present(self, oids: Iterable[str]) -> dict[str, int]:
+        """The sizes of those objects that are here already."""
+        asked = "".join(f"{oid}\n" for oid in oids).encode()
+        if not asked or not (self.git_dir / "HEAD").exists():
+            return {}
+        try:
+            rows = self._runner(online=False)("cat-file", "--batch-check", stdin=asked).text.splitlines()
+        except Damaged:
+            return {}  # the fetch that follows rebuilds it
+        return {row[0]: int(row[2]) for row in map(str.split, rows) if len(row) == 3}
+
+    def sizes(self, oids: Iterable[str]) -> dict[str, int]:
+        wanted = set(oids)
+        sizes = self.present(wanted)
+        if missing := wanted - sizes.keys():
+            self.fetch_objects(missing)
+            sizes |= self.present(missing)
+        return sizes
+
+    def resolve(self, revision: str) -> str | None:
+        """Never fetches: GitHub would serve any fork's commit by its SHA."""
+        if re.fullmatch(r"[0-9a-f]{40,64}", revision) and not self.present([revision]):
+            return None
+        return super().resolve(revision)
+
+    def pull_head(self, number: int) -> str | None:
+        """Fetch a PR's commits. This ref can lag a push."""
+        return self.fetch(f"refs/pull/{number}/head").get(f"refs/pull/{number}/head")
+
+    def branch(self, name: str) -> str | None:
+        if name == self._first_branch or name.startswith(OWN_BRANCHES):
+            self.branches(OWN_BRANCHES)
+        if checked_name(name) not in self._tips and not name.startswith(tuple(self._listed)):
+            self._tips[name] = self.fetch(f"refs/heads/{name}").get(f"refs/heads/{name}")
+        return self._tips.get(name)
+
+    def branches(self, prefix: str = "") -> dict[str, str]:
+        if not prefix.startswith(tuple(self._listed)):
+            listed = OWN_BRANCHES if prefix.startswith(OWN_BRANCHES) else prefix
+            patterns = [f"refs/heads/{listed}*"]
+            if listed == OWN_BRANCHES and self._first_branch and self._first_branch not in self._tips:
+                patterns.append(f"refs/heads/{self._first_branch}")
+            for ref, sha in self.fetch(*patterns).items():
+                self._tips.setdefault(ref.removeprefix("refs/heads/"), sha)
+            self._listed.add(listed)
+        return {name: sha for name, sha in self._tips.items() if sha and name.startswith(prefix)}
+
+    def tags(self, prefix: str = "") -> dict[str, str]:
+        return {
+            ref.removeprefix("refs/tags/"): sha for ref, sha in self.fetch(f"refs/tags/{prefix}*").items()
+        }
+
+    def refresh(self) -> None:
+        self._tips.clear()
+        self._listed.clear()
+
+    def move(self, ref: str, to: str | None, *, expected: str | None, remote: Remote | None = None) -> None:
+        """`remote` is a fork to push to instead; it must be on the same server."""
+        lease = f"--force-with-lease={checked_name(ref)}:{expected or ''}"
+        target = remote.url if remote else "origin"
+        self._progress(f"Pushing {ref.split('/', 2)[-1]}")
+        with self._gate(describe_move(ref, to) + (f" in {remote.shown}" if remote else "")):
+            command = (
+                "push",
+                "--porcelain",
+                "--no-follow-tags",
+                "--no-signed",
+                lease,
+                target,
+                f"{to or ''}:{ref}",
+            )
+            result = self.git(*command, accept=(0, 1, 128))
+            if re.search(r"stale info|but expected|reference already exists", result.text + result.errors):
+                raise Moved(f"{code(ref.split('/', 2)[-1])} moved while I worked on it. Try again.")
+            if result.status:
+                raise push_failure(ref, result)
+        if ref.startswith("refs/heads/") and not remote:
+            self._tips[ref.removeprefix("refs/heads/")] = to
+
+
+def prune_mirrors(data_dir: Path, older_than: timedelta) -> int:
+    """Delete the mirrors that no job has used lately. Returns how many."""
+    pruned = 0
+    for lock_path in (data_dir / "mirrors").glob("*.lock"):
+        folder = lock_path.with_suffix(".git")
+        with lock_path.open() as lock:
+            if (
+                folder.exists()
+                and time.time() - os.fstat(lock.fileno()).st_mtime > older_than.total_seconds()
+            ):
+                fcntl.flock(lock, fcntl.LOCK_EX)
+                shutil.rmtree(folder, ignore_errors=True)
+                pruned += 1
+    return pruned

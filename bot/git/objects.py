@@ -1,0 +1,64 @@
+"""Git's objects, as plain values."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+from bot.model import Person
+
+GITLINK, SYMLINK, TREE, FILE = "160000", "120000", "040000", "100644"
+
+
+@dataclass(frozen=True)
+class Entry:
+    """What a tree holds under one name."""
+
+    mode: str
+    oid: str
+
+    @property
+    def kind(self) -> str:
+        return {GITLINK: "commit", TREE: "tree"}.get(self.mode, "blob")
+
+
+@dataclass(frozen=True)
+class Commit:
+    sha: str
+    tree: str
+    parents: tuple[str, ...]
+    author: Person
+    authored: datetime
+    committer: Person
+    committed: datetime
+    message: str
+
+    @property
+    def subject(self) -> str:
+        return self.message.partition("\n")[0].strip()
+
+
+@dataclass(frozen=True)
+class FileChange:
+    """A path that differs between two trees. None: absent on that side."""
+
+    path: str
+    old: Entry | None
+    new: Entry | None
+
+
+@dataclass(frozen=True)
+class Diffstat:
+    files: int
+    added: int
+    removed: int
+
+    @property
+    def lines(self) -> int:
+        return self.added + self.removed
+
+
+@dataclass(frozen=True)
+class Merge:
+    """With conflicts, `tree` holds conflict markers at those paths and must not be committed as it is."""
+
+    tree: str
+    conflicts: tuple[str, ...]

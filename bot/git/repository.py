@@ -1,0 +1,55 @@
+"""A repository with branches that can be read and moved, wherever they live."""
+
+import re
+from abc import abstractmethod
+
+from bot.errors import Invalid
+from bot.git.history import History
+from bot.replies.text import code
+
+_BAD_REF = re.compile(r"^[-/.]|^@?$|[/.]$|\.lock(/|$)|\.\.|//|/\.|@\{|[\x00-\x20\x7f~^:?*\[\\]")
+
+
+def is_ref_name(name: str) -> bool:
+    return not _BAD_REF.search(name)
+
+
+def checked_name(name: str) -> str:
+    """Typed text on its way to git: it can be neither an option nor a revision expression."""
+    if not is_ref_name(name):
+        raise Invalid(f"{code(name)} is not a valid branch or tag name.")
+    return name
+
+
+class Repository(History):
+    @abstractmethod
+    def branch(self, name: str) -> str | None:
+        """The branch's tip, as first seen in this job or as this job moved it."""
+
+    @abstractmethod
+    def branches(self, prefix: str = "") -> dict[str, str]:
+        """Tips by name, of the branches that start so."""
+
+    @abstractmethod
+    def tags(self, prefix: str = "") -> dict[str, str]:
+        """Commits by name, of the tags that start so."""
+
+    @abstractmethod
+    def move(self, ref: str, to: str | None, *, expected: str | None) -> None:
+        """Set or (None) delete a full ref, if it is still at `expected` (None: absent). Else raises Moved."""
+
+    @abstractmethod
+    def refresh(self) -> None:
+        """Forget the tips seen so far, so that the next look is a new one."""
+
+    def refs(self, namespace: str, prefix: str = "") -> dict[str, str]:
+        """Commits by name below a namespace on disk, such as `refs/tags/`."""
+        folder = namespace + prefix.rpartition("/")[0]
+        rows = self.git("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", folder).text
+        found = {row[0].removeprefix(namespace): row[-1] for row in map(str.split, rows.splitlines())}
+        return {name: sha for name, sha in found.items() if name.startswith(prefix)}
+
+
+def describe_move(ref: str, to: str | None) -> str:
+    name = ref.replace("refs/heads/", "branch ", 1).replace("refs/tags/", "tag ", 1)
+    return f"push {name} at {to[:7]}" if to else f"delete {name}"

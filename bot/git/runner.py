@@ -1,0 +1,171 @@
+"""Runs one git command: with a time limit, with no prompt, and with its failure put into words."""
+
+import contextlib
+import os
+import re
+import signal
+import subprocess
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cache
+from pathlib import Path
+from typing import cast
+
+from bot.errors import Failed, Invalid, Outage, RelbotError
+from bot.redact import redact
+from bot.replies.text import clip, code
+
+# GitPython would otherwise fail on import, with a page of advice, where git is missing.
+os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+import git
+
+OLDEST_GIT = (2, 39)
+TIME_LIMIT = 900.0
+
+_ENVIRONMENT = {
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_LITERAL_PATHSPECS": "1",
+    "GIT_NO_REPLACE_OBJECTS": "1",
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_HTTP_LOW_SPEED_LIMIT": "1",
+    "GIT_HTTP_LOW_SPEED_TIME": "120",
+}
+# A user's own settings must not change what plumbing prints, or start anything.
+_SETTINGS = {
+    "color.ui": "false",
+    "core.hooksPath": os.devnull,
+    "gc.auto": "0",
+    "maintenance.auto": "false",
+    "log.showSignature": "false",
+    "log.follow": "false",
+    "i18n.logOutputEncoding": "UTF-8",
+    "i18n.commitEncoding": "UTF-8",
+    "protocol.ext.allow": "never",
+}
+# Git sets these for a hook, such as pre-commit; they would aim every command at that repository.
+_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+_PASSING = re.compile(
+    r"could not resolve|failed to connect|couldn't connect|connection (reset|refused|timed)|timed out"
+    r"|error: (5\d\d|429|408)|early EOF|unexpected disconnect|hung up|RPC failed|too slow|empty reply"
+    r"|recv failure|transfer closed|gnutls|SSL_|internal server error",
+    re.IGNORECASE,
+)
+_DAMAGED = re.compile(
+    r"not a git repository|is corrupt|object file .* is empty|bad object|inflate:|bad config line"
+    r"|packfile .* (does not match|too short|cannot be accessed)|index file .* too small|unable to read tree"
+    r"|not a tree object|bad tree|non-monotonic index|packed-refs|unable to unpack"
+    r"|did not send all necessary",
+    re.IGNORECASE,
+)
+
+
+class Damaged(Failed):
+    """The repository on disk cannot be read."""
+
+
+@dataclass(frozen=True)
+class Result:
+    status: int
+    output: bytes
+    errors: str
+
+    @property
+    def text(self) -> str:
+        return decode(self.output).strip("\n")
+
+
+def decode(data: bytes) -> str:
+    return data.decode(errors="surrogateescape")
+
+
+def encode(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+@dataclass(frozen=True)
+class Runner:
+    """`settings` reach git through the environment, so a token is in no file, URL or argument."""
+
+    directory: Path
+    settings: Mapping[str, str] = field(default_factory=dict, repr=False)
+    time_limit: float = TIME_LIMIT
+    is_git_dir: bool = False  # then git never looks for a repository above it
+
+    def __call__(
+        self,
+        *arguments: str,
+        stdin: bytes | None = None,
+        environment: Mapping[str, str] | None = None,
+        accept: tuple[int, ...] = (0,),
+    ) -> Result:
+        """Raises unless git exits with a status in `accept`."""
+        for variable in _HOOK_VARIABLES:
+            os.environ.pop(variable, None)
+        if not self.directory.is_dir():
+            raise Damaged(f"The folder {code(self.directory)} does not exist.")
+        try:
+            handle = git.Git(self.directory).execute(
+                ["git", *arguments],
+                istream=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+                as_process=True,
+                env={**_ENVIRONMENT, **self._variables(), **(environment or {})},
+                start_new_session=True,
+            )
+        except git.GitCommandNotFound:
+            raise Failed("Git is not installed, or not on PATH.") from None
+        name = arguments[2] if arguments[0] == "-c" else arguments[0]
+        result = self._finish(cast("subprocess.Popen[bytes]", handle.proc), stdin, name)
+        if result.status not in accept:
+            raise failure(name, result)
+        return result
+
+    def _finish(self, process: "subprocess.Popen[bytes]", stdin: bytes | None, name: str) -> Result:
+        try:
+            output, errors = process.communicate(stdin, self.time_limit)
+        except subprocess.TimeoutExpired:
+            raise Outage(f"`git {name}` got no answer in {self.time_limit:g} seconds.") from None
+        finally:
+            if process.returncode is None:
+                with contextlib.suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)  # the group: git's network helpers too
+                process.communicate()
+        return Result(process.returncode, output, redact(errors.decode(errors="replace")))
+
+    def _variables(self) -> dict[str, str]:
+        inherited = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
+        settings = {**_SETTINGS, **self.settings}
+        variables = {"GIT_CONFIG_COUNT": str(inherited + len(settings))}
+        if self.is_git_dir:
+            variables["GIT_DIR"] = str(self.directory)
+        for index, (key, value) in enumerate(settings.items(), inherited):
+            variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        return variables
+
+
+def failure(command: str, result: Result) -> RelbotError:
+    said = result.errors
+    if "No space left on device" in said or "Disk quota exceeded" in said:
+        return Failed("The disk is full, so git cannot write. Free some space, then try again.")
+    if fix := re.search(r"git config --global --add safe\.directory .*", said):
+        return Invalid(
+            f"Git does not trust this clone: another user owns it. To trust it, run {code(fix[0])}"
+        )
+    message = f"`git {command}` failed: {code(clip(said or f'exit status {result.status}', 600))}"
+    if _DAMAGED.search(said):
+        return Damaged(message)
+    is_refusal = re.search(r"(error:|HTTP) 40[0-4]", said)
+    return (
+        Outage(message)
+        if result.status < 0 or (_PASSING.search(said) and not is_refusal)
+        else Failed(message)
+    )
+
+
+@cache
+def require_version() -> str:
+    """Git's version. Raises Failed if it is too old."""
+    version = Runner(Path("/"))("version").text.removeprefix("git version ")
+    if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
+        oldest = ".".join(map(str, OLDEST_GIT))
+        raise Failed(f"relbot needs git {oldest} or later, and this is {version}.")
+    return version

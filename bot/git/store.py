@@ -1,0 +1,143 @@
+"""Reads and writes trees, blobs and commits. Revisions are full SHAs, or expressions built from them."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime
+from pathlib import Path
+from posixpath import basename, dirname
+
+from bot.errors import Failed
+from bot.git.objects import TREE, Entry, Merge
+from bot.git.runner import Result, decode, encode, failure
+from bot.model import Person
+
+_NOBODY = Person("relbot", "relbot@localhost")
+
+
+class ObjectStore(ABC):
+    git_dir: Path
+
+    @abstractmethod
+    def git(
+        self,
+        *arguments: str,
+        stdin: bytes | None = None,
+        environment: Mapping[str, str] | None = None,
+        accept: tuple[int, ...] = (0,),
+    ) -> Result:
+        """Run a git command here."""
+
+    def entries(self, tree: str, paths: Iterable[str]) -> dict[str, Entry]:
+        """Every file at or below these paths. An empty path is the whole tree."""
+        wanted = set(paths)
+        if not wanted:
+            return {}
+        return self._list(tree, "-r", [] if "" in wanted else sorted(wanted))
+
+    def _list(self, tree: str, option: str, paths: Sequence[str]) -> dict[str, Entry]:
+        listing = decode(self.git("ls-tree", "-z", "--full-tree", option, tree, "--", *paths).output)
+        entries = {}
+        for row in listing.split("\0")[:-1]:
+            about, _, path = row.partition("\t")
+            mode, _, oid = about.split()
+            entries[path] = Entry(mode, oid)
+        return entries
+
+    def sizes(self, oids: Iterable[str]) -> dict[str, int]:
+        """The sizes of those objects that are here. A mirror first fetches the blobs it lacks."""
+        asked = "".join(f"{oid}\n" for oid in set(oids)).encode()
+        rows = self.git("cat-file", "--batch-check", stdin=asked).text.splitlines() if asked else []
+        return {row[0]: int(row[2]) for row in map(str.split, rows) if len(row) == 3}
+
+    def blobs(self, oids: Iterable[str], largest: int | None = None) -> dict[str, bytes]:
+        """The blobs' contents, leaving out any larger than `largest`."""
+        wanted = set(oids)
+        sizes = self.sizes(wanted)
+        for lost in wanted - sizes.keys():
+            raise Failed(f"The repository lacks the file contents `{lost}`.")
+        small = [oid for oid in wanted if largest is None or sizes[oid] <= largest]
+        if not small:
+            return {}
+        stream = self.git("cat-file", "--batch", stdin="\n".join(small).encode() + b"\n").output
+        contents, position = {}, 0
+        for oid in small:
+            start = stream.index(b"\n", position) + 1
+            contents[oid] = stream[start : start + sizes[oid]]
+            position = start + sizes[oid] + 1
+        return contents
+
+    def read(self, tree: str, path: str) -> bytes | None:
+        """One file's contents."""
+        entry = self.entries(tree, [path]).get(path)
+        return self.blobs([entry.oid])[entry.oid] if entry and entry.kind == "blob" else None
+
+    def write_blob(self, data: bytes) -> str:
+        return self.git("hash-object", "-w", "--stdin", "--no-filters", stdin=data).text
+
+    def edit_tree(self, tree: str | None, changes: Mapping[str, Entry | None]) -> str:
+        """A tree like this one, with paths set or (None) removed. Rewrites only the trees above them."""
+        folders = {""}
+        for path in changes:
+            while path := dirname(path):
+                folders.add(path)
+        children: dict[str, dict[str, Entry | None]] = defaultdict(dict)
+        old = self._list(tree, "-t", [f"{folder or '.'}/" for folder in folders]) if tree else {}
+        for path, entry in {**old, **changes}.items():
+            children[dirname(path)][basename(path)] = entry
+        for depth in sorted({folder.count("/") for folder in folders - {""}}, reverse=True):
+            level = [folder for folder in folders - {""} if folder.count("/") == depth]
+            kept = [folder for folder in level if any(children[folder].values())]
+            written = dict(zip(kept, self._write_trees([children[folder] for folder in kept]), strict=True))
+            for folder in level:
+                if folder in written or not changes.get(folder):  # else a file takes the folder's place
+                    subtree = Entry(TREE, written[folder]) if folder in written else None
+                    children[dirname(folder)][basename(folder)] = subtree
+        return self._write_trees([children[""]])[0]
+
+    def _write_trees(self, trees: Sequence[Mapping[str, Entry | None]]) -> list[str]:
+        listings = "".join(
+            "".join(
+                f"{entry.mode} {entry.kind} {entry.oid}\t{name}\0" for name, entry in tree.items() if entry
+            )
+            + "\0"
+            for tree in trees
+        )
+        return self.git("mktree", "-z", "--missing", "--batch", stdin=encode(listings)).text.split()
+
+    def write_commit(
+        self,
+        tree: str,
+        parents: Sequence[str],
+        message: str,
+        committer: Person,
+        author: Person | None = None,
+        authored: datetime | None = None,
+    ) -> str:
+        author = author or committer
+        identity = {
+            "GIT_AUTHOR_NAME": author.name or author.email,
+            "GIT_AUTHOR_EMAIL": author.email,
+            "GIT_COMMITTER_NAME": committer.name,
+            "GIT_COMMITTER_EMAIL": committer.email,
+            **({"GIT_AUTHOR_DATE": authored.isoformat()} if authored else {}),
+        }
+        arguments = ["commit-tree", "--no-gpg-sign", tree, *(f"-p{parent}" for parent in parents)]
+        return self.git(*arguments, stdin=encode(message.rstrip("\n") + "\n"), environment=identity).text
+
+    def merge(self, base: str, ours: str, theirs: str) -> Merge:
+        """Apply the change from `base` to `theirs` on `ours`. Each is a commit or a tree."""
+        # Git 2.39 cannot be told the merge base, so throw-away commits force it.
+        root = self.write_commit(f"{base}^{{tree}}", [], "base", _NOBODY)
+        sides = [self.write_commit(f"{side}^{{tree}}", [root], side, _NOBODY) for side in (ours, theirs)]
+        result = self.git(
+            "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", *sides, accept=(0, 1)
+        )
+        tree, *conflicts = decode(result.output).split("\0")
+        if not tree:
+            raise failure("merge-tree", result)
+        # A clash of folder renames is a conflict that git pins on no path.
+        return Merge(tree, tuple(dict.fromkeys(filter(None, conflicts))) or (".",) * result.status)
+
+    def empty_tree(self) -> str:
+        return self.edit_tree(None, {})
