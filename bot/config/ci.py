@@ -1,0 +1,7 @@
+"""The `ci` section."""
+
+from bot.config.base import Section
+
+
+class CiConfig(Section):
+    pass

@@ -1,0 +1,126 @@
+"""Reads YAML as typed: every scalar stays text (`3.10` is not 3.1), and every key knows its line."""
+
+import codecs
+from dataclasses import dataclass, field
+
+import yaml
+
+KeyPath = tuple[str | int, ...]
+
+_MOST_NODES = 200_000  # aliases can make a small file expand without end
+_DEEPEST = 30
+_Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
+
+
+@dataclass(frozen=True)
+class Mistake:
+    line: int
+    key: KeyPath
+    message: str
+
+
+class _Unreadable(Exception):
+    def __init__(self, line: int, message: str) -> None:
+        self.mistake = Mistake(line, (), message)
+
+
+@dataclass
+class Document:
+    content: object = None
+    lines: dict[KeyPath, int] = field(default_factory=dict)
+    mistakes: list[Mistake] = field(default_factory=list)
+    _nodes: int = 0
+
+    @classmethod
+    def read(cls, data: bytes) -> "Document":
+        document = cls()
+        try:
+            root = _compose(_decode(data))
+            document.content = document._convert(root, ()) if root else None
+        except _Unreadable as unreadable:
+            document.mistakes = [unreadable.mistake]
+        return document
+
+    def mistake(self, key: KeyPath, message: str) -> Mistake:
+        """A mistake on the line of this key, or of the nearest one above it that the file has."""
+        known = next((key[:depth] for depth in range(len(key), 0, -1) if key[:depth] in self.lines), ())
+        return Mistake(self.lines.get(known, 1), known, message)
+
+    def _convert(self, node: yaml.Node, path: KeyPath) -> object:
+        self._nodes += 1
+        if self._nodes > _MOST_NODES or len(path) > _DEEPEST:
+            raise _Unreadable(node.start_mark.line + 1, "too large or too deeply nested")
+        self.lines.setdefault(path, node.start_mark.line + 1)
+        if isinstance(node, yaml.MappingNode):
+            return self._mapping(node, path)
+        if isinstance(node, yaml.SequenceNode):
+            return [self._convert(item, (*path, index)) for index, item in enumerate(node.value)]
+        return None if node.tag.endswith(":null") else node.value
+
+    def _mapping(self, node: yaml.MappingNode, path: KeyPath) -> dict[str, object]:
+        inherited: dict[str, object] = {}
+        own: dict[str, object] = {}
+        for key, value in node.value:
+            line = key.start_mark.line + 1
+            if not isinstance(key, yaml.ScalarNode):
+                raise _Unreadable(line, "a key must be text. Put quotes around a value that has braces")
+            if key.tag.endswith(":merge"):
+                inherited |= self._inherited(value, path)
+            elif key.value in own:
+                first = self.lines[(*path, key.value)]
+                self.mistakes.append(
+                    Mistake(line, (*path, key.value), f"repeated; it is on line {first} too")
+                )
+            else:
+                self.lines[(*path, key.value)] = line
+                own[key.value] = self._convert(value, (*path, key.value))
+        return inherited | own
+
+    def _inherited(self, node: yaml.Node, path: KeyPath) -> dict[str, object]:
+        merged: dict[str, object] = {}
+        for parent in reversed(node.value if isinstance(node, yaml.SequenceNode) else [node]):
+            content = self._convert(parent, (*path, "<<"))
+            if not isinstance(content, dict):
+                raise _Unreadable(node.start_mark.line + 1, "`<<` needs a mapping")
+            merged |= content
+        return merged
+
+
+def _decode(data: bytes) -> str:
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif b"\0" in data[:2]:
+        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
+    else:
+        encoding = "utf-8-sig"
+    try:
+        return data.decode(encoding)
+    except UnicodeDecodeError as error:
+        raise _Unreadable(
+            data.count(b"\n", 0, error.start) + 1, "not UTF-8. Save the file as UTF-8"
+        ) from None
+
+
+def _compose(text: str) -> yaml.Node | None:
+    if text.count("[") + text.count("{") - text.count("]") - text.count("}") > 1000:
+        raise _Unreadable(1, "too deeply nested")
+    try:
+        root: yaml.Node | None = yaml.compose(text, _Loader)
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line if error.problem_mark else 0
+        source = "".join(text.splitlines()[line : line + 1])
+        raise _Unreadable(line + 1, f"not valid YAML: {error.problem}.{_hint(source)}") from None
+    except yaml.reader.ReaderError as error:
+        line = text.count("\n", 0, error.position) + 1
+        raise _Unreadable(line, "holds a control character, which YAML forbids") from None
+    return root
+
+
+def _hint(line: str) -> str:
+    if "\t" in line:
+        return " The line has a tab; YAML indents with spaces."
+    if "\u00a0" in line:
+        return " The line has a non-breaking space."
+    if any(character in line for character in "{*@>"):
+        return " A value with `{`, `*`, `@` or `>` may need quotes."
+    return ""

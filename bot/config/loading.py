@@ -1,0 +1,141 @@
+"""From bytes to a Config, or to every mistake with its file, line and key."""
+
+from collections.abc import Iterator
+from functools import lru_cache
+from pathlib import Path
+from typing import Any, get_args
+
+from pydantic import ValidationError
+from pydantic_core import ErrorDetails
+
+from bot.config.base import KeyMistake, Section, unknown_key
+from bot.config.dependencies import SourceConfig
+from bot.config.document import Document, KeyPath, Mistake
+from bot.config.schema import Config
+from bot.errors import Invalid
+from bot.replies.text import bullets, code, count
+
+REPO_CONFIG = ".github/relbot.yaml"
+
+_EXPECTED = {
+    "string_type": "text. Put quotes around a value that starts with a brace or bracket",
+    "tuple_type": "a list",
+    "dict_type": "keys and values",
+    "model_type": "keys and values",
+    "bool_parsing": "true or false",
+    "bool_type": "true or false",
+    "int_parsing": "a whole number",
+    "float_parsing": "a number",
+    "too_short": "at least one item",
+}
+
+
+def load_file(path: Path, *, may_run: bool = True) -> Config:
+    """The operator's file. A clone's own file counts as that, except that it may not supply `run`."""
+    try:
+        document = Document.read(path.read_bytes())
+    except OSError as error:
+        raise Invalid(f"Cannot read the configuration {code(path)}: {error.strerror}.") from None
+    config = _validated(document, str(path))
+    if "run" in config.model_fields_set and not may_run:
+        message = "a clone's own file may not run commands. Pass it with `--config` if you trust it"
+        raise Invalid(report(str(path), [document.mistake(("run",), message)]))
+    return config
+
+
+@lru_cache(maxsize=64)
+def load_repo_config(data: bytes, *, trusted: bool = False) -> Config:
+    """A repository's own file. Unless trusted, it may not set what is the operator's alone."""
+    document = Document.read(data)
+    config = _validated(document, REPO_CONFIG)
+    if not trusted and (mistakes := [document.mistake(*found) for found in _overreach(config)]):
+        raise Invalid(report(REPO_CONFIG, mistakes))
+    return config
+
+
+def report(file: str, mistakes: list[Mistake]) -> str:
+    lines = [describe(file, mistake) for mistake in sorted(mistakes, key=lambda mistake: mistake.line)]
+    return f"The configuration has {count(len(lines), 'mistake')}:\n\n{bullets(lines, most=50)}"
+
+
+def describe(file: str, mistake: Mistake) -> str:
+    key = f", {code('.'.join(map(str, mistake.key)))}" if mistake.key else ""
+    return f"{code(f'{file}:{mistake.line}')}{key}: {mistake.message}"
+
+
+def _validated(document: Document, file: str) -> Config:
+    mistakes = document.mistakes
+    try:
+        config = Config.model_validate({} if document.content is None else document.content)
+    except ValidationError as invalid:
+        errors = [error for error in invalid.errors() if not _is_echo(error)]
+        mistakes = mistakes + [document.mistake(*_explain(error, document)) for error in errors]
+    if mistakes:
+        raise Invalid(report(file, mistakes))
+    return config
+
+
+def _is_echo(error: ErrorDetails) -> bool:
+    """A list whose only item is wrong is also reported as too short."""
+    return error["type"] == "too_short" and bool(error["input"])
+
+
+def _explain(error: ErrorDetails, document: Document) -> tuple[KeyPath, str]:
+    cause = error.get("ctx", {}).get("error")
+    key = _as_written((*error["loc"], *(cause.path if isinstance(cause, KeyMistake) else ())), document)
+    if error["type"] == "extra_forbidden":
+        return key, unknown_key(str(key[-1]), _keys_at(error["loc"][:-1]))
+    if error["type"] == "missing":
+        return key, f"{code(error['loc'][-1])} is missing"
+    if error["type"] in _EXPECTED:
+        return key, f"expected {_EXPECTED[error['type']]}"
+    return key, str(cause) if isinstance(cause, ValueError) else error["msg"].lower()
+
+
+def _as_written(key: KeyPath, document: Document) -> KeyPath:
+    """Drops the index of a lone value that stands for a list of one."""
+    written: KeyPath = ()
+    for part in key:
+        if part != 0 or (*written, 0) in document.lines:
+            written = (*written, part)
+    return written
+
+
+def _keys_at(path: KeyPath) -> list[str]:
+    section: type[Section] = Config
+    parts = iter(path)
+    for part in parts:
+        if isinstance(part, str):
+            annotation = section.model_fields[part].annotation
+            if getattr(annotation, "__origin__", None) is dict:
+                next(parts)
+            section = next(_sections_in(annotation))
+    return list(section.model_fields)
+
+
+def _sections_in(annotation: Any) -> Iterator[type[Section]]:
+    for argument in get_args(annotation):
+        yield from _sections_in(argument)
+    if not get_args(annotation) and isinstance(annotation, type) and issubclass(annotation, Section):
+        yield annotation
+
+
+def _overreach(config: Config) -> Iterator[tuple[KeyPath, str]]:
+    for key in sorted(config.model_fields_set & {"repositories", "run"}):
+        yield (key,), "only the operator's configuration may set this"
+    not_https = "only the operator's configuration may name a source that is not `https://`"
+    for name, dependency in config.dependencies.items():
+        if dependency.source and not _is_https(dependency.source):
+            yield ("dependencies", name, "source"), not_https
+        variants = {("variants", key): variant for key, variant in dependency.variants.items()}
+        for place, variant in [((), dependency), *variants.items()]:
+            if not all(map(_is_https, variant.requires)):
+                yield ("dependencies", name, *place, "requires"), not_https
+            if any(pin.of and not pin.of.startswith("https://") for pin in variant.pins):
+                yield ("dependencies", name, *place, "pins"), not_https
+
+
+def _is_https(source: SourceConfig) -> bool:
+    if source.image and source.image.lower().startswith(("localhost", "127.")):
+        return False  # a registry on loopback is spoken to in plain http
+    return all(url is None or url.startswith("https://") for url in (source.git, source.index))

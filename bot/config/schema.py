@@ -1,0 +1,182 @@
+"""The configuration's top level."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+
+from bot.config.base import (
+    BranchName,
+    KeyMistake,
+    Label,
+    Name,
+    OneOrMany,
+    RepoName,
+    Section,
+    shaped,
+    unknown_key,
+)
+from bot.config.ci import CiConfig
+from bot.config.dependencies import CiflowName, Dependency
+from bot.config.merge import MergeConfig
+from bot.config.release import ReleaseConfig
+from bot.errors import Invalid
+from bot.model import Role
+from bot.replies.text import code, codes, suggestion
+from bot.rules import cron
+
+CIFLOW = "ciflow/"
+
+# What each command, or weightier form of one, needs unless `permissions` says otherwise.
+DEFAULT_ROLES = {
+    **dict.fromkeys(["status", "where", "help", "eligible", "ci"], Role.READ),
+    "label": Role.TRIAGE,
+    **dict.fromkeys(["bump", "add", "revert", "hold", "unhold", "check", "cherry-pick"], Role.WRITE),
+    **dict.fromkeys(["merge", "rebase", "retry", "label-ciflow"], Role.WRITE),
+    **dict.fromkeys(["override", "force-merge"], Role.MAINTAIN),
+}
+
+
+def _role(given: Any) -> Role:
+    roles = {str(role): role for role in Role if role > Role.NONE}
+    if str(given).lower() not in roles:
+        raise ValueError(f"expected {codes(roles, 'or')}")
+    return roles[given.lower()]
+
+
+def _switch(given: Any) -> Any:
+    """`true` is every repository, written `*` from here on."""
+    if isinstance(given, list):
+        return given
+    switches = dict.fromkeys(["true", "yes", "on"], ("*",)) | dict.fromkeys(["false", "no", "off"], ())
+    return switches.get(str(given).lower(), (given,))
+
+
+Switch = Annotated[
+    tuple[Annotated[str, shaped(r"\*|[\w.-]+/[\w.-]+", "true, false or a list of OWNER/NAME")], ...],
+    BeforeValidator(_switch),
+]
+
+
+class Labels(Section):
+    bump: OneOrMany[Label] = ()
+    revert: OneOrMany[Label] = ()
+    reverted: OneOrMany[Label] = ()
+    paths: dict[str, OneOrMany[Label]] = {}
+
+
+class Ciflow(Section):
+    allowed: OneOrMany[CiflowName] | None = None
+    push_tags: bool = True
+
+
+class Revert(Section):
+    classes: OneOrMany[Name] = ("nosignal", "ignoredsignal", "landrace", "ghfirst", "weird")
+
+
+class Run(Section):
+    sandbox: tuple[str, ...] | None = None
+    commands: dict[Name, tuple[Annotated[tuple[str, ...], Field(min_length=1)], ...]] = {}
+    timeout_seconds: float = Field(default=600, gt=0)
+
+
+class Config(Section):
+    mention: Annotated[
+        str, AfterValidator(lambda name: name.removeprefix("@")), shaped(r"\w[\w-]*(\[bot\])?", "a login")
+    ] = "bot"
+    repositories: OneOrMany[RepoName] = ()
+    schedule: Annotated[str, AfterValidator(cron.checked)] | None = None
+    labels: Labels = Field(default_factory=Labels)
+    ciflow: Ciflow = Field(default_factory=Ciflow)
+    permissions: dict[str, Annotated[Role, PlainValidator(_role)]] = {}
+    dependencies: dict[Name, Dependency] = {}
+    groups: dict[Name, Annotated[tuple[Name, ...], Field(min_length=1)]] = {}
+    max_open_prs: int = Field(default=10, ge=0)
+    dashboard: bool = True
+    revert: Revert = Field(default_factory=Revert)
+    release: ReleaseConfig = Field(default_factory=ReleaseConfig)
+    stable_branch: BranchName | None = None
+    ci: CiConfig = Field(default_factory=CiConfig)
+    merge: MergeConfig = Field(default_factory=MergeConfig)
+    run: Run = Field(default_factory=Run)
+    dry_run: Switch = ()
+    paused: Switch = ()
+
+    @model_validator(mode="after")
+    def _names_are_known_and_distinct(self) -> Self:
+        for action in self.permissions.keys() - DEFAULT_ROLES.keys():
+            raise KeyMistake(("permissions", action), unknown_key(action, DEFAULT_ROLES))
+        taken: set[str] = set()
+        for section in ("dependencies", "groups"):
+            for name in getattr(self, section):
+                if name.lower() in taken:
+                    raise KeyMistake((section, name), "that name is taken, if letter case is ignored")
+                taken.add(name.lower())
+        grouped: set[str] = set()
+        for group, members in self.groups.items():
+            for index, name in enumerate(members):
+                if self.dependencies and name not in self.dependencies:
+                    hint = suggestion(name, self.dependencies)
+                    raise KeyMistake(("groups", group, index), f"{code(name)} is no dependency.{hint}")
+                if name in grouped:
+                    raise KeyMistake(("groups", group, index), f"{code(name)} is in a group already")
+                grouped.add(name)
+        return self
+
+    def repository(self, name: str) -> str | None:
+        """A configured repository, as it is spelt here."""
+        return next((known for known in self.repositories if known.lower() == name.lower()), None)
+
+    def dependency_name(self, typed: str) -> str:
+        """A dependency, as it is spelt here."""
+        for name in self.dependencies:
+            if name.lower() == typed.lower():
+                return name
+        if not self.dependencies:
+            raise Invalid(f"There is no dependency {code(typed)}: none is configured. Try `relbot init`.")
+        known = list(self.dependencies)
+        listed = f" There are {codes(known)}." if len(known) <= 20 else " `status` lists them."
+        raise Invalid(f"There is no dependency {code(typed)}.{suggestion(typed, known) or listed}")
+
+    def role_for(self, action: str) -> Role:
+        return self.permissions.get(action, DEFAULT_ROLES[action])
+
+    def is_paused(self, repo: str) -> bool:
+        return _covers(self.paused, repo)
+
+    def is_dry_run(self, repo: str) -> bool:
+        return _covers(self.dry_run, repo)
+
+    @property
+    def named_labels(self) -> list[str]:
+        """Every label that `labels` and `dependencies` put on a PR."""
+        labels = [*self.labels.bump, *self.labels.revert, *self.labels.reverted]
+        labels += [label for group in self.labels.paths.values() for label in group]
+        for dependency in self.dependencies.values():
+            labels += [*dependency.labels, *(CIFLOW + name for name in dependency.ciflow)]
+        return list(dict.fromkeys(labels))
+
+    @property
+    def allowed_ciflow_labels(self) -> list[str]:
+        """With no allow-list, those that this configuration itself names."""
+        if self.ciflow.allowed is not None:
+            return [CIFLOW + name for name in self.ciflow.allowed]
+        return [label for label in self.named_labels if label.startswith(CIFLOW)]
+
+    def overlaid_with(self, own: "Config") -> "Config":
+        """A repository's top-level keys replace the operator's, but cannot lift `paused` or `dry_run`."""
+        replaced = {key: getattr(own, key) for key in own.model_fields_set}
+        switches = {"paused": self.paused + own.paused, "dry_run": self.dry_run + own.dry_run}
+        return self.model_copy(update=replaced | switches)
+
+    def with_pins_of(self, branch: "Config") -> "Config":
+        """This policy, with the pins and variants that a release branch's own file declares."""
+        moved = {
+            name: self.dependencies[name].model_copy(update={"pins": own.pins, "variants": own.variants})
+            for name, own in branch.dependencies.items()
+            if name in self.dependencies
+        }
+        return self.model_copy(update={"dependencies": self.dependencies | moved})
+
+
+def _covers(switch: tuple[str, ...], repo: str) -> bool:
+    return any(name.lower() in ("*", repo.lower()) for name in switch)
