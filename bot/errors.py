@@ -39,3 +39,7 @@ class Moved(Refused):
 
 class Withheld(Exception):
     """A write that `paused` or `dry_run` forbids. Not a RelbotError, so only the dispatcher stops it."""
+
+    def __init__(self, action: str, is_paused: bool) -> None:
+        super().__init__(action)
+        self.is_paused = is_paused

@@ -1,6 +1,6 @@
 """Plain values that every layer shares."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
@@ -71,6 +71,18 @@ class Outcome:
     changes: tuple[Change, ...] = ()
     verdict: str | None = None
     findings: tuple[Finding, ...] = ()
+
+
+def combined(outcomes: Sequence[Outcome]) -> Outcome:
+    """Several outcomes as one, with the weightiest status."""
+    weight = ["unchanged", "planned", "done", "waiting", "refused", "invalid", "failed"]
+    return Outcome(
+        max((outcome.status for outcome in outcomes), key=weight.index),
+        "\n\n".join(outcome.message for outcome in outcomes if outcome.message),
+        tuple(change for outcome in outcomes for change in outcome.changes),
+        next((outcome.verdict for outcome in outcomes if outcome.verdict), None),
+        tuple(finding for outcome in outcomes for finding in outcome.findings),
+    )
 
 
 CommentKind = Literal["issue_comment", "review_comment", "review"]

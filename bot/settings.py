@@ -1,5 +1,6 @@
 """What the environment says."""
 
+import hmac
 import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -16,6 +17,7 @@ class Settings:
     api_url: str = "https://api.github.com"
     port: int = 8000
     shared_disk: bool = True
+    paced: bool = True  # PyGithub's pauses between requests
     app_id: str | None = None
     app_private_key: str | None = field(default=None, repr=False)
     token: str | None = field(default=None, repr=False)
@@ -41,6 +43,7 @@ class Settings:
             api_url=given.get("GITHUB_API_URL", cls.api_url).rstrip("/"),
             port=int(port),
             shared_disk="DYNO" not in given,
+            paced=given.get("RELBOT_PACING", "").lower() != "off",
             app_id=given.get("GITHUB_APP_ID"),
             app_private_key=given.get("GITHUB_APP_PRIVATE_KEY"),
             token=given.get("GITHUB_TOKEN"),
@@ -49,3 +52,11 @@ class Settings:
             database_url=given.get("DATABASE_URL"),
             status_password=given.get("RELBOT_STATUS_PASSWORD"),
         )
+
+    @property
+    def marker_key(self) -> bytes:
+        """The key that signs markers: as given, else derived from the most lasting secret at hand."""
+        if self.signing_key:
+            return self.signing_key.encode()
+        secret = self.webhook_secret or self.app_private_key or self.token or ""
+        return hmac.digest(secret.encode(), b"relbot markers", "sha256")

@@ -151,6 +151,8 @@ class Hub(Forge, Pulls, Issues, Comments, Checks, Protocol):
     def pull_elsewhere(self, repo: str, number: int) -> PullRequest | None:
         """A PR of another repository on the same server."""
 
+    def close(self) -> None: ...
+
     def access(self) -> Access: ...
 
     def git_token(self) -> str:

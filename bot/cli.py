@@ -1,0 +1,113 @@
+"""The `relbot` command: the comments' grammar, plus the commands that only a terminal has."""
+
+import importlib
+import logging
+import pkgutil
+import re
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+import click
+
+from bot import __version__, commands, terminal
+from bot.console.session import TERMINAL_OPTIONS, finish, run_in_terminal
+from bot.dispatch.boundary import execute, status_of
+from bot.errors import RelbotError
+from bot.grammar import Command
+from bot.model import Outcome, Status
+from bot.redact import redact
+from bot.replies.dispatch import unknown_command
+from bot.replies.text import code, paragraphs, plain
+
+_COMPLETION = """\b
+Shell completion:
+  bash  eval "$(_RELBOT_COMPLETE=bash_source relbot)"
+  zsh   eval "$(_RELBOT_COMPLETE=zsh_source relbot)"
+  fish  _RELBOT_COMPLETE=fish_source relbot | source"""
+
+
+def _terminal_only() -> dict[str, str]:
+    return {module.name.replace("_", "-"): module.name for module in pkgutil.iter_modules(terminal.__path__)}
+
+
+class _Commands(click.Group):
+    """Imports only the command that is asked for."""
+
+    def list_commands(self, ctx: click.Context) -> list[str]:
+        return sorted([*commands.names(aliases=False), *_terminal_only()])
+
+    def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
+        if shared := commands.find(cmd_name):
+            return _for_terminal(shared)
+        if module := _terminal_only().get(cmd_name.lower()):
+            declared = vars(importlib.import_module(f"{terminal.__name__}.{module}")).values()
+            return next(value for value in declared if isinstance(value, click.Command))
+        if ctx.resilient_parsing:
+            return None
+        raise _UnknownCommand(unknown_command(cmd_name, self.list_commands(ctx), "relbot"))
+
+
+class _UnknownCommand(click.UsageError):
+    """Its message is Markdown already."""
+
+
+def _for_terminal(command: Command) -> click.Command:
+    def callback(repo: str, config_path: Path | None, as_json: bool, **arguments: Any) -> None:
+        if command.word == "help" and not as_json and repo == ".":  # needs no clone, and covers every command
+            relbot.main([*filter(None, arguments.values()), "--help"], "relbot")
+        run_in_terminal(lambda ctx: execute(ctx, command, arguments), repo, config_path, as_json)
+
+    return click.Command(
+        command.word,
+        callback=callback,
+        params=[*command.params, *TERMINAL_OPTIONS],
+        help=command.help,
+        epilog="\b\nExamples:\n"
+        + "\n".join(f"  relbot {_for_shell(example)}" for example in command.examples),
+    )
+
+
+def _for_shell(example: str) -> str:
+    """A shell would take `#123` for a comment."""
+    return re.sub(r"(?<= )#(?=\d)", "", example)
+
+
+@click.group(cls=_Commands, epilog=_COMPLETION, context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="relbot")
+def relbot() -> None:
+    """Bump, revert and release a repository's pinned dependencies."""
+
+
+class _Redacted(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        return redact(super().format(record))
+
+
+def main(arguments: Sequence[str] | None = None) -> None:
+    as_json = "--json" in (sys.argv if arguments is None else arguments)
+    if logging.lastResort:
+        logging.lastResort.setFormatter(_Redacted())
+    try:
+        sys.exit(relbot.main(arguments, prog_name="relbot", standalone_mode=False))
+    except click.exceptions.NoArgsIsHelpError as bare:
+        click.echo(bare.format_message())
+    except click.UsageError as mistake:
+        finish(Outcome(Status.INVALID, _explained(mistake)), as_json=as_json)
+    except RelbotError as error:
+        finish(Outcome(status_of(error), redact(str(error))), as_json=as_json)
+    except click.Abort:
+        sys.exit(130)
+
+
+def _explained(mistake: click.UsageError) -> str:
+    if isinstance(mistake, _UnknownCommand):
+        return mistake.message
+    where = mistake.ctx.command_path if mistake.ctx else "relbot"
+    advice = (
+        "Options come after the command. "
+        if where == "relbot" and isinstance(mistake, click.NoSuchOption)
+        else ""
+    )
+    return paragraphs(plain(mistake.format_message()), f"{advice}See {code(f'{where} --help')}.")

@@ -1,0 +1,73 @@
+from collections.abc import Sequence
+
+import click
+
+from bot.context import Context
+from bot.errors import Invalid
+from bot.grammar import command, reason_option
+from bot.model import Outcome
+from bot.replies.text import code
+from bot.rules.moves import Wish
+from bot.workflows.bump import Extras, plan, propose_bump
+
+
+@command(
+    examples=[
+        "bump nccl 2.17.1",
+        "bump nccl",
+        'bump nccl 2.17.1 --ref 9b7d5ed -m "needs the socket fix"',
+        "bump nccl 2.27.5 --variant cu12",
+        "bump nccl=2.17.1 pillow=8.2.0",
+    ],
+    makes_branches=True,
+)
+@click.argument("wanted", metavar="NAME [VERSION] | NAME=VERSION...", nargs=-1, required=True)
+@click.option("--ref", metavar="REF", help="Pin this upstream commit, which need not be a release.")
+@click.option("--variant", "variants", metavar="V", multiple=True, help="Move only this variant. Repeatable.")
+@click.option("--base", metavar="BRANCH", help="The branch to open the PR against.")
+@click.option("--from", "only_from", metavar="OLD", help="Change only the pins that hold OLD.")
+@click.option("--all", "every", is_flag=True, help="Change every match, even where they differ in one file.")
+@reason_option()
+def bump(
+    ctx: Context,
+    wanted: Sequence[str],
+    ref: str | None,
+    variants: tuple[str, ...],
+    base: str | None,
+    only_from: str | None,
+    every: bool,
+    reason: str | None,
+) -> Outcome:
+    """Move a dependency's submodule and pins to a version, in one PR.
+
+    With no VERSION, take the newest release that every unfrozen variant has.
+    """
+    versions = _versions_by_name(ctx, wanted)
+    if only_from and every:
+        raise Invalid("`--from` and `--all` contradict each other. Give one.")
+    if len(versions) > 1 and (ref or only_from):
+        raise Invalid("`--ref` and `--from` go with one dependency. Write `NAME=SHA` for a commit.")
+    wishes = [Wish(name, version, ref, variants, only_from, every) for name, version in versions.items()]
+    return propose_bump(ctx, plan(ctx, base or ctx.current_branch, wishes), Extras(reason))
+
+
+def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | None]:
+    names = {name.lower() for name in ctx.config.dependencies}
+    if len(words) == 3 and words[1].lower() == "to":
+        words = [words[0], words[2]]
+    if len(words) == 2 and "=" not in words[0] and words[1].partition("=")[0].lower() not in names:
+        words = [f"{words[0]}={words[1].lstrip('=')}"]
+    versions: dict[str, str | None] = {}
+    for word in words:
+        typed, equals, version = word.partition("=")
+        if versions and not equals and typed.lower() not in names:
+            raise Invalid(
+                f"I did not expect {code(word)}. Write `NAME=VERSION` for each, and a reason after `-m`."
+            )
+        name = ctx.config.dependency_name(typed)
+        if name in versions:
+            raise Invalid(f"{code(name)} is named twice.")
+        if equals and not version.lstrip("="):
+            raise Invalid(f"{code(word)} has no version after the `=`.")
+        versions[name] = version.lstrip("=") or None
+    return versions

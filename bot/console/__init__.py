@@ -1,0 +1,1 @@
+"""What terminal commands share: their options, their progress display and their output."""

@@ -1,0 +1,117 @@
+"""A request on a GitHub repository."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import cached_property
+
+from bot.config import REPO_CONFIG, Config, load_repo_config
+from bot.context.base import Context, utc_now
+from bot.forge.protocol import Hub
+from bot.git import Mirror
+from bot.git.remote import Remote
+from bot.markers import Signer
+from bot.model import Queue, Request, WriteGate
+from bot.rules.flood import FloodGuard
+from bot.settings import Settings
+from bot.sources.catalogue import Catalogue
+
+
+@dataclass
+class Services:
+    """What a process's jobs share."""
+
+    settings: Settings
+    operator: Config
+    open_hub: Callable[[str, WriteGate], Hub]
+    queue: Queue | None = None
+    now: Callable[[], datetime] = utc_now
+    progress: Callable[[str], None] = lambda _: None
+    flood: FloodGuard = field(default_factory=FloodGuard)
+
+    def open(self, repo: str, request: Request, sources: Catalogue | None = None) -> "HostedContext":
+        """Pass `sources` to share look-ups with other contexts."""
+        return HostedContext(self, repo, request, sources or self.new_catalogue())
+
+    def new_catalogue(self) -> Catalogue:
+        return Catalogue(self.settings.data_dir, progress=self.progress, token_for=self._token_for)
+
+    def _token_for(self, url: str) -> Callable[[], str] | None:
+        """A source gets the bot's token only if it is one of the operator's own repositories."""
+        path = url.rstrip("/").removesuffix(".git").lower()
+        for repo in self.operator.repositories:
+            if path.endswith(f"/{repo.lower()}"):
+                with self.open(repo, Request("source", "event")) as ctx:
+                    if ctx.hub.info().clone_url.removesuffix(".git").lower() == path:
+                        token = ctx.hub.git_token()
+                        return lambda: token
+        return None
+
+
+class HostedContext(Context):
+    hosted = True
+
+    def __init__(self, services: Services, repo: str, request: Request, sources: Catalogue) -> None:
+        super().__init__(request, services.progress)
+        self.services = services
+        self.name = repo
+        self.sources = sources
+        self.data_dir = services.settings.data_dir
+        self.queue = services.queue
+        self.now = services.now
+        self._hub = services.open_hub(repo, self.gate)
+
+    def __exit__(self, *_: object) -> None:
+        self._hub.close()
+
+    @property
+    def forge(self) -> Hub:
+        return self._hub
+
+    @property
+    def hub(self) -> Hub:
+        return self._hub
+
+    @property
+    def git(self) -> Mirror:
+        return self.mirror
+
+    @cached_property
+    def mirror(self) -> Mirror:
+        info = self._hub.info()
+        remote = Remote(info.clone_url, self._hub.git_token)
+        return Mirror(
+            self.data_dir, remote, first_branch=info.default_branch, gate=self.gate, progress=self.progress
+        )
+
+    @property
+    def operator(self) -> Config:
+        return self.services.operator
+
+    @cached_property
+    def _own_file(self) -> bytes | None:
+        tip = self.mirror.branch(self.default_branch)
+        return self.mirror.read(tip, REPO_CONFIG) if tip else None
+
+    @cached_property
+    def config(self) -> Config:
+        return (
+            self.operator.overlaid_with(load_repo_config(self._own_file)) if self._own_file else self.operator
+        )
+
+    @property
+    def config_file(self) -> tuple[str, bytes | None]:
+        has_own = self._own_file and load_repo_config(self._own_file).dependencies
+        if has_own or not self.operator.dependencies:
+            return REPO_CONFIG, self._own_file
+        path = self.services.settings.config_path
+        return str(path), path.read_bytes()
+
+    @property
+    def signer(self) -> Signer:
+        return Signer(self.name, self.services.settings.marker_key)
+
+    def elsewhere(self, repo: str) -> Context:
+        other = self.services.open(repo, self.request, self.sources)
+        other.dry_run_asked = self.dry_run
+        return other

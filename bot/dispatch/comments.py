@@ -1,0 +1,109 @@
+"""Runs a comment's commands, and answers them in one reply."""
+
+from contextlib import suppress
+from datetime import datetime, timedelta
+from functools import partial
+
+from bot import commands, markers
+from bot.context import Context
+from bot.dispatch.boundary import execute, guarded
+from bot.errors import Failed, Invalid, Outage
+from bot.grammar.words import split
+from bot.model import CommandComment, CommandLine, Outcome, Role, Status, combined
+from bot.replies import dispatch as say
+from bot.rules.flood import FloodGuard
+
+MOST_COMMANDS = 10
+_CLOCK_SLACK = timedelta(minutes=1)
+
+
+def answer(ctx: Context, comment: CommandComment, flood: FloodGuard, *, may_wait: bool) -> Outcome:
+    return guarded(partial(_answer, ctx, comment, flood, may_wait), ctx.request.id, may_wait=may_wait)
+
+
+def _answer(ctx: Context, comment: CommandComment, flood: FloodGuard, may_wait: bool) -> Outcome:
+    if ctx.is_bot(comment.author):
+        return Outcome(Status.UNCHANGED, "Ignored: the bot's own comment.")
+    if _is_flood(ctx, comment, flood):
+        return Outcome(Status.REFUSED, "Ignored: too many commands from people without triage access.")
+    lines = _addressed(ctx, comment, may_wait)
+    if not lines:
+        return Outcome(Status.UNCHANGED, "Ignored: addressed to someone else.")
+    if ctx.paused:
+        return Outcome(Status.REFUSED, "Ignored: relbot is paused here.")
+    if is_answered(ctx, comment):
+        return Outcome(Status.UNCHANGED, "Already answered.")
+    if len(lines) > MOST_COMMANDS:
+        answers = [(_as_typed(lines[0]) + " …", Outcome(Status.INVALID, say.too_many(MOST_COMMANDS)))]
+    else:
+        reaction = _Reaction(ctx, comment)
+        answers = [
+            (_as_typed(line), guarded(partial(_run, ctx, line, reaction), ctx.request.id, may_wait=may_wait))
+            for line in lines
+        ]
+    with ctx.answering():
+        ctx.hub.post_comment(
+            comment.number, f"{markers.tag('reply', comment.job_id)}\n\n{say.reply(answers)}"
+        )
+    return combined([outcome for _, outcome in answers])
+
+
+def _is_flood(ctx: Context, comment: CommandComment, flood: FloodGuard) -> bool:
+    if flood.is_silenced(ctx.name, comment.author, ctx.now()):
+        return True
+    try:
+        role = ctx.role_of(comment.author)
+    except Outage:
+        return False  # it is asked again before anything runs
+    except Failed:
+        role = Role.NONE
+    return role < Role.TRIAGE and not flood.admit(ctx.name, comment.author, comment.job_id, ctx.now())
+
+
+def _addressed(ctx: Context, comment: CommandComment, may_wait: bool) -> list[CommandLine]:
+    try:
+        mention = ctx.config.mention
+    except (Invalid, Failed) as error:
+        if may_wait and isinstance(error, Outage):
+            raise
+        mention = ctx.operator.mention  # each command then fails with the cause
+    ours = {name.lower().removesuffix("[bot]") for name in (mention, ctx.forge.account().login)}
+    return [line for line in comment.lines if line.mention is None or line.mention in ours]
+
+
+def is_answered(ctx: Context, comment: CommandComment) -> bool:
+    since = datetime.fromisoformat(comment.created_at) - _CLOCK_SLACK
+    tag = markers.tag("reply", comment.job_id)
+    return any(
+        each.body.startswith(tag) and ctx.is_bot(each.author)
+        for each in ctx.hub.comments(comment.number, since)
+    )
+
+
+def _as_typed(line: CommandLine) -> str:
+    return line.text or "help"
+
+
+class _Reaction:
+    """Shows, once, that a comment has been accepted. It is a courtesy, so its failure stops nothing."""
+
+    def __init__(self, ctx: Context, comment: CommandComment) -> None:
+        self._ctx = ctx
+        self._comment: CommandComment | None = comment
+
+    def show(self) -> None:
+        if comment := self._comment:
+            self._comment = None
+            with suppress(Failed), self._ctx.answering():
+                self._ctx.hub.react(comment.kind, comment.id, "+1")
+
+
+def _run(ctx: Context, line: CommandLine, reaction: _Reaction) -> Outcome:
+    word, *rest = _as_typed(line).split(maxsplit=1)
+    command = commands.find("help" if word in ("-h", "--help") else word.rstrip(".!,:"))
+    if command is None:
+        raise Invalid(say.unknown_command(word, commands.names(), ctx.command_prefix))
+    words = split("".join(rest), command)
+    if {"-h", "--help"} & set(words):
+        return _run(ctx, CommandLine(None, f"help {command.word}"), reaction)
+    return execute(ctx, command, command.parse(words, ctx.command_prefix), on_accepted=reaction.show)

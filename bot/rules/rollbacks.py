@@ -1,0 +1,57 @@
+"""Reads from the pins' history whether a version was pinned and then taken back."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+from bot.rules import versions
+from bot.rules.values import Value
+
+
+@dataclass(frozen=True)
+class Transition:
+    """One commit took one of a variant's pins from `old` to `new`."""
+
+    commit: str
+    subject: str
+    variant: str
+    old: Value
+    new: Value
+
+
+def rollback_of(
+    wanted: Value, history: Sequence[Transition], precedes: Callable[[str, str], bool]
+) -> Transition | None:
+    """The step back from `wanted`, unless it has landed again since.
+
+    `history` is newest first. `precedes` says whether one upstream commit comes before another.
+    """
+    for variant in dict.fromkeys(step.variant for step in history):
+        steps = [step for step in history if step.variant == variant]
+        last = next((step for step in steps if _is(step.old, wanted) or _is(step.new, wanted)), None)
+        if last and not _is(last.new, wanted) and _goes_back(last, steps, precedes):
+            return last
+    return None
+
+
+def _is(value: Value, wanted: Value) -> bool:
+    comparable = (
+        (value.version and wanted.version) or (value.sha and wanted.sha) or (value.tag and wanted.tag)
+    )
+    return bool(comparable) and value.agrees_with(wanted)
+
+
+def _goes_back(step: Transition, steps: Sequence[Transition], precedes: Callable[[str, str], bool]) -> bool:
+    old, new = step.old, step.new
+    if (
+        old.version
+        and new.version
+        and versions.parse(old.version)
+        and not versions.same(old.version, new.version)
+    ):
+        return versions.is_lower(new.version, old.version)
+    first_seen = list(
+        dict.fromkeys(value for earlier in reversed(steps) for value in (earlier.old, earlier.new))
+    )
+    return first_seen.index(new) < first_seen.index(old) or bool(
+        old.sha and new.sha and precedes(new.sha, old.sha)
+    )

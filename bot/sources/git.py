@@ -1,0 +1,184 @@
+"""A git repository's release tags, or the tip of one of its branches."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from pathlib import Path
+from urllib.parse import quote
+
+from bot.errors import Failed, Refused
+from bot.git import Clone, Commit, Diffstat, Mirror, Repository
+from bot.git.remote import Remote
+from bot.git.repository import checked_name
+from bot.replies.text import code, suggestion
+from bot.rules import versions
+from bot.rules.tags import read_tag
+from bot.sources.base import Once, Release, Source
+
+_TAGS, _HEADS = "refs/tags/", "refs/heads/"
+
+
+def is_sha(text: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-fA-F]{7,64}", text))
+
+
+@dataclass(frozen=True)
+class Comparison:
+    diffstat: Diffstat
+    commits: list[Commit]  # newest first; for a downgrade, those that are dropped
+
+
+class Upstream:
+    """One repository, shared by the sources that name it. Listing refs needs no mirror; the rest does."""
+
+    def __init__(self, remote: Remote, data_dir: Path, progress: Callable[[str], None]) -> None:
+        self.remote = remote
+        self._data_dir = data_dir
+        self._progress = progress
+        self._once = Once()
+
+    def refs(self) -> dict[str, str]:
+        def ask() -> dict[str, str]:
+            self._progress(f"Listing the tags of {self.remote.shown}")
+            return self.remote.list_refs("--tags", "--heads")
+
+        return self._once("refs", ask)
+
+    def repository(self, needed: Iterable[str] | None = None) -> Repository:
+        """Up to date; or, to spare a fetch, just new enough to hold the `needed` commits."""
+        repository = self._once("repository", self._open)
+        if isinstance(repository, Mirror):
+            wanted = set(needed or ())
+            if not wanted or wanted - repository.present(wanted).keys():
+                self._once("fetch", lambda: repository.fetch(f"{_HEADS}*", f"{_TAGS}*"))
+        return repository
+
+    def _open(self) -> Repository:
+        if Path(self.remote.url).is_dir():
+            return Clone(Path(self.remote.url))
+        return Mirror(self._data_dir, self.remote, progress=self._progress)
+
+
+class GitSource(Source):
+    def __init__(self, upstream: Upstream, tag_template: str | None, branch: str | None) -> None:
+        self.name = upstream.remote.shown
+        self.upstream = upstream
+        self.branch = branch
+        self._template = tag_template
+        self._once = Once()
+
+    def releases(self) -> list[Release]:
+        return self._once("releases", lambda: list({tag.version: tag for tag in self._tagged()}.values()))
+
+    def _tagged(self) -> list[Release]:
+        """One for every release tag, lowest first: a version's superseded revisions are here too."""
+
+        def read() -> list[Release]:
+            refs = self.upstream.refs()
+            tags = [
+                read_tag(ref.removeprefix(_TAGS), self._template) for ref in refs if ref.startswith(_TAGS)
+            ]
+            ordered = sorted(filter(None, tags), key=lambda tag: (versions.order(tag.version), tag.rank))
+            return [Release(tag.version, tag.name, refs[_TAGS + tag.name], tag.prerelease) for tag in ordered]
+
+        return self._once("tagged", read)
+
+    def find(self, wanted: str) -> Release | None:
+        found = super().find(wanted)
+        if (
+            found is None and not wanted.lstrip("v").replace(".", "").isdecimal()
+        ):  # an older revision, by name
+            return next((tag for tag in self._tagged() if tag.tag in (wanted, f"v{wanted}")), None)
+        return found
+
+    def version_of_tag(self, name: str) -> str | None:
+        """Asks nobody: the tag need not exist."""
+        tag = read_tag(name, self._template)
+        return tag.version if tag else None
+
+    def has_tag(self, name: str) -> bool:
+        return _TAGS + name in self.upstream.refs()
+
+    def tip(self) -> str:
+        refs = self.upstream.refs()
+        if tip := refs.get(f"{_HEADS}{self.branch}"):
+            return tip
+        branches = [ref.removeprefix(_HEADS) for ref in refs if ref.startswith(_HEADS)]
+        raise Failed(
+            f"{code(self.name)} has no branch {code(self.branch)}.{suggestion(str(self.branch), branches)}"
+        )
+
+    def commit(self, ref: str) -> str | None:
+        """The commit that a tag, a branch or a SHA names, if an upstream branch or tag reaches it."""
+        return self._once(("commit", ref), lambda: self._reachable(checked_name(ref)))
+
+    def _reachable(self, ref: str) -> str | None:
+        refs = self.upstream.refs()
+        if named := refs.get(_TAGS + ref) or refs.get(_HEADS + ref):
+            return named
+        if ref in refs.values():
+            return ref
+        if not is_sha(ref):
+            return None
+        # GitHub also serves the commits of strangers' forks, so being there is not enough.
+        repository = self.upstream.repository()
+        sha = repository.resolve(ref.lower())
+        unreached = sha and repository.git("rev-list", "-1", sha, "--not", "--branches", "--tags").text
+        return None if unreached else sha
+
+    def release_at(self, sha: str) -> Release | None:
+        """The highest release tagged on this very commit, given by SHA or its prefix."""
+        return next((tag for tag in reversed(self._tagged()) if str(tag.sha).startswith(sha.lower())), None)
+
+    def release_before(self, sha: str) -> Release | None:
+        """The highest release tagged at or before this commit."""
+        return self._once(("before", sha), lambda: self.release_at(sha) or self._highest_merged(sha))
+
+    def _highest_merged(self, sha: str) -> Release | None:
+        commit = self.commit(sha) if self._tagged() else None
+        if commit is None:
+            return None
+        listing = self.upstream.repository().git(
+            "for-each-ref", "--format=%(refname)", "--merged", commit, _TAGS
+        )
+        merged = set(listing.text.split())
+        return next((tag for tag in reversed(self._tagged()) if f"{_TAGS}{tag.tag}" in merged), None)
+
+    def is_ancestor(self, older: str, newer: str) -> bool:
+        """False where either is not upstream."""
+        first, second = self.commit(older), self.commit(newer)
+        return bool(first and second and self.upstream.repository([first, second]).is_ancestor(first, second))
+
+    def date(self, release: Release) -> datetime | None:
+        """When the tag was made, if it is annotated; else when its commit was."""
+        repository = self.upstream.repository()
+        if release.tag is None:
+            return repository.commit(str(release.sha)).committed
+        seconds = repository.git("for-each-ref", "--format=%(creatordate:unix)", _TAGS + release.tag).text
+        return datetime.fromtimestamp(int(seconds), UTC) if seconds.isdecimal() else None
+
+    def tag_message(self, name: str) -> str | None:
+        """An annotated tag's text below its subject. For a plain tag, its commit's."""
+        repository = self.upstream.repository(filter(None, [self.commit(name)]))
+        return repository.git("for-each-ref", "--format=%(contents:body)", _TAGS + name).text.strip() or None
+
+    def compare(self, old: str, new: str) -> Comparison:
+        """What changes between two upstream commits."""
+        first, second = self.commit(old), self.commit(new)
+        if first is None or second is None:
+            raise Refused(f"{code(new if first else old)} is on no branch or tag of {code(self.name)}.")
+        repository = self.upstream.repository([first, second])
+        commits = repository.log(f"{first}..{second}") or repository.log(f"{second}..{first}")
+        return Comparison(repository.diffstat(first, second), commits)
+
+    @property
+    def web_url(self) -> str | None:
+        return self.name.rstrip("/").removesuffix(".git") if self.name.startswith("http") else None
+
+    def link(self, release: Release) -> str | None:
+        page = f"releases/tag/{quote(release.tag)}" if release.tag else f"commit/{release.sha}"
+        return self.web_url and f"{self.web_url}/{page}"
+
+    def compare_link(self, old: str, new: str) -> str | None:
+        return self.web_url and f"{self.web_url}/compare/{quote(old)}...{quote(new)}"

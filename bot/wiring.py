@@ -1,0 +1,59 @@
+"""Builds contexts from the environment."""
+
+import os
+import re
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from bot.config import Config, load_file
+from bot.context import Context, LocalContext, Services
+from bot.errors import Invalid
+from bot.git import require_version
+from bot.model import Queue, Request
+from bot.replies.text import code
+from bot.settings import Settings
+
+
+def build_services(
+    settings: Settings, queue: Queue | None = None, *, operator: Config | None = None, paced: bool = True
+) -> Services:
+    """Makes no request."""
+    from bot.forge.github import (  # slow to import, and a local clone needs none of it
+        Credentials,
+        GitHubForge,
+    )
+
+    credentials = Credentials(settings, paced=paced and settings.paced)
+    return Services(
+        settings,
+        load_file(settings.config_path) if operator is None else operator,
+        lambda repo, gate: GitHubForge(credentials, repo, gate),
+        queue,
+    )
+
+
+def terminal_context(
+    settings: Settings, repo: str, config_path: Path | None, progress: Callable[[str], None]
+) -> Context:
+    """`repo` is a folder if there is one of that name, else OWNER/NAME."""
+    require_version()
+    request_id = f"terminal-{os.urandom(6).hex()}"
+    if Path(repo).exists():
+        return LocalContext(
+            Path(repo), config_path, settings.data_dir, Request(request_id, "terminal"), progress
+        )
+    if not re.fullmatch(r"[\w-]+/[\w.-]+", repo):
+        raise Invalid(f"{code(repo)} is neither a folder nor OWNER/NAME.")
+    if not settings.token and not settings.app_id:
+        raise Invalid(f"There is no folder {code(repo)}. To work on GitHub, set `GITHUB_TOKEN`.")
+    operator = load_file(config_path) if config_path else Config()
+    services = build_services(
+        replace(settings, config_path=config_path or settings.config_path), operator=operator
+    )
+    services.progress = progress
+    ctx = services.open(repo, Request(request_id, "terminal"))
+    login = ctx.forge.account().login
+    if not login.endswith("[bot]"):  # a person's token acts with that person's role
+        ctx.request = Request(request_id, "terminal", login)
+    return ctx

@@ -1,0 +1,1 @@
+"""Steps that commands and listeners share."""
