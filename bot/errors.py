@@ -25,6 +25,10 @@ class Outage(Failed):
         self.retry_after = retry_after
 
 
+class NoSuchPackage(Failed):
+    """An index answered, and does not have the package."""
+
+
 class Rejected(Failed):
     """GitHub answered a request with a 4xx status other than a rate limit."""
 

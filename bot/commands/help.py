@@ -1,3 +1,5 @@
+from contextlib import suppress
+
 import click
 
 from bot import commands
@@ -9,10 +11,12 @@ from bot.replies.dispatch import unknown_command
 from bot.replies.text import block, code, one_line, paragraphs, table
 
 
-@command(examples=["help", "help bump"])
+@command(examples=["help", "help bump"], authorises_itself=True)
 @click.argument("name", metavar="[COMMAND]", required=False)
 def help_(ctx: Context, name: str | None) -> Outcome:
     """List the commands, or explain one."""
+    with suppress(Invalid):  # help must work where the configuration is broken
+        ctx.require("help")
     if name is None:
         return Outcome(Status.DONE, _overview(ctx))
     if found := commands.find(name):

@@ -53,7 +53,7 @@ def execute(
     """Authorise whoever asked, then run the command."""
     if command.needs_github and not ctx.hosted:
         raise Invalid(say.needs_github(command.word))
-    if command.word != "help":  # help must work where the configuration is broken
+    if not command.authorises_itself:
         ctx.require(command.word)
     on_accepted()
     ctx.dry_run_asked = arguments.get("dry_run", False)

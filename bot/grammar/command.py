@@ -39,6 +39,7 @@ class Command(click.Command):
         writes: bool,
         makes_branches: bool,
         needs_github: bool,
+        authorises_itself: bool,
         **options: Any,
     ) -> None:
         super().__init__(name, add_help_option=False, **options)
@@ -46,6 +47,7 @@ class Command(click.Command):
         self.examples = examples
         self.makes_branches = makes_branches
         self.needs_github = needs_github
+        self.authorises_itself = authorises_itself
         if writes:
             self.params.append(click.Option(["--dry-run"], is_flag=True, help="Only say what would happen."))
 
@@ -70,12 +72,18 @@ class Command(click.Command):
 
 
 def command(
-    *, examples: Sequence[str], writes: bool = False, makes_branches: bool = False, needs_github: bool = False
+    *,
+    examples: Sequence[str],
+    writes: bool = False,
+    makes_branches: bool = False,
+    needs_github: bool = False,
+    authorises_itself: bool = False,
 ) -> Callable[[Run], Command]:
     """Declares the function as the command of its name. Its role is `config.role_for` that name.
 
     One that `writes` gets `--dry-run`, which it sees as `ctx.dry_run`. One that `makes_branches` runs
-    one at a time in its repository; any other, one at a time on its PR.
+    one at a time in its repository; any other, one at a time on its PR. One that `authorises_itself`
+    calls `ctx.require` where it has to.
     """
 
     def declare(run: Run) -> Command:
@@ -86,6 +94,7 @@ def command(
             writes=writes or makes_branches,
             makes_branches=makes_branches,
             needs_github=needs_github,
+            authorises_itself=authorises_itself,
         )(run)
 
     return declare

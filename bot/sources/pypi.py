@@ -11,7 +11,7 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 from pypi_simple import DistributionPackage
 
-from bot.errors import Failed
+from bot.errors import Failed, NoSuchPackage
 from bot.replies.text import code
 from bot.sources import credentials, http
 from bot.sources.base import Once, Release, Source
@@ -60,7 +60,9 @@ class PypiSource(Source):
         index = http.shown(self._index)
         with http.request(f"{self._index}{self._project}/", accept, login) as answer:
             if answer.status in (404, 410):
-                raise Failed(f"The index {index} has no package {code(self.name)}. Check its spelling.")
+                raise NoSuchPackage(
+                    f"The index {index} has no package {code(self.name)}. Check its spelling."
+                )
             answer.require_success()
             try:
                 if "json" in answer.header("Content-Type"):

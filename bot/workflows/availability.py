@@ -8,6 +8,7 @@ from packaging.utils import canonicalize_name
 from bot import pins
 from bot.config import SourceConfig
 from bot.context import Context
+from bot.errors import NoSuchPackage
 from bot.pins import Match, Pin
 from bot.replies import availability as say
 from bot.rules import versions
@@ -66,7 +67,11 @@ def _ask_git(pinned: Pinned, value: Value, answer: Availability) -> None:
 
 def _ask_for_release(source: Source, value: Value, answer: Availability) -> None:
     version = str(value.version)
-    release = find_release(source, f"{version}.*" if value.series else version)
+    try:
+        release = find_release(source, f"{version}.*" if value.series else version)
+    except NoSuchPackage as absent:
+        answer.faults.append(str(absent))
+        return
     if release is None:
         answer.faults.append(say.lacks(source.name, version, nearest(source, version)))
     elif release.yanked is not None:

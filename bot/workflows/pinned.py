@@ -138,7 +138,7 @@ def contents(pin: Pin, path: str, entry: Entry, blobs: Mapping[str, bytes]) -> b
     if entry.mode == SYMLINK:
         raise Refused(f"{code(path)} is a symlink. Pin the file that it points to.")
     if entry.oid not in blobs:
-        raise Refused(f"{code(path)} is over {pins.MAX_FILE_BYTES // 10**6} MB, too large to edit.")
+        raise Refused(f"{code(path)} is over {pins.MAX_FILE_BYTES >> 20} MB, too large to edit.")
     return blobs[entry.oid]
 
 
