@@ -89,6 +89,13 @@ def test_a_reason_stays_a_comment():
     check("Makefile", sample, reason="see $(shell x)\n`y` z \\")
 
 
+def test_extras_are_written_and_compared():
+    assert add_requirement("r.txt", b"a\n", "mid[x]", "==1").data == b"a\nmid[x]==1\n"
+    assert add_requirement("r.txt", b"mid[y, x]==1.0", "mid[x]", "==1").already
+    with pytest.raises(Refused, match="edit that line"):
+        add_requirement("r.txt", b"mid==1", "mid[x]", "==1")
+
+
 def test_a_hashed_file_gets_hashes():
     hashed = f"alpha==1 \\\n  --hash=sha256:{SUM}\n"
     hashes = [f"sha256:{NEW_SUM}", f"sha256:{OTHER_SUM}"]

@@ -42,19 +42,20 @@ def add_requirement(
     reason: str | None = None,
     hashes: Sequence[str] = (),
 ) -> Added:
-    """`specifier` is `==1.0` or `<8.3`. `hashes` are written only where the file has others."""
+    """`package` may have extras, `specifier` is `==1.0` or `<8.3`, and `hashes` go where there are others."""
+    text, package = package + specifier, package.partition("[")[0]
     document = Document(path, data)
     form = _format(document)
     listings = form.listings(document)
     # An extra may repeat a package with another range, but two commands in one script may not.
     relevant = [_choose(document, listings, after)] if form is pyproject else listings
-    if line := _already_there(document, relevant, package, specifier):
+    if line := _already_there(document, relevant, package, specifier, _extras(text)):
         return Added(data, line, already=True)
     listing = _choose(document, listings, after)
     anchor, before = (
         (listing.named(after)[-1], False) if after else alphabetical_place(listing.entries, package)
     )
-    new = Insertion(package, package + specifier, _comment(reason), hashes, anchor, before)
+    new = Insertion(package, text, _comment(reason), hashes, anchor, before)
     edited = document.spliced(form.splices(document, listing, new))
 
     result = Document(path, edited)
@@ -83,18 +84,25 @@ def _format(document: Document) -> _Format:
     )
 
 
-def _already_there(document: Document, listings: Sequence[Listing], package: str, wanted: str) -> int | None:
+def _already_there(
+    document: Document, listings: Sequence[Listing], package: str, wanted: str, extras: set[str]
+) -> int | None:
     entries = [entry for listing in listings for entry in listing.named(package)]
     for entry in entries:
-        if entry.specifier and parse_specifier(entry.specifier) == parse_specifier(wanted):
+        is_same = parse_specifier(entry.specifier) == parse_specifier(wanted)
+        if is_same and extras <= _extras(entry.text):
             continue
         place = code(f"{document.path}:{document.line_number(entry.start)}")
         advice = "`add` only adds: edit that line, or pin it with `regex` and use `bump`."
-        if entry.specifier.startswith("==") and wanted.startswith("=="):
+        if not is_same and entry.specifier.startswith("==") and wanted.startswith("=="):
             command = f"bump {package} {wanted.lstrip('=')}"
             advice = f"To move it, use {code(command)}; the configuration needs a `requirement` pin for it."
         raise Refused(f"{place} already has {code(entry.text)}. {advice}")
     return document.line_number(entries[0].start) if entries else None
+
+
+def _extras(requirement: str) -> set[str]:
+    return set(re.findall(r"[\w.-]+", requirement.partition("[")[2].partition("]")[0].lower()))
 
 
 def _choose(document: Document, listings: Sequence[Listing], after: str | None) -> Listing:

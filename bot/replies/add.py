@@ -1,0 +1,60 @@
+"""The PR and the replies of `add`."""
+
+from collections.abc import Mapping, Sequence
+from typing import Protocol
+
+from bot.replies.text import bullets, code, codes, count, defuse, one_line, paragraphs
+
+
+class Placed(Protocol):
+    """Where a file holds the requirement."""
+
+    @property
+    def line(self) -> int: ...
+
+    @property
+    def already(self) -> bool: ...
+
+    @property
+    def warnings(self) -> Sequence[str]: ...
+
+
+def title(requirement: str, paths: Sequence[str], base: str | None) -> str:
+    """`base` is given off the default branch."""
+    where = paths[0] if len(paths) == 1 else count(len(paths), "file")
+    return defuse(f"{f'[{base}] ' if base else ''}Add {requirement} to {where}")
+
+
+def commit_message(subject: str, paths: Sequence[str], actor: str | None, reason: str | None) -> str:
+    return paragraphs(
+        subject,
+        defuse(bullets(paths)) if len(paths) > 1 else None,
+        reason and defuse(f"Reason: {one_line(reason)}"),
+        actor and f"Requested-by: {actor}",
+    )
+
+
+def description(asked: str, requirement: str, results: Mapping[str, Placed], verified: str) -> str:
+    places = (
+        code(f"{path}:{placed.line}") + (" already has it" if placed.already else "")
+        for path, placed in results.items()
+    )
+    return paragraphs(
+        f"Adds {code(requirement)}.",
+        asked,
+        bullets(places),
+        f"Verified on the index: {verified}",
+        *(warning for placed in results.values() for warning in placed.warnings),
+    )
+
+
+def already_there(requirement: str, results: Mapping[str, Placed]) -> str:
+    places = codes(f"{path}:{placed.line}" for path, placed in results.items())
+    return f"{code(requirement)} is already in {places}."
+
+
+def no_release(package: str, specifier: str | None, known: Sequence[str]) -> str:
+    if not known:
+        return f"{code(package)} has only pre-releases or yanked releases. Name the version that you want."
+    span = f"They run from {code(known[0])} to {code(known[-1])}."
+    return f"No release of {code(package)} fits {code(specifier)}. {span}"
