@@ -1,0 +1,94 @@
+"""What a commit's message says: its PR, what it reverts and what it was picked from."""
+
+import re
+from collections.abc import Callable, Collection
+
+IsOurs = Callable[[str], bool]
+"""Whether an OWNER/NAME is this repository."""
+
+_CLOSING_NUMBER = re.compile(r"\s*\(#(\d{1,15})\)$")
+_MERGE_SUBJECT = re.compile(r"Merge pull request #(\d{1,15})(?!\w)")
+_PULL_URL = r"\S*?([\w.-]+/[\w.-]+)/pull/(\d{1,15})"
+_RESOLVED = re.compile(rf"^Pull Request resolved: {_PULL_URL}/?\s*$", re.MULTILINE)
+_REVERTS_COMMIT = re.compile(r"This\s+reverts\s+commit\s+([0-9a-f]{7,64})\b")
+_REVERTS_PULL = re.compile(r"\bReverts ([\w.-]+/[\w.-]+)?#(\d{1,15})\b")
+_REVERTS_SUBJECT = re.compile(
+    r'^(?:\* )?(?:\[[^\]\n]*\] ?|\w+: )*(Revert|Reapply) "(.+)"(?: \(#\d+\))*\s*$', re.MULTILINE
+)
+_PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{7,64})\)")
+_JOINER = "\u2060"  # the bot puts it into the titles that it quotes
+
+
+def subject_of(message: str) -> str:
+    return message.partition("\n")[0].strip()
+
+
+def pull_number(message: str, is_ours: IsOurs) -> int | None:
+    """The PR that landed as this commit. A number that is merely quoted is none."""
+    subject = subject_of(message)
+    if found := _MERGE_SUBJECT.match(subject) or _CLOSING_NUMBER.search(subject):
+        return int(found[1])
+    return resolved_number(message, is_ours)
+
+
+def resolved_number(message: str, is_ours: IsOurs) -> int | None:
+    """Only the last trailer counts, since a description may quote others."""
+    trailers = _RESOLVED.findall(message)
+    return int(trailers[-1][1]) if trailers and is_ours(trailers[-1][0]) else None
+
+
+def resolved_repository(message: str) -> str | None:
+    trailers = _RESOLVED.findall(message)
+    return trailers[-1][0] if trailers else None
+
+
+def mention_patterns(number: int) -> list[str]:
+    """Extended regular expressions for git, one of which fits any commit of that PR."""
+    return [
+        rf"\(#{number}\)[[:space:]]*$",
+        rf"^Merge pull request #{number}([^0-9]|$)",
+        rf"^Pull Request resolved: .*/pull/{number}/?[[:space:]]*$",
+    ]
+
+
+def title_of(message: str) -> str:
+    """The PR's title, as far as the commit shows it."""
+    subject, _, body = message.partition("\n")
+    if _MERGE_SUBJECT.match(subject):
+        return subject_of(body.strip()) or subject.strip()
+    return _CLOSING_NUMBER.sub("", subject.strip())
+
+
+def is_revert(message: str) -> bool:
+    return bool(re.match(r"(?:\[[^\]\n]*\] ?)*revert", message, re.IGNORECASE))
+
+
+def reverted_commits(message: str) -> list[str]:
+    return _REVERTS_COMMIT.findall(message)
+
+
+def reverted_pulls(message: str, is_ours: IsOurs) -> list[int]:
+    return [int(number) for repo, number in _REVERTS_PULL.findall(message) if not repo or is_ours(repo)]
+
+
+def reverted_subjects(message: str) -> list[str]:
+    """Git words the revert of `Revert "X"` as `Reapply "X"`."""
+    return [
+        quoted if verb == "Revert" else f'Revert "{quoted}"'
+        for verb, quoted in _REVERTS_SUBJECT.findall(message.replace(_JOINER, ""))
+    ]
+
+
+def subjects_of(message: str) -> set[str]:
+    """What a revert may quote of this commit."""
+    message = message.replace(_JOINER, "")
+    return {subject_of(message), title_of(message)}
+
+
+def picked_from(message: str) -> list[str]:
+    return _PICKED.findall(message)
+
+
+def is_among(sha: str, others: Collection[str]) -> bool:
+    """Either side may be abbreviated."""
+    return any(sha.startswith(other) or other.startswith(sha) for other in others)

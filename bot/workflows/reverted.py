@@ -1,0 +1,146 @@
+"""What became of a landed change: whether a branch or tag holds it, and what undid it."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+
+from bot.context import Context
+from bot.git import Commit
+from bot.rules import landings
+from bot.workflows.landed import Landing, OwnName, identity, landing_of
+
+_MOST_PATHS = 200  # on one command line
+_MOST_PARTS = 250
+_HEAD_START = timedelta(days=60)  # a copy may be older than the landing: the PR had landed before
+
+
+def copy_on(ctx: Context, landing: Landing, tip: str, name: str) -> Landing | None:
+    """The change as the branch or tag `name` got it: itself, or a cherry-pick. It may be reverted there."""
+    since = min(min(commit.authored, commit.committed) for commit in landing.commits) - _HEAD_START
+    if ctx.git.commit(tip).committed < since:
+        return None
+    if ctx.git.is_ancestor(landing.after, tip):
+        return replace(landing, branch=name)
+    parts = _parts(ctx, landing)
+    marks = [mark for commit in (*landing.commits, *parts) for mark in (commit.sha[:7], commit.subject)]
+    marks += [f"(#{landing.number})", f"/pull/{landing.number}"] if landing.number else []
+    search = [f"--grep={mark}" for mark in dict.fromkeys(marks) if mark]
+    is_ours = OwnName(ctx)
+    run: list[Commit] = []
+    missing = list(parts)
+    for commit in ctx.git.log("--fixed-strings", *search, f"--since={since.isoformat()}", tip):
+        is_whole = _is_whole_copy(commit, landing, is_ours)
+        copied = [part for part in missing if _is_copy(commit, part)]
+        if not is_whole and not copied:
+            continue
+        run.insert(0, commit)
+        missing = [part for part in missing if part not in copied]
+        if is_whole or not missing:
+            number = landings.pull_number(run[-1].message, is_ours)
+            return replace(landing_of(ctx, name, run, number), original=landing)
+    return None
+
+
+def holds(ctx: Context, landing: Landing, tip: str, name: str) -> Landing | None:
+    """As `copy_on`, but None where it has been reverted."""
+    copy = copy_on(ctx, landing, tip, name)
+    return copy if copy and reverted_by(ctx, copy, tip) is None else None
+
+
+def _parts(ctx: Context, landing: Landing) -> list[Commit]:
+    """The commits that someone would pick one by one."""
+    if len(landing.commits[-1].parents) < 2:
+        return list(landing.commits)
+    return ctx.git.log("--no-merges", f"-{_MOST_PARTS}", f"{landing.before}..{landing.after}")
+
+
+def _is_copy(commit: Commit, source: Commit) -> bool:
+    is_named = landings.is_among(source.sha, landings.picked_from(commit.message))
+    return is_named or identity(commit) == identity(source)
+
+
+def _is_whole_copy(commit: Commit, landing: Landing, is_ours: OwnName) -> bool:
+    if all(_is_copy(commit, source) for source in landing.commits):
+        return True
+    if landing.number is None or len(landing.commits) > 1:
+        return False
+    if landings.is_revert(commit.message) and not landings.is_revert(landing.subject):
+        return False
+    title = landings.title_of(commit.message)
+    numbers = landings.pull_number(commit.message, is_ours), landings.resolved_number(commit.message, is_ours)
+    return landing.number in numbers or title.endswith(landing.subject)
+
+
+def reverted_by(ctx: Context, landing: Landing, tip: str) -> Commit | None:
+    """The commit that undid it, if that still stands at `tip`, which must hold `landing.after`."""
+    if landing.after == tip:
+        return None
+    search = ("--regexp-ignore-case", "--fixed-strings", "--grep=revert", "--grep=reapply")
+    later = ctx.git.log(*search, "--topo-order", f"{landing.after}..{tip}")
+    return _Reverts(ctx, OwnName(ctx)).of(landing, later) or _undone_silently(ctx, landing, tip)
+
+
+@dataclass(frozen=True)
+class _Reverts:
+    ctx: Context
+    is_ours: OwnName
+
+    def of(self, landing: Landing, later: Sequence[Commit]) -> Commit | None:
+        """`later` is newest first. Of several reverts that stand, the first made."""
+        unreverted = list(landing.commits)
+        for at in reversed(range(len(later))):
+            commit = later[at]
+            is_whole = self._undoes_whole(commit, landing)
+            undone = [part for part in unreverted if is_whole or self._undoes(commit, part)]
+            if undone and self.of(self._as_landing(commit, landing.branch), later[:at]) is None:
+                unreverted = [part for part in unreverted if part not in undone]
+                if not unreverted:
+                    return commit
+        return None
+
+    def _as_landing(self, commit: Commit, branch: str) -> Landing:
+        number = landings.pull_number(commit.message, self.is_ours)
+        return Landing(branch, (commit,), commit.parents[0], number)
+
+    def _undoes_whole(self, commit: Commit, landing: Landing) -> bool:
+        numbers = {landing.number, landing.original and landing.original.number}
+        if numbers.intersection(landings.reverted_pulls(commit.message, self.is_ours)):
+            return True
+        quoted = landings.reverted_subjects(commit.message)
+        is_rebase = len(landing.commits) > 1 and landing.pull is not None
+        return is_rebase and landing.subject in quoted
+
+    def _undoes(self, commit: Commit, target: Commit) -> bool:
+        named = landings.reverted_commits(commit.message)
+        if any(landings.is_among(sha, named) for sha in (target.sha, *landings.picked_from(target.message))):
+            return True
+        quoted = landings.subjects_of(target.message).intersection(landings.reverted_subjects(commit.message))
+        return any(not self._means_another(commit, target, subject, named) for subject in quoted)
+
+    def _means_another(self, commit: Commit, target: Commit, subject: str, named: Sequence[str]) -> bool:
+        """Subjects repeat. A quoted one is the commit that the revert names, or else the last before it."""
+        git = self.ctx.git
+        for sha in filter(None, map(git.resolve, named)):
+            if subject in landings.subjects_of(git.commit(sha).message) and git.is_ancestor(sha, commit.sha):
+                return sha not in target.parents[1:]
+        between = git.log("--fixed-strings", f"--grep={subject}", f"{target.sha}..{commit.sha}")
+        return any(subject in landings.subjects_of(other.message) for other in between)
+
+
+def _undone_silently(ctx: Context, landing: Landing, tip: str) -> Commit | None:
+    """Undoing it changes nothing, whatever the messages say."""
+    changes = ctx.git.changes(landing.before, landing.after)[:_MOST_PATHS]
+    paths = [change.path for change in changes]
+    now = ctx.git.entries(tip, paths)
+    if not changes or any(change.new and now.get(change.path) == change.new for change in changes):
+        return None
+
+    def is_undone(commit: Commit) -> bool:
+        undo = ctx.git.merge(landing.after, commit.sha, landing.before)
+        return not undo.conflicts and undo.tree == commit.tree
+
+    if not is_undone(last := ctx.git.commit(tip)):
+        return None
+    touching = [*reversed(ctx.git.log("--first-parent", f"{landing.after}..{tip}", paths=paths)), last]
+    return touching[bisect_left(touching, True, key=is_undone)]
