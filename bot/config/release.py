@@ -1,10 +1,69 @@
 """The `release` section."""
 
 import re
-from datetime import datetime
-from typing import Annotated
+from contextlib import suppress
+from datetime import UTC, date, datetime, time
+from typing import Annotated, Any, Literal
 
-from bot.config.base import Section, shaped
+from pydantic import AfterValidator, Field, PlainValidator, field_validator
+
+from bot.config.base import KeyMistake, Label, OneOrMany, Section, shaped
+from bot.rules.releases import Category, Limit, Policy, ReleaseVersion, Rule, Series, parse_release
+
+Ruling = Literal["pass", "review", "fail"]
+
+
+def _moment(given: Any) -> datetime:
+    """A bare date lasts to its end."""
+    with suppress(ValueError):
+        return datetime.combine(date.fromisoformat(str(given)), time(23, 59, 59))
+    try:
+        return datetime.fromisoformat(str(given))
+    except ValueError:
+        raise ValueError("expected a date or a time, such as `2027-01-15T17:00:00-08:00`") from None
+
+
+def _zone(name: str) -> str:
+    from zoneinfo import ZoneInfo  # few configurations need it
+
+    try:
+        ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise ValueError("expected a time zone, such as `America/Los_Angeles`") from None
+    return name
+
+
+class SizeLimit(Section):
+    files: int = Field(default=20, ge=0)
+    lines: int = Field(default=500, ge=0)
+
+
+class Steps(Section):
+    """What a dependency's step out of its minor series gives."""
+
+    minor: Ruling = "fail"
+    major: Ruling = "fail"
+    first_minor: Ruling = "review"  # before X.Y.0
+    first_major: Ruling = "fail"
+
+
+class ReasonLabels(Section):
+    regression: OneOrMany[Label] = ("module: regression", "regression")
+    critical: OneOrMany[Label] = (
+        "critical",
+        "module: correctness (silent)",
+        "module: crash",
+        "module: deadlock",
+    )
+    fixnewfeature: OneOrMany[Label] = ()
+    docs: OneOrMany[Label] = ("module: docs", "topic: docs", "documentation")
+    release: OneOrMany[Label] = ()
+    feature: OneOrMany[Label] = ("feature", "enhancement", "topic: new features")
+
+
+class Tracker(Section):
+    label: Label = "release tracker"
+    title: Annotated[str, shaped(r"\S.*", "words that the title holds")] = "Release Tracker"
 
 
 class ReleaseConfig(Section):
@@ -12,10 +71,59 @@ class ReleaseConfig(Section):
         "release/{major}.{minor}"
     )
     tag: Annotated[str, shaped(r"[^{}]*\{version\}[^{}]*", "a template with `{version}`")] = "v{version}"
-    cutoffs: dict[str, datetime] = {}
+    cutoffs: dict[str, Annotated[datetime, PlainValidator(_moment)]] = {}
+    timezone: Annotated[str, AfterValidator(_zone)] | None = None
+    reasons: ReasonLabels = Field(default_factory=ReasonLabels)
+    needs_issue: OneOrMany[Category] = ("regression", "critical", "fixnewfeature")
+    docs: OneOrMany[str] = ("docs/**", "doc/**", "**/*.md", "**/*.rst")
+    size: SizeLimit = Field(default_factory=SizeLimit)
+    upstream_size: SizeLimit = Field(default_factory=SizeLimit)
+    steps: Steps = Field(default_factory=Steps)
+    rules: dict[Rule, Ruling] = {}
+    managers: OneOrMany[Annotated[str, AfterValidator(lambda name: name.removeprefix("@"))]] = ()
+    labels: OneOrMany[Label] = ()
+    manager_labels: OneOrMany[Label] = ("release: manager call",)
+    tracker: Tracker = Field(default_factory=Tracker)
 
-    def series_of(self, branch: str) -> tuple[int, int] | None:
+    @field_validator("cutoffs")
+    @classmethod
+    def _by_release(cls, cutoffs: dict[str, datetime]) -> dict[str, datetime]:
+        for key in cutoffs:
+            if parse_release(key) is None:
+                raise KeyMistake(key, "expected a release, such as `2.9.1`")
+        return {str(parse_release(key)): moment for key, moment in cutoffs.items()}
+
+    def series_of(self, branch: str) -> Series | None:
         """A release branch's major and minor version. None for any other branch."""
         pattern = r"(\d+)".join(map(re.escape, re.split(r"\{major\}|\{minor\}", self.branch)))
         found = re.fullmatch(pattern, branch)
         return (int(found[1]), int(found[2])) if found else None
+
+    def branch_of(self, series: Series) -> str:
+        return self.branch.format(major=series[0], minor=series[1])
+
+    def version_of(self, tag: str) -> ReleaseVersion | None:
+        """None for a release candidate's tag, and for any other that is not a release's."""
+        before, after = self.tag.split("{version}")
+        version = parse_release(tag.removeprefix(before).removesuffix(after))
+        return version if version and self.tag.format(version=version) == tag else None
+
+    def cutoff_of(self, version: ReleaseVersion) -> datetime | None:
+        """One that names no zone is in `timezone`, by default UTC."""
+        from zoneinfo import ZoneInfo
+
+        moment = self.cutoffs.get(str(version))
+        if moment is None or moment.tzinfo:
+            return moment
+        return moment.replace(tzinfo=ZoneInfo(self.timezone) if self.timezone else UTC)
+
+    def policy_for(self, version: ReleaseVersion) -> Policy:
+        steps = self.steps
+        minor, major = (steps.minor, steps.major) if version.patch else (steps.first_minor, steps.first_major)
+        return Policy(
+            leaps={"minor": minor, "major": major},
+            size=Limit(self.size.files, self.size.lines),
+            upstream_size=Limit(self.upstream_size.files, self.upstream_size.lines),
+            needs_issue=self.needs_issue,
+            instead=self.rules,
+        )

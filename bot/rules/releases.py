@@ -1,0 +1,73 @@
+"""The project's own releases, X.Y.Z from the branch of the series X.Y, and the terms of their policy."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal, NamedTuple, get_args
+
+Series = tuple[int, int]
+Result = Literal["pass", "fail", "unknown", "review"]
+Rule = Literal["open", "landed", "reason", "size", "dependency", "applies"]
+Category = Literal["regression", "critical", "fixnewfeature", "docs", "release", "feature"]
+Leap = Literal["minor", "major"]
+
+CATEGORIES: tuple[Category, ...] = get_args(Category)
+
+
+class Size(NamedTuple):
+    files: int
+    added: int
+    removed: int
+
+    def __str__(self) -> str:
+        return f"{self.files:,} file{'' if self.files == 1 else 's'}, +{self.added:,} −{self.removed:,}"
+
+
+class Limit(NamedTuple):
+    files: int
+    lines: int
+
+    def __str__(self) -> str:
+        return f"{self.files:,} files and {self.lines:,} lines"
+
+    def admits(self, size: Size) -> bool:
+        return size.files <= self.files and size.added + size.removed <= self.lines
+
+
+class Policy(NamedTuple):
+    """For one release. `instead` is what a rule gives when it does not pass."""
+
+    leaps: Mapping[Leap, Result]
+    size: Limit
+    upstream_size: Limit
+    needs_issue: Sequence[Category]
+    instead: Mapping[Rule, Result]
+
+
+class ReleaseVersion(NamedTuple):
+    major: int
+    minor: int
+    patch: int
+
+    def __str__(self) -> str:
+        return f"{self.major}.{self.minor}.{self.patch}"
+
+    @property
+    def series(self) -> Series:
+        return self.major, self.minor
+
+
+def parse_release(text: str) -> ReleaseVersion | None:
+    """`2.0.1` or `v2.0.1`. None for anything else, release candidates included."""
+    found = re.fullmatch(r"[vV]?(\d{1,9})\.(\d{1,9})\.(\d{1,9})", text.strip(), re.ASCII)
+    return ReleaseVersion(*map(int, found.groups())) if found else None
+
+
+def next_release(series: Series, tagged: Iterable[ReleaseVersion]) -> ReleaseVersion:
+    patches = (version.patch for version in tagged if version.series == series)
+    return ReleaseVersion(*series, max(patches, default=-1) + 1)
+
+
+def names_release(title: str, version: ReleaseVersion) -> bool:
+    """Whether a title holds exactly this version: 2.1 is X.Y.0, and is neither 2.14 nor 2.1.1."""
+    named = re.findall(r"\d+(?:\.\d+)+", title)
+    return any(version in (parse_release(text), parse_release(f"{text}.0")) for text in named)
