@@ -9,7 +9,7 @@ from bot.grammar.command import Command, FreeText
 from bot.replies.text import code
 
 _QUOTES = ('"“”„«»', "'‘’‚", "`")
-_OPTION_WITH_VALUE = re.compile(r"--[\w-]+=")
+_OPTION_WITH_VALUE = re.compile(r"--[\w-]+=(?=[^-\s])")
 _ARGUMENT_LIKE = re.compile(r"#?\d[\d.]*|v\d\S*|[<>=!~]\S*|\S*/pull/\d+\S*|(?=.*\d)[0-9a-f]{7,40}")
 
 

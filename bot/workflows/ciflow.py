@@ -79,8 +79,9 @@ def _is_human_writer(ctx: Context, login: str) -> bool:
 
 
 def _opener_is_trusted(ctx: Context, pull: PullRequest) -> bool:
-    if is_own(ctx, pull) and (record := provenance(ctx, pull)):
-        return record.trusted
+    if is_own(ctx, pull):
+        record = provenance(ctx, pull)
+        return record is not None and record.trusted
     return not pull.author.endswith("[bot]") and ctx.role_of(pull.author) >= Role.WRITE
 
 

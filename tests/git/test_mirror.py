@@ -1,0 +1,121 @@
+"""A mirror is only a cache: whatever happens to it, the next job gets a good one."""
+
+import os
+import shutil
+import socket
+from datetime import timedelta
+
+import pytest
+
+from bot.errors import Failed, Moved, Outage
+from bot.git import Mirror, prune_mirrors
+from bot.git.remote import Remote
+from bot.git.runner import Result, failure
+
+
+@pytest.fixture
+def open_mirror(clone, tmp_path):
+    clone.commit({"a/b.txt": "one\n", "big.bin": "never needed\n"}, "Start")
+    return lambda: Mirror(tmp_path / "data", Remote(f"file://{clone.path}"), first_branch="main")
+
+
+def read(mirror):
+    return mirror.read(mirror.branch("main"), "a/b.txt")
+
+
+def test_only_the_blobs_that_are_read_are_fetched(open_mirror, clone):
+    mirror = open_mirror()
+
+    assert read(mirror) == b"one\n"
+    assert mirror.present([clone.git("rev-parse", "main:big.bin").strip()]) == {}
+
+
+def overwrite(pattern):
+    def damage(folder):
+        for path in folder.glob(pattern):
+            path.chmod(0o644)
+            path.write_bytes(b"rubbish" * 20)
+
+    return damage
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        shutil.rmtree,
+        lambda folder: shutil.rmtree(folder / "objects"),
+        lambda folder: shutil.rmtree(folder / "objects/pack"),
+        lambda folder: (folder / "refs/heads/main.lock").touch(),
+        overwrite("HEAD"),
+        overwrite("config"),
+        overwrite("refs/heads/main"),
+        overwrite("objects/pack/*.pack"),
+        overwrite("objects/pack/*.idx"),
+    ],
+    ids=["deleted", "no objects", "no packs", "stale lock", "HEAD", "config", "ref", "packs", "indexes"],
+)
+def test_a_damaged_mirror_is_rebuilt(open_mirror, clone, damage):
+    mirror = open_mirror()
+    read(mirror)
+    clone.commit({"a/b.txt": "two\n"}, "Next")
+    damage(mirror.git_dir)
+
+    assert read(open_mirror()) == b"two\n"
+
+
+def test_a_branch_may_give_way_to_a_folder_of_its_name(open_mirror, clone):
+    clone.create_branch("release", "main")
+    assert open_mirror().branch("release")
+    clone.delete_branch("release")
+    clone.create_branch("release/2.1", "main")
+
+    assert open_mirror().branch("release/2.1") == clone.sha("main")
+    assert open_mirror().branch("release") is None
+
+
+def test_a_push_holds_a_lease(open_mirror, clone):
+    mirror = open_mirror()
+    tip = mirror.branch("main")
+    theirs = clone.commit({"c": "c\n"}, "Theirs", branch="relbot/x", parents=[tip])
+
+    with pytest.raises(Moved):
+        mirror.move("refs/heads/relbot/x", tip, expected=None)
+    assert clone.sha("relbot/x") == theirs
+
+
+def test_a_remote_that_hangs_is_timed_out(tmp_path):
+    with socket.create_server(("127.0.0.1", 0)) as silent:
+        remote = Remote(f"http://127.0.0.1:{silent.getsockname()[1]}/x.git", time_limit=0.3)
+        with pytest.raises(Outage, match="no answer"):
+            Mirror(tmp_path, remote).branch("main")
+
+
+def test_a_repository_that_is_not_there_is_no_outage(tmp_path):
+    with pytest.raises(Failed, match="does not exist") as caught:
+        Remote(str(tmp_path / "absent")).list_refs("--tags")
+    assert not isinstance(caught.value, Outage)
+
+
+def test_a_full_disk_is_named():
+    said = "fatal: write error: No space left on device\nfatal: fetch-pack: invalid index-pack output"
+
+    assert str(failure("fetch", Result(128, b"", said))).startswith("The disk is full")
+
+
+def test_mirrors_that_lie_unused_are_pruned(open_mirror, tmp_path):
+    mirror = open_mirror()
+    read(mirror)
+    assert prune_mirrors(tmp_path / "data", timedelta(days=1)) == 0
+
+    os.utime(mirror.git_dir.with_suffix(".lock"), (0, 0))
+    assert prune_mirrors(tmp_path / "data", timedelta(days=1)) == 1
+    assert not mirror.git_dir.exists()
+
+
+def test_many_fetches_do_not_pile_up_packs(open_mirror, clone, monkeypatch):
+    monkeypatch.setattr("bot.git.mirror._MOST_PACKS", 3)
+    for number in range(4):
+        clone.commit({"a/b.txt": f"{number}\n"}, "Next")
+        assert read(mirror := open_mirror()) == f"{number}\n".encode()
+
+    assert len(list(mirror.git_dir.glob("objects/pack/*.pack"))) <= 4

@@ -1,0 +1,45 @@
+import pytest
+
+from bot.git import Clone, Diffstat, Entry
+
+START = {"a/b/c.txt": "c\n", "a/d.txt": "d\n", "a.txt": "a\n", "é [1]/*.txt": "odd\n"}
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"a/b/c.txt": "new\n", "a.txt": "new\n"},
+        {"a/b/c.txt": None},
+        {"x/y/z.txt": "z\n", "é [1]/*.txt": "new\n"},
+        {"a.txt": None, "a.txt/inside": "i\n"},
+        {"a/b/c.txt": None, "a/b": "a file now\n"},
+        dict.fromkeys(START),
+    ],
+)
+def test_an_edited_tree_is_the_one_that_git_would_make(clone, files):
+    start = clone.commit(START, "Start")
+    expected = clone.commit(files, "Change")
+    git = Clone(clone.path)
+
+    changes = {path: text and Entry("100644", git.write_blob(text.encode())) for path, text in files.items()}
+    assert git.edit_tree(start, changes) == git.commit(expected).tree
+
+
+def test_a_merge_takes_the_base_it_is_given(clone):
+    one = clone.commit({"a": "1\n", "b": "1\n"}, "One")
+    two = clone.commit({"a": "2\n"}, "Two")
+    three = clone.commit({"b": "3\n"}, "Three")
+    four = clone.commit({"a": "4\n"}, "Four")
+    git = Clone(clone.path)
+
+    undone = git.merge(two, three, one)
+    assert (undone.conflicts, git.read(undone.tree, "a"), git.read(undone.tree, "b")) == ((), b"1\n", b"3\n")
+    assert git.merge(two, four, one).conflicts == ("a",)
+
+
+def test_a_diffstat_follows_renames(clone):
+    text = "".join(f"{number}\n" for number in range(50))
+    old = clone.commit({"a": text}, "Old")
+    new = clone.commit({"a": None, "b": text + "more\n"}, "New")
+
+    assert Clone(clone.path).diffstat(old, new) == Diffstat(files=1, added=1, removed=0)
