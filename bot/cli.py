@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 import click
+from click.core import ParameterSource
 
 from bot import __version__, commands, terminal
 from bot.console.session import TERMINAL_OPTIONS, finish, run_in_terminal
@@ -20,6 +21,8 @@ from bot.model import Outcome, Status
 from bot.redact import redact
 from bot.replies.dispatch import unknown_command
 from bot.replies.text import code, paragraphs, plain
+from bot.settings import Settings
+from bot.wiring import repo_to_check
 
 _COMPLETION = """\b
 Shell completion:
@@ -57,6 +60,9 @@ def _for_terminal(command: Command) -> click.Command:
     def callback(repo: str, config_path: Path | None, as_json: bool, **arguments: Any) -> None:
         if command.word == "help" and not as_json and repo == ".":  # needs no clone, and covers every command
             relbot.main([*filter(None, arguments.values()), "--help"], "relbot")
+        is_unsaid = click.get_current_context().get_parameter_source("repo") is ParameterSource.DEFAULT
+        if command.word == "check" and config_path and is_unsaid:
+            repo = repo_to_check(Settings.from_environment(), config_path)
         run_in_terminal(lambda ctx: execute(ctx, command, arguments), repo, config_path, as_json)
 
     return click.Command(

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -13,6 +14,7 @@ from bot.git import require_version
 from bot.model import Queue, Request
 from bot.replies.text import code
 from bot.settings import Settings
+from bot.workflows.pinned import read_pins
 
 
 def build_services(
@@ -57,3 +59,16 @@ def terminal_context(
     if not login.endswith("[bot]"):  # a person's token acts with that person's role
         ctx.request = Request(request_id, "terminal", login)
     return ctx
+
+
+def repo_to_check(settings: Settings, config_path: Path) -> str:
+    """For a `check` with no `--repo`: this clone if it has any of the pins, else a configured repository."""
+    repositories = load_file(config_path).repositories
+    if not repositories:
+        return "."
+    with suppress(Invalid):  # no clone, or an empty one
+        ctx = LocalContext(Path(), config_path, settings.data_dir, Request("probe", "terminal"))
+        read = read_pins(ctx, ctx.tip(ctx.current_branch), ctx.config.dependencies)
+        if any(pinned.places for pinned in read.values()):
+            return "."
+    return repositories[0]

@@ -12,8 +12,8 @@ import yaml
 
 from bot import cli
 from bot.config import load_file
-from bot.dispatch import run_job
 from bot.errors import Outage
+from bot.intake.sweep import Sweeper
 from bot.markers import without_markers
 from bot.model import Event, Job
 from bot.settings import Settings
@@ -49,6 +49,16 @@ class MemoryQueue:
         return due[1]
 
 
+class MemoryMarks(dict):
+    """As if the service had first started long ago."""
+
+    def mark(self, name):
+        return self.get(name, 0)
+
+    def advance(self, name, at):
+        self[name] = max(at, self.mark(name))
+
+
 class Bot:
     """`outcomes` lists each finished job with its outcome; `queue.waiting` holds those that are not due."""
 
@@ -57,6 +67,7 @@ class Bot:
         self.folder = folder
         self.queue = MemoryQueue(github.now)
         self.outcomes = []
+        self.marks = MemoryMarks()
         self._ticks = count()
         self.configure()
 
@@ -72,6 +83,7 @@ class Bot:
         self.settings = Settings.from_environment(self.environment)
         self.services = build_services(self.settings, self.queue)
         self.services.now = self.github.now
+        self.sweeper = Sweeper(self.services, self.marks)
         self._web = create_app(self.settings, load_file(self.config_path), self.queue).test_client()
 
     def deliver(self, delivery, **options):
@@ -90,7 +102,7 @@ class Bot:
 
     def run(self, job):
         try:
-            self.outcomes.append((job, run_job(self.services, job)))
+            self.outcomes.append((job, self.sweeper.run(job)))
         except Outage as outage:
             self.queue.again(job, outage.retry_after or 15)
 

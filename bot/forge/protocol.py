@@ -45,6 +45,12 @@ class Pulls(Protocol):
     def open_pulls(self, updated_since: datetime | None = None) -> list[PullRequest]:
         """Most recently updated first."""
 
+    def recent_pulls(self, since: datetime) -> list[PullRequest]:
+        """Open or closed, most recently updated first."""
+
+    def unedited_reviews(self, number: int) -> set[str]:
+        """The URLs of those of its newest 100 reviews whose text is as it was submitted."""
+
     def pulls_with_commit(self, sha: str) -> list[PullRequest]: ...
 
     def create_pull(self, branch: str, base: str, title: str, body: str) -> PullRequest: ...

@@ -133,13 +133,21 @@ class Runner:
 
     def _variables(self) -> dict[str, str]:
         inherited = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
-        settings = {**_SETTINGS, **self.settings}
+        settings = {**_SETTINGS, **_trusted_checkout(), **self.settings}
         variables = {"GIT_CONFIG_COUNT": str(inherited + len(settings))}
         if self.is_git_dir:
             variables["GIT_DIR"] = str(self.directory)
         for index, (key, value) in enumerate(settings.items(), inherited):
             variables |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
         return variables
+
+
+def _trusted_checkout() -> dict[str, str]:
+    """In a container job of GitHub Actions, the checkout belongs to the runner's user."""
+    workspace = os.environ.get("GITHUB_WORKSPACE", "")
+    if os.environ.get("GITHUB_ACTIONS") != "true" or not workspace or "*" in workspace:
+        return {}
+    return {"safe.directory": os.path.realpath(workspace)}
 
 
 def failure(command: str, result: Result) -> RelbotError:

@@ -15,6 +15,7 @@ from bot.git import Commit
 from bot.git.mirror import OWN_BRANCHES
 from bot.git.remote import PushDenied
 from bot.model import Change, Outcome, Role, Status
+from bot.replies import actions
 from bot.replies import propose as say
 from bot.replies.text import clip, paragraphs
 from bot.rules import labels as label_rules
@@ -158,7 +159,8 @@ def _furnish(
         notes += [say.reviewers_refused(name) for name in ctx.hub.request_reviews(pull.number, asked)]
     if proposal.milestone and proposal.milestone != pull.milestone:
         notes += _set_milestone(ctx, pull.number, proposal.milestone)
-    notes += _start_ci(ctx, change, [*pull.labels, *missing], trusted, is_new)
+    started = _start_ci(ctx, change, [*pull.labels, *missing], trusted, is_new)
+    notes += [actions.starts_no_ci()] if ctx.is_bot(actions.DEFAULT_LOGIN) else started
     earlier = unverified_provenance(pull)
     requesters = list(dict.fromkeys(filter(None, [*(earlier.requesters if earlier else []), actor])))
     record = Provenance(str(change.commit), ctx.request.id, requesters, trusted, facts=proposal.facts)

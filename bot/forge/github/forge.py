@@ -3,6 +3,7 @@
 from functools import cached_property
 
 from bot.forge.github import reading
+from bot.forge.github.changes import ChangesArea
 from bot.forge.github.checks import ChecksArea
 from bot.forge.github.comments import CommentsArea
 from bot.forge.github.connection import Json
@@ -16,7 +17,7 @@ from bot.model import Role
 _ROLES = {str(role): role for role in Role}
 
 
-class GitHubForge(PullsArea, IssuesArea, CommentsArea, ChecksArea):
+class GitHubForge(ChangesArea, PullsArea, IssuesArea, CommentsArea, ChecksArea):
     """Implements Hub. Make one for each job, which sends no request, and `close()` it."""
 
     def account(self) -> Account:
