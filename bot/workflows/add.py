@@ -8,7 +8,7 @@ from packaging.utils import canonicalize_name
 
 from bot.config import SourceConfig
 from bot.context import Context
-from bot.errors import Refused
+from bot.errors import NoSuchPackage, Refused
 from bot.git import Entry
 from bot.git.objects import SYMLINK
 from bot.model import Outcome, Status
@@ -49,7 +49,10 @@ def propose_addition(ctx: Context, wish: Addition) -> Outcome:
     base = ctx.current_branch
     files = _read(ctx, base, wish.paths)
     dependency, config = _configured(ctx, wish.package)
-    release = _release(ctx, wish, ctx.sources.get(config), dependency)
+    try:
+        release = _release(ctx, wish, ctx.sources.get(config), dependency)
+    except NoSuchPackage as absent:
+        raise Refused(str(absent)) from None
     is_range = wish.specifier is not None and wish.exact is None
     specifier = str(wish.specifier) if is_range else f"=={release.version}"
     requirement = wish.package + wish.extras + specifier

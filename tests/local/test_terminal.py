@@ -116,7 +116,7 @@ def test_a_terminal_gets_colour(checkout):
     )
     os.close(theirs)
     shown = b""
-    with suppress(OSError), open(ours, "rb", buffering=0) as screen:  # Linux ends a terminal with EIO
+    with suppress(OSError), os.fdopen(ours, "rb", buffering=0) as screen:  # Linux ends a terminal with EIO
         while chunk := screen.read(4096):
             shown += chunk
 

@@ -82,6 +82,7 @@ def test_nothing_is_written_unless_it_all_can_be(clone, add):
         ("gizmo 2.0 --to install.sh", "refused", "it corrupts data"),
         ("gizmo '>5' --to install.sh", "refused", "from `1.0` to `1.10`"),
         ("gizmo --to requirement.txt", "refused", "Did you mean `requirements.txt`?"),
+        ("gizmoo --to install.sh", "refused", "has no package"),
         ("gizmo --to docker", "refused", "no file `docker`"),
         ("gizmo --to link.txt", "refused", "symlink"),
         ("gizmo --to docker/../.github/requirements.txt", "refused", "under `.github/`"),
