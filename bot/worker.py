@@ -12,13 +12,14 @@ from typing import NoReturn
 
 from bot import git, listeners
 from bot.dispatch import run_job
-from bot.errors import Outage
+from bot.errors import Outage, RelbotError
 from bot.jobs.clock import Clock
 from bot.jobs.database import Database
 from bot.jobs.history import History
 from bot.jobs.queue import JobQueue
 from bot.jobs.runner import Runner
 from bot.jobs.timing import Timing
+from bot.model import Event, Job, Outcome, Request
 from bot.settings import Settings
 from bot.wiring import build_services
 
@@ -37,10 +38,10 @@ class Worker:
         git.require_version()
         self._data_dir = settings.data_dir
         self._queue = JobQueue(Database(settings))
-        services = build_services(settings, self._queue)
-        config, timing = services.operator, Timing.from_environment()
+        self._services = build_services(settings, self._queue)
+        config, timing = self._services.operator, Timing.from_environment()
         self._queue.database.set_up()
-        self._runner = Runner(self._queue, partial(run_job, services), timing)
+        self._runner = Runner(self._queue, self._handle, timing)
         self._clock = Clock(
             self._queue, config.repositories, listeners.wanted(), config.schedule, timing.sweep
         )
@@ -61,6 +62,20 @@ class Worker:
             self._runner.stop()
             _log.info("Worker stopped")
         return self._signalled
+
+    def _handle(self, job: Job) -> Outcome:
+        outcome = run_job(self._services, job)
+        if isinstance(job.work, Event) and job.work.name == "sweep":
+            self._follow_own_schedule(job)
+        return outcome
+
+    def _follow_own_schedule(self, job: Job) -> None:
+        """A repository's own file may replace the operator's `schedule`."""
+        try:
+            with self._services.open(job.repo, Request(job.id, "event")) as ctx:
+                self._clock.follow(job.repo, ctx.config.schedule)
+        except RelbotError as error:
+            _log.warning("The schedule stays as it was", extra={"repo": job.repo, "cause": error})
 
     def _on_signal(self, *_: object) -> None:
         self._signalled = True

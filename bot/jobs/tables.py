@@ -12,6 +12,14 @@ marks = sa.Table(
     sa.Column("at", sa.Double, nullable=False),
 )
 
+# Repositories whose own file sets another `schedule` than the operator's, or none.
+schedules = sa.Table(
+    "relbot_schedules",
+    metadata,
+    sa.Column("repo", sa.Text, primary_key=True),
+    sa.Column("cron", sa.Text),
+)
+
 workers = sa.Table(
     "relbot_workers",
     metadata,

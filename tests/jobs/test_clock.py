@@ -56,6 +56,18 @@ def test_a_changed_schedule_counts_from_the_change_and_a_removed_one_stops(queue
     assert [job.id for job in fired(queue)] == [f"schedule-acme/a-{due + 1800:.0f}"]
 
 
+def test_every_worker_follows_a_repositorys_own_schedule(queue):
+    repositories = ["Acme/Default", "Acme/Never", "Acme/Own"]
+    other_worker = clock(queue, repositories=repositories)
+    for repo, cron in [("Acme/Default", None), ("Acme/Default", NIGHTLY), ("Acme/Never", None)]:
+        other_worker.follow(repo, cron)
+    other_worker.follow("Acme/Own", "30 * * * *")
+    this_worker, due = started(queue, repositories=repositories)
+    this_worker.tick(due + 1800)
+    expected = [f"schedule-acme/default-{due:.0f}", f"schedule-acme/own-{due + 1800:.0f}"]
+    assert [job.id for job in fired(queue)] == expected
+
+
 def test_a_sixth_field_in_front_counts_seconds(queue):
     each_minute, due = started(queue, cron="20 * * * * *")
     each_minute.tick(due + 30)
