@@ -18,7 +18,7 @@ from bot.workflows.pinned import read_pins
 
 
 def build_services(
-    settings: Settings, queue: Queue | None = None, *, operator: Config | None = None, paced: bool = True
+    settings: Settings, queue: Queue | None = None, *, operator: Config | None = None
 ) -> Services:
     """Makes no request."""
     from bot.forge.github import (  # slow to import, and a local clone needs none of it
@@ -26,7 +26,7 @@ def build_services(
         GitHubForge,
     )
 
-    credentials = Credentials(settings, paced=paced and settings.paced)
+    credentials = Credentials(settings, paced=settings.paced)
     return Services(
         settings,
         load_file(settings.config_path) if operator is None else operator,

@@ -11,8 +11,8 @@ from functools import partial
 from typing import NoReturn
 
 from bot import git, listeners
-from bot.dispatch import run_job
 from bot.errors import Outage, RelbotError
+from bot.intake.sweep import Sweeper
 from bot.jobs.clock import Clock
 from bot.jobs.database import Database
 from bot.jobs.history import History
@@ -41,9 +41,10 @@ class Worker:
         self._services = build_services(settings, self._queue)
         config, timing = self._services.operator, Timing.from_environment()
         self._queue.database.set_up()
+        self._sweeper = Sweeper(self._services, self._queue.database)
         self._runner = Runner(self._queue, self._handle, timing)
         self._clock = Clock(
-            self._queue, config.repositories, listeners.wanted(), config.schedule, timing.sweep
+            self._queue, config.repositories, listeners.wanted() | {"sweep"}, config.schedule, timing.sweep
         )
         self._signalled = False
 
@@ -64,7 +65,7 @@ class Worker:
         return self._signalled
 
     def _handle(self, job: Job) -> Outcome:
-        outcome = run_job(self._services, job)
+        outcome = self._sweeper.run(job)
         if isinstance(job.work, Event) and job.work.name == "sweep":
             self._follow_own_schedule(job)
         return outcome

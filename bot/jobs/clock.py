@@ -81,7 +81,8 @@ class Clock:
         mark = f"schedule {repo.lower()} {cron}"
         if due > self._queue.database.mark(mark):
             lane = f"{branch_lane(repo)}:check"
-            self._queue.put(Job(f"schedule-{repo.lower()}-{due:.0f}", repo, lane, Event("schedule")))
+            event = Event("schedule", data={"tick": f"{due:.0f}"})  # jobs of one tick share look-ups
+            self._queue.put(Job(f"schedule-{repo.lower()}-{due:.0f}", repo, lane, event))
             self._queue.database.advance(mark, due)
         self._next_ticks[repo, cron] = following
 
