@@ -82,7 +82,8 @@ def _by_hand(pull: PullRequest, onto: str) -> str:
 
 def conflict(pull: PullRequest, onto: str, commit: Commit, paths: Sequence[str]) -> str:
     return paragraphs(
-        f"I changed nothing: {_named(commit)} conflicts with {code(onto)} in:\n{bullets(map(code, paths), 20)}",
+        f"I changed nothing: {_named(commit)} conflicts with {code(onto)} in:",
+        bullets(map(code, paths), 20),
         _by_hand(pull, onto),
     )
 

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from bot.forge.records import Check, WorkflowRun
 
-OWN_STATUSES = "relbot/"
+_OWN_STATUSES = "relbot/"
 _CUT_SHORT = ("cancelled", "stale", "action_required")
 
 
@@ -37,6 +37,11 @@ class CiJob:
     def identity(self) -> tuple[str, str | None, str]:
         """Equal for the same job on another commit."""
         return _identity(self.check, self.run)
+
+    @property
+    def is_own(self) -> bool:
+        """One of the bot's verdicts, rather than CI."""
+        return self.check.kind == "status" and self.name.startswith(_OWN_STATUSES)
 
     def matches(self, glob: str) -> bool:
         """Only `*` is special: job names are full of brackets."""

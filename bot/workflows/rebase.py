@@ -9,6 +9,7 @@ from bot.git.mirror import OWN_BRANCHES
 from bot.git.remote import PushDenied, Remote
 from bot.replies import rebase as say
 from bot.workflows import ciflow
+from bot.workflows.holds import STATE_BRANCH
 from bot.workflows.provenance import is_own, provenance, store_provenance
 from bot.workflows.replay import Replay, replay
 from bot.workflows.sticky import Sticky
@@ -82,7 +83,7 @@ def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
 
 
 def rebased_from(ctx: Context, pull: PullRequest) -> set[str]:
-    """The earlier heads from which only the bot's own rebases, within the base's history, lead to this one."""
+    """The earlier heads from which only the bot's own rebases along the base lead to this one."""
     return _sources_of(pull, _steps(Sticky(ctx, pull.number, _KIND)))
 
 
@@ -109,7 +110,7 @@ def _rebasable_source(ctx: Context, pull: PullRequest) -> RepoInfo:
         kind = "a release branch"
     elif pull.branch == ctx.config.stable_branch:
         kind = "the stable branch"
-    elif pull.branch == f"{OWN_BRANCHES}state":
+    elif pull.branch == STATE_BRANCH:
         kind = "where I keep holds"
     elif ctx.hub.branch_rules(pull.branch, fork).protected:
         kind = "a protected branch"

@@ -1,14 +1,15 @@
 """Gathers what CI says about a PR's head and, where something failed, about its base."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 
 from bot.context import Context
-from bot.errors import Outage, Rejected
-from bot.forge.records import PullRequest, WorkflowRun
-from bot.rules.attempts import OWN_STATUSES, CiJob, jobs_of
-from bot.rules.triage import Failure, Policy, Sighting, Triage, classify
+from bot.errors import Outage
+from bot.forge.records import PullRequest
+from bot.rules.attempts import CiJob, jobs_of
+from bot.rules.triage import Failure, Policy, Triage, classify
 from bot.workflows import ciflow
+from bot.workflows.ci_history import BaseHistory, workflow_runs
 
 
 def fetch_head(ctx: Context, pull: PullRequest) -> None:
@@ -21,10 +22,9 @@ def fetch_head(ctx: Context, pull: PullRequest) -> None:
 def triage(ctx: Context, pull: PullRequest) -> Triage:
     fetch_head(ctx, pull)
     merge_base = ctx.git.merge_base(ctx.tip(pull.base), pull.head)
-    runs = _workflow_runs(ctx, pull.head)
+    runs = workflow_runs(ctx, pull.head)
     reported = jobs_of(ctx.hub.checks(pull.head), runs or [])
-    own = [job for job in reported if job.check.kind == "status" and job.name.startswith(OWN_STATUSES)]
-    jobs = [job for job in reported if job not in own]
+    jobs = [job for job in reported if not job.is_own]
     failed = [job for job in jobs if job.check.state == "failed"]
     by_ciflow = {}
     tags = ciflow.wanted_tags(ctx, pull.number, pull.labels) if runs is not None else []
@@ -37,20 +37,10 @@ def triage(ctx: Context, pull: PullRequest) -> Triage:
         passed=tuple(job for job in jobs if job.check.state == "passed"),
         pending=tuple(job for job in jobs if job.check.state == "pending"),
         failures=_classified(ctx, pull.base, merge_base, failed) if failed else (),
-        own=tuple(own),
+        own=tuple(job for job in reported if job.is_own),
         by_ciflow=by_ciflow,
         idle_tags=tuple(tag for tag in tags if tag not in by_ciflow),
     )
-
-
-def _workflow_runs(ctx: Context, commit: str) -> list[WorkflowRun] | None:
-    """None where Actions is off, or closed to the bot."""
-    try:
-        return ctx.hub.workflow_runs(commit)
-    except Rejected as refusal:
-        if refusal.status not in (403, 404):
-            raise
-        return None
 
 
 def _classified(
@@ -65,7 +55,7 @@ def _classified(
     )
     newest = ctx.git.log("--first-parent", f"--max-count={config.history_commits}", ctx.tip(base))
     recent = [commit.sha for commit in newest if commit.sha != merge_base]
-    history = _BaseHistory(ctx)
+    history = BaseHistory(ctx, always_fresh=merge_base)
     return tuple(
         classify(
             job,
@@ -75,23 +65,3 @@ def _classified(
         )
         for job in failed
     )
-
-
-class _BaseHistory:
-    """Each commit is asked about once, and only when a decision needs it."""
-
-    def __init__(self, ctx: Context) -> None:
-        self._ctx = ctx
-        self._jobs: dict[str, list[CiJob]] = {}
-
-    def sightings(self, job: CiJob, commits: Sequence[str]) -> Iterator[Sighting]:
-        for commit in commits:
-            yield from (Sighting(commit, same) for same in self._on(commit) if same.identity == job.identity)
-
-    def _on(self, commit: str) -> list[CiJob]:
-        if commit not in self._jobs:
-            checks = self._ctx.hub.checks(commit)
-            has_runs = any(check.kind == "run" for check in checks)
-            runs = _workflow_runs(self._ctx, commit) if has_runs else None
-            self._jobs[commit] = jobs_of(checks, runs or [])
-        return self._jobs[commit]
