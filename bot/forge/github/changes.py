@@ -1,0 +1,32 @@
+"""What has changed lately, for those who missed the webhooks."""
+
+from datetime import datetime
+from itertools import takewhile
+
+from bot.errors import Failed
+from bot.forge.github import reading
+from bot.forge.github.session import Session
+from bot.forge.records import PullRequest
+
+_REVIEW_EDITS = """
+query($owner: String!, $name: String!, $number: Int!) {
+  repository(owner: $owner, name: $name) {
+    pullRequest(number: $number) { reviews(last: 100) { nodes { url lastEditedAt } } }
+  }
+}"""
+
+
+class ChangesArea(Session):
+    def recent_pulls(self, since: datetime) -> list[PullRequest]:
+        listed = self._api.pages(f"{self._path}/pulls", state="all", sort="updated", direction="desc")
+        recent = takewhile(lambda pull: datetime.fromisoformat(pull["updated_at"]) >= since, listed)
+        return list(map(reading.pull, recent))
+
+    def unedited_reviews(self, number: int) -> set[str]:
+        """REST does not say whether a review was edited. This POST only reads."""
+        where = {"owner": self._owner, "name": self._name.partition("/")[2], "number": number}
+        answer = self._api.send("POST", self._api.graphql_url, query=_REVIEW_EDITS, variables=where)
+        if answer.get("errors"):
+            raise Failed(f"GitHub would not say which reviews of #{number} were edited.")
+        reviews = answer["data"]["repository"]["pullRequest"]["reviews"]["nodes"]
+        return {review["url"] for review in reviews if review and not review["lastEditedAt"]}

@@ -1,0 +1,41 @@
+"""Finds the commands that no webhook brought."""
+
+import re
+from collections.abc import Iterator, Sequence
+from datetime import datetime, timedelta
+
+from bot import markers
+from bot.context import Context
+from bot.forge.records import Comment
+from bot.intake.fetched import commands_in
+from bot.model import CommandComment
+
+# A swept `merge` is refused, so its webhook is given time to arrive first.
+MERGE_GRACE = timedelta(minutes=1)
+
+
+def unanswered(ctx: Context, comments: Sequence[Comment], earliest: datetime) -> Iterator[CommandComment]:
+    """A reply among `comments` spares a job its requests. The dispatcher looks for any other."""
+    replies = {each.body.partition("\n")[0] for each in comments if ctx.is_bot(each.author)}
+    for comment in comments:
+        if comment.edited or comment.created_at < earliest or ctx.is_bot(comment.author):
+            continue
+        found = commands_in(comment, ctx.operator.mention, swept=True)
+        if found and markers.tag("reply", found.job_id) not in replies:
+            yield found
+
+
+def in_reviews(ctx: Context, number: int, earliest: datetime) -> list[CommandComment]:
+    bodies = [
+        Comment("review", each.id, number, True, each.author, each.body, each.url, each.submitted_at, False)
+        for each in ctx.hub.reviews(number)
+        if each.submitted_at
+    ]
+    found = list(unanswered(ctx, bodies, earliest))
+    unedited = ctx.hub.unedited_reviews(number) if found else set()
+    return [review for review in found if review.url in unedited]
+
+
+def is_too_early(comment: CommandComment, now: datetime) -> bool:
+    is_merge = any(re.match(r"merge\b", line.text, re.IGNORECASE) for line in comment.lines)
+    return is_merge and now - datetime.fromisoformat(comment.created_at) < MERGE_GRACE

@@ -1,0 +1,32 @@
+"""Finds the PRs whose ciflow tags do not match their labels, with one listing of the tags."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+
+from bot.context import Context
+from bot.forge.records import PullRequest
+from bot.workflows import ciflow
+from bot.workflows.provenance import is_own, unverified_provenance
+
+
+def out_of_step(ctx: Context, pulls: Sequence[PullRequest]) -> set[int]:
+    config = ctx.readable_config
+    if not pulls or not config.ciflow.push_tags or not config.allowed_ciflow_labels:
+        return set()
+    tags: defaultdict[str, dict[str, str]] = defaultdict(dict)
+    for name, sha in ciflow.existing_tags(ctx).items():
+        tags[name.rpartition("/")[2]][name] = sha
+    return {
+        pull.number
+        for pull in pulls
+        if tags[str(pull.number)] != _wanted(ctx, pull) and not _is_being_opened(ctx, pull)
+    }
+
+
+def _wanted(ctx: Context, pull: PullRequest) -> dict[str, str]:
+    return dict.fromkeys(ciflow.wanted_tags(ctx, pull.number, pull.labels if pull.open else ()), pull.head)
+
+
+def _is_being_opened(ctx: Context, pull: PullRequest) -> bool:
+    """The job that is opening it sets the tags, and then writes its provenance."""
+    return pull.open and is_own(ctx, pull) and unverified_provenance(pull) is None
