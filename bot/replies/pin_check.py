@@ -2,10 +2,12 @@
 
 from collections.abc import Mapping, Sequence
 
-from bot.replies.text import code, codes, series
+from bot.model import Finding
+from bot.replies.text import bullets, clip, code, codes, one_line, paragraphs, series
 from bot.rules.values import Value
 
 _MOST_LINES = 6
+_LONGEST_STATUS = 140
 
 
 def about(title: str, sentence: str) -> str:
@@ -28,7 +30,7 @@ def drift(title: str, lines: Mapping[Value, Sequence[str]]) -> str:
 
 
 def missing(title: str, faults: Sequence[str], lines: Sequence[str]) -> str:
-    return about(title, " ".join([*faults, *([f"It is pinned in {_places(lines)}."] if lines else [])]))
+    return about(title, " ".join([*faults, *([f"Change it in {_places(lines)}."] if lines else [])]))
 
 
 def cannot_compare(title: str) -> str:
@@ -37,3 +39,36 @@ def cannot_compare(title: str) -> str:
 
 def cannot_verify(title: str, value: Value, cause: str) -> str:
     return about(title, f"{code(value)} was **not verified**. {cause}")
+
+
+def valid_config(file: str) -> str:
+    return f"{code(file)} is valid."
+
+
+def all_sound() -> str:
+    return "The pins and configuration that this changes are sound."
+
+
+def status_line(findings: Sequence[Finding]) -> str:
+    """A status is plain text."""
+    more = f" (and {len(findings) - 1} more)" if len(findings) > 1 else ""
+    first = one_line(findings[0].reason).replace("`", "").replace("**", "")
+    return clip(first, _LONGEST_STATUS - len(more)) + more
+
+
+def complaint(failed: Sequence[Finding], head: str) -> str:
+    reasons = dict.fromkeys(finding.reason.replace("\n", "\n  ") for finding in failed)
+    return paragraphs(
+        f"**The check of pins fails** at {head[:12]}:",
+        bullets(reasons, most=30),
+        "Push a fix, and I will check again. `relbot status --strict` runs this check on a clone.",
+    )
+
+
+def mended(unknown: Sequence[Finding], head: str) -> str:
+    if not unknown:
+        return f"The check of pins passes at {head[:12]}."
+    return paragraphs(
+        f"I could not finish the check of pins at {head[:12]}:",
+        bullets((each.reason for each in unknown), 30),
+    )

@@ -11,7 +11,7 @@ _MERGE_SUBJECT = re.compile(r"Merge pull request #(\d{1,15})(?!\w)")
 _PULL_URL = r"\S*?([\w.-]+/[\w.-]+)/pull/(\d{1,15})"
 _RESOLVED = re.compile(rf"^Pull Request resolved: {_PULL_URL}/?\s*$", re.MULTILINE)
 _REVERTS_COMMIT = re.compile(r"This\s+reverts\s+commit\s+([0-9a-f]{7,64})\b")
-_REVERTS_PULL = re.compile(r"\bReverts ([\w.-]+/[\w.-]+)?#(\d{1,15})\b")
+_REVERTS_PULL = re.compile(r"\bReverts ([\w.-]+/[\w.-]+)#(\d{1,15})\b")
 _REVERTS_SUBJECT = re.compile(
     r'^(?:\* )?(?:\[[^\]\n]*\] ?|\w+: )*(Revert|Reapply) "(.+)"(?: \(#\d+\))*\s*$', re.MULTILINE
 )
@@ -63,12 +63,18 @@ def is_revert(message: str) -> bool:
     return bool(re.match(r"(?:\[[^\]\n]*\] ?)*revert", message, re.IGNORECASE))
 
 
+def takes_back(message: str) -> bool:
+    """The revert of a revert brings a change in again."""
+    layers = re.match(r'(?:(?:\[[^\]\n]*\] ?)*revert\w*:? (?:the \S+ part of )?"?)*', title_of(message), re.I)
+    return bool(layers and layers[0].lower().count("revert") % 2)
+
+
 def reverted_commits(message: str) -> list[str]:
     return _REVERTS_COMMIT.findall(message)
 
 
 def reverted_pulls(message: str, is_ours: IsOurs) -> list[int]:
-    return [int(number) for repo, number in _REVERTS_PULL.findall(message) if not repo or is_ours(repo)]
+    return [int(number) for repo, number in _REVERTS_PULL.findall(message) if is_ours(repo)]
 
 
 def reverted_subjects(message: str) -> list[str]:
@@ -82,7 +88,18 @@ def reverted_subjects(message: str) -> list[str]:
 def subjects_of(message: str) -> set[str]:
     """What a revert may quote of this commit."""
     message = message.replace(_JOINER, "")
-    return {subject_of(message), title_of(message)}
+    merge = _MERGE_SUBJECT.match(message)
+    return {
+        subject_of(message),
+        title_of(message),
+        *([f"{title_of(message)} (#{merge[1]})"] if merge else []),
+    }
+
+
+def reverted_numbers(message: str, is_ours: IsOurs) -> list[int]:
+    """The PRs that it claims to revert, by link or by quoted subject."""
+    quoted = (pull_number(subject, is_ours) for subject in reverted_subjects(message))
+    return [*reverted_pulls(message, is_ours), *filter(None, quoted)]
 
 
 def picked_from(message: str) -> list[str]:

@@ -15,7 +15,7 @@ from bot.rules.holds import Hold
 STATE_BRANCH = "relbot/state"
 HOLDS_FILE = "holds.yaml"
 FORMAT = 1
-_MOST_TRIES = 8
+_MOST_TRIES = 25
 
 
 def active_holds(ctx: Context) -> list[Hold]:
@@ -38,7 +38,7 @@ def change_holds(ctx: Context, change: Callable[[list[Hold]], list[Hold]], messa
         commit = ctx.git.write_commit(tree, [tip] if tip else [], message, ctx.committer, ctx.author)
         try:
             ctx.git.move(f"refs/heads/{STATE_BRANCH}", commit, expected=tip)
-        except Moved:
+        except Moved:  # someone else's write went through, so the tries do end
             ctx.git.refresh()
         else:
             return True
@@ -65,6 +65,8 @@ def _stored(ctx: Context, tip: str | None) -> list[Hold]:
 
 
 def _hold(row: dict[str, str]) -> Hold:
+    if not all(isinstance(value, str) for value in row.values()):
+        raise TypeError("a hold's values are text")
     until = date.fromisoformat(row["until"]) if row.get("until") else None
     return Hold(
         row["name"],

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
@@ -125,16 +126,27 @@ def find_landing(ctx: Context, change: ChangeRef, branch: str | None = None) -> 
 
     Raises Invalid for a PR that GitHub does not have, and Refused where a shallow clone cannot tell.
     """
-    pull = ctx.pull(change.number) if ctx.hosted and change.number else None
+    pull = pull_of(ctx, change.number)
+    searched: list[str] = []
     for name in [branch] if branch else _likely_branches(ctx, pull):
         if change.number:
-            landing = _of_number(ctx, change.number, name, pull)
+            landing = _of_number(ctx, change.number, name, pull, searched)
         else:
             landing = _of_sha(ctx, str(change.sha), name)
         if landing:
             return landing
+        searched.append(ctx.tip(name))
     if ctx.git.is_shallow():
         raise too_shallow(f"to find {change}")
+    if ctx.hosted and change.number:
+        ctx.pull(change.number)  # raises if there is no such PR
+    return None
+
+
+def pull_of(ctx: Context, number: int | None) -> PullRequest | None:
+    """History may name a PR that GitHub does not have."""
+    with suppress(Invalid):
+        return ctx.pull(number) if ctx.hosted and number else None
     return None
 
 
@@ -180,19 +192,21 @@ def _of_sha(ctx: Context, typed: str, branch: str) -> Landing | None:
     if not ctx.hosted:
         return landing
     if number:
-        return replace(landing, pull=ctx.hub.pull(number))
+        return replace(landing, pull=pull_of(ctx, number))
     for pull in ctx.hub.pulls_with_commit(sha):
         if pull.merge_commit == sha and len(_merged_commits(ctx, pull, commit)) == 1:
             return replace(landing, number=pull.number, pull=pull)
     return landing
 
 
-def _of_number(ctx: Context, number: int, branch: str, pull: PullRequest | None) -> Landing | None:
+def _of_number(
+    ctx: Context, number: int, branch: str, pull: PullRequest | None, searched: Sequence[str]
+) -> Landing | None:
     tip, is_ours = ctx.tip(branch), OwnName(ctx)
     merged = ctx.git.resolve(pull.merge_commit) if pull and pull.merge_commit else None
     if merged and not ctx.git.is_ancestor(merged, tip):
         merged = None
-    mentions = _mentions(ctx, number, f"{merged}..{tip}" if merged else tip)
+    mentions = _mentions(ctx, number, tip, *(f"^{sha}" for sha in [merged, *searched] if sha))
     if last := next((commit for commit in mentions if _number_of(ctx, commit, is_ours) == number), None):
         commits = [last]
         while len(last.parents) == 1:
@@ -207,15 +221,15 @@ def _of_number(ctx: Context, number: int, branch: str, pull: PullRequest | None)
     return replace(landing_of(ctx, branch, commits, number), pull=pull) if commits else None
 
 
-def _mentions(ctx: Context, number: int, revisions: str) -> Iterator[Commit]:
+def _mentions(ctx: Context, number: int, *revisions: str) -> Iterator[Commit]:
     """One at a time at first, since git stops walking only once it has all that it was asked for."""
     search = ("--extended-regexp", *(f"--grep={each}" for each in landings.mention_patterns(number)))
     for skipped in range(_MOST_SINGLE_STEPS):
-        found = ctx.git.log(*search, f"--skip={skipped}", "-1", revisions)
+        found = ctx.git.log(*search, f"--skip={skipped}", "-1", *revisions)
         if not found:
             return
         yield found[0]
-    yield from ctx.git.log(*search, f"--skip={_MOST_SINGLE_STEPS}", revisions)
+    yield from ctx.git.log(*search, f"--skip={_MOST_SINGLE_STEPS}", *revisions)
 
 
 def _number_of(ctx: Context, commit: Commit, is_ours: OwnName) -> int | None:
@@ -223,11 +237,14 @@ def _number_of(ctx: Context, commit: Commit, is_ours: OwnName) -> int | None:
     number = landings.pull_number(commit.message, is_ours)
     if number is None or not landings.is_revert(commit.message):
         return number
+    return None if number in claimed_reverts(ctx, commit, is_ours) else number
+
+
+def claimed_reverts(ctx: Context, commit: Commit, is_ours: OwnName) -> set[int]:
+    """The PRs that a commit says it reverts."""
     undone = filter(None, map(ctx.git.resolve, landings.reverted_commits(commit.message)))
-    numbers = [landings.pull_number(ctx.git.commit(sha).message, is_ours) for sha in undone]
-    is_quoted = any(f"(#{number})" in subject for subject in landings.reverted_subjects(commit.message))
-    is_own = is_quoted or number in [*numbers, *landings.reverted_pulls(commit.message, is_ours)]
-    return None if is_own else number
+    numbers = (landings.pull_number(ctx.git.commit(sha).message, is_ours) for sha in undone)
+    return {*filter(None, numbers), *landings.reverted_numbers(commit.message, is_ours)}
 
 
 def _merged_commits(ctx: Context, pull: PullRequest, last: Commit) -> list[Commit]:

@@ -26,14 +26,23 @@ def check_pins(
 
 
 def _check_variant(ctx: Context, pinned: Pinned, variant: str) -> Iterator[Finding]:
-    title = pinned.title(variant)
     for problem in pinned.problems:
         if problem.variant == variant:
-            yield Finding("readable", "fail", say.about(title, problem.message))
+            yield Finding("readable", "fail", say.about(pinned.title(variant), problem.message))
+    yield from check_drift(pinned, variant)
+    yield from check_existence(ctx, pinned, variant, _values(pinned, variant)[0])
+
+
+def _values(pinned: Pinned, variant: str) -> tuple[list[Value], bool]:
+    """And whether they are complete: only upstream can say which release a commit is."""
     try:
-        values, is_complete = pinned.values(variant), True
-    except Failed:  # only upstream can say which release a commit is
-        values, is_complete = pinned.values(variant, ask_upstream=False), False
+        return pinned.values(variant), True
+    except Failed:
+        return pinned.values(variant, ask_upstream=False), False
+
+
+def check_drift(pinned: Pinned, variant: str) -> Iterator[Finding]:
+    title, (values, is_complete) = pinned.title(variant), _values(pinned, variant)
     if len(values) > 1:
         yield Finding(
             "drift", "fail", say.drift(title, {each: _lines(pinned, variant, each) for each in values})
@@ -42,7 +51,6 @@ def _check_variant(ctx: Context, pinned: Pinned, variant: str) -> Iterator[Findi
         yield Finding("drift", "pass", say.agreed(title, values[0]))
     elif values:
         yield Finding("drift", "unknown", say.cannot_compare(title))
-    yield from check_existence(ctx, pinned, variant, values)
 
 
 def check_existence(ctx: Context, pinned: Pinned, variant: str, values: Sequence[Value]) -> Iterator[Finding]:

@@ -12,34 +12,49 @@ from bot.workflows.landed import Landing, OwnName, identity, landing_of
 
 _MOST_PATHS = 200  # on one command line
 _MOST_PARTS = 250
-_HEAD_START = timedelta(days=60)  # a copy may be older than the landing: the PR had landed before
+_HEAD_START = timedelta(days=60)  # a branch that has been still for longer than this cannot hold the change
 
 
 def copy_on(ctx: Context, landing: Landing, tip: str, name: str) -> Landing | None:
     """The change as the branch or tag `name` got it: itself, or a cherry-pick. It may be reverted there."""
-    since = min(min(commit.authored, commit.committed) for commit in landing.commits) - _HEAD_START
-    if ctx.git.commit(tip).committed < since:
+    began = min(min(commit.authored, commit.committed) for commit in landing.commits)
+    if ctx.git.commit(tip).committed < began - _HEAD_START:
         return None
+    if picked := _picked(ctx, landing, name, tip, f"^{landing.after}"):
+        return picked
     if ctx.git.is_ancestor(landing.after, tip):
         return replace(landing, branch=name)
+    return _picked(ctx, landing, name, tip) if _was_reverted_before(ctx, landing, tip) else None
+
+
+def _picked(ctx: Context, landing: Landing, name: str, *revisions: str) -> Landing | None:
     parts = _parts(ctx, landing)
     marks = [mark for commit in (*landing.commits, *parts) for mark in (commit.sha[:7], commit.subject)]
     marks += [f"(#{landing.number})", f"/pull/{landing.number}"] if landing.number else []
     search = [f"--grep={mark}" for mark in dict.fromkeys(marks) if mark]
     is_ours = OwnName(ctx)
     run: list[Commit] = []
-    missing = list(parts)
-    for commit in ctx.git.log("--fixed-strings", *search, f"--since={since.isoformat()}", tip):
-        is_whole = _is_whole_copy(commit, landing, is_ours)
-        copied = [part for part in missing if _is_copy(commit, part)]
-        if not is_whole and not copied:
+    for commit in ctx.git.log("--fixed-strings", *search, *revisions):
+        if landings.is_revert(commit.message) and not any(landings.is_revert(part.message) for part in parts):
             continue
-        run.insert(0, commit)
-        missing = [part for part in missing if part not in copied]
-        if is_whole or not missing:
-            number = landings.pull_number(run[-1].message, is_ours)
-            return replace(landing_of(ctx, name, run, number), original=landing)
+        copied = [part for part in parts if _is_copy(ctx, commit, part)]
+        is_whole = _is_whole_copy(ctx, commit, landing, is_ours)
+        if copied or is_whole:
+            run.insert(0, commit)
+            parts = [part for part in parts if part not in copied]
+            if is_whole or not parts:
+                number = landings.pull_number(run[-1].message, is_ours)
+                return replace(landing_of(ctx, name, run, number), original=landing)
     return None
+
+
+def _was_reverted_before(ctx: Context, landing: Landing, tip: str) -> bool:
+    """Between the cut and this landing: then the cut may hold an earlier landing of the same PR."""
+    if landing.number is None or not landing.commits[0].parents:
+        return False
+    reverts = reverts_in(ctx, f"{tip}..{landing.before}")
+    is_ours = OwnName(ctx)
+    return any(landing.number in landings.reverted_numbers(commit.message, is_ours) for commit in reverts)
 
 
 def holds(ctx: Context, landing: Landing, tip: str, name: str) -> Landing | None:
@@ -55,29 +70,37 @@ def _parts(ctx: Context, landing: Landing) -> list[Commit]:
     return ctx.git.log("--no-merges", f"-{_MOST_PARTS}", f"{landing.before}..{landing.after}")
 
 
-def _is_copy(commit: Commit, source: Commit) -> bool:
-    is_named = landings.is_among(source.sha, landings.picked_from(commit.message))
-    return is_named or identity(commit) == identity(source)
+def _is_copy(ctx: Context, commit: Commit, source: Commit) -> bool:
+    if landings.is_among(source.sha, landings.picked_from(commit.message)):
+        return True
+    return identity(commit) == identity(source) and _paths(ctx, commit) == _paths(ctx, source)
 
 
-def _is_whole_copy(commit: Commit, landing: Landing, is_ours: OwnName) -> bool:
-    if all(_is_copy(commit, source) for source in landing.commits):
+def _paths(ctx: Context, commit: Commit) -> list[str]:
+    return [change.path for parent in commit.parents[:1] for change in ctx.git.changes(parent, commit.sha)]
+
+
+def _is_whole_copy(ctx: Context, commit: Commit, landing: Landing, is_ours: OwnName) -> bool:
+    if all(_is_copy(ctx, commit, source) for source in landing.commits):
         return True
     if landing.number is None or len(landing.commits) > 1:
         return False
-    if landings.is_revert(commit.message) and not landings.is_revert(landing.subject):
-        return False
-    title = landings.title_of(commit.message)
     numbers = landings.pull_number(commit.message, is_ours), landings.resolved_number(commit.message, is_ours)
-    return landing.number in numbers or title.endswith(landing.subject)
+    is_retitled = landings.title_of(commit.message).endswith(landing.subject)
+    return landing.number in numbers or (is_retitled and landing.subject.endswith(f"(#{landing.number})"))
+
+
+def reverts_in(ctx: Context, *revisions: str) -> list[Commit]:
+    """The commits that speak of a revert, newest first."""
+    search = ("--regexp-ignore-case", "--fixed-strings", "--grep=revert", "--grep=reapply")
+    return ctx.git.log(*search, "--topo-order", *revisions)
 
 
 def reverted_by(ctx: Context, landing: Landing, tip: str) -> Commit | None:
     """The commit that undid it, if that still stands at `tip`, which must hold `landing.after`."""
     if landing.after == tip:
         return None
-    search = ("--regexp-ignore-case", "--fixed-strings", "--grep=revert", "--grep=reapply")
-    later = ctx.git.log(*search, "--topo-order", f"{landing.after}..{tip}")
+    later = reverts_in(ctx, f"{landing.after}..{tip}")
     return _Reverts(ctx, OwnName(ctx)).of(landing, later) or _undone_silently(ctx, landing, tip)
 
 
@@ -101,7 +124,7 @@ class _Reverts:
 
     def _as_landing(self, commit: Commit, branch: str) -> Landing:
         number = landings.pull_number(commit.message, self.is_ours)
-        return Landing(branch, (commit,), commit.parents[0], number)
+        return Landing(branch, (commit,), next(iter(commit.parents), commit.sha), number)
 
     def _undoes_whole(self, commit: Commit, landing: Landing) -> bool:
         numbers = {landing.number, landing.original and landing.original.number}

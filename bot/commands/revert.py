@@ -1,0 +1,62 @@
+import click
+
+from bot.context import Context
+from bot.errors import Invalid
+from bot.grammar import command, reason_option
+from bot.model import Outcome
+from bot.replies.text import code, codes
+from bot.rules.reverts import RevertOptions
+from bot.workflows.landed import is_change, parse_change
+from bot.workflows.revert import revert_dependency, revert_landing
+from bot.workflows.revert_targets import landing_to_revert
+
+
+@command(
+    examples=[
+        "revert 162351",
+        'revert 162351 -m "breaks H100" -c nosignal',
+        "revert nccl",
+        "revert 162351 --only nccl",
+        "revert 162351 --base release/2.9",
+    ],
+    makes_branches=True,
+)
+@click.argument("target", metavar="[CHANGE | NAME]", required=False)
+@click.option("--only", metavar="NAME", help="Take only this dependency back out.")
+@click.option("--base", metavar="BRANCH", help="Revert it on this branch, rather than where it landed.")
+@reason_option()
+@click.option("-c", "--classification", metavar="CLASS", help="Why CI let it through, such as nosignal.")
+def revert(
+    ctx: Context,
+    target: str | None,
+    only: str | None,
+    base: str | None,
+    reason: str | None,
+    classification: str | None,
+) -> Outcome:
+    """Open a PR that reverts a landed change, or a dependency's latest.
+
+    With no CHANGE, revert the PR that the comment is on.
+    """
+    options = RevertOptions(
+        reason,
+        classification and _known_class(ctx, classification),
+        only and ctx.config.dependency_name(only),
+    )
+    if target is None or (is_change(target) and not _is_dependency(ctx, target)):
+        return revert_landing(ctx, landing_to_revert(ctx, parse_change(ctx, target), base), options)
+    if not ctx.config.dependencies:
+        parse_change(ctx, target)  # with no names to choose from, its error is the better one
+    return revert_dependency(ctx, ctx.config.dependency_name(target), options, base)
+
+
+def _is_dependency(ctx: Context, typed: str) -> bool:
+    return not typed.isdecimal() and typed.lower() in map(str.lower, ctx.config.dependencies)
+
+
+def _known_class(ctx: Context, typed: str) -> str:
+    classes = ctx.config.revert.classes
+    if known := next((name for name in classes if name.lower() == typed.lower()), None):
+        return known
+    choice = f"Use {codes(classes, 'or')}, or leave" if classes else "Leave"
+    raise Invalid(f"{code(typed)} is not a class of revert. {choice} `-c` out.")
