@@ -1,7 +1,12 @@
 """Builds sources from their configuration, so that one run asks each only once."""
 
-from collections.abc import Callable, Sequence
+import copy
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import dataclass
 from pathlib import Path
+from threading import Lock, Timer
+
+from packaging.utils import canonicalize_name
 
 from bot.config import SourceConfig
 from bot.git.remote import Remote
@@ -46,16 +51,23 @@ class Catalogue:
     def _build(self, config: SourceConfig) -> Source:
         if config.git:
             url = self._located(config.git)
-            return GitSource(self._once(url, lambda: self._upstream(url)), config.tag, config.branch)
+            same = url.rstrip("/").removesuffix(".git") if url.startswith("https:") else url
+            return GitSource(self._once(same, lambda: self._upstream(url)), config.tag, config.branch)
         # These two bring in an HTTP stack that many commands never need.
         self._progress(f"Looking up {config.pypi or config.image}")
         if config.pypi:
-            from bot.sources.pypi import PypiSource
-
-            return PypiSource(config.pypi, config.index)
+            return self._package(config.pypi, config.index)
         from bot.sources.image import ImageSource
 
         return ImageSource(str(config.image), config.tag, allow_loopback=True)
+
+    def _package(self, name: str, index: str | None) -> Source:
+        """Each spelling of a name is shown as it is, and all share one answer."""
+        from bot.sources.pypi import PypiSource
+
+        source = copy.copy(self._once((canonicalize_name(name), index), lambda: PypiSource(name, index)))
+        source.name = name
+        return source
 
     def _upstream(self, url: str) -> Upstream:
         return Upstream(Remote(url, self._token_for(url)), self._data_dir, self._progress)
@@ -65,3 +77,43 @@ class Catalogue:
             return url
         places = [folder / Path(url).expanduser() for folder in self._folders]
         return str(next(filter(Path.exists, places), places[0]).resolve())
+
+
+@dataclass
+class _Loan:
+    catalogue: Catalogue
+    users: set[str]
+    expiry: Timer
+
+
+class SharedCatalogues:
+    """Lends one catalogue to all the jobs of a run, and forgets it when the last is done.
+
+    Some of those jobs may run in other processes, or never, so a catalogue also expires after `seconds`.
+    """
+
+    def __init__(self, seconds: float = 600) -> None:
+        self._seconds = seconds
+        self._loans: dict[Hashable, _Loan] = {}
+        self._lock = Lock()
+
+    def join(self, run: Hashable, fresh: Catalogue, users: Iterable[str]) -> Catalogue:
+        """The run's catalogue. If it has none yet, that is `fresh`, until all these `users` have left."""
+        with self._lock:
+            if run not in self._loans:
+                expiry = Timer(self._seconds, self._forget, [run])
+                expiry.daemon = True
+                self._loans[run] = _Loan(fresh, set(users), expiry)
+                expiry.start()
+            return self._loans[run].catalogue
+
+    def leave(self, run: Hashable, user: str) -> None:
+        with self._lock:
+            if loan := self._loans.get(run):
+                loan.users.discard(user)
+                if not loan.users:
+                    self._loans.pop(run).expiry.cancel()
+
+    def _forget(self, run: Hashable) -> None:
+        with self._lock:
+            self._loans.pop(run, None)

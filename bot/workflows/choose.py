@@ -8,17 +8,20 @@ from bot.context import Context
 from bot.errors import Invalid
 from bot.replies import availability as say
 from bot.replies.bump import rolled_back
-from bot.replies.text import code
+from bot.replies.text import code, codes, plain
 from bot.rules import versions
 from bot.rules.holds import Hold, hold_on
 from bot.rules.values import Value, highest
 from bot.sources.base import Release, Source
+from bot.sources.git import GitSource
 from bot.workflows.availability import availability
 from bot.workflows.pin_history import rollback
 from bot.workflows.pinned import Pinned
 
-Objection = Callable[[Value], str | None]
-"""Why not to pick a value, as in "2.18.1 is ..."; None for no objection."""
+Objection = Callable[[str, Sequence[str], Value], str | None]
+"""Why not to move a dependency's variants to a value, as in "2.18.1 is ..."; None for no objection."""
+
+_MAINLINES = ("main", "master")
 
 
 @dataclass(frozen=True)
@@ -31,8 +34,7 @@ class Skip:
 class Choice:
     variants: tuple[str, ...]
     target: Value | None  # None: stay
-    newer: tuple[Value, ...]  # all that is ahead of the pins, newest first, less pre-releases
-    skipped: tuple[Skip, ...]  # those of them that are newer than the target
+    skipped: tuple[Skip, ...]  # what is newer than the target, newest first, less pre-releases
 
 
 def choose(
@@ -41,17 +43,67 @@ def choose(
     pinned: Pinned,
     variants: Sequence[str],
     holds: Sequence[Hold],
-    objection: Objection = lambda _: None,
+    objection: Objection = lambda *_: None,
 ) -> list[Choice]:
     """One choice for all these variants; or one each, where the dependency is not in lockstep."""
+    source = _source_of(ctx, pinned)
+    pinned.require_sound(variants)
+    groups = [tuple(variants)] if pinned.dependency.lockstep else [(variant,) for variant in variants]
+    return [_Chooser(ctx, base, pinned, source, group, holds, objection).choice() for group in groups]
+
+
+def newer_than(ctx: Context, pinned: Pinned, current: Sequence[Value]) -> list[Value]:
+    """What the source offers beyond these values, acceptable or not, newest first. Nothing yanked."""
+    ahead = _ahead_of(_source_of(ctx, pinned), pinned.upstream, current)
+    return [_value(release) for release in ahead if release.yanked is None]
+
+
+def would_change(pinned: Pinned, variant: str, target: Value) -> bool:
+    values = pinned.values(variant)
+    is_there = bool(values) and all(value.agrees_with(target) for value in values)
+    return bool(pinned.places_of(variant)) and not is_there
+
+
+def _source_of(ctx: Context, pinned: Pinned) -> Source:
     if pinned.dependency.source is None:
         raise Invalid(
             f"{code(pinned.name)} has no `source`, so I cannot tell what is newest. Name a version."
         )
-    pinned.require_sound(variants)
-    source = ctx.sources.get(pinned.dependency.source)
-    groups = [tuple(variants)] if pinned.dependency.lockstep else [(variant,) for variant in variants]
-    return [_Chooser(ctx, base, pinned, source, group, holds, objection).choice() for group in groups]
+    return ctx.sources.get(pinned.dependency.source)
+
+
+def _ahead_of(source: Source, upstream: GitSource | None, current: Sequence[Value]) -> list[Release]:
+    """No variant moves backwards, and a commit past its tag never returns to it."""
+    if upstream and upstream.branch:
+        return _tip_ahead_of(upstream, current)
+    floor = highest(current)
+    on_prerelease = all(versions.is_prerelease(value.version or "") for value in current)
+    return [
+        release
+        for release in reversed(source.candidates(floor))
+        if not (floor and versions.is_lower(release.version, floor))
+        and (on_prerelease or not release.prerelease)
+        and not all(value.agrees_with(_value(release)) for value in current)
+        and not any(_is_past(upstream, value, release) for value in current)
+    ]
+
+
+def _is_past(upstream: GitSource | None, value: Value, release: Release) -> bool:
+    """Whether a pin has the release's version and more: a later commit, or a later revision of its tag."""
+    if not (upstream and value.version and versions.same(value.version, release.version)):
+        return False
+    if value.past_tag or (value.tag and versions.order(str(release.tag)) < versions.order(value.tag)):
+        return True
+    is_other_commit = value.sha and not str(release.sha).startswith(value.sha)
+    return bool(is_other_commit and upstream.is_ancestor(str(release.sha), str(value.sha)))
+
+
+def _tip_ahead_of(upstream: GitSource, current: Sequence[Value]) -> list[Release]:
+    tip = upstream.tip()
+    behind = [value.sha for value in current if value.sha and not tip.startswith(value.sha)]
+    if not behind or any(upstream.is_ancestor(tip, sha) for sha in behind):
+        return []
+    return [Release("", sha=tip)]
 
 
 @dataclass
@@ -66,80 +118,58 @@ class _Chooser:
 
     def choice(self) -> Choice:
         current = [value for variant in self.variants for value in self.pinned.values(variant)]
-        follows_branch = self.pinned.upstream is not None and self.pinned.upstream.branch
-        ahead = self._tip_ahead_of(current) if follows_branch else self._releases_ahead_of(current)
-        newer = tuple(map(_value, ahead))
         skipped: list[Skip] = []
-        for release in ahead:
+        for release in _ahead_of(self.source, self.pinned.upstream, current):
             reason = next(filter(None, self._objections(release, current)), None)
             if reason is None:
-                return Choice(self.variants, _value(release), newer, tuple(skipped))
+                return Choice(self.variants, _value(release), tuple(skipped))
             skipped.append(Skip(_value(release), reason))
-        return Choice(self.variants, None, newer, tuple(skipped))
-
-    def _releases_ahead_of(self, current: list[Value]) -> list[Release]:
-        """No variant moves backwards, and a commit past its tag never returns to it."""
-        floor = highest(current)
-        on_prerelease = any(versions.is_prerelease(value.version or "") for value in current)
-        past = {value.version for value in current if value.past_tag}
-        return [
-            release
-            for release in reversed(self.source.candidates(floor))
-            if not (floor and versions.is_lower(release.version, floor))
-            and (on_prerelease or not release.prerelease)
-            and release.version not in past
-            and not all(value.agrees_with(_value(release)) for value in current)
-            and not self._is_before_patched_commit(release, current)
-        ]
-
-    def _is_before_patched_commit(self, release: Release, current: list[Value]) -> bool:
-        """A pin may name both a version and, by `--ref`, a later commit."""
-        upstream = self.pinned.upstream
-        return upstream is not None and any(
-            value.version == release.version
-            and value.sha
-            and not str(release.sha).startswith(value.sha)
-            and upstream.is_ancestor(str(release.sha), value.sha)
-            for value in current
-        )
-
-    def _tip_ahead_of(self, current: list[Value]) -> list[Release]:
-        upstream = self.pinned.upstream
-        assert upstream is not None
-        tip = upstream.tip()
-        behind = [value.sha for value in current if value.sha and not tip.startswith(value.sha)]
-        if not behind or any(upstream.is_ancestor(tip, sha) for sha in behind):
-            return []
-        return [Release("", sha=tip)]
+        return Choice(self.variants, None, tuple(skipped))
 
     def _objections(self, release: Release, current: list[Value]) -> Iterator[str | None]:
         """Cheapest first: only the first is ever asked for."""
         value, dependency = _value(release), self.pinned.dependency
+        if release.yanked is not None:
+            yield f"yanked: {plain(release.yanked).rstrip('.') or 'no reason was given'}"
         if dependency.allowed and value.version and not versions.satisfies(value.version, dependency.allowed):
             yield f"outside `allowed` ({code(dependency.allowed)})"
         if hold := hold_on(self.holds, self.pinned.name, value):
-            yield say.held(hold)
-        for variant in self.variants:
-            if faults := availability(self.ctx, self.pinned, variant, value).faults:
-                yield f"not there for {code(self.pinned.title(variant))}: {faults[0].rstrip('.')}"
-        yield self._drops_commits(release, current)
+            yield say.held(hold).rstrip(".")
+        yield self._lacking(value)
+        yield from (self._drops_commits(release, pin) for pin in current)
         if step := rollback(self.ctx, self.base, self.pinned, self.variants, value):
             yield rolled_back(step)
         yield self._too_young(release)
-        yield self.objection(value)
+        moving = [variant for variant in self.variants if would_change(self.pinned, variant, value)]
+        yield self.objection(self.pinned.name, moving, value)
 
-    def _drops_commits(self, release: Release, current: list[Value]) -> str | None:
-        """A branch tip, or a patch release of the pinned series, must hold the pinned commit."""
+    def _lacking(self, value: Value) -> str | None:
+        faults = {
+            self.pinned.title(variant): found[0].rstrip(".")
+            for variant in self.variants
+            if (found := availability(self.ctx, self.pinned, variant, value).faults)
+        }
+        return f"held back by {codes(faults)}: {next(iter(faults.values()))}" if faults else None
+
+    def _drops_commits(self, release: Release, value: Value) -> str | None:
+        """A commit that is no release gives way only to what holds it, or to a later series."""
         upstream = self.pinned.upstream
-        for value in current:
-            same_series = (
-                value.past_tag and str(value.version).split(".")[:2] == release.version.split(".")[:2]
-            )
-            if not (upstream and value.sha and (same_series or not release.version)):
-                continue
-            if upstream.commit(value.sha) and not upstream.is_ancestor(value.sha, str(release.sha)):
-                return f"not a descendant of the pinned commit {code(value.sha[:7])}"
-        return None
+        is_release = value.version and not value.past_tag
+        if not (upstream and value.sha) or (is_release and release.version):
+            return None
+        pinned = f"the pinned commit {code(value.sha[:7])}"
+        if not upstream.commit(value.sha):  # a rewritten branch still has one way forward: its tip
+            return f"not known to be newer than {pinned}" if release.version else None
+        if upstream.is_ancestor(value.sha, str(release.sha)):
+            return None
+        # A release that lacks a mainline commit was cut before it. A patch on a side branch is outgrown.
+        is_outgrown = (
+            value.version
+            and release.version
+            and value.version.split(".")[:2] != release.version.split(".")[:2]
+            and not any(upstream.is_ancestor(value.sha, branch) for branch in _MAINLINES)
+        )
+        return None if is_outgrown else f"not a descendant of {pinned}"
 
     def _too_young(self, release: Release) -> str | None:
         days = self.pinned.dependency.cooldown_days
