@@ -26,7 +26,8 @@ def ci(ctx: Context, typed: str | None) -> Outcome:
     comment = ci_report.ci_comment(ctx, pull.number)
     ci_report.publish(ctx, pull, comment, news)
     url = comment.comment.url if comment.comment else None
-    return Outcome(Status.DONE, say.see_comment(found, url), findings=_findings(found))
+    message = say.see_comment(found, url, is_kept_current=ctx.queue is not None)
+    return Outcome(Status.DONE, message, findings=_findings(found))
 
 
 def _findings(found: Triage) -> tuple[Finding, ...]:

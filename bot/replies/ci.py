@@ -54,8 +54,9 @@ def headline(found: Triage) -> str:
     return ", ".join(filter(None, parts)) or "no checks have reported yet"
 
 
-def see_comment(found: Triage, url: str | None) -> str:
-    return f"CI on {code(found.head[:7])}: {headline(found)}. I keep {link('the report', url)} current."
+def see_comment(found: Triage, url: str | None, is_kept_current: bool) -> str:
+    upkeep = "I keep it current" if is_kept_current else "ask again to refresh it"
+    return f"CI on {code(found.head[:7])}: {headline(found)}. See {link('the report', url)}; {upkeep}."
 
 
 def report(

@@ -5,6 +5,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from enum import Enum, StrEnum, auto
+from itertools import chain
 
 from bot.rules.attempts import CiJob, truly_failed, truly_passed
 
@@ -108,50 +109,45 @@ def classify(
     """`recent` is read only as far as needed, since each sighting costs requests."""
     if not truly_failed(job.check):
         return Failure(job, Evidence.CUT_SHORT)
-    standing = _standing_excuse(job, policy)
-    is_marked_unstable = standing is not None and standing.kind is FailureClass.UNSTABLE
-    if on_merge_base and truly_failed(on_merge_base.job.check) and not is_marked_unstable:
+    there = on_merge_base.job.check if on_merge_base else None
+    unstable = _as_unstable(job, policy)
+    if there and truly_failed(there) and not unstable:
         return Failure(job, Evidence.FAILS_ON_MERGE_BASE, on_merge_base)
-    may_be_flaky = not _is_never_flaky(job, policy)
-    has_run, flip = False, None
-    for sighting in _chained(on_merge_base, recent):
-        has_run = has_run or any(truly_failed(each) or truly_passed(each) for each in sighting.job.attempts)
-        if has_run and standing and (is_marked_unstable or may_be_flaky):
-            return standing
-        if _flipped(sighting.job, policy.lately):
-            flip = sighting
-            break
-        if has_run and not may_be_flaky:
-            break
-    if flip and may_be_flaky:
-        return Failure(job, Evidence.FLIPPED_ON_BASE, flip)
-    if on_merge_base and on_merge_base.job.check.state == "pending":
+    results = filter(_has_result, chain([on_merge_base] if on_merge_base else [], recent))
+    nearest = next(results, None)
+    never_flaky = _is_never_flaky(job, policy)
+    flaky = None
+    if nearest:
+        if unstable:
+            return unstable
+        flaky = _as_flaky(job, [nearest] if never_flaky else chain([nearest], results), policy)
+    if flaky and not never_flaky:
+        return flaky
+    if there and there.state == "pending":
         return Failure(job, Evidence.RUNNING_ON_MERGE_BASE, on_merge_base)
-    if not has_run:
-        return Failure(job, Evidence.NEVER_RAN_ON_BASE)
-    if flip or standing:
-        return Failure(job, Evidence.NEVER_FLAKY)
-    if on_merge_base and truly_passed(on_merge_base.job.check):
+    if not nearest or flaky:
+        return Failure(job, Evidence.NEVER_FLAKY if flaky else Evidence.NEVER_RAN_ON_BASE)
+    if there and truly_passed(there):
         return Failure(job, Evidence.PASSES_ON_MERGE_BASE, on_merge_base)
     return Failure(job, Evidence.NO_RESULT_ON_MERGE_BASE)
 
 
-def _chained(first: Sighting | None, rest: Iterable[Sighting]) -> Iterable[Sighting]:
-    if first:
-        yield first
-    yield from rest
+def _has_result(sighting: Sighting) -> bool:
+    return any(truly_failed(attempt) or truly_passed(attempt) for attempt in sighting.job.attempts)
 
 
-def _standing_excuse(job: CiJob, policy: Policy) -> Failure | None:
-    """What the job's name or the configuration says, whatever happened on the base."""
+def _as_unstable(job: CiJob, policy: Policy) -> Failure | None:
     for glob in filter(job.matches, policy.unstable):
         return Failure(job, Evidence.CONFIGURED_UNSTABLE, rule=glob)
-    if _UNSTABLE.search(job.full_name):
-        return Failure(job, Evidence.NAMED_UNSTABLE)
+    return Failure(job, Evidence.NAMED_UNSTABLE) if _UNSTABLE.search(job.full_name) else None
+
+
+def _as_flaky(job: CiJob, sightings: Iterable[Sighting], policy: Policy) -> Failure | None:
     for glob, output in policy.flaky:
         if job.matches(glob) and (output is None or re.search(output, job.check.summary)):
             return Failure(job, Evidence.MATCHES_FLAKY_RULE, rule=output or glob)
-    return None
+    flip = next((sighting for sighting in sightings if _flipped(sighting.job, policy.lately)), None)
+    return Failure(job, Evidence.FLIPPED_ON_BASE, flip) if flip else None
 
 
 def _is_never_flaky(job: CiJob, policy: Policy) -> bool:
