@@ -5,9 +5,11 @@ import click
 from bot.context import Context
 from bot.errors import Invalid
 from bot.grammar import command, reason_option
+from bot.grammar.release_options import category_option, fixes_option, override_option
 from bot.model import Outcome
 from bot.replies.text import code
 from bot.rules.moves import Wish
+from bot.rules.releases import Category
 from bot.workflows.bump import Extras, plan, propose_bump
 
 
@@ -18,6 +20,7 @@ from bot.workflows.bump import Extras, plan, propose_bump
         'bump nccl 2.17.1 --ref 9b7d5ed -m "needs the socket fix"',
         "bump nccl 2.27.5 --variant cu12",
         "bump nccl=2.17.1 pillow=8.2.0",
+        "bump nccl 2.18.6 --base release/2.1 -c critical --fixes 123",
     ],
     makes_branches=True,
 )
@@ -28,6 +31,9 @@ from bot.workflows.bump import Extras, plan, propose_bump
 @click.option("--from", "only_from", metavar="OLD", help="Change only the pins that hold OLD.")
 @click.option("--all", "every", is_flag=True, help="Change every match, even where they differ in one file.")
 @reason_option()
+@category_option
+@fixes_option
+@override_option
 def bump(
     ctx: Context,
     wanted: Sequence[str],
@@ -37,10 +43,14 @@ def bump(
     only_from: str | None,
     every: bool,
     reason: str | None,
+    category: Category | None,
+    fixes: str | None,
+    override: str | None,
 ) -> Outcome:
     """Move a dependency's submodule and pins to a version, in one PR.
 
     With no VERSION, take the newest release that every unfrozen variant has.
+    On a release branch it is judged first, as a cherry-pick is.
     """
     versions = _versions_by_name(ctx, wanted)
     if only_from and every:
@@ -48,7 +58,15 @@ def bump(
     if len(versions) > 1 and (ref or only_from):
         raise Invalid("`--ref` and `--from` go with one dependency. Write `NAME=SHA` for a commit.")
     wishes = [Wish(name, version, ref, variants, only_from, every) for name, version in versions.items()]
-    return propose_bump(ctx, plan(ctx, base or ctx.current_branch, wishes), Extras(reason))
+    base = base or ctx.current_branch
+    if ctx.is_release_branch(base):
+        from bot.workflows import release_requests  # most bumps need none of it
+
+        plea = release_requests.plea_for(ctx, category, fixes, override)
+        return release_requests.propose_release_bump(ctx, plan(ctx, base, wishes), reason, plea)
+    if category or fixes or override:
+        raise Invalid(f"`-c`, `--fixes` and `--override` are for a release branch, and {code(base)} is none.")
+    return propose_bump(ctx, plan(ctx, base, wishes), Extras(reason))
 
 
 def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | None]:

@@ -33,9 +33,11 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Landing:
+class Fate:
+    """What became of it on the default branch."""
+
     state: Literal["landed", "not-landed", "reverted", "release-only"]
-    branch: str  # the default branch
+    branch: str
     commit: str = ""  # that landed it, or that reverted it
 
 
@@ -59,6 +61,10 @@ class DependencyStep:
     smaller: str | None = None  # the newest upstream release in the branch's own minor series
 
     @property
+    def is_still(self) -> bool:
+        return self.old is not None and self.old.agrees_with(self.new) and str(self.old) == str(self.new)
+
+    @property
     def leap(self) -> Leap | None:
         old, new = (minor_series(value.version if value else None) for value in (self.old, self.new))
         if old is None or new is None or old == new:
@@ -71,19 +77,41 @@ class Fit:
     """What came of applying it to the release branch."""
 
     conflicts: Sequence[str] = ()
-    obstacle: str | None = None  # why the branch's pins cannot be moved
+    obstacle: str | None = None  # why the branch's pins cannot be moved, in Markdown
     is_there: bool = False
 
 
 @dataclass(frozen=True)
 class Facts:
     window: Window
-    landing: Landing
+    fate: Fate
     reason: Reason
     size: Size
     code: Sequence[str] = ()  # the changed paths that are not documentation
     steps: Sequence[DependencyStep] = ()
     fit: Fit = field(default_factory=Fit)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    facts: Facts
+    findings: tuple[Finding, ...]
+
+    @property
+    def verdict(self) -> Verdict:
+        return _VERDICTS[_weightiest(finding.result for finding in self.findings)]
+
+    @property
+    def deciding(self) -> list[Finding]:
+        """Those that the verdict comes from. None, where all pass."""
+        return [
+            each for each in self.findings if each.result != "pass" and _VERDICTS[each.result] == self.verdict
+        ]
+
+    @property
+    def blocking(self) -> list[Finding]:
+        """Those that only an override gets past."""
+        return [finding for finding in self.findings if finding.result in ("fail", "unknown")]
 
 
 Answer = tuple[Result, str]
@@ -109,14 +137,14 @@ def _open(facts: Facts, _: Policy) -> Answer:
 
 
 def _landed(facts: Facts, _: Policy) -> Answer:
-    branch, commit = facts.landing.branch, facts.landing.commit[:7]
+    branch, commit = facts.fate.branch, facts.fate.commit[:7]
     answers: dict[str, Answer] = {
         "landed": ("pass", f"It landed on {branch} as {commit}."),
         "not-landed": ("unknown", f"It has not landed on {branch}."),
         "reverted": ("fail", f"It was reverted on {branch}{f' by {commit}' if commit else ''}."),
         "release-only": ("pass", "It is made for the release branch alone."),
     }
-    return answers[facts.landing.state]
+    return answers[facts.fate.state]
 
 
 def _reason(facts: Facts, policy: Policy) -> Answer:
@@ -142,15 +170,17 @@ def _size(facts: Facts, policy: Policy) -> Answer:
 
 
 def _dependency(facts: Facts, policy: Policy) -> Answer:
-    answers = [judge_step(step, policy) for step in facts.steps]
+    if facts.fit.is_there:
+        return "pass", "It would move nothing on the release branch."
+    answers = [_step(step, policy) for step in facts.steps]
     evidence = " ".join(dict.fromkeys(text for _, text in answers))
     return _weightiest(result for result, _ in answers), evidence or "It moves no dependency."
 
 
-def judge_step(step: DependencyStep, policy: Policy) -> Answer:
+def _step(step: DependencyStep, policy: Policy) -> Answer:
     if step.old is None:
         return "review", f"The release branch has no pin of {step.name} to measure {step.new} from."
-    if step.old.agrees_with(step.new) and str(step.old) == str(step.new):
+    if step.is_still:
         return "pass", f"The release branch already has {step.name} {step.new}."
     moved = f"{step.name} {step.old} to {step.new}"
     if step.leap:
@@ -169,7 +199,7 @@ def _applies(facts: Facts, _: Policy) -> Answer:
     if not facts.window.has_branch:
         return "unknown", "There is no branch to try it on."
     if fit.obstacle:
-        return "review", f"The pins on {branch} cannot be moved: {fit.obstacle}"
+        return "review", f"The bump cannot be made on the pins of {branch}."
     if fit.conflicts:
         return "review", f"It conflicts with {branch} in {_some(fit.conflicts)}."
     return "pass", f"It is already on {branch}." if fit.is_there else f"It applies cleanly to {branch}."
@@ -185,28 +215,18 @@ _RULES: dict[Rule, Callable[[Facts, Policy], Answer]] = {
 }
 
 
-def judge(facts: Facts, policy: Policy) -> tuple[Finding, ...]:
-    """Every rule's finding, in order."""
-    return tuple(
+def judge(facts: Facts, policy: Policy) -> Judgement:
+    findings = tuple(
         _as_configured(Finding(rule, *check(facts, policy)), policy.instead.get(rule))
         for rule, check in _RULES.items()
     )
+    return Judgement(facts, findings)
 
 
 def _as_configured(finding: Finding, instead: Result | None) -> Finding:
     if instead is None or finding.result in ("pass", instead):
         return finding
     return replace(finding, result=instead, reason=f"{finding.reason} This project counts that as {instead}.")
-
-
-def verdict_of(findings: Iterable[Finding]) -> Verdict:
-    return _VERDICTS[_weightiest(finding.result for finding in findings)]
-
-
-def deciding(findings: Sequence[Finding]) -> list[Finding]:
-    """Those that the verdict comes from. None, where all pass."""
-    weightiest = _weightiest(finding.result for finding in findings)
-    return [finding for finding in findings if finding.result == weightiest != "pass"]
 
 
 def _weightiest(results: Iterable[Result]) -> Result:

@@ -7,6 +7,7 @@ from bot.errors import Invalid
 from bot.replies.text import code, codes, suggestion
 from bot.rules.eligibility import Window
 from bot.rules.releases import ReleaseVersion, Series, next_release, parse_release
+from bot.workflows.landed import release_branches
 
 
 def release_named(typed: str) -> ReleaseVersion:
@@ -23,8 +24,8 @@ class Releases:
     @cached_property
     def branches(self) -> dict[Series, str]:
         """Their names, oldest first."""
-        names = self._ctx.git.branches(self._config.branch.partition("{")[0])
-        return dict(sorted((series, name) for name in names if (series := self._config.series_of(name))))
+        names = reversed(release_branches(self._ctx))
+        return {series: name for name in names if (series := self._config.series_of(name))}
 
     @cached_property
     def tags(self) -> dict[ReleaseVersion, str]:

@@ -9,13 +9,11 @@ from bot.errors import Invalid
 from bot.rules.eligibility import (
     DependencyStep,
     Facts,
+    Fate,
     Fit,
-    Landing,
     Reason,
     Window,
-    deciding,
     judge,
-    verdict_of,
 )
 from bot.rules.links import issue_named, linked_issues
 from bot.rules.releases import Size, names_release, next_release, parse_release
@@ -23,7 +21,7 @@ from bot.rules.values import Value
 
 NOW = datetime(2027, 1, 15, 12, tzinfo=UTC)
 WINDOW = Window(parse_release("2.1.1"), "release/2.1", has_branch=True, tag=None, cutoff=None, now=NOW)
-GOOD = Facts(WINDOW, Landing("landed", "main", "a" * 40), Reason("critical", issues=["#1"]), Size(1, 1, 1))
+GOOD = Facts(WINDOW, Fate("landed", "main", "a" * 40), Reason("critical", issues=["#1"]), Size(1, 1, 1))
 
 
 def step(old, new, *upstream, **more):
@@ -35,10 +33,11 @@ def step(old, new, *upstream, **more):
 def judged(release="2.1.1", config=None, **facts):
     """The verdict, the rules that decide it, and all the evidence."""
     policy = ReleaseConfig.model_validate(config or {}).policy_for(parse_release(release))
-    findings = judge(replace(GOOD, **facts), policy)
+    judgement = judge(replace(GOOD, **facts), policy)
+    findings = judgement.findings
     assert [each.rule for each in findings] == ["open", "landed", "reason", "size", "dependency", "applies"]
     evidence = " ".join(each.reason for each in findings)
-    return verdict_of(findings), [each.rule for each in deciding(findings)], evidence
+    return judgement.verdict, [each.rule for each in judgement.deciding], evidence
 
 
 @pytest.mark.parametrize(
@@ -52,7 +51,7 @@ def judged(release="2.1.1", config=None, **facts):
             "110 files, +9,178 −3,525",
         ),
         (step("2.18.5", "2.18.6", 6, 22, 14), "2.1.1", "eligible", [], "6 files, +22 −14"),
-        (step("2.25.1", "2.26.2", 116, 7522, 5278), "2.7.0", "manager-call", ["dependency"], "116 files"),
+        (step("2.25.1", "2.26.2", 116, 7498, 5254), "2.7.0", "manager-call", ["dependency"], "116 files"),
     ],
 )
 def test_the_real_nccl_outcomes(moved, release, verdict, rules, quoted):
@@ -73,9 +72,9 @@ def test_the_small_nccl_fix_needs_a_reason():
         ({"window": replace(WINDOW, tag="v2.1.1")}, "not-eligible", "open"),
         ({"window": replace(WINDOW, cutoff=NOW - timedelta(seconds=1))}, "not-eligible", "open"),
         ({"window": replace(WINDOW, cutoff=NOW)}, "eligible", None),
-        ({"landing": Landing("not-landed", "main")}, "needs-information", "landed"),
-        ({"landing": Landing("reverted", "main")}, "not-eligible", "landed"),
-        ({"landing": Landing("release-only", "main")}, "eligible", None),
+        ({"fate": Fate("not-landed", "main")}, "needs-information", "landed"),
+        ({"fate": Fate("reverted", "main")}, "not-eligible", "landed"),
+        ({"fate": Fate("release-only", "main")}, "eligible", None),
         ({"reason": Reason("regression")}, "needs-information", "reason"),
         ({"reason": Reason("fixnewfeature")}, "needs-information", "reason"),
         ({"reason": Reason("release")}, "eligible", None),
@@ -104,7 +103,7 @@ def test_the_small_nccl_fix_needs_a_reason():
         ({"fit": Fit(conflicts=["core.py"])}, "manager-call", "applies"),
         ({"fit": Fit(obstacle="a pin matches nothing.")}, "manager-call", "applies"),
         ({"size": Size(99, 0, 0), "reason": Reason()}, "needs-information", "reason"),
-        ({"reason": Reason(), "landing": Landing("reverted", "main")}, "not-eligible", "landed"),
+        ({"reason": Reason(), "fate": Fate("reverted", "main")}, "not-eligible", "landed"),
     ],
 )
 def test_one_fact_changes_the_verdict(facts, verdict, rule):
@@ -123,7 +122,7 @@ def test_a_major_step_fails_even_before_the_first_release():
         ({"upstream_size": {"files": 5}}, {"steps": [step("1.0.0", "1.0.1", 6, 1, 1)]}, "manager-call"),
         ({"steps": {"minor": "review"}}, {"steps": [step("1.0", "1.1")]}, "manager-call"),
         ({"needs_issue": []}, {"reason": Reason("critical")}, "eligible"),
-        ({"rules": {"landed": "pass"}}, {"landing": Landing("not-landed", "main")}, "eligible"),
+        ({"rules": {"landed": "pass"}}, {"fate": Fate("not-landed", "main")}, "eligible"),
         ({"rules": {"size": "fail"}}, {"size": Size(21, 0, 0)}, "not-eligible"),
         ({"rules": {"size": "fail"}}, {}, "eligible"),
     ],

@@ -1,0 +1,63 @@
+"""Judges a PR unasked, once it has a release's milestone or a release branch as its base."""
+
+import re
+
+from bot.context import Context
+from bot.forge.records import PullRequest
+from bot.git.mirror import OWN_BRANCHES
+from bot.model import Event
+from bot.replies import eligibility as say
+from bot.rules.releases import parse_release
+from bot.workflows.candidates import find_candidate
+from bot.workflows.eligibility import Claim, assess
+from bot.workflows.landed import ChangeRef
+from bot.workflows.provenance import is_own, unverified_provenance
+from bot.workflows.release_pulls import STICKY, ReleasePull
+from bot.workflows.releases import Releases
+from bot.workflows.sticky import Sticky
+
+_ACTIONS = (
+    *("opened", "reopened", "synchronize", "edited", "closed"),
+    *("labeled", "unlabeled", "milestoned", "demilestoned"),
+)
+EVENTS = {
+    *(f"pull_request.{action}" for action in _ACTIONS),
+    "pull_request_review.submitted",
+    "pull_request_review.dismissed",
+    "sweep.pull",
+}
+
+_TWO_NUMBERS = re.compile(r"\d\D*\d")  # in any release branch's name, whatever the configuration says
+
+
+def listen(ctx: Context, event: Event) -> None:
+    if event.number is None or not _may_matter(ctx, event):
+        return
+    pull = ctx.pull(event.number)
+    if _TWO_NUMBERS.search(pull.base) and ctx.is_release_branch(pull.base):
+        is_unfinished = is_own(ctx, pull) and ctx.is_bot(event.sender) and not unverified_provenance(pull)
+        if pull.open and not is_unfinished:
+            ReleasePull(ctx, pull).publish()
+    elif not event.name.startswith("pull_request_review."):
+        _judge_for_milestone(ctx, pull, may_be_first=pull.open or event.name == "pull_request.milestoned")
+
+
+def _may_matter(ctx: Context, event: Event) -> bool:
+    """Most events can be dropped without a request."""
+    source, _, action = event.name.partition(".")
+    if source != "pull_request":
+        return event.data.get("state") != "COMMENTED"
+    data = event.data
+    if not parse_release(data["milestone"] or "") and not _TWO_NUMBERS.search(data["base"] or ""):
+        return False
+    is_echo = action in ("opened", "labeled") and data["branch"].startswith(OWN_BRANCHES)
+    return not (is_echo and ctx.is_bot(event.sender))  # the edit that signs the PR comes last
+
+
+def _judge_for_milestone(ctx: Context, pull: PullRequest, *, may_be_first: bool) -> None:
+    version = parse_release(pull.milestone or "")
+    sticky = Sticky(ctx, pull.number, STICKY)
+    if version and (may_be_first or sticky.comment):
+        candidate = find_candidate(ctx, ChangeRef(pull.number))
+        judgement = assess(ctx, candidate, Releases(ctx).window(version), Claim())
+        sticky.show(say.report("This PR", judgement, prefix=ctx.command_prefix))
