@@ -91,8 +91,8 @@ def _read(ctx: Context, commits: str, pinned: Pinned, places: list[Place]) -> li
         for index, place in enumerate(places):
             if place.path == change.path:
                 before, after = values[index, change.old], values[index, change.new]
-                arrived = [value for value in after if value not in before] or after[-1:]
-                left = (value for value in before if value not in after)
+                arrived = list(after - before)  # none where a line was only dropped
+                left = [value for value in before if value not in after]
                 transitions += [
                     Transition(sha, subject, place.variant, old, new) for old in left for new in arrived
                 ]
@@ -111,16 +111,16 @@ def _edits(ctx: Context, commits: str, paths: list[str]) -> Iterator[tuple[str, 
             sha, _, subject = text.strip().partition(" ")
 
 
-def _values(pinned: Pinned, place: Place, entry: Entry | None, blobs: Mapping[str, bytes]) -> list[Value]:
+def _values(pinned: Pinned, place: Place, entry: Entry | None, blobs: Mapping[str, bytes]) -> Counter[Value]:
     if entry is None:
-        return []
+        return Counter()
     try:
         matches = pins.find(
             place.pin, place.path, contents(place.pin, place.path, entry, blobs), opaque=pinned.opaque
         )
     except Refused:
-        return []  # the file was broken, or something else, at that commit
-    return [value for value in dict.fromkeys(map(pinned.written, matches)) if value.is_known]
+        return Counter()  # the file was broken, or something else, at that commit
+    return Counter(value for value in map(pinned.written, matches) if value.is_known)
 
 
 def _load(cache: Path) -> tuple[str | None, list[Transition]]:

@@ -24,7 +24,7 @@ from bot.workflows.landed import Landing, OwnName, release_branches
 from bot.workflows.pin_changes import PinChange, pin_changes
 from bot.workflows.pin_check import check_drift, check_existence
 from bot.workflows.provenance import provenance
-from bot.workflows.revert_pins import Untraceable, restore_pins
+from bot.workflows.revert_pins import without_pin_changes
 from bot.workflows.revert_targets import latest_change
 from bot.workflows.revert_tree import Undoing, undo
 from bot.workflows.reverted import holds, reverted_by
@@ -77,10 +77,8 @@ def _only(landing: Landing, moved: Sequence[PinChange], name: str) -> list[PinCh
 
 
 def _is_all_it_did(ctx: Context, landing: Landing, moved: Sequence[PinChange]) -> bool:
-    with suppress(Untraceable):
-        rest = restore_pins(ctx, landing.after, {change.name: change.after for change in moved}, moved)
-        return not ctx.git.changes(landing.before, rest)
-    return False
+    rest = without_pin_changes(ctx, landing.after, moved)
+    return rest is not None and not ctx.git.changes(landing.before, rest)
 
 
 def _typed(landing: Landing) -> str:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 
 from bot import pins
@@ -57,6 +58,13 @@ def restore_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], changes: S
             oid = data.decode() if place.entry.mode == GITLINK else ctx.git.write_blob(data)
             entries[path] = Entry(place.entry.mode, oid)
     return ctx.git.edit_tree(tree, entries)
+
+
+def without_pin_changes(ctx: Context, after: str, changes: Sequence[PinChange]) -> str | None:
+    """The tree of the very commit that made these changes, with all else that it did. None if untraceable."""
+    with suppress(Untraceable):
+        return restore_pins(ctx, after, {change.name: change.after for change in changes}, changes)
+    return None
 
 
 def _origins(change: PinChange) -> dict[tuple[Pin, str], list[_Origin]]:

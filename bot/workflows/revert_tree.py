@@ -16,7 +16,7 @@ from bot.workflows.pin_changes import PinChange, changes_of
 from bot.workflows.pin_history import pin_history
 from bot.workflows.pinned import Pinned, read_pins
 from bot.workflows.regenerate import regenerate
-from bot.workflows.revert_pins import Untraceable, restore_pins
+from bot.workflows.revert_pins import Untraceable, restore_pins, without_pin_changes
 from bot.workflows.revert_targets import landing_containing
 
 _MOST_LISTED = 10
@@ -35,23 +35,20 @@ def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_onl
     tip = ctx.tip(landing.branch)
     now = read_pins(ctx, tip, {change.name: change.after.dependency for change in moved})
     _require_not_moved_again(ctx, landing, moved, now)
-    conflicts: Sequence[str] = ()
-    if not pins_only:
-        merge = ctx.git.merge(landing.after, tip, landing.before)
-        if not (conflicts := merge.conflicts):
-            return Undoing(merge.tree, Way.GIT)
-        if not moved:
-            raise _conflict(ctx, landing, conflicts)
-    try:
-        ours = restore_pins(ctx, tip, now, moved)
-        if pins_only:
-            _require_readable(moved, now)
-            return _regenerated(ctx, landing, Undoing(ours, Way.ONLY), list(now))
-        # With the pins taken back on both sides, what remains to merge is the rest of the change.
-        base = restore_pins(ctx, landing.after, {change.name: change.after for change in moved}, moved)
-    except Untraceable as lost:
-        raise _conflict(ctx, landing, conflicts or [lost.path]) from None
-    merge = ctx.git.merge(base, ours, landing.before)
+    if pins_only:
+        for change in moved:
+            now[change.name].require_sound([change.variant])
+        return _regenerated(ctx, landing, Undoing(_restored(ctx, landing, moved, now), Way.ONLY), list(now))
+    merge = ctx.git.merge(landing.after, tip, landing.before)
+    if not merge.conflicts:
+        return Undoing(merge.tree, Way.GIT)
+    # With the pins taken back on both sides, what remains to merge is the rest of the change.
+    can_restore = moved and not any(_has_lost_a_pin(change, now[change.name]) for change in moved)
+    rest = without_pin_changes(ctx, landing.after, moved) if can_restore else None
+    if rest is None:
+        raise _conflict(ctx, landing, merge.conflicts)
+    ours = _restored(ctx, landing, moved, now)
+    merge = ctx.git.merge(rest, ours, landing.before)
     if not merge.conflicts:
         return _regenerated(ctx, landing, Undoing(merge.tree, Way.PINS), list(now))
     with suppress(Refused, Failed):
@@ -61,9 +58,17 @@ def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_onl
     raise _conflict(ctx, landing, merge.conflicts)
 
 
-def _require_readable(moved: Sequence[PinChange], now: dict[str, Pinned]) -> None:
-    for change in moved:
-        now[change.name].require_sound([change.variant])
+def _restored(ctx: Context, landing: Landing, moved: Sequence[PinChange], now: dict[str, Pinned]) -> str:
+    try:
+        return restore_pins(ctx, ctx.tip(landing.branch), now, moved)
+    except Untraceable as lost:
+        raise _conflict(ctx, landing, [lost.path]) from None
+
+
+def _has_lost_a_pin(change: PinChange, now: Pinned) -> bool:
+    """Its value may live on in a place that no pin declares."""
+    was, still = ({place.pin for place in side.places_of(change.variant)} for side in (change.after, now))
+    return not was <= still
 
 
 def _regenerated(ctx: Context, landing: Landing, undoing: Undoing, names: Sequence[str]) -> Undoing:

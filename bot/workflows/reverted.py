@@ -9,6 +9,8 @@ from bot.context import Context
 from bot.git import Commit
 from bot.rules import landings
 from bot.workflows.landed import Landing, OwnName, identity, landing_of
+from bot.workflows.pin_changes import pin_changes
+from bot.workflows.revert_pins import without_pin_changes
 
 _MOST_PATHS = 200  # on one command line
 _MOST_PARTS = 250
@@ -161,9 +163,24 @@ def _undone_silently(ctx: Context, landing: Landing, tip: str) -> Commit | None:
 
     def is_undone(commit: Commit) -> bool:
         undo = ctx.git.merge(landing.after, commit.sha, landing.before)
-        return not undo.conflicts and undo.tree == commit.tree
+        return _has_pins_back(ctx, landing, commit) if undo.conflicts else undo.tree == commit.tree
 
     if not is_undone(last := ctx.git.commit(tip)):
         return None
     touching = [*reversed(ctx.git.log("--first-parent", f"{landing.after}..{tip}", paths=paths)), last]
     return touching[bisect_left(touching, True, key=is_undone)]
+
+
+def _has_pins_back(ctx: Context, landing: Landing, commit: Commit) -> bool:
+    """Git conflicts where a neighbouring pin has changed, even if the change itself is gone."""
+    declared = ctx.config_on(landing.branch).dependencies
+    moved = pin_changes(ctx, landing.before, landing.after, declared, ask_upstream=False)
+    if not moved:
+        return False
+    involved = {change.name: declared[change.name] for change in moved}
+    still = pin_changes(ctx, landing.before, commit.sha, involved, ask_upstream=False)
+    if {change.title for change in still} & {change.title for change in moved}:
+        return False
+    rest = without_pin_changes(ctx, landing.after, moved)
+    undo = ctx.git.merge(rest, commit.sha, landing.before) if rest else None
+    return undo is not None and not undo.conflicts and undo.tree == commit.tree
