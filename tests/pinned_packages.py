@@ -22,5 +22,16 @@ def host(github, index, *names, repo="acme/torchlet", **options):
         index.add(name, "1.0", "1.1")
     created = github.create_repo(repo, dict.fromkeys(names, "1.0"), **options)
     created.grant("alice", "write")
+    created.webhooks = False  # so that no other listener spends time on the PRs
     github.outbox.clear()
     return created
+
+
+def ask(bot, thread, text):
+    """Delivers the comment, and none of the webhooks that follow from it."""
+    thread.repo.webhooks = True
+    comment = thread.comment("alice", text)
+    thread.repo.webhooks = False
+    bot.settle()
+    (reply,) = bot.replies_to(thread, comment)
+    return reply

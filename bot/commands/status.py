@@ -3,16 +3,35 @@ from collections.abc import Sequence
 import click
 
 from bot.context import Context
+from bot.errors import Invalid
 from bot.grammar import command
 from bot.model import Outcome
+from bot.workflows.release_audit import audit_release
 from bot.workflows.status import show_status
 
 
-@command(examples=["status", "status nccl", "status --base release/2.1", "status --strict"])
+@command(
+    examples=[
+        "status",
+        "status nccl",
+        "status --base release/2.1",
+        "status --strict",
+        "status --release 2.1.1",
+    ]
+)
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--base", metavar="BRANCH", help="Read the pins of this branch.")
 @click.option("--strict", is_flag=True, help="Refuse if a pinned version does not exist, or pins disagree.")
-def status(ctx: Context, names: Sequence[str], base: str | None, strict: bool) -> Outcome:
+@click.option(
+    "--release", metavar="X.Y.Z", help="Audit a release instead: what is not picked, or reverted since."
+)
+def status(
+    ctx: Context, names: Sequence[str], base: str | None, strict: bool, release: str | None
+) -> Outcome:
     """Show what is pinned, what is newest, open PRs, holds, drift and errors."""
+    if release is not None:
+        if names or base or strict:
+            raise Invalid("`--release` audits a whole release, so it takes no NAME, `--base` or `--strict`.")
+        return audit_release(ctx, release)
     wanted = list(dict.fromkeys(map(ctx.config.dependency_name, names)))
     return show_status(ctx, base or ctx.current_branch, wanted, strict=strict)

@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Mapping, Sequence
 
 from bot.forge.records import Issue, PullRequest
+from bot.model import Outcome
 from bot.replies.propose import reference
 from bot.replies.text import bullets, clip, code, codes, count, link, one_line, paragraphs, plain, series
 from bot.rules.moves import Move
@@ -94,6 +95,11 @@ def left_because(result: Result) -> str | None:
     return reason and f"I leave {where(result.task)} alone: {reason}."
 
 
+def notes(proposed: Outcome) -> tuple[str, ...]:
+    """The rest of a bump's own reply, less its list of skipped versions, which the report has anyway."""
+    return tuple(text for text in proposed.message.split("\n\n")[1:] if not text.startswith("- "))
+
+
 def step(results: Sequence[Result], dry_run: bool) -> str:
     """For the record of one queued job."""
     return "\n\n".join([*_broken({}, results), *_done(results, dry_run), *_skipped({}, results)])
@@ -111,6 +117,7 @@ def report(standings: Mapping[str, Standing], results: Sequence[Result], dry_run
         ),
         "Skipped": _skipped(standings, results),
         "Warnings": (f"{code(name)}: {line}" for name, each in standings.items() for line in each.warnings),
+        "Notes": iter(dict.fromkeys(note for result in results for note in result.notes)),
     }
     listed = {heading: bullets(lines, _MOST_LINES) for heading, lines in sections.items()}
     return paragraphs(

@@ -123,3 +123,4 @@ class Result:
     task: Task
     ending: Ending
     detail: str = ""  # Markdown: the PR's title, why it was closed, or what broke
+    notes: tuple[str, ...] = ()  # what else there was to say about the PR, such as a refused reviewer

@@ -9,7 +9,7 @@ from typing import Any
 from pydantic import TypeAdapter
 
 from bot.context import Context
-from bot.errors import Outage, RelbotError
+from bot.errors import Outage, RelbotError, Withheld
 from bot.model import Change, Event, Outcome, Status, branch_lane
 from bot.redact import redact
 from bot.replies import check as say
@@ -20,7 +20,7 @@ from bot.rules.upkeep import Result, Task, decide, with_mates
 from bot.sources.catalogue import SharedCatalogues
 from bot.workflows.bump_pulls import BUMPS, Declined, home_branches, open_changes, own_branches
 from bot.workflows.dashboard import publish
-from bot.workflows.survey import survey
+from bot.workflows.survey import logged_fault, survey
 from bot.workflows.upkeep import Cause, Upkeep
 
 STEP = "check.step"
@@ -141,6 +141,10 @@ def _step(ctx: Context, check: Check) -> tuple[Change, ...]:
         if isinstance(error, Outage) and ctx.queue:
             raise
         results, changes = [Result(task, "broken", str(error))], ()
+    except Withheld:
+        raise
+    except Exception:
+        results, changes = [Result(task, "broken", logged_fault(ctx, task.branch))], ()
     del check.tasks[0]
     check.results += [replace(result, detail=redact(result.detail)) for result in results]
     return changes

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from bot.context import Context
-from bot.errors import Invalid
+from bot.errors import Failed, Invalid
 from bot.replies import availability as say
 from bot.replies.bump import rolled_back
 from bot.replies.text import code, codes, plain
@@ -76,6 +76,9 @@ def _ahead_of(source: Source, upstream: GitSource | None, current: Sequence[Valu
     """No variant moves backwards, and a commit past its tag never returns to it."""
     if upstream and upstream.branch:
         return _tip_ahead_of(upstream, current)
+    if not source.releases():  # which is not "up to date"
+        advice = "Check the source's `tag`" + (", or follow a `branch`." if upstream else ".")
+        raise Failed(f"{code(source.name)} has no releases that I can recognise. {advice}")
     floor = highest(current)
     on_prerelease = all(versions.is_prerelease(value.version or "") for value in current)
     return [

@@ -52,6 +52,12 @@ def survey(
     return {name: standings[name] for name in dependencies}
 
 
+def logged_fault(ctx: Context, subject: str) -> str:
+    """Logs the exception being handled, and words it. A bug that one dependency meets must spare the rest."""
+    _log.exception("unexpected fault in %s, on %s", ctx.request.id, subject)
+    return our_fault(ctx.request.id)
+
+
 def written(pinned: Pinned) -> tuple[str, ...]:
     texts = (f"{place.variant} {match.text}" for place in pinned.places for match in place.matches)
     return tuple(dict.fromkeys(texts))
@@ -82,10 +88,12 @@ class _Surveyor:
                 if pinned.unfrozen and not any(each.variant in pinned.unfrozen for each in pinned.problems):
                     standing = self._with_choice(pinned, standing)
         except RelbotError as error:
-            errors.append(str(error))
+            if pinned.unfrozen:
+                errors.append(str(error))
+            else:  # nothing depends on the source of what never moves
+                standing = replace(standing, warnings=(redact(str(error)),))
         except Exception:
-            _log.exception("unexpected fault in %s, on %s", self.ctx.request.id, pinned.name)
-            errors.append(our_fault(self.ctx.request.id))
+            errors.append(logged_fault(self.ctx, pinned.name))
         return replace(standing, error=clip(redact(" ".join(errors)), _LONGEST_ERROR) or None)
 
     def _measured(self, pinned: Pinned, variant: VariantStanding) -> VariantStanding:

@@ -45,10 +45,11 @@ class Upkeep:
         self, ctx: Context, base: str, task: Task, standings: Mapping[str, Standing], cause: Cause | None
     ) -> None:
         self._ctx = ctx
-        self._task = task
         self._standings = standings
         self._cause = cause
         self._slot = propose.look_at(ctx, task.branch, base)
+        pull = self._slot.pull
+        self._task = replace(task, number=pull.number, url=pull.url) if pull else task
         self.results: list[Result] = []
         self.changes: tuple[Change, ...] = ()
 
@@ -139,14 +140,14 @@ class Upkeep:
         return []
 
     def _record(self, outcome: Outcome, ending: Ending) -> None:
-        if outcome.status is Status.UNCHANGED or not outcome.changes:
-            pull = self._slot.pull
-            self._end("kept", number=pull and pull.number, url=pull and pull.url)
+        if outcome.status is Status.UNCHANGED:
+            self._end("kept")
             return
-        self.changes = outcome.changes
-        change = next(each for each in outcome.changes if each.branch == self._slot.branch)
-        number = change.number if change.url else self._task.number if self._ctx.hosted else 0
-        self._end(ending, change.title, number=number, url=change.url or self._task.url)
+        self.changes, change, task = outcome.changes, outcome.changes[0], self._task
+        if change.url or not self._ctx.hosted:
+            task = replace(task, number=change.number or 0, url=change.url)
+        notes = () if self._ctx.dry_run else say.notes(outcome)
+        self.results.append(Result(task, ending, change.title, notes))
 
     def _keep_chosen(self, read: Mapping[str, Pinned]) -> None:
         """A person's version is never changed, but its PR is rebuilt on a conflict, or closed once passed."""

@@ -53,14 +53,14 @@ def test_a_branch_follows_the_newest_release_until_it_is_not_needed(project, clo
 
 def test_what_is_broken_stops_nothing_else(project, clone, terminal):
     unpinned = {"b": {"source": {"pypi": "a"}, "pins": {"file": "absent"}}}
-    unsourced = {"d": {"pins": {"file": "d"}}}
-    project("a", "d", dependencies=packages("a", "c") | unpinned | unsourced)
-    clone.commit({"c": "1.0"})
+    unsourced, frozen = {"d": {"pins": {"file": "d"}}}, packages("e", frozen="its index is gone")
+    project("a", "d", dependencies=packages("a", "c") | unpinned | unsourced | frozen)
+    clone.commit({"c": "1.0", "e": "1.0"})
 
     answer = terminal("check")
 
     assert (answer["status"], bumps(clone)) == ("failed", ["a"])
-    assert results(answer) == {"a": "review", "b": "fail", "c": "fail", "d": "unknown"}
+    assert results(answer) == {"a": "review", "b": "fail", "c": "fail", "d": "unknown", "e": "pass"}
     assert "2 broken (`c` and `b`)" in answer["message"]
     assert "has no package `c`" in answer["message"]
     assert "matches nothing" in answer["message"]

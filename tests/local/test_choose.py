@@ -175,3 +175,7 @@ def test_a_tip_that_lacks_the_pinned_commit_is_not_taken(upstream, bump_submodul
         upstream.commit({"c": ""})
 
     assert bump_submodule(pinned, {"branch": "main"})[0] is None
+
+
+def test_a_source_with_no_release_tags_is_not_up_to_date(upstream, bump_submodule):
+    assert "has no releases" in bump_submodule(release(upstream, "nightly"))[1]

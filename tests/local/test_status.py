@@ -82,3 +82,14 @@ def test_another_base_and_a_name(clone, terminal, index):
 
     assert answer["findings"] == [{"rule": "a", "result": "review", "reason": "1.0, newest 1.1"}]
     assert row(terminal("status", "a")["message"], "`a`")["State"] == "up to date"
+
+
+def test_a_release_is_audited_by_itself(clone, terminal):
+    clone.commit({"a": "1.0"})
+    clone.create_branch("release/1.0", "main")
+
+    answer = terminal("status", "--release", "1.0.1")
+
+    assert answer["status"] == "done"
+    assert "1.0.1" in answer["message"]
+    assert terminal("status", "--release", "1.0.1", "--strict")["status"] == "invalid"

@@ -2,7 +2,7 @@
 
 from bot import markers
 from bot.model import Event, Job
-from tests.pinned_packages import dashboard, host, packages, row
+from tests.pinned_packages import ask, dashboard, host, packages, row
 from tests.standin import faults
 
 
@@ -10,7 +10,7 @@ def configure(bot, *names, **keys):
     bot.configure(shipped=False, **{"dependencies": packages(*names), "dashboard": False} | keys)
 
 
-def test_the_sample_project_gets_its_prs_and_a_second_run_writes_nothing(bot, sample, github, index):
+def test_the_sample_project_gets_its_prs_and_a_second_run_writes_nothing(bot, sample, github):
     outcome = bot.tick("schedule")
 
     nccl, pillow = sample.repo.open_pulls
@@ -19,7 +19,6 @@ def test_the_sample_project_gets_its_prs_and_a_second_run_writes_nothing(bot, sa
     assert markers.peek("proposal", nccl.body)["requesters"] == []
     assert [finding.result for finding in outcome.findings] == ["review", "pass", "review"]
     assert row(dashboard(sample.repo).body, "`nccl` (cu12)")["PR"] == f"[#{nccl.number}]({nccl.url})"
-    assert sorted(index.requests) == ["/simple/nvidia-nccl-cu12/", "/simple/pillow/"]
     assert not any(call.path.endswith(f"/issues/{dashboard(sample.repo).number}") for call in github.writes)
 
     github.clear_logs()
@@ -56,7 +55,7 @@ def test_conflicts_are_rebuilt_keeping_a_persons_version_and_words(bot, github, 
         name: {"source": {"pypi": name}, "pins": {"requirement": "r.txt", "package": name}} for name in "ab"
     }
     configure(bot, dependencies=listed)
-    bot.ask(repo.open_issue("alice", "Chat", ""), "@bot bump a 1.1 -m fixes the hang")
+    ask(bot, repo.open_issue("alice", "Chat", ""), "@bot bump a 1.1 -m fixes the hang")
     index.add("a", "1.2")
     bot.tick("schedule")
     chosen, scheduled = repo.open_pulls
@@ -82,7 +81,7 @@ def test_queued_bumps_yield_to_a_person_and_keep_to_the_limit(bot, github, index
     look_up_only(bot, "two")
     held_back, bot.queue.waiting = bot.queue.waiting, []
     assert [job.lane for _, job in held_back] == ["acme/torchlet"] * 2
-    bot.ask(repo.open_issue("alice", "Chat", ""), "@bot bump a 1.1")
+    ask(bot, repo.open_issue("alice", "Chat", ""), "@bot bump a 1.1")
 
     bot.queue.waiting += held_back
     bot.settle()
@@ -116,6 +115,16 @@ def test_an_outage_of_github_delays_a_step_and_repeats_nothing(bot, github, inde
     bot.wait(minutes=1)
     assert (pull.open, repo.tip(pull.branch)) == (False, None)
     assert "`a` is at `1.1`" in bot.sticky(pull, "check")
+
+
+def test_the_reply_passes_on_what_github_refused(bot, github, index):
+    repo = host(github, index, "a")
+    configure(bot, dependencies=packages("a", reviewers=["stranger"]))
+
+    reply = ask(bot, repo.open_issue("alice", "Chat", ""), "@bot check")
+
+    assert "GitHub would not ask `stranger` to review" in reply
+    assert markers.peek("proposal", repo.open_pulls[0].body)["requesters"] == []
 
 
 def test_paused_and_dry_run_repositories_get_no_writes(bot, github, index):

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from tests.harness import run_relbot
-from tests.pinned_packages import dashboard, host, packages
+from tests.pinned_packages import ask, dashboard, host, packages
 from tests.standin import Gitlink
 
 
@@ -32,10 +32,10 @@ def test_a_comment_checks_every_repository_where_its_author_may(bot, github, ind
     )
     barred.grant("alice", "read")
     issue = here.open_issue("alice", "Chat", "")
-    assert "other" not in bot.ask(issue, "@bot check --here --dry-run")
+    assert "other" not in ask(bot, issue, "@bot check --here --dry-run")
     index.requests.clear()
 
-    reply = bot.ask(issue, "@bot check")
+    reply = ask(bot, issue, "@bot check")
 
     assert [len(repo.open_pulls) for repo in (here, other, secret, barred)] == [1, 1, 1, 0]
     assert index.requests == ["/simple/a/"]

@@ -1,7 +1,7 @@
 """The dashboard issue."""
 
 from bot.replies.dashboard import page, rows_in
-from tests.pinned_packages import dashboard, host, packages, row
+from tests.pinned_packages import ask, dashboard, host, packages, row
 
 
 def test_it_shows_errors_and_holds_and_takes_commands(bot, github, index):
@@ -28,15 +28,18 @@ def test_it_shows_errors_and_holds_and_takes_commands(bot, github, index):
     assert row(issue.body, "`c`")["State"] == "**error**"
 
     others = [row(issue.body, label) for label in ("`b`", "`c`")]
-    bot.ask(issue, '@bot hold a 1.1 -m "hangs | on H100" --until 2099-01-01')
+    ask(bot, issue, '@bot hold a 1.1 -m "hangs | on H100" --until 2099-01-01')
     index.requests.clear()
-    reply = bot.ask(issue, "@bot check a")
+    reply = ask(bot, issue, "@bot check a")
     assert f"Closed [#{pull.number}]" in reply
     assert index.requests == ["/simple/a/"]
     held = row(issue.body, "`a`")
     assert held["Notes"] == "**Hold** on `1.1`, by `alice`, until 2099-01-01: hangs \\| on H100."
     assert held["PR"] == ""
     assert [row(issue.body, label) for label in ("`b`", "`c`")] == others
+
+    bot.tick("schedule")
+    assert row(issue.body, "`a`") == held
 
 
 def test_a_closed_dashboard_is_not_replaced(bot, github, index):
