@@ -1,0 +1,1 @@
+"""What `merge` says: the unmet conditions, how a request is getting on, and the commit it makes."""

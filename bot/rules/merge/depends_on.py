@@ -1,0 +1,52 @@
+"""`Depends-On: OWNER/NAME#N` lines in a PR's description."""
+
+import re
+from collections import deque
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from graphlib import CycleError, TopologicalSorter
+
+_MOST_VISITED = 50
+_NOT_PROSE = re.compile(r"<!--.*?-->|^ {0,3}(```|~~~).*?^ {0,3}\1", re.DOTALL | re.MULTILINE)
+_LINE = re.compile(r"^ {0,3}(?:[-*] +)?Depends-On:(.*)$", re.IGNORECASE | re.MULTILINE)
+_REPO = r"[\w-][\w.-]*/(?!\.+[#/])[\w.-]+"
+_REFERENCE = re.compile(rf"(?:https?://[^/\s]+/({_REPO})/pull/|(?<![\w./-])({_REPO})?#)(\d{{1,9}})\b")
+
+
+@dataclass(frozen=True)
+class PullName:
+    repo: str  # in lower case
+    number: int
+
+    def __str__(self) -> str:
+        return f"{self.repo}#{self.number}"
+
+
+def _lines(body: str) -> list[str]:
+    return [line.strip() for line in _LINE.findall(_NOT_PROSE.sub("", body)) if line.strip()]
+
+
+def dependencies(body: str, repo: str) -> list[PullName]:
+    """A bare `#N` is a PR of `repo`. A PR's URL is understood too."""
+    found = (reference for line in _lines(body) for reference in _REFERENCE.findall(line))
+    return list(dict.fromkeys(PullName((url or name or repo).lower(), int(n)) for url, name, n in found))
+
+
+def unreadable(body: str) -> list[str]:
+    """A typo must not lift a hold."""
+    return [line for line in _lines(body) if not _REFERENCE.search(line)]
+
+
+def find_cycle(start: PullName, waits_for: Callable[[PullName], Iterable[PullName]]) -> list[PullName]:
+    """PRs that wait for each other, the first named again at the end, if `start` leads to any."""
+    graph: dict[PullName, list[PullName]] = {}
+    unvisited = deque([start])
+    while unvisited and len(graph) < _MOST_VISITED:
+        if (name := unvisited.popleft()) not in graph:
+            graph[name] = list(waits_for(name))
+            unvisited += graph[name]
+    try:
+        TopologicalSorter(graph).prepare()
+    except CycleError as cycle:
+        return list(reversed(cycle.args[1]))
+    return []

@@ -1,0 +1,48 @@
+"""A `merge` command, and what is remembered of it while it waits. Times are ISO 8601."""
+
+from dataclasses import dataclass
+from datetime import datetime
+
+
+@dataclass(frozen=True)
+class Order:
+    id: str
+    by: str | None  # None: an App's credentials in a terminal
+    at: str
+    comment_id: int = 0  # 0 in a terminal
+    head: str | None = None  # what the PR was when it was written, where that is known
+    base: str | None = None
+    force: str | None = None  # the reason
+    ignore: bool = False
+    rebase: str | None = None  # a branch; empty for the usual one
+    cancel: bool = False
+    swept: bool = False
+
+    @property
+    def is_plain(self) -> bool:
+        return not (self.force or self.ignore or self.rebase is not None)
+
+    @property
+    def place(self) -> tuple[datetime, int]:
+        """Sorts orders as they were written, which need not be how they arrive."""
+        return datetime.fromisoformat(self.at), self.comment_id
+
+
+@dataclass(frozen=True)
+class Wait:
+    """An accepted order. It is stored in a signed marker, so its fields are a promise."""
+
+    order: Order
+    head: str
+    base: str
+    deadline: str
+    interruptions: int  # how many the PR's timeline held by then
+    ignored: tuple[str, ...] = ()
+    rebasing_onto: str | None = None  # set until that rebase is pushed
+    rebased_from: str | None = None
+    ending: str | None = None  # how it ended, as Markdown
+    ended_by: Order | None = None  # the command whose reply tells the ending, so no comment need
+
+    @property
+    def last_order(self) -> Order:
+        return self.ended_by or self.order

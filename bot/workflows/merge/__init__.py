@@ -1,0 +1,1 @@
+"""Merging a PR: at once, after a wait, or unasked."""

@@ -1,0 +1,75 @@
+"""Merges the scheduled PRs of dependencies with `automerge: true`, once they are approved and green."""
+
+from bot.context import Context
+from bot.errors import Moved, Refused
+from bot.forge.records import PullRequest
+from bot.git.mirror import OWN_BRANCHES
+from bot.replies.merge import progress as say
+from bot.rules.holds import hold_on
+from bot.rules.merge.decision import decide
+from bot.rules.merge.facts import Waivers
+from bot.rules.moves import moves_in
+from bot.workflows.holds import active_holds
+from bot.workflows.merge.gather import gather, is_untouched, own_commits
+from bot.workflows.merge.land import land
+from bot.workflows.merge.record import Record
+from bot.workflows.provenance import provenance
+from bot.workflows.sticky import Sticky
+
+BUMP_BRANCHES = f"{OWN_BRANCHES}bump-"
+
+
+def is_in_use(ctx: Context) -> bool:
+    return any(dependency.automerge for dependency in ctx.config.dependencies.values())
+
+
+def candidates(ctx: Context) -> list[PullRequest]:
+    """Found from the mirror, so that only a likely branch costs a request."""
+    if not is_in_use(ctx):
+        return []
+    tips = ctx.git.branches(BUMP_BRANCHES)
+    likely = (
+        branch for branch, tip in tips.items() if _moves_only_opted_in(ctx, ctx.git.commit(tip).message)
+    )
+    return list(filter(None, map(ctx.hub.open_pull_from, likely)))
+
+
+def automerge(ctx: Context, pull: PullRequest) -> None:
+    """Silent until the PR is ready. Nobody is watching, so no failure is excused."""
+    if not _is_eligible(ctx, pull) or not any(
+        each.state == "APPROVED" for each in ctx.hub.reviews(pull.number)
+    ):
+        return
+    stored = Record(ctx, pull).stored
+    if stored and stored.last_order.cancel and stored.head == pull.head:
+        return
+    decision = decide(gather(ctx, pull), Waivers())
+    if not decision.is_ready:
+        return
+    notice = Sticky(ctx, pull.number, "automerge")
+    if notice.comment is None:  # said first, since no job returns to a merged PR
+        notice.show(say.automerging(pull))
+    try:
+        notice.show(land(ctx, decision, None))
+    except Moved:
+        return  # the push brings an event of its own
+    except Refused as refusal:
+        notice.show(say.automerge_refused(str(refusal)))
+
+
+def _is_eligible(ctx: Context, pull: PullRequest) -> bool:
+    if not pull.open or not pull.branch.startswith(BUMP_BRANCHES) or not is_in_use(ctx):
+        return False
+    known = provenance(ctx, pull)
+    if known is None or known.requesters or pull.base != ctx.default_branch or not is_untouched(ctx, pull):
+        return False
+    messages = [commit.message for commit in own_commits(ctx, pull)]
+    if not all(_moves_only_opted_in(ctx, message) for message in messages):
+        return False
+    holds = active_holds(ctx)  # one may have been placed since the PR was opened
+    return not any(hold_on(holds, move.name, move.target) for text in messages for move in moves_in(text))
+
+
+def _moves_only_opted_in(ctx: Context, message: str) -> bool:
+    moved = [ctx.config.dependencies.get(move.name) for move in moves_in(message)]
+    return bool(moved) and all(dependency and dependency.automerge for dependency in moved)
