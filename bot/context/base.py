@@ -16,6 +16,7 @@ from bot.git import Mirror, Repository
 from bot.markers import Signer
 from bot.model import Event, Job, Person, Queue, Request, Role
 from bot.replies.text import code, suggestion
+from bot.sources.base import Once
 from bot.sources.catalogue import Catalogue
 
 audit = logging.getLogger("relbot.audit")
@@ -40,6 +41,7 @@ class Context(ABC):
         self.progress = progress
         self.dry_run_asked = False
         self.writes = 0
+        self.once = Once()  # for git reads that the threads of a check would repeat
         self._is_answering = False
         self._roles: dict[str, Role] = {}
         self._pulls: dict[int, PullRequest | None] = {}

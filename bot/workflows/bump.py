@@ -26,6 +26,8 @@ from bot.workflows.regenerate import regenerate
 from bot.workflows.resolve import resolve, variants_for
 from bot.workflows.upstream_notes import upstream_notes
 
+_PIN_BRANCHES = tuple(f"{OWN_BRANCHES}{kind}-" for kind in ("bump", "revert", "cherry-pick"))
+
 
 @dataclass
 class Plan:
@@ -135,7 +137,7 @@ def propose_bump(ctx: Context, planned: Plan, extras: Extras) -> Outcome:
     if not edits.steps:
         return Outcome(Status.UNCHANGED, _nothing_to_do(planned))
     names = list(dict.fromkeys(step.move.name for step in edits.steps))
-    _require_no_other_pull(ctx, slot, names)
+    require_no_other_pull(ctx, slot, names)
     tree = regenerate(ctx, slot.base, edits.tree, names)
     require_fresh_checksums(ctx, planned.read, edits, tree)
     relands = _relands(ctx, planned)
@@ -177,12 +179,12 @@ def _nothing_to_do(planned: Plan) -> str:
     return paragraphs(*lines, still_open)
 
 
-def _require_no_other_pull(ctx: Context, slot: propose.Slot, names: Sequence[str]) -> None:
+def require_no_other_pull(ctx: Context, slot: propose.Slot, names: Sequence[str]) -> None:
     suffix = propose.base_suffix(ctx, slot.base)
     others = {
         branch: tip
         for branch, tip in ctx.git.branches(OWN_BRANCHES).items()
-        if branch != slot.branch and branch.startswith((f"{OWN_BRANCHES}bump-", f"{OWN_BRANCHES}revert-"))
+        if branch != slot.branch and branch.startswith(_PIN_BRANCHES)
         if (branch.endswith(suffix) if suffix else "--" not in branch)
     }
     moved = re.compile(rf"^Relbot-(?:Bump|Revert): ({'|'.join(map(re.escape, names))})(?!\S)", re.MULTILINE)

@@ -128,7 +128,7 @@ def _is_finished(ctx: Context, pull: PullRequest, proposal: Proposal) -> bool:
     """Provenance is written last, so it shows that nothing was left undone."""
     record = unverified_provenance(pull)
     is_current = record is not None and record.head == ctx.git.branch(pull.branch)
-    return not ctx.hosted or bool(record and is_current and proposal.facts.keys() <= record.facts.keys())
+    return not ctx.hosted or bool(record and is_current and proposal.facts.items() <= record.facts.items())
 
 
 def _already_open(

@@ -125,7 +125,9 @@ def test_a_release_branch_brings_its_own_pins_but_not_its_own_policy(bot, sample
     sample.repo.create_branch("release/2.0", "main")
     sample.repo.commit({".github/relbot.yaml": own, "PILLOW": "8.1.0\n"}, "Old layout", branch="release/2.0")
 
-    bot.ask(sample.issue, '@bot bump pillow 8.2.0 --base release/2.0 --override "needed"', by="maya")
+    bot.ask(
+        sample.issue, '@bot bump pillow 8.2.0 --base release/2.0 -c release --override "needed"', by="maya"
+    )
 
     (pull,) = sample.repo.open_pulls
     assert (pull.branch, pull.base) == ("relbot/bump-pillow--release/2.0", "release/2.0")
