@@ -1,0 +1,1 @@
+"""`make bench`: each measure beside its baseline, in one run. docs/performance.md has the method."""
