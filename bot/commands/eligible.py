@@ -1,9 +1,6 @@
-from contextlib import suppress
-
 import click
 
 from bot.context import Context
-from bot.errors import Refused
 from bot.forge.records import PullRequest
 from bot.grammar import command
 from bot.grammar.release_options import category_option, fixes_option
@@ -51,10 +48,13 @@ def _of_release_pull(
 ) -> Outcome:
     """On the PR itself, a reason from someone who may cherry-pick is kept, and counts for its status."""
     release_pull = ReleasePull(ctx, pull)
-    if ctx.request.pull_number == pull.number and not ctx.dry_run:
-        with suppress(Refused):
-            ctx.require("cherry-pick")
-            release_pull.publish(claim)
-    result = release_pull.judge(claim, version)
+    published = release_pull.publish(claim) if _may_state(ctx, pull) else None
+    result = published if published and version is None else release_pull.judge(claim, version)
     report = result.report(ctx.command_prefix, f"#{pull.number}")
     return with_verdict(Outcome(Status.DONE, report), result.judgement)
+
+
+def _may_state(ctx: Context, pull: PullRequest) -> bool:
+    if ctx.request.pull_number != pull.number or ctx.dry_run:
+        return False
+    return ctx.role_of(str(ctx.request.actor)) >= ctx.config.role_for("cherry-pick")

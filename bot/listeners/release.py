@@ -11,7 +11,6 @@ from bot.rules.releases import parse_release
 from bot.workflows.candidates import find_candidate
 from bot.workflows.eligibility import Claim, assess
 from bot.workflows.landed import ChangeRef
-from bot.workflows.provenance import is_own, unverified_provenance
 from bot.workflows.release_pulls import STICKY, ReleasePull
 from bot.workflows.releases import Releases
 from bot.workflows.sticky import Sticky
@@ -35,8 +34,7 @@ def listen(ctx: Context, event: Event) -> None:
         return
     pull = ctx.pull(event.number)
     if _TWO_NUMBERS.search(pull.base) and ctx.is_release_branch(pull.base):
-        is_unfinished = is_own(ctx, pull) and ctx.is_bot(event.sender) and not unverified_provenance(pull)
-        if pull.open and not is_unfinished:
+        if pull.open:
             ReleasePull(ctx, pull).publish()
     elif not event.name.startswith("pull_request_review."):
         _judge_for_milestone(ctx, pull, may_be_first=pull.open or event.name == "pull_request.milestoned")
@@ -50,8 +48,10 @@ def _may_matter(ctx: Context, event: Event) -> bool:
     data = event.data
     if not parse_release(data["milestone"] or "") and not _TWO_NUMBERS.search(data["base"] or ""):
         return False
-    is_echo = action in ("opened", "labeled") and data["branch"].startswith(OWN_BRANCHES)
-    return not (is_echo and ctx.is_bot(event.sender))  # the edit that signs the PR comes last
+    if action not in ("opened", "labeled", "milestoned") or event.sender != data["author"]:
+        return True
+    may_be_own = (data["branch"] or OWN_BRANCHES).startswith(OWN_BRANCHES)
+    return not (may_be_own and ctx.is_bot(event.sender))  # an echo: the edit that signs the PR comes last
 
 
 def _judge_for_milestone(ctx: Context, pull: PullRequest, *, may_be_first: bool) -> None:

@@ -108,7 +108,7 @@ class ReleasePull:
         """It covers one change on one branch, and only the objections that its giver saw."""
         return bool(
             override["branch"] == self._pull.base
-            and all(finding.rule in override["rules"] for finding in judgement.blocking)
+            and all(override["rules"].get(each.rule) == each.result for each in judgement.blocking)
             and override["change"] == fingerprint(self._ctx, candidate.before, candidate.after)
         )
 

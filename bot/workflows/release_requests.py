@@ -56,7 +56,7 @@ def release_extras(ctx: Context, judgement: Judgement, plea: Plea, final_tree: C
             "by": by,
             "reason": plea.override,
             "branch": window.branch,
-            "rules": [finding.rule for finding in judgement.blocking],
+            "rules": {finding.rule: finding.result for finding in judgement.blocking},
             "change": fingerprint(ctx, ctx.tip(window.branch), final_tree()),
         }
     return Extras(

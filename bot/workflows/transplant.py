@@ -9,12 +9,13 @@ from bot.context import Context
 from bot.errors import Failed, Refused
 from bot.git.objects import Merge
 from bot.replies.text import code
-from bot.rules import versions
+from bot.rules import landings, versions
 from bot.rules.eligibility import Fit
 from bot.rules.moves import Move
 from bot.rules.values import Value, distinct, highest
 from bot.workflows.candidates import Candidate
 from bot.workflows.edit_pins import edit_pins
+from bot.workflows.landed import Landing
 from bot.workflows.pin_changes import PinChange, pin_changes
 from bot.workflows.pinned import Pinned, read_pins
 from bot.workflows.regenerate import regenerate
@@ -64,7 +65,8 @@ def by_dependency(changes: Sequence[PinChange]) -> dict[str, list[PinChange]]:
 
 def transplant(ctx: Context, candidate: Candidate, branch: str) -> Transplant:
     tip, landing = ctx.tip(branch), candidate.landing
-    if landing and holds(ctx, landing, tip, branch):
+    copy = holds(ctx, landing, tip, branch) if landing else None
+    if copy and not _is_of_earlier_landing(ctx, copy):
         return Transplant(fit=Fit(is_there=True))
     ends = [commit.sha for commit in landing.commits] if landing else [candidate.after]
     result = Transplant()
@@ -78,6 +80,16 @@ def transplant(ctx: Context, candidate: Candidate, branch: str) -> Transplant:
             return replace(result, fit=Fit(conflicts=merge.conflicts))
         result.trees.append(merge.tree)
     return replace(result, fit=Fit(is_there=result.trees[-1] == ctx.git.commit(tip).tree))
+
+
+def _is_of_earlier_landing(ctx: Context, copy: Landing) -> bool:
+    """A PR that is reverted, mended and landed again keeps its number, so only its contents can tell."""
+    original = copy.original
+    if original is None:
+        return False
+    named = landings.picked_from(copy.commits[-1].message)[-1:]
+    source = ctx.git.resolve(named[0]) if named else copy.after
+    return source is not None and ctx.git.is_ancestor(source, original.before)
 
 
 def _apply(
