@@ -1,0 +1,92 @@
+"""Runs one GitHub Actions event at once: there is no queue, so nothing waits and nothing is tried again."""
+
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from typing import Any
+
+from pydantic import AliasChoices, AliasPath, BaseModel, Field
+
+from bot import commands
+from bot.context import Context, Services
+from bot.dispatch import run_job
+from bot.dispatch.boundary import execute
+from bot.errors import Invalid, Refused
+from bot.grammar.words import split
+from bot.intake import payloads
+from bot.intake.comments import comment_job
+from bot.intake.fetched import commands_in
+from bot.intake.webhooks import jobs_for
+from bot.model import Event, Job, Outcome, Request, Status, branch_lane, combined
+from bot.replies import actions as say
+from bot.replies.dispatch import unknown_command
+
+_OLDEST_COMMENT = timedelta(days=1)
+
+
+@dataclass(frozen=True)
+class ActionsEvent:
+    name: str
+    run_id: str
+    repo: str
+    payload: dict[str, Any]
+
+
+class _Dispatched(BaseModel):
+    """All that is taken from a `repository_dispatch`: whoever sends one can write anything in it."""
+
+    comment_id: payloads.Number | None = Field(
+        default=None,
+        validation_alias=AliasChoices(
+            AliasPath("client_payload", "comment_id"),
+            AliasPath("client_payload", "github", "payload", "comment", "id"),
+        ),
+    )
+
+
+class _Started(BaseModel):
+    sender: payloads.User
+    command: str | None = Field(default=None, validation_alias=AliasPath("inputs", "command"))
+
+
+def handle(services: Services, event: ActionsEvent) -> Outcome:
+    if event.name == "workflow_dispatch":
+        started = payloads.read(_Started, event.payload)
+        with services.open(event.repo, Request(event.run_id, "event", started.sender.login)) as ctx:
+            return _run_typed(ctx, started.command or "")
+    outcomes = [run_job(services, replace(job, last_try=True)) for job in _jobs(services, event)]
+    outcome = combined(outcomes or [Outcome(Status.UNCHANGED, "")])
+    return replace(outcome, message=outcome.message or say.summary(event.name, outcome.status))
+
+
+def _jobs(services: Services, event: ActionsEvent) -> list[Job]:
+    if event.name == "schedule":
+        return [Job(event.run_id, event.repo, branch_lane(event.repo), Event("schedule"))]
+    if event.name == "repository_dispatch":
+        with services.open(event.repo, Request(event.run_id, "event")) as ctx:
+            return _dispatched_comment(ctx, payloads.read(_Dispatched, event.payload).comment_id)
+    return jobs_for(event.name, event.run_id, event.payload, services.operator)
+
+
+def _dispatched_comment(ctx: Context, comment_id: int | None) -> list[Job]:
+    """The comment as GitHub has it says who asks, and for what."""
+    if comment_id is None:
+        raise Invalid(say.no_comment_id())
+    comment = ctx.hub.comment(comment_id)
+    if comment is None:
+        raise Refused(say.not_run(comment_id, "is not in this repository, or was deleted"))
+    if comment.edited:  # any writer can edit anybody's comment
+        raise Refused(say.not_run(comment_id, "was edited"))
+    if ctx.now() - comment.created_at > _OLDEST_COMMENT:
+        raise Refused(say.not_run(comment_id, "is over a day old"))
+    found = commands_in(comment, ctx.operator.mention)
+    return [comment_job(ctx.name, found)] if found else []
+
+
+def _run_typed(ctx: Context, typed: str) -> Outcome:
+    """A command from the "Run workflow" form, with or without a mention or slash before it."""
+    mention, _, rest = typed.strip().partition(" ")
+    line = (rest if mention.startswith("@") else typed).strip().removeprefix("/")
+    word, *arguments = (line or "check").split(maxsplit=1)
+    if (command := commands.find(word)) is None:
+        raise Invalid(unknown_command(word, commands.names(), ctx.command_prefix))
+    return execute(ctx, command, command.parse(split("".join(arguments), command), ctx.command_prefix))
