@@ -50,7 +50,7 @@ def _reason(flag: str, words: list[str]) -> str:
 
 
 def _words(line: str) -> Iterator[_Word]:
-    rest = line.strip()
+    rest = line.replace("\u2060", "").strip()  # pasted from a reply, it may hold our own word joiners
     while rest:
         rest = re.sub(r"^[—–](?=[a-z]{2})", "--", rest)  # what a phone makes of two hyphens
         if option := _OPTION_WITH_VALUE.match(rest):
