@@ -118,11 +118,15 @@ def is_closed(pull: PullRequest) -> str:
 
 
 def nothing_waiting(pull: PullRequest) -> str:
-    return f"No merge of #{pull.number} is waiting, and I will not merge {code(pull.head[:7])} unless asked."
+    return f"No merge of #{pull.number} is waiting."
+
+
+def kept_from_merging(pull: PullRequest) -> str:
+    return f"{nothing_waiting(pull)} I will not merge {code(pull.head[:7])} unless asked."
 
 
 def would_cancel(pull: PullRequest, is_waiting: bool) -> str:
-    return "Dry run: I would cancel the merge." if is_waiting else f"No merge of #{pull.number} is waiting."
+    return "Dry run: I would cancel the merge." if is_waiting else nothing_waiting(pull)
 
 
 # Endings

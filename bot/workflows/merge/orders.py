@@ -188,6 +188,6 @@ def _cancel(ctx: Context, pull: PullRequest, record: Record, order: Order) -> Ou
     # Recorded even with nothing waiting: it also stops an automerge, and an earlier command still on its way.
     if stored and not wait:
         record.tidy()
-    ending = say.cancelled_by(order) if wait else say.nothing_waiting(pull)
+    ending = say.cancelled_by(order) if wait else say.kept_from_merging(pull)
     record.end(wait or _new_wait(ctx, pull, record, order), ending, answering=order)
     return Outcome(Status.DONE if wait else Status.UNCHANGED, ending)
