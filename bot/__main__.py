@@ -1,3 +1,18 @@
-from bot.cli import main
+"""The entry point. Most of a terminal command's time is start-up, so that is kept short here."""
 
-main()
+import gc
+import os
+
+
+def main() -> None:
+    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every package
+    gc.disable()  # imports make many objects and no garbage
+    from bot import cli
+
+    gc.freeze()
+    gc.enable()
+    cli.main()
+
+
+if __name__ == "__main__":
+    main()

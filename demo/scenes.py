@@ -50,8 +50,9 @@ def point_release(stage: Stage) -> None:
 
 
 def _requirements(cu12: str, cu13: str, cudnn: str) -> dict[str, str]:
+    wheels = f"nvidia-cudnn-cu12=={cudnn}\nnvidia-nccl-cu12=={cu12}\nnvidia-nccl-cu13=={cu13}\n"
     return {
-        "scripts/wheels.txt": f"nvidia-cudnn-cu12=={cudnn}\nnvidia-nccl-cu12=={cu12}\nnvidia-nccl-cu13=={cu13}\n",
+        "scripts/wheels.txt": wheels,
         ".ci/pins/nccl-cu12.txt": f"v{cu12}-1\n",
         ".ci/pins/nccl-cu13.txt": f"v{cu13}-1\n",
     }
@@ -104,8 +105,10 @@ def check(stage: Stage) -> None:
     stage.ask("alice", stage.project.issue, "@bot check")
     stage.show_pull(stage.pull_from("relbot/bump-vision"), with_body=False)
     pillow = stage.pull_from("relbot/bump-pillow")
-    dashboards = lambda: next((each for each in stage.repo.issues if f"#{pillow.number}" in each.body), None)
-    stage.show_issue(stage.until(dashboards))
+    (dashboard,) = stage.until(
+        lambda: [each for each in stage.repo.issues if f"#{pillow.number}" in each.body]
+    )
+    stage.show_issue(dashboard)
 
 
 SCENES = [bump, merge, point_release, revert, check]
