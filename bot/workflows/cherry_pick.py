@@ -14,6 +14,7 @@ from bot.replies.text import defuse
 from bot.rules import landings
 from bot.rules.eligibility import Judgement
 from bot.workflows import propose, vetting
+from bot.workflows.bump import require_no_other_pull
 from bot.workflows.candidates import Candidate, landed_on_default
 from bot.workflows.eligibility import assess
 from bot.workflows.landed import Landing, OwnName, landing_of
@@ -44,7 +45,8 @@ def pick(ctx: Context, candidate: Candidate, landing: Landing, branch: str, plea
         return _does_not_apply(ctx, candidate, landing, judgement)
     if judgement.blocking and not plea.override:
         return refusal(ctx, candidate.name, judgement)
-    trees = _finished_trees(ctx, branch, applied)
+    slot = pick_slot(ctx, landing, branch)
+    trees = _finished_trees(ctx, slot, applied)
     head = ctx.tip(branch)
     for commit, tree in zip(landing.commits, trees, strict=True):
         head = ctx.git.write_commit(
@@ -64,7 +66,7 @@ def pick(ctx: Context, candidate: Candidate, landing: Landing, branch: str, plea
         facts=extras.facts,
         notes=extras.notes,
     )
-    outcome = propose.propose(ctx, pick_slot(ctx, landing, branch), proposal)
+    outcome = propose.propose(ctx, slot, proposal)
     return requested(ctx, outcome, judgement, landing.pull.url if landing.pull else landing.after)
 
 
@@ -75,11 +77,13 @@ def _message(commit: Commit) -> str:
     return f"{message}{gap}{say.picked_from(commit.sha)}"
 
 
-def _finished_trees(ctx: Context, branch: str, applied: Transplant) -> list[str]:
+def _finished_trees(ctx: Context, slot: propose.Slot, applied: Transplant) -> list[str]:
     """The branch may have variants and generated files that the original bump never met."""
     names = list(dict.fromkeys(move.name for move in applied.moves))
     if not names:
         return applied.trees
+    require_no_other_pull(ctx, slot, names)
+    branch = slot.base
     declared = ctx.config_on(branch).dependencies
     for name, pinned in read_pins(ctx, ctx.tip(branch), {name: declared[name] for name in names}).items():
         variants = pinned.dependency.all_variants

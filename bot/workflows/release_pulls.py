@@ -5,6 +5,7 @@ from typing import Any
 
 from bot.context import Context
 from bot.forge.records import PullRequest
+from bot.git.mirror import OWN_BRANCHES
 from bot.model import Finding, Role
 from bot.replies import eligibility as say
 from bot.rules.eligibility import Judgement, Verdict
@@ -70,6 +71,8 @@ class ReleasePull:
         record = provenance(ctx, pull)
         facts = record.facts if record else {}
         claim = self._stated(claim).over(Claim(**facts.get("claim", {})))
+        if record and pull.branch.startswith(f"{OWN_BRANCHES}revert-"):  # its `-c` says something else
+            claim = claim.over(Claim("release"))
         releases = Releases(ctx)
         candidate = proposed(ctx, pull)
         judgement = assess(ctx, candidate, releases.window(version or self._version(releases)), claim)

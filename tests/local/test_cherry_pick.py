@@ -131,6 +131,16 @@ def test_pins_that_cannot_all_move_stop_the_pick(clone, terminal, cut, on_branch
     assert said in answer["message"]
 
 
+def test_a_dependency_is_in_one_open_pr_at_a_time(clone, terminal, cut):
+    terminal.configure(dependencies={"lib": {"pins": [{"file": "pin"}]}})
+    cut({"pin": "1.0.0\n"})
+    clone.commit({"pin": "1.0.1\n"}, "Update (#3)")
+    terminal("bump", "lib", "1.0.2", "--base", "release/2.0", "-c", "release")
+    answer = terminal("cherry-pick", "3", *ONTO)
+    assert answer["status"] == "refused"
+    assert "relbot/bump-lib--release/2.0" in answer["message"]
+
+
 def test_generated_files_are_made_by_the_branchs_own_generator(clone, terminal, cut):
     def generator(word):
         return f"open('out', 'w').write('{word} ' + open('pin').read())\n"

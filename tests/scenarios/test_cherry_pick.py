@@ -2,7 +2,6 @@
 
 import pytest
 
-from tests.harness import Terminal
 from tests.scenarios.releasing import release_2_1
 from tests.standin import faults
 
@@ -125,9 +124,10 @@ def test_a_waiting_override_is_for_the_change_as_it_was(bot, released, fix, is_c
     assert any("changed after the override" in reply for reply in fix.replies) is is_changed
 
 
-def test_without_the_service_nothing_waits(bot, released, fix, monkeypatch):
-    for name, value in bot.environment.items():
-        monkeypatch.setenv(name, value)
-    answer = Terminal("acme/torchlet", bot.config_path)("cherry-pick", fix.number, "--onto", "release/2.1")
-    assert answer["status"] == "refused"
-    assert "only the relbot service can wait" in answer["message"]
+def test_without_a_queue_nothing_waits(bot, released, fix):
+    bot.services.queue = None
+    assert "only the relbot service can wait" in bot.ask(fix, PICK)
+    assert bot.status == "refused"
+    fix.label("module: regression", LABEL, by="alice")
+    bot.settle()
+    assert sum("only the relbot service can wait" in reply for reply in fix.replies) == 2
