@@ -85,6 +85,12 @@ def reverted_subjects(message: str) -> list[str]:
     ]
 
 
+def reverts_and_reapplies(message: str, subject: str) -> bool:
+    """A squash lists its PR's commits, which may have tried a revert and taken it back."""
+    quoted = reverted_subjects(message)
+    return 0 < quoted.count(subject) <= quoted.count(f'Revert "{subject}"')
+
+
 def subjects_of(message: str) -> set[str]:
     """What a revert may quote of this commit."""
     message = message.replace(_JOINER, "")

@@ -11,6 +11,8 @@ from bot.pins import Match, Pin, globs
 from bot.rules.values import Value, distinct
 from bot.workflows.pinned import Pinned, read_pins
 
+MOST_PATHS = 200  # that git is given on one command line
+
 
 @dataclass(frozen=True)
 class PinChange:

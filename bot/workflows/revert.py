@@ -27,7 +27,7 @@ from bot.workflows.provenance import provenance
 from bot.workflows.revert_pins import without_pin_changes
 from bot.workflows.revert_targets import latest_change
 from bot.workflows.revert_tree import Undoing, undo
-from bot.workflows.reverted import holds, reverted_by
+from bot.workflows.reverted import holds, may_hold, reverted_by
 from bot.workflows.sticky import Sticky
 
 
@@ -48,7 +48,8 @@ def revert_landing(ctx: Context, landing: Landing, options: RevertOptions) -> Ou
     """Opens the PR, on the landing's branch."""
     tip = ctx.tip(landing.branch)
     if undone := reverted_by(ctx, landing, tip):
-        return Outcome(Status.UNCHANGED, say.already_reverted(str(landing.ref), _named(ctx, undone)))
+        already = say.already_reverted(str(landing.ref), _named(ctx, undone))
+        return Outcome(Status.UNCHANGED, paragraphs(already, _on_release_branches(ctx, landing, options)))
     moved = _moved(ctx, landing)
     if options.only:
         moved = _only(landing, moved, options.only)
@@ -171,7 +172,7 @@ def _on_release_branches(ctx: Context, landing: Landing, options: RevertOptions)
         commands = {
             name: command(ctx.command_prefix, "revert", _typed(landing), *only, "--base", name)
             for name, tip in release_branches(ctx).items()
-            if name != landing.branch and holds(ctx, landing, tip, name)
+            if name != landing.branch and may_hold(ctx, landing, tip) and holds(ctx, landing, tip, name)
         }
         return say.also_on(commands) if commands else None
     return None

@@ -6,13 +6,12 @@ from bot.context import Context
 from bot.errors import Refused
 from bot.replies import revert_refusals as say
 from bot.workflows.landed import ChangeRef, Landing, find_landing, pull_of, too_shallow
-from bot.workflows.pin_changes import pin_changes
+from bot.workflows.pin_changes import MOST_PATHS, pin_changes
 from bot.workflows.pin_history import pin_history
 from bot.workflows.pinned import read_pins
 from bot.workflows.reverted import copy_on
 
 _MOST_SINGLE_STEPS = 3
-_MOST_PATHS = 200  # on one command line
 
 
 def landing_to_revert(ctx: Context, change: ChangeRef, base: str | None) -> Landing:
@@ -42,7 +41,7 @@ def latest_change(ctx: Context, branch: str, name: str) -> Landing | None:
     pinned = read_pins(ctx, start, declared)[name]
     if not pinned.places:
         pinned.require_sound(pinned.dependency.all_variants)
-    paths = sorted({place.path for place in pinned.places})[:_MOST_PATHS]
+    paths = sorted({place.path for place in pinned.places})[:MOST_PATHS]
     for _ in range(_MOST_SINGLE_STEPS):  # most often it is one of the last, and history need not be walked
         touching = ctx.git.log("--first-parent", "-1", start, paths=paths)
         if not touching or not touching[0].parents:

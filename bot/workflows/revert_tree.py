@@ -12,7 +12,7 @@ from bot.replies.revert import not_regenerated
 from bot.rules.reverts import Way, bumps_to
 from bot.rules.rollbacks import is_same
 from bot.workflows.landed import Landing
-from bot.workflows.pin_changes import PinChange, changes_of
+from bot.workflows.pin_changes import MOST_PATHS, PinChange, changes_of
 from bot.workflows.pin_history import pin_history
 from bot.workflows.pinned import Pinned, read_pins
 from bot.workflows.regenerate import regenerate
@@ -20,7 +20,6 @@ from bot.workflows.revert_pins import Untraceable, restore_pins, without_pin_cha
 from bot.workflows.revert_targets import landing_containing
 
 _MOST_LISTED = 10
-_MOST_PATHS = 200  # on one command line
 
 
 @dataclass
@@ -97,7 +96,7 @@ def _with_files_of(ctx: Context, tree: str, source: str, paths: Sequence[str]) -
 
 def _conflict(ctx: Context, landing: Landing, paths: Sequence[str]) -> Refused:
     since = f"{landing.after}..{ctx.tip(landing.branch)}"
-    later = ctx.git.log("--first-parent", f"-{_MOST_LISTED + 1}", since, paths=paths[:_MOST_PATHS])
+    later = ctx.git.log("--first-parent", f"-{_MOST_LISTED + 1}", since, paths=paths[:MOST_PATHS])
     by_hand = say.by_hand(
         str(landing.ref),
         f"origin/{landing.branch}" if ctx.hosted else landing.branch,
@@ -138,7 +137,7 @@ def _is_elsewhere(later: PinChange, change: PinChange) -> bool:
 
 def _movers(ctx: Context, landing: Landing, pinned: Pinned, variants: set[str]) -> list[str]:
     """The later changes, newest first."""
-    paths = sorted({place.path for place in pinned.places})[:_MOST_PATHS]
+    paths = sorted({place.path for place in pinned.places})[:MOST_PATHS]
     since = f"{landing.after}..{ctx.tip(landing.branch)}"
     touching = [commit.sha for commit in ctx.git.log("--first-parent", since, paths=paths)]
     moving = {step.commit for step in pin_history(ctx, landing.branch, pinned) if step.variant in variants}

@@ -3,24 +3,23 @@
 from bisect import bisect_left
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from datetime import timedelta
+from datetime import datetime, timedelta
 
 from bot.context import Context
 from bot.git import Commit
 from bot.rules import landings
 from bot.workflows.landed import Landing, OwnName, identity, landing_of
-from bot.workflows.pin_changes import pin_changes
+from bot.workflows.pin_changes import MOST_PATHS, pin_changes
 from bot.workflows.revert_pins import without_pin_changes
 
-_MOST_PATHS = 200  # on one command line
 _MOST_PARTS = 250
+_MOST_RECENT = 500
 _HEAD_START = timedelta(days=60)  # a branch that has been still for longer than this cannot hold the change
 
 
 def copy_on(ctx: Context, landing: Landing, tip: str, name: str) -> Landing | None:
     """The change as the branch or tag `name` got it: itself, or a cherry-pick. It may be reverted there."""
-    began = min(min(commit.authored, commit.committed) for commit in landing.commits)
-    if ctx.git.commit(tip).committed < began - _HEAD_START:
+    if ctx.git.commit(tip).committed < _began(ctx, landing) - _HEAD_START:
         return None
     if picked := _picked(ctx, landing, name, tip, f"^{landing.after}"):
         return picked
@@ -29,14 +28,32 @@ def copy_on(ctx: Context, landing: Landing, tip: str, name: str) -> Landing | No
     return _picked(ctx, landing, name, tip) if _was_reverted_before(ctx, landing, tip) else None
 
 
-def _picked(ctx: Context, landing: Landing, name: str, *revisions: str) -> Landing | None:
-    parts = _parts(ctx, landing)
+def may_hold(ctx: Context, landing: Landing, tip: str) -> bool:
+    """A quick look that trusts commits' dates. `copy_on` does not, and walks back to the branch's cut."""
+    since = f"--since={_began(ctx, landing).isoformat()}"
+    recent = int(ctx.git.git("rev-list", "--count", f"-{_MOST_RECENT}", since, tip).text)
+    if recent in (0, _MOST_RECENT):
+        return recent > 0
+    return bool(ctx.git.log("-1", since, *_search(landing, _parts(ctx, landing)), tip))
+
+
+def _began(ctx: Context, landing: Landing) -> datetime:
+    commits = [*landing.commits, *_parts(ctx, landing)]
+    dates = [date for commit in commits for date in (commit.authored, commit.committed)]
+    return min(filter(None, [*dates, landing.pull.created_at if landing.pull else None]))
+
+
+def _search(landing: Landing, parts: Sequence[Commit]) -> list[str]:
+    """Options for `git log` that let every copy through."""
     marks = [mark for commit in (*landing.commits, *parts) for mark in (commit.sha[:7], commit.subject)]
     marks += [f"(#{landing.number})", f"/pull/{landing.number}"] if landing.number else []
-    search = [f"--grep={mark}" for mark in dict.fromkeys(marks) if mark]
-    is_ours = OwnName(ctx)
+    return ["--fixed-strings", *(f"--grep={mark}" for mark in dict.fromkeys(marks) if mark)]
+
+
+def _picked(ctx: Context, landing: Landing, name: str, *revisions: str) -> Landing | None:
+    parts, is_ours = _parts(ctx, landing), OwnName(ctx)
     run: list[Commit] = []
-    for commit in ctx.git.log("--fixed-strings", *search, *revisions):
+    for commit in ctx.git.log(*_search(landing, parts), *revisions):
         if landings.is_revert(commit.message) and not any(landings.is_revert(part.message) for part in parts):
             continue
         copied = [part for part in parts if _is_copy(ctx, commit, part)]
@@ -137,6 +154,8 @@ class _Reverts:
         return is_rebase and landing.subject in quoted
 
     def _undoes(self, commit: Commit, target: Commit) -> bool:
+        if landings.reverts_and_reapplies(commit.message, target.subject):
+            return False
         named = landings.reverted_commits(commit.message)
         if any(landings.is_among(sha, named) for sha in (target.sha, *landings.picked_from(target.message))):
             return True
@@ -155,7 +174,7 @@ class _Reverts:
 
 def _undone_silently(ctx: Context, landing: Landing, tip: str) -> Commit | None:
     """Undoing it changes nothing, whatever the messages say."""
-    changes = ctx.git.changes(landing.before, landing.after)[:_MOST_PATHS]
+    changes = ctx.git.changes(landing.before, landing.after)[:MOST_PATHS]
     paths = [change.path for change in changes]
     now = ctx.git.entries(tip, paths)
     if not changes or any(change.new and now.get(change.path) == change.new for change in changes):

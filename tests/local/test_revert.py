@@ -153,6 +153,13 @@ def test_the_revert_of_a_namesake_does_not_count(clone, terminal):
     assert clone.changed_files(head(terminal("revert", "5"))) == ["a"]
 
 
+def test_nor_does_a_squash_that_tried_a_revert_and_took_it_back(clone, terminal):
+    landed = clone.commit({"a": "2\n"}, "Change (#5)")
+    tried = f'* Revert "Change (#5)"\n\nThis reverts commit {landed}.\n\n* Reapply "Change (#5)"'
+    clone.commit({"b": "2\n"}, f"Mend CI (#6)\n\n{tried}")
+    assert clone.changed_files(head(terminal("revert", "5"))) == ["a"]
+
+
 def test_a_commit_is_reverted_by_its_sha_and_only_once(clone, terminal):
     landed = clone.commit({"a": "2\n"}, "Change")
     assert terminal("revert", landed)["changes"][0]["branch"] == f"relbot/revert-{landed[:12]}"
@@ -201,7 +208,7 @@ def test_a_release_branch_may_hold_an_earlier_landing(clone, terminal):
     clone.create_branch("release/2.1")
     clone.commit({"a": "1\n"}, 'Revert "Change (#5)"', date="2024-01-02")
     clone.commit({"a": "3\n"}, "Change (#5)", date="2024-01-03")
-    assert "`release/2.1` also holds" in terminal("revert", "5")["message"]
+    assert clone.read("a", head(terminal("revert", "5", "--base", "release/2.1"))) == "1\n"
 
 
 def test_a_shallow_clone_says_what_it_lacks(clone, tmp_path):
