@@ -4,13 +4,14 @@ import click
 
 from bot.context import Context
 from bot.errors import Invalid
-from bot.grammar import command, reason_option
+from bot.grammar import command, companions_option, reason_option
 from bot.grammar.release_options import category_option, fixes_option, override_option
 from bot.model import Outcome
 from bot.replies.text import code
 from bot.rules.moves import Wish
 from bot.rules.releases import Category
 from bot.workflows.bump import Extras, plan, propose_bump
+from bot.workflows.companion_bumps import bump_with_companions
 
 
 @command(
@@ -34,6 +35,7 @@ from bot.workflows.bump import Extras, plan, propose_bump
 @category_option
 @fixes_option
 @override_option
+@companions_option
 def bump(
     ctx: Context,
     wanted: Sequence[str],
@@ -46,6 +48,7 @@ def bump(
     category: Category | None,
     fixes: str | None,
     override: str | None,
+    alone: bool,
 ) -> Outcome:
     """Move a dependency's submodule and pins to a version, in one PR.
 
@@ -66,7 +69,8 @@ def bump(
         return release_requests.propose_release_bump(ctx, plan(ctx, base, wishes), reason, plea)
     if category or fixes or override:
         raise Invalid(f"`-c`, `--fixes` and `--override` are for a release branch, and {code(base)} is none.")
-    return propose_bump(ctx, plan(ctx, base, wishes), Extras(reason))
+    propose = propose_bump if alone else bump_with_companions
+    return propose(ctx, plan(ctx, base, wishes), Extras(reason))
 
 
 def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | None]:

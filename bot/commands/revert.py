@@ -1,11 +1,14 @@
+from functools import partial
+
 import click
 
 from bot.context import Context
 from bot.errors import Invalid
-from bot.grammar import command, reason_option
+from bot.grammar import command, companions_option, reason_option
 from bot.model import Outcome
 from bot.replies.text import code, codes
 from bot.rules.reverts import RevertOptions
+from bot.workflows.companion_reverts import revert_with_companions, with_companions_moved_by
 from bot.workflows.landed import is_change, parse_change
 from bot.workflows.revert import revert_dependency, revert_landing
 from bot.workflows.revert_targets import landing_to_revert
@@ -26,6 +29,7 @@ from bot.workflows.revert_targets import landing_to_revert
 @click.option("--base", metavar="BRANCH", help="Revert it on this branch, rather than where it landed.")
 @reason_option()
 @click.option("-c", "--classification", metavar="CLASS", help="Why CI let it through, such as nosignal.")
+@companions_option
 def revert(
     ctx: Context,
     target: str | None,
@@ -33,6 +37,7 @@ def revert(
     base: str | None,
     reason: str | None,
     classification: str | None,
+    alone: bool,
 ) -> Outcome:
     """Open a PR that reverts a landed change, or a dependency's latest.
 
@@ -44,10 +49,15 @@ def revert(
         only and ctx.config.dependency_name(only),
     )
     if target is None or (is_change(target) and not _is_dependency(ctx, target)):
-        return revert_landing(ctx, landing_to_revert(ctx, parse_change(ctx, target), base), options)
+        landing = landing_to_revert(ctx, parse_change(ctx, target), base)
+        names = [] if alone else with_companions_moved_by(ctx, landing, options.only)
+        here = partial(revert_landing, ctx, landing, options)
+        return revert_with_companions(ctx, landing.branch, names, options, here)
     if not ctx.config.dependencies:
         parse_change(ctx, target)  # with no names to choose from, its error is the better one
-    return revert_dependency(ctx, ctx.config.dependency_name(target), options, base)
+    name = ctx.config.dependency_name(target)
+    here = partial(revert_dependency, ctx, name, options, base)
+    return revert_with_companions(ctx, base or ctx.current_branch, [] if alone else [name], options, here)
 
 
 def _is_dependency(ctx: Context, typed: str) -> bool:

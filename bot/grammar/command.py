@@ -30,6 +30,11 @@ def reason_option(help: str = "Why, for the record.", *, required: bool = False)
     )
 
 
+companions_option = click.option(
+    "--no-companions", "alone", is_flag=True, help="Open no PR in the dependency's companion repositories."
+)
+
+
 class Command(click.Command):
     def __init__(
         self,

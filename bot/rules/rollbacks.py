@@ -27,18 +27,12 @@ def rollback_of(
     """
     for variant in dict.fromkeys(step.variant for step in history):
         steps = [step for step in history if step.variant == variant]
-        last = next((step for step in steps if is_same(step.old, wanted) or is_same(step.new, wanted)), None)
-        if last and not is_same(last.new, wanted) and _goes_back(last, steps, precedes):
+        last = next(
+            (step for step in steps if step.old.is_same_as(wanted) or step.new.is_same_as(wanted)), None
+        )
+        if last and not last.new.is_same_as(wanted) and _goes_back(last, steps, precedes):
             return last
     return None
-
-
-def is_same(value: Value, wanted: Value) -> bool:
-    """They agree, and not merely because neither knows what the other does."""
-    comparable = (
-        (value.version and wanted.version) or (value.sha and wanted.sha) or (value.tag and wanted.tag)
-    )
-    return bool(comparable) and value.agrees_with(wanted)
 
 
 def _goes_back(step: Transition, steps: Sequence[Transition], precedes: Callable[[str, str], bool]) -> bool:

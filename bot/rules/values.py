@@ -45,6 +45,11 @@ class Value:
             return True
         return versions.same(self.version, other.version) or self._spans(other) or other._spans(self)
 
+    def is_same_as(self, other: "Value") -> bool:
+        """They agree, and not merely because neither knows what the other does."""
+        comparable = (self.version and other.version) or (self.sha and other.sha) or (self.tag and other.tag)
+        return bool(comparable) and self.agrees_with(other)
+
     def _spans(self, other: "Value") -> bool:
         return self.series and f"{other.version}.".startswith(f"{self.version}.")
 

@@ -10,7 +10,6 @@ from bot.replies import revert_refusals as say
 from bot.replies.bump import command
 from bot.replies.revert import not_regenerated
 from bot.rules.reverts import Way, bumps_to
-from bot.rules.rollbacks import is_same
 from bot.workflows.landed import Landing
 from bot.workflows.pin_changes import MOST_PATHS, PinChange, changes_of
 from bot.workflows.pin_history import pin_history
@@ -132,7 +131,7 @@ def _is_elsewhere(later: PinChange, change: PinChange) -> bool:
         for place in side.places_of(change.variant)
         for match in place.matches
     ]
-    return not all(any(is_same(value, other) for other in known) for value in later.new)
+    return not all(any(value.is_same_as(other) for other in known) for value in later.new)
 
 
 def _movers(ctx: Context, landing: Landing, pinned: Pinned, variants: set[str]) -> list[str]:
