@@ -6,6 +6,8 @@ from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
 from typing import Any, Literal, Protocol
 
+OWN_PREFIX = "relbot/"  # starts the names of the bot's own branches and commit statuses
+
 
 class Status(StrEnum):
     DONE = "done"

@@ -7,10 +7,10 @@ from bot.settings import Settings
 
 STORED = (
     "<!-- relbot:signed v1 proposal eyJoZWFkIjoiYWJjIiwiam9iIjoiaXNzdWVfY29tbWVudC0xIiwicmVxdWV"
-    "zdGVycyI6WyJhbGljZSJdLCJ0cnVzdGVkIjp0cnVlfQ== bb71a0933fc35f567838b0c4520ee07ac69ea3a05030"
-    "dd1b13d22e044ae61555 -->"
+    "zdGVycyI6WyJhbGljZSJdLCJ0cnVzdGVkIjp0cnVlfQ== b59c8ee8c3862624d23aeaaf3b63d52192f2602ffb2c"
+    "13d55572aeb32ece2bf9 -->"
 )
-KEY = Settings.from_environment({"GITHUB_WEBHOOK_SECRET": "webhook secret"}).marker_key
+KEY = Settings.from_environment({"GITHUB_WEBHOOK_SECRET": "s3cret-of-the-sample"}).marker_key
 CONTENT = {"head": "abc", "job": "issue_comment-1", "requesters": ["alice"], "trusted": True}
 
 

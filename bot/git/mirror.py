@@ -15,10 +15,9 @@ from bot.errors import Failed, Moved, Outage
 from bot.git.remote import Remote, push_failure
 from bot.git.repository import Repository, checked_name, describe_move
 from bot.git.runner import Damaged, Result, Runner, failure
-from bot.model import WriteGate
+from bot.model import OWN_PREFIX, WriteGate
 from bot.replies.text import code
 
-OWN_BRANCHES = "relbot/"
 _MOST_PACKS = 60  # every fetch adds one, and every command opens them all
 _FETCH = (
     "fetch",
@@ -183,17 +182,17 @@ class Mirror(Repository):
         return self.fetch(f"refs/pull/{number}/head").get(f"refs/pull/{number}/head")
 
     def branch(self, name: str) -> str | None:
-        if name == self._first_branch or name.startswith(OWN_BRANCHES):
-            self.branches(OWN_BRANCHES)
+        if name == self._first_branch or name.startswith(OWN_PREFIX):
+            self.branches(OWN_PREFIX)
         if checked_name(name) not in self._tips and not name.startswith(tuple(self._listed)):
             self._tips[name] = self.fetch(f"refs/heads/{name}").get(f"refs/heads/{name}")
         return self._tips.get(name)
 
     def branches(self, prefix: str = "") -> dict[str, str]:
         if not prefix.startswith(tuple(self._listed)):
-            listed = OWN_BRANCHES if prefix.startswith(OWN_BRANCHES) else prefix
+            listed = OWN_PREFIX if prefix.startswith(OWN_PREFIX) else prefix
             patterns = [f"refs/heads/{listed}*"]
-            if listed == OWN_BRANCHES and self._first_branch and self._first_branch not in self._tips:
+            if listed == OWN_PREFIX and self._first_branch and self._first_branch not in self._tips:
                 patterns.append(f"refs/heads/{self._first_branch}")
             for ref, sha in self.fetch(*patterns).items():
                 self._tips.setdefault(ref.removeprefix("refs/heads/"), sha)

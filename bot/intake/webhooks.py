@@ -13,9 +13,7 @@ from bot.intake import payloads
 from bot.intake.comments import command_lines, comment_job
 from bot.intake.payloads import read
 from bot.jobs.timing import Timing
-from bot.model import CommandComment, CommentKind, Event, Job, branch_lane, thread_lane
-
-_OURS = "relbot/"  # starts the bot's own branches and status contexts
+from bot.model import OWN_PREFIX, CommandComment, CommentKind, Event, Job, branch_lane, thread_lane
 
 
 @dataclass(frozen=True)
@@ -176,14 +174,19 @@ def _run(delivery: _Delivery) -> Iterator[Job]:
 
 def _status(delivery: _Delivery) -> Iterator[Job]:
     sent = read(payloads.StatusPayload, delivery.payload)
-    if not (sent.context.startswith(_OURS) and sent.state == "pending"):
+    if not sent.context.startswith(OWN_PREFIX):
         yield _checks_changed(delivery, sent.sha)
 
 
 def _push(delivery: _Delivery) -> Iterator[Job]:
     sent = read(payloads.PushPayload, delivery.payload)
     branch = sent.ref.removeprefix("refs/heads/")
-    if branch != sent.ref and not branch.startswith(_OURS) and not sent.deleted and sent.after.strip("0"):
+    if (
+        branch != sent.ref
+        and not branch.startswith(OWN_PREFIX)
+        and not sent.deleted
+        and sent.after.strip("0")
+    ):
         event = Event(
             "push", None, delivery.sender.login, sent.after, {"branch": branch, "before": sent.before}
         )

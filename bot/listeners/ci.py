@@ -3,8 +3,7 @@
 from datetime import timedelta
 
 from bot.context import Context
-from bot.git.mirror import OWN_BRANCHES
-from bot.model import Event
+from bot.model import OWN_PREFIX, Event
 from bot.workflows import ci_report
 from bot.workflows.ciflow import ciflow_labels
 from bot.workflows.provenance import is_own
@@ -45,4 +44,4 @@ def _may_matter(event: Event) -> bool:
 
 
 def _is_echo(ctx: Context, event: Event) -> bool:
-    return event.data["branch"].startswith(OWN_BRANCHES) and ctx.is_bot(event.sender)
+    return event.data["branch"].startswith(OWN_PREFIX) and ctx.is_bot(event.sender)

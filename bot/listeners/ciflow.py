@@ -2,8 +2,7 @@
 
 from bot.context import Context
 from bot.errors import Moved, Outage
-from bot.git.mirror import OWN_BRANCHES
-from bot.model import Event
+from bot.model import OWN_PREFIX, Event
 from bot.workflows import ciflow
 
 _ACTIONS = ("opened", "reopened", "synchronize", "labeled", "unlabeled", "closed")
@@ -33,7 +32,7 @@ def _may_matter(ctx: Context, event: Event) -> bool:
         return bool(event.data.get("state") == "APPROVED")
     if source != "pull_request":
         return True
-    is_echo = event.data["branch"].startswith(OWN_BRANCHES) and ctx.is_bot(event.sender)
+    is_echo = event.data["branch"].startswith(OWN_PREFIX) and ctx.is_bot(event.sender)
     if is_echo and action in ("opened", "labeled", "synchronize"):
         return False  # the job that did this sets the tags itself
     labels = [event.data["label"]] if action.endswith("labeled") else event.data["labels"]

@@ -1,12 +1,11 @@
 """Applies `labels.paths` to people's PRs. The bot's own get theirs when they are proposed."""
 
 from bot.context import Context
-from bot.git.mirror import OWN_BRANCHES
-from bot.model import Event
+from bot.model import OWN_PREFIX, Event
 from bot.rules import labels as label_rules
 from bot.workflows.labelling import add_to_pull
 from bot.workflows.provenance import is_own
-from bot.workflows.triage import fetch_head
+from bot.workflows.pull_heads import fetch_head
 
 EVENTS = {
     "sweep.pull",
@@ -34,4 +33,4 @@ def _may_matter(ctx: Context, event: Event) -> bool:
         return True
     if event.name == "pull_request.edited" and not event.data["old_base"]:
         return False
-    return not (event.data["branch"].startswith(OWN_BRANCHES) and ctx.is_bot(event.data["author"]))
+    return not (event.data["branch"].startswith(OWN_PREFIX) and ctx.is_bot(event.data["author"]))

@@ -7,12 +7,14 @@ from bot.config import REPO_CONFIG, Dependency, load_repo_config
 from bot.config.document import Document
 from bot.config.loading import describe
 from bot.context import Context
-from bot.errors import Invalid, Outage
+from bot.errors import Invalid
 from bot.forge.records import PullRequest
 from bot.model import Event, Finding, thread_lane
 from bot.replies import pin_check as say
 from bot.workflows.pin_changes import declared_in, pin_changes
 from bot.workflows.pin_check import check_pins
+from bot.workflows.pull_heads import fetch_head
+from bot.workflows.statuses import set_own_status
 from bot.workflows.sticky import Sticky
 from bot.workflows.validation import mistakes_in
 
@@ -32,8 +34,7 @@ def listen(ctx: Context, event: Event) -> None:
     if not pull.open or pull.head != event.sha:
         return  # a later push has an event of its own
     base = ctx.git.branch(pull.base)
-    if not ctx.git.resolve(pull.head) and ctx.mirror.pull_head(pull.number) != pull.head:
-        raise Outage(f"GitHub does not serve the head of #{pull.number} yet.", retry_after=5)
+    fetch_head(ctx, pull)
     findings = _check(ctx, pull, base) if base else None
     if findings is not None:
         _report(ctx, pull, event, findings)
@@ -109,17 +110,17 @@ def _report(ctx: Context, pull: PullRequest, event: Event, findings: Sequence[Fi
     notice = Sticky(ctx, pull.number, "pins")
     if failed:
         notice.show(say.complaint(failed, pull.head))
-        ctx.hub.set_status(pull.head, STATUS, "failure", say.status_line(failed))
+        set_own_status(ctx, pull, STATUS, "failure", say.status_line(failed))
         return
     if event.name != "pull_request.opened" and notice.comment:
         notice.show(say.mended(unknown, pull.head))
     if not unknown:
-        ctx.hub.set_status(pull.head, STATUS, "success", say.all_sound())
+        set_own_status(ctx, pull, STATUS, "success", say.all_sound())
     elif tries >= _MOST_RETRIES or ctx.queue is None:
-        ctx.hub.set_status(pull.head, STATUS, "error", say.status_line(unknown))
+        set_own_status(ctx, pull, STATUS, "error", say.status_line(unknown))
     else:  # a job of its own, since waiting here would hold up the PR's commands
         if not tries:
-            ctx.hub.set_status(pull.head, STATUS, "pending", say.status_line(unknown))
+            set_own_status(ctx, pull, STATUS, "pending", say.status_line(unknown))
         ctx.later(
             Event(_RETRY, pull.number, sha=pull.head, data={"tries": tries + 1}),
             job_id=f"{ctx.request.id.partition('+')[0]}+pins-{tries + 1}",

@@ -4,8 +4,7 @@ import re
 
 from bot.context import Context
 from bot.forge.records import PullRequest
-from bot.git.mirror import OWN_BRANCHES
-from bot.model import Event
+from bot.model import OWN_PREFIX, Event
 from bot.replies import eligibility as say
 from bot.rules.releases import parse_release
 from bot.workflows.candidates import find_candidate
@@ -50,7 +49,7 @@ def _may_matter(ctx: Context, event: Event) -> bool:
         return False
     if action not in ("opened", "labeled", "milestoned") or event.sender != data["author"]:
         return True
-    may_be_own = (data["branch"] or OWN_BRANCHES).startswith(OWN_BRANCHES)
+    may_be_own = (data["branch"] or OWN_PREFIX).startswith(OWN_PREFIX)
     return not (may_be_own and ctx.is_bot(event.sender))  # an echo: the edit that signs the PR comes last
 
 

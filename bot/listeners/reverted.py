@@ -4,15 +4,14 @@ import re
 
 from bot.context import Context
 from bot.errors import Invalid
-from bot.git.mirror import OWN_BRANCHES
-from bot.model import Event
+from bot.model import OWN_PREFIX, Event
 from bot.rules.labels import lacking
 from bot.workflows.landed import ChangeRef, OwnName, claimed_reverts, find_landing
 from bot.workflows.reverted import reverted_by, reverts_in
 
 EVENTS = {"push", "pull_request.closed"}
 
-_OWN_REVERT = re.compile(rf"{OWN_BRANCHES}revert-([1-9]\d{{0,10}})(--.+)?")
+_OWN_REVERT = re.compile(rf"{OWN_PREFIX}revert-([1-9]\d{{0,10}})(--.+)?")
 _MOST_REVERTS = 50
 
 

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.forge.records import Check, WorkflowRun
+from bot.model import OWN_PREFIX
 
-_OWN_STATUSES = "relbot/"
 _CUT_SHORT = ("cancelled", "stale", "action_required")
 
 
@@ -41,7 +41,7 @@ class CiJob:
     @property
     def is_own(self) -> bool:
         """One of the bot's verdicts, rather than CI."""
-        return self.check.kind == "status" and self.name.startswith(_OWN_STATUSES)
+        return self.check.kind == "status" and self.name.startswith(OWN_PREFIX)
 
     def matches(self, glob: str) -> bool:
         """Only `*` is special: job names are full of brackets."""

@@ -8,8 +8,7 @@ from typing import Any
 from bot.config.schema import CIFLOW
 from bot.context import Context
 from bot.errors import Refused
-from bot.git.mirror import OWN_BRANCHES
-from bot.model import Outcome, Status
+from bot.model import OWN_PREFIX, Outcome, Status
 from bot.replies import bump as say
 from bot.replies import bump_pull
 from bot.replies.propose import attribution, reference
@@ -26,7 +25,7 @@ from bot.workflows.regenerate import regenerate
 from bot.workflows.resolve import resolve, variants_for
 from bot.workflows.upstream_notes import upstream_notes
 
-_PIN_BRANCHES = tuple(f"{OWN_BRANCHES}{kind}-" for kind in ("bump", "revert", "cherry-pick"))
+_PIN_BRANCHES = tuple(f"{OWN_PREFIX}{kind}-" for kind in ("bump", "revert", "cherry-pick"))
 
 
 @dataclass
@@ -124,9 +123,8 @@ def plan_moves(ctx: Context, slot: propose.Slot, read: Mapping[str, Pinned], mov
 
 def _is_there(pinned: Pinned, move: Move) -> bool:
     """The current version is `unchanged`, even if it has since been yanked."""
-    target = move.target
     return all(
-        value.agrees_with(target) and bool((value.version and target.version) or (value.sha and target.sha))
+        value.is_same_as(move.target)
         for place in pinned.places_of(move.variant)
         for value in map(pinned.written, place.matches)
     )
@@ -183,7 +181,7 @@ def require_no_other_pull(ctx: Context, slot: propose.Slot, names: Sequence[str]
     suffix = propose.base_suffix(ctx, slot.base)
     others = {
         branch: tip
-        for branch, tip in ctx.git.branches(OWN_BRANCHES).items()
+        for branch, tip in ctx.git.branches(OWN_PREFIX).items()
         if branch != slot.branch and branch.startswith(_PIN_BRANCHES)
         if (branch.endswith(suffix) if suffix else "--" not in branch)
     }

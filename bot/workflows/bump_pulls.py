@@ -7,7 +7,7 @@ from threading import Lock
 from bot import markers
 from bot.context import Context
 from bot.forge.records import PullRequest
-from bot.git.mirror import OWN_BRANCHES
+from bot.model import OWN_PREFIX
 from bot.replies.check import declined
 from bot.rules.moves import Move, moves_in
 from bot.rules.upkeep import OpenChange
@@ -15,8 +15,8 @@ from bot.rules.values import Value
 from bot.workflows import propose
 from bot.workflows.provenance import unverified_provenance
 
-BUMPS = f"{OWN_BRANCHES}bump-"
-_REVERTS = f"{OWN_BRANCHES}revert-"
+BUMPS = f"{OWN_PREFIX}bump-"
+_REVERTS = f"{OWN_PREFIX}revert-"
 _REVERTED_NAME = re.compile(r"^Relbot-Revert: (\S+)", re.MULTILINE)
 
 RETIRED = markers.tag("closed", "by-check")

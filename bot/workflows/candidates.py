@@ -14,8 +14,8 @@ from bot.replies.text import code
 from bot.rules import landings
 from bot.rules.eligibility import Fate
 from bot.workflows.landed import ChangeRef, Landing, OwnName, find_landing, landing_of
+from bot.workflows.pull_heads import fetch_head
 from bot.workflows.reverted import reverted_by
-from bot.workflows.triage import fetch_head
 
 _MOST_COMMITS = 50  # that are traced back to the default branch
 _POSITIONS = re.compile(rb"^(?:index |@@ ).*\n", re.MULTILINE)

@@ -4,13 +4,13 @@ from collections.abc import Iterable, Mapping
 
 from bot.config.schema import CIFLOW
 from bot.context import Context
-from bot.errors import Outage
 from bot.forge.records import PullRequest
 from bot.git.remote import PushDenied
 from bot.model import Role
 from bot.replies import ciflow as say
 from bot.rules import labels as label_rules
 from bot.workflows.provenance import is_own, provenance
+from bot.workflows.pull_heads import fetch_head
 from bot.workflows.sticky import Sticky
 
 _TAGS = "refs/tags/"
@@ -64,9 +64,8 @@ def sync(ctx: Context, pull: PullRequest, *, labeled_by: str | None = None) -> N
 
 
 def _push(ctx: Context, pull: PullRequest, wanted: list[str], existing: Mapping[str, str]) -> list[str]:
-    needs_commit = any(existing.get(name) != pull.head for name in wanted)
-    if needs_commit and not ctx.git.resolve(pull.head) and ctx.mirror.pull_head(pull.number) != pull.head:
-        raise Outage(f"GitHub does not serve the head of #{pull.number} yet.", retry_after=5)
+    if any(existing.get(name) != pull.head for name in wanted):
+        fetch_head(ctx, pull)
     try:
         set_tags(ctx, wanted, pull.head, existing)
     except PushDenied as denied:

@@ -5,7 +5,7 @@ import hashlib
 import json
 import os
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import astuple, replace
 from pathlib import Path
 from threading import get_ident
@@ -76,9 +76,8 @@ def _leads_to(ctx: Context, older: str, newer: str) -> bool:
 
 
 def _read(ctx: Context, commits: str, pinned: Pinned, places: list[Place]) -> list[Transition]:
-    edits = list(_edits(ctx, commits, sorted({place.path for place in places})))
-    sides = [entry for *_, change in edits for entry in (change.old, change.new) if entry]
-    blobs = ctx.git.blobs({entry.oid for entry in sides if entry.kind == "blob"}, largest=pins.MAX_FILE_BYTES)
+    paths = tuple(sorted({place.path for place in places}))
+    edits, blobs = ctx.once(("edits", commits, paths), lambda: _edits_with_contents(ctx, commits, paths))
     values = {
         (index, entry): _values(pinned, place, entry, blobs)
         for index, place in enumerate(places)
@@ -99,7 +98,17 @@ def _read(ctx: Context, commits: str, pinned: Pinned, places: list[Place]) -> li
     return list(dict.fromkeys(transitions))
 
 
-def _edits(ctx: Context, commits: str, paths: list[str]) -> Iterator[tuple[str, str, FileChange]]:
+def _edits_with_contents(
+    ctx: Context, commits: str, paths: Sequence[str]
+) -> tuple[list[tuple[str, str, FileChange]], dict[str, bytes]]:
+    """Adding or deleting a file moves no pin."""
+    edits = [edit for edit in _edits(ctx, commits, paths) if edit[2].old and edit[2].new]
+    sides = [entry for *_, change in edits for entry in (change.old, change.new) if entry]
+    oids = {entry.oid for entry in sides if entry.kind == "blob"}
+    return edits, ctx.git.blobs(oids, largest=pins.MAX_FILE_BYTES)
+
+
+def _edits(ctx: Context, commits: str, paths: Sequence[str]) -> Iterator[tuple[str, str, FileChange]]:
     options = ("--first-parent", "--diff-merges=first-parent", "--raw", "--no-abbrev", "--no-renames", "-z")
     listing = ctx.git.git("log", *options, f"-{MOST_COMMITS}", "--format=%H %s", commits, "--", *paths)
     fields = iter(decode(listing.output).split("\0"))

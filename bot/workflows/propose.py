@@ -12,9 +12,8 @@ from bot.context import Context
 from bot.errors import Moved, Refused, Rejected
 from bot.forge.records import PullRequest
 from bot.git import Commit
-from bot.git.mirror import OWN_BRANCHES
 from bot.git.remote import PushDenied
-from bot.model import Change, Outcome, Role, Status
+from bot.model import OWN_PREFIX, Change, Outcome, Role, Status
 from bot.replies import actions
 from bot.replies import propose as say
 from bot.replies.text import clip, paragraphs
@@ -61,7 +60,7 @@ def look(ctx: Context, topic: str, base: str) -> Slot:
     """`topic` is `bump-nccl`, `revert-123` or the like."""
     if len(topic) > _LONGEST_TOPIC:
         topic = f"{topic[:_LONGEST_TOPIC].rstrip('.-')}-{hashlib.sha256(topic.encode()).hexdigest()[:8]}"
-    return look_at(ctx, OWN_BRANCHES + topic + base_suffix(ctx, base), base)
+    return look_at(ctx, OWN_PREFIX + topic + base_suffix(ctx, base), base)
 
 
 def look_at(ctx: Context, branch: str, base: str) -> Slot:

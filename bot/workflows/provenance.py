@@ -6,7 +6,7 @@ from typing import Any
 from bot import markers
 from bot.context import Context
 from bot.forge.records import PullRequest
-from bot.git.mirror import OWN_BRANCHES
+from bot.model import OWN_PREFIX
 
 _KIND = "proposal"
 
@@ -24,7 +24,7 @@ class Provenance:
 def is_own(ctx: Context, pull: PullRequest) -> bool:
     """Opened by the bot. With a personal token, its owner's other PRs are not."""
     in_repo = pull.head_repo is not None and pull.head_repo.name.lower() == ctx.name.lower()
-    return pull.branch.startswith(OWN_BRANCHES) and in_repo and ctx.is_bot(pull.author)
+    return pull.branch.startswith(OWN_PREFIX) and in_repo and ctx.is_bot(pull.author)
 
 
 def provenance(ctx: Context, pull: PullRequest) -> Provenance | None:

@@ -5,15 +5,15 @@ from dataclasses import asdict, dataclass, replace
 from bot.context import Context
 from bot.errors import Moved, Refused
 from bot.forge.records import PullRequest, RepoInfo
-from bot.git.mirror import OWN_BRANCHES
 from bot.git.remote import PushDenied, Remote
+from bot.model import OWN_PREFIX
 from bot.replies import rebase as say
 from bot.workflows import ciflow
 from bot.workflows.holds import STATE_BRANCH
 from bot.workflows.provenance import is_own, provenance, store_provenance
+from bot.workflows.pull_heads import fetch_head
 from bot.workflows.replay import Replay, replay
 from bot.workflows.sticky import Sticky
-from bot.workflows.triage import fetch_head
 
 _KIND = "rebase"
 _MOST_STEPS = 50
@@ -54,7 +54,7 @@ def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
         if (step.job, step.onto, step.new) == (ctx.request.id, onto, pull.head):  # pushed, then died
             return _finish(ctx, pull, step, Replay(step.new))
     # Without a provenance to mark, only its committers show that a person worked on a branch of the bot's.
-    keep_committers = pull.branch.startswith(OWN_BRANCHES) and provenance(ctx, pull) is None
+    keep_committers = pull.branch.startswith(OWN_PREFIX) and provenance(ctx, pull) is None
     result = replay(ctx, pull, onto, keep_committers=keep_committers)
     if result.head == pull.head:
         return Rebased(pull.head, pull.head, onto, say.up_to_date(pull, onto, ctx.tip(onto)))

@@ -5,15 +5,16 @@ from typing import Any
 
 from bot.context import Context
 from bot.forge.records import PullRequest
-from bot.git.mirror import OWN_BRANCHES
-from bot.model import Finding, Role
+from bot.model import OWN_PREFIX, Finding, Role
 from bot.replies import eligibility as say
 from bot.rules.eligibility import Judgement, Verdict
 from bot.rules.releases import ReleaseVersion, parse_release
 from bot.workflows.candidates import Candidate, fingerprint, proposed
 from bot.workflows.eligibility import Claim, assess
 from bot.workflows.provenance import provenance
+from bot.workflows.rebase import rebased_from
 from bot.workflows.releases import Releases
+from bot.workflows.statuses import set_own_status
 from bot.workflows.sticky import Sticky
 
 STATUS = "relbot/release"
@@ -71,7 +72,7 @@ class ReleasePull:
         record = provenance(ctx, pull)
         facts = record.facts if record else {}
         claim = self._stated(claim).over(Claim(**facts.get("claim", {})))
-        if record and pull.branch.startswith(f"{OWN_BRANCHES}revert-"):  # its `-c` says something else
+        if record and pull.branch.startswith(f"{OWN_PREFIX}revert-"):  # its `-c` says something else
             claim = claim.over(Claim("release"))
         releases = Releases(ctx)
         candidate = proposed(ctx, pull)
@@ -90,8 +91,9 @@ class ReleasePull:
         status = [pull.head, result.summary]
         if (self._sticky.state or {}).get("status") != status:
             is_no = result.verdict == "not-eligible"
-            ctx.hub.set_status(
-                pull.head,
+            set_own_status(
+                ctx,
+                pull,
                 STATUS,
                 "success" if result.is_cleared else "failure" if is_no else "pending",
                 result.summary,
@@ -118,8 +120,9 @@ class ReleasePull:
     def _approver(self) -> str | None:
         reviews = self._ctx.hub.reviews(self._pull.number)
         latest = {each.author: each for each in reviews if each.state not in ("COMMENTED", "PENDING")}
+        heads = {self._pull.head, *(rebased_from(self._ctx, self._pull) if latest else ())}
         for login, review in latest.items():
-            is_current = review.state == "APPROVED" and review.commit == self._pull.head
+            is_current = review.state == "APPROVED" and review.commit in heads
             if is_current and not review.by_bot and not self._ctx.is_bot(login) and self._is_manager(login):
                 return login
         return None

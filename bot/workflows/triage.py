@@ -4,19 +4,12 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from bot.context import Context
-from bot.errors import Outage
 from bot.forge.records import PullRequest
 from bot.rules.attempts import CiJob, jobs_of
 from bot.rules.triage import Failure, Policy, Triage, classify
 from bot.workflows import ciflow
 from bot.workflows.ci_history import BaseHistory, workflow_runs
-
-
-def fetch_head(ctx: Context, pull: PullRequest) -> None:
-    if not ctx.git.resolve(pull.head):
-        ctx.mirror.pull_head(pull.number)
-        if not ctx.git.resolve(pull.head):
-            raise Outage(f"GitHub does not serve the head of #{pull.number} yet.", retry_after=5)
+from bot.workflows.pull_heads import fetch_head
 
 
 def triage(ctx: Context, pull: PullRequest) -> Triage:

@@ -106,7 +106,7 @@ def test_odd_answers_are_clear_errors(github, forge, answer, error, message):
 
 def test_a_closed_gate_stops_every_write(github, connect):
     def withhold(phrase):
-        raise Withheld(phrase)
+        raise Withheld(phrase, is_paused=True)
 
     forge = connect(gate=withhold)
     writes = {

@@ -109,7 +109,7 @@ def test_reports_on_one_commit_share_a_job_that_waits_for_the_end_of_the_window(
         9,
     )
     assert at(1004, "check_suite", check_suite={"head_sha": HEAD}).id == first.id
-    assert at(1009, "status", sha=HEAD, context="relbot/merge", state="success").id == first.id
+    assert at(1009, "status", sha=HEAD, context="ci/build", state="success").id == first.id
     assert at(1009, "workflow_run", workflow_run={"head_sha": OLD}).id != first.id
     assert at(1010, "status", sha=HEAD, context="ci", state="pending").id != first.id
 
@@ -133,7 +133,7 @@ def test_a_push_to_a_branch():
         ("pull_request", payload("assigned", pull_request=PULL)),
         ("issues", payload("pinned", issue=ISSUE)),
         ("issues", payload("invented_later")),
-        ("status", payload(sha=HEAD, context="relbot/merge", state="pending")),
+        ("status", payload(sha=HEAD, context="relbot/pins", state="success")),
         ("push", payload(ref="refs/tags/v1", before=OLD, after=HEAD)),
         ("push", payload(ref="refs/heads/relbot/bump-nccl", before=OLD, after=HEAD)),
         ("push", payload(ref="refs/heads/old", before=OLD, after="0" * 40, deleted=True)),

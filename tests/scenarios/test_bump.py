@@ -38,6 +38,7 @@ def test_a_comment_becomes_a_labelled_pull_request_with_ci_started(bot, sample, 
         "Adds NVLink SHARP.",
     ]:
         assert expected in pull.body
+    assert len(github.requests) <= 13  # with the webhooks it causes; a warm process needs two fewer
     assert "#712" not in pull.body
     assert "@octocat" not in pull.body
     assert "Warnings" not in pull.body

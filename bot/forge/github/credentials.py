@@ -7,7 +7,7 @@ from urllib.parse import quote, urlsplit
 from bot.errors import Invalid, Rejected
 from bot.forge.github.app import App
 from bot.forge.github.connection import Bearer, Connection, Json, Server
-from bot.forge.records import Account
+from bot.forge.records import Account, RepoInfo
 from bot.settings import Settings
 
 _ACTIONS_USER = {"login": "github-actions[bot]", "id": 41898282}
@@ -21,6 +21,7 @@ class Credentials:
         self._server = Server(_api_url(settings.api_url), paced, timeout)
         self._token = settings.token or ""
         self._account: Account | None = None
+        self.repositories: dict[str, tuple[float, RepoInfo]] = {}  # by name, with when each was read
         self.app: App | None = None
         if settings.app_id and settings.app_private_key:
             self.app = App(self._server, settings.app_id, settings.app_private_key)

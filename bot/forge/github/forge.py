@@ -1,5 +1,6 @@
 """One repository on GitHub: who may do what there, and every other area of the API."""
 
+import time
 from functools import cached_property
 
 from bot.forge.github import reading
@@ -14,6 +15,7 @@ from bot.forge.github.session import repo_path, segment
 from bot.forge.records import Access, Account, BranchRules, RepoInfo
 from bot.model import Role
 
+_INFO_SECONDS = 30
 _ROLES = {str(role): role for role in Role}
 
 
@@ -27,7 +29,16 @@ class GitHubForge(ChangesArea, PullsArea, IssuesArea, CommentsArea, ChecksArea):
         return self._credentials.token(self._name)
 
     def info(self) -> RepoInfo:
-        return reading.repo(self._overview[1])
+        return self._info
+
+    @cached_property
+    def _info(self) -> RepoInfo:
+        """Nearly every job needs it and it hardly ever changes, so a burst of jobs shares one request."""
+        read_at, known = self._credentials.repositories.get(self._name, (0, None))
+        if known is None or time.monotonic() - read_at > _INFO_SECONDS:
+            known = reading.repo(self._overview[1])
+            self._credentials.repositories[self._name] = (time.monotonic(), known)
+        return known
 
     def role(self, login: str) -> Role:
         if not (found := self._api.find(f"{self._path}/collaborators/{segment(login)}/permission")):

@@ -3,11 +3,11 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
+from bot.model import OWN_PREFIX
 from bot.rules.attempts import CiJob
 from bot.rules.merge.facts import Facts, Rule, Unmet, Waivers, Why
 from bot.rules.triage import Failure, Triage, is_unstable
 
-_OWN_STATUSES = "relbot/"
 _ON_HOLD = "waiting"  # for an environment's reviewers
 
 
@@ -56,7 +56,7 @@ def _required(ci: Triage, by_branch: Sequence[str], by_rule: Sequence[str]) -> d
     found = {name: [job for job in ci.jobs if job.name == name] for name in by_branch}
     for glob in by_rule:
         found[glob] = [job for job in ci.jobs if job.matches(glob) or job.matches(f"{glob} / *")]
-    return {name: jobs for name, jobs in found.items() if not name.startswith(_OWN_STATUSES)}
+    return {name: jobs for name, jobs in found.items() if not name.startswith(OWN_PREFIX)}
 
 
 def _counted(

@@ -3,7 +3,7 @@
 from bot.context import Context
 from bot.errors import Moved, Refused
 from bot.forge.records import PullRequest
-from bot.git.mirror import OWN_BRANCHES
+from bot.model import OWN_PREFIX
 from bot.replies.merge import progress as say
 from bot.rules.holds import hold_on
 from bot.rules.merge.decision import decide
@@ -16,7 +16,7 @@ from bot.workflows.merge.record import Record
 from bot.workflows.provenance import provenance
 from bot.workflows.sticky import Sticky
 
-BUMP_BRANCHES = f"{OWN_BRANCHES}bump-"
+BUMP_BRANCHES = f"{OWN_PREFIX}bump-"
 
 
 def is_in_use(ctx: Context) -> bool:

@@ -6,16 +6,16 @@ from bot.context import Context
 from bot.errors import Refused
 from bot.forge.records import BranchRules, PullRequest
 from bot.git import Commit
-from bot.git.mirror import OWN_BRANCHES
-from bot.model import Role
+from bot.model import OWN_PREFIX, Role
 from bot.replies.text import code
 from bot.rules.merge.approval import standing_reviews
 from bot.rules.merge.facts import Facts, Reviewer, Rule
 from bot.workflows.merge.dependencies import Dependencies
 from bot.workflows.provenance import is_own, provenance
+from bot.workflows.pull_heads import fetch_head
 from bot.workflows.rebase import rebased_from
 from bot.workflows.release_pulls import judge_release_pull
-from bot.workflows.triage import fetch_head, triage
+from bot.workflows.triage import triage
 
 _GHSTACK_HEAD = re.compile(r"gh/[^/]+/\d+/head")
 _REQUESTED_BY = re.compile(r"^Requested-by: (\S+)$", re.MULTILINE)
@@ -26,7 +26,7 @@ def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> Facts:
     config, branch = ctx.config.merge, ctx.hub.branch_rules(pull.base)
     rules = tuple(Rule(each.name, each.paths, each.approvers, each.checks) for each in config.rules)
     dependencies = Dependencies(ctx, pull)
-    is_revert = pull.branch.startswith(f"{OWN_BRANCHES}revert-") and is_untouched(ctx, pull)
+    is_revert = pull.branch.startswith(f"{OWN_PREFIX}revert-") and is_untouched(ctx, pull)
     blocking = ctx.hub.issues(label=config.blocking_label) if config.blocking_label else []
     ineligible = None if is_revert else _ineligibility(ctx, pull)
     ci = triage(ctx, pull) if with_ci else None

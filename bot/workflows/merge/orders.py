@@ -19,8 +19,8 @@ from bot.workflows.merge.gather import gather
 from bot.workflows.merge.land import land
 from bot.workflows.merge.record import Record, wake_later
 from bot.workflows.merge.waiting import advance, cut_short, judge
+from bot.workflows.pull_heads import fetch_head
 from bot.workflows.rebase import default_target, rebase, rebased_from
-from bot.workflows.triage import fetch_head
 
 HANDED_OVER = "merge.ordered"
 
