@@ -224,12 +224,17 @@ class Mirror(Repository):
                 f"{to or ''}:{ref}",
             )
             result = self.git(*command, accept=(0, 1, 128))
-            if re.search(r"stale info|but expected|reference already exists", result.text + result.errors):
-                raise Moved(f"{code(ref.split('/', 2)[-1])} moved while I worked on it. Try again.")
-            if result.status:
+            # When a connection drops, curl sends the push again, and the server rejects it as done already.
+            if result.status and not ("[remote rejected]" in result.text and self._is_at(target, ref, to)):
+                if re.search("stale info|but expected|reference already exists", result.text + result.errors):
+                    raise Moved(f"{code(ref.split('/', 2)[-1])} moved while I worked on it. Try again.")
                 raise push_failure(ref, result)
         if ref.startswith("refs/heads/") and not remote:
             self._tips[ref.removeprefix("refs/heads/")] = to
+
+    def _is_at(self, remote: str, ref: str, sha: str | None) -> bool:
+        rows = map(str.split, self.git("ls-remote", remote, ref).text.splitlines())
+        return {name: found for found, name in rows}.get(ref) == sha
 
 
 def prune_mirrors(data_dir: Path, older_than: timedelta) -> int:

@@ -19,7 +19,7 @@ from bot.replies import propose as say
 from bot.replies.text import clip, paragraphs
 from bot.rules import labels as label_rules
 from bot.workflows import ciflow
-from bot.workflows.provenance import Provenance, store_provenance, unverified_provenance
+from bot.workflows.provenance import Provenance, provenance, store_provenance, unverified_provenance
 
 _LONGEST_TOPIC = 100
 
@@ -106,9 +106,12 @@ def propose(ctx: Context, slot: Slot, proposal: Proposal) -> Outcome:
         return Outcome(Status.DONE, paragraphs(say.branched(change, slot.pull), *proposal.notes), (change,))
     pull = slot.pull or ctx.hub.create_pull(slot.branch, slot.base, change.title, change.body)
     change = replace(change, url=pull.url, number=pull.number)
-    notes = _furnish(ctx, pull, change, proposal, is_new=slot.pull is None)
-    is_update = slot.pull is not None and unverified_provenance(slot.pull) is not None
-    return Outcome(Status.DONE, paragraphs(say.opened(change, is_update), *notes, *proposal.notes), (change,))
+    return _done(change, _furnish(ctx, pull, change, proposal, is_new=slot.pull is None), proposal)
+
+
+def _done(change: Change, record: Provenance, proposal: Proposal) -> Outcome:
+    reply = paragraphs(say.opened(change, record.is_update), *record.notes, *proposal.notes)
+    return Outcome(Status.DONE, reply, (change,))
 
 
 def _makes_same_change(ctx: Context, slot: Slot, commit: str) -> bool:
@@ -138,16 +141,16 @@ def _already_open(
     change = Change(
         slot.branch, slot.base, slot.tip, pull.title, body, shown_labels, pull.url, pull.number or None
     )
-    record = unverified_provenance(pull)
+    record = provenance(ctx, pull) if ctx.hosted else None
     if record and record.job == ctx.request.id:  # this very job made it, then died before it could answer
-        return Outcome(Status.DONE, paragraphs(say.opened(change, False), *proposal.notes), (change,))
+        return _done(change, record, proposal)
     return Outcome(Status.UNCHANGED, say.already_open(change, slot.touched), (change,))
 
 
 def _furnish(
     ctx: Context, pull: PullRequest, change: Change, proposal: Proposal, *, is_new: bool
-) -> list[str]:
-    """Labels, reviewers, milestone, tags and provenance. Returns notes for the reply."""
+) -> Provenance:
+    """Labels, reviewers, milestone, tags and provenance."""
     actor = ctx.request.actor
     trusted = actor is None or ctx.role_of(actor) >= Role.WRITE
     notes = []
@@ -163,8 +166,9 @@ def _furnish(
     earlier = unverified_provenance(pull)
     requesters = list(dict.fromkeys(filter(None, [*(earlier.requesters if earlier else []), actor])))
     record = Provenance(str(change.commit), ctx.request.id, requesters, trusted, facts=proposal.facts)
+    record = replace(record, is_update=earlier is not None, notes=notes)
     store_provenance(ctx, pull, record, change.title, change.body)
-    return notes
+    return record
 
 
 def _set_milestone(ctx: Context, number: int, title: str) -> list[str]:

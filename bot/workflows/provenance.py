@@ -19,6 +19,8 @@ class Provenance:
     trusted: bool  # whoever asked has write access, so the PR may run CI with secrets
     touched: bool = False  # it holds a person's work, even if the bot has since rebased it
     facts: dict[str, Any] = field(default_factory=dict)  # a command's own, such as an override
+    is_update: bool = False  # with `notes`, what the job needs for its reply if it runs again
+    notes: list[str] = field(default_factory=list)
 
 
 def is_own(ctx: Context, pull: PullRequest) -> bool:

@@ -69,7 +69,8 @@ def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
     step = _Step(pull.head, result.head, onto, pull.base, ctx.request.id, faithful)
     pull = _mark_if_touched(ctx, pull, result, _sources_of(pull, steps))
     # Recorded first: it is true of the two commits whether or not the push happens.
-    _store(record, [*steps, step])
+    # It replaces that of a run of this job which died before its push.
+    _store(record, [*(each for each in steps if (each.job, each.old) != (step.job, step.old)), step])
     try:
         fork = Remote(source.clone_url) if is_from_fork(ctx, pull) else None
         ctx.mirror.move(f"refs/heads/{pull.branch}", step.new, expected=step.old, remote=fork)
@@ -80,6 +81,14 @@ def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
         _store(record, steps)
         raise Moved(say.pushed_meanwhile(pull)) from None
     return _finish(ctx, pull, step, result)
+
+
+def rebased_by_this_job(ctx: Context, pull: PullRequest) -> Rebased | None:
+    """For a job that runs again. Never rebases."""
+    for step in _steps(Sticky(ctx, pull.number, _KIND)):
+        if (step.job, step.new) == (ctx.request.id, pull.head):
+            return _finish(ctx, pull, step, Replay(step.new))
+    return None
 
 
 def rebased_from(ctx: Context, pull: PullRequest) -> set[str]:

@@ -20,7 +20,7 @@ from bot.workflows.merge.land import land
 from bot.workflows.merge.record import Record, wake_later
 from bot.workflows.merge.waiting import advance, cut_short, judge
 from bot.workflows.pull_heads import fetch_head
-from bot.workflows.rebase import default_target, rebase, rebased_from
+from bot.workflows.rebase import default_target, rebase, rebased_by_this_job, rebased_from
 
 HANDED_OVER = "merge.ordered"
 
@@ -168,7 +168,9 @@ def _resume(ctx: Context, pull: PullRequest, record: Record, wait: Wait) -> Outc
         return _rebase(ctx, pull, record, wait)
     wake_later(ctx, pull.number, f"resumed-{wait.order.id}")
     decision = None if wait.rebased_from else judge(ctx, pull, wait)
-    return Outcome(Status.WAITING, say.waiting(wait, decision, ctx.command_prefix))
+    rebased = rebased_by_this_job(ctx, pull) if wait.rebased_from else None
+    news = rebased.message if rebased else None
+    return Outcome(Status.WAITING, paragraphs(news, say.waiting(wait, decision, ctx.command_prefix)))
 
 
 def _cancel(ctx: Context, pull: PullRequest, record: Record, order: Order) -> Outcome:
