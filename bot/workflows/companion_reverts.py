@@ -3,16 +3,20 @@
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
+from bot.config.dependencies import DEFAULT_VARIANT
 from bot.context import Context
+from bot.errors import Refused
 from bot.model import Outcome, Status
 from bot.replies import companions as say
+from bot.replies.revert_refusals import never_moved
 from bot.rules.reverts import RevertOptions
-from bot.rules.values import Value
 from bot.workflows.companions import follow_in, open_companions
 from bot.workflows.landed import Landing
-from bot.workflows.pin_changes import pin_changes
-from bot.workflows.pinned import read_pins
-from bot.workflows.revert import revert_dependency
+from bot.workflows.pin_changes import PinChange, pin_changes
+from bot.workflows.pin_history import pin_history
+from bot.workflows.pinned import Pinned, read_pins
+from bot.workflows.revert import revert_move
+from bot.workflows.revert_targets import landing_containing
 
 
 def with_companions_moved_by(ctx: Context, landing: Landing, only: str | None) -> list[str]:
@@ -35,18 +39,37 @@ def revert_with_companions(
 
         def follow(other: Context, opening: Sequence[str]) -> Iterator[Outcome]:
             for name in companions[other]:
-                theirs = other.config.dependency_name(name)
-                if _pins_any(
-                    other, theirs, [value for each in undone if each.name == name for value in each.old]
-                ):
-                    yield revert_dependency(other, theirs, replace(options, only=None, opening=opening))
-                else:
-                    yield Outcome(Status.UNCHANGED, say.not_at_reverted_version(theirs))
+                ours = [change for change in undone if change.name == name]
+                yield from _follow(other, name, ours, replace(options, only=None, opening=opening))
 
         return follow_in(ctx, outcome, companions, follow)
 
 
-def _pins_any(ctx: Context, name: str, values: Sequence[Value]) -> bool:
-    pinned = read_pins(ctx, ctx.tip(ctx.default_branch), {name: ctx.config.dependencies[name]})[name]
-    held = [value for variant in pinned.unfrozen for value in pinned.values(variant)]
-    return any(ours.is_same_as(theirs) for ours in values for theirs in held)
+def _follow(
+    other: Context, name: str, undone: Sequence[PinChange], options: RevertOptions
+) -> Iterator[Outcome]:
+    """Reverts what last moved each variant that is at a version being undone."""
+    name, branch = other.config.dependency_name(name), other.default_branch
+    pinned = read_pins(other, other.tip(branch), {name: other.config.dependencies[name]})[name]
+    variants = [variant for variant in pinned.unfrozen if _is_at(pinned, variant, undone)]
+    if not variants:
+        yield Outcome(Status.UNCHANGED, say.not_at_reverted_version(name))
+        return
+    latest = {step.variant: step.commit for step in reversed(pin_history(other, branch, pinned))}
+    found = [landing_containing(other, branch, latest[variant]) for variant in variants if variant in latest]
+    if not found:
+        raise Refused(never_moved(name, branch))
+    for landing in {landing.after: landing for landing in found}.values():
+        yield revert_move(other, landing, name, options)
+
+
+def _is_at(pinned: Pinned, variant: str, undone: Sequence[PinChange]) -> bool:
+    """A variant follows its namesake, or any if it has none."""
+    return any(
+        ours.is_same_as(theirs)
+        for change in undone
+        if variant in (change.variant, DEFAULT_VARIANT)
+        or variant not in change.before.dependency.all_variants
+        for ours in change.old
+        for theirs in pinned.values(variant)
+    )

@@ -32,11 +32,16 @@ from bot.workflows.sticky import Sticky
 
 
 def revert_dependency(ctx: Context, name: str, options: RevertOptions, base: str | None = None) -> Outcome:
-    """Reverts its latest change. Other dependencies that moved with it stay."""
+    """Reverts its latest change."""
     branch = base or ctx.current_branch
     landing = latest_change(ctx, branch, name)
     if landing is None:
         raise Refused(refuse.never_moved(name, branch))
+    return revert_move(ctx, landing, name, options)
+
+
+def revert_move(ctx: Context, landing: Landing, name: str, options: RevertOptions) -> Outcome:
+    """Reverts a landing that moved this dependency; only its part, if others moved too."""
     if landings.takes_back(landing.commits[-1].message):  # asked twice, not to re-land
         again = command(ctx.command_prefix, "revert", _typed(landing))
         return Outcome(Status.UNCHANGED, say.latest_is_revert(name, str(landing.ref), again))

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.pinned_packages import ask
 from tests.standin import faults
 
 
@@ -12,12 +13,15 @@ def images(bot, small, github, index):
     index.add("tool", "1.0", "2.0", "3.0")
     tool = {"source": {"pypi": "tool"}, "pins": [{"file": "VERSION"}], "companions": ["acme/images"]}
     bot.configure(shipped=False, repositories=["acme/torchlet", "acme/images"], dependencies={"tool": tool})
+    small.webhooks = images.webhooks = False  # so that no listener spends time on the PRs
     return images
 
 
 def test_a_bump_and_its_revert_each_open_a_linked_companion(bot, small, images, github):
     github.before("POST /repos/acme/images/pulls$", faults.BAD_GATEWAY)
+    small.webhooks = True
     comment = small.thread(1).comment("alice", "@bot bump tool")
+    small.webhooks = False
     bot.settle()
     bot.wait(minutes=1)
 
@@ -30,13 +34,14 @@ def test_a_bump_and_its_revert_each_open_a_linked_companion(bot, small, images, 
 
     ours.land("squash")
     theirs.land("squash")
-    bot.ask(ours, "/revert")
+    ask(bot, ours, "/revert")
     (undo,), (their_undo,) = small.open_pulls, images.open_pulls
     assert their_undo.read("VERSION") == "1.0\n"
     assert f"Depends-On: acme/torchlet#{undo.number}" in their_undo.body
 
 
 def test_nothing_opens_unless_every_repository_can_follow(bot, small, images):
+    small.webhooks = True
     assert "`bump` needs write access to `acme/images`" in bot.ask(
         small.thread(1), "/bump tool 2.0", by="bob"
     )
@@ -53,5 +58,23 @@ def test_a_companion_at_another_version_is_not_reverted(bot, small, images):
     small.commit({"VERSION": "2.0\n"}, "Bump tool")
     images.commit({"VERSION": "3.0\n"}, "Bump tool further")
 
-    assert "not at the version being reverted" in bot.ask(small.thread(1), "/revert tool")
+    assert "not at the version being reverted" in ask(bot, small.thread(1), "/revert tool")
     assert (len(small.open_pulls), images.pulls) == (1, [])
+
+
+def test_a_variant_follows_its_namesake_there_and_back(bot, small, images):
+    variants = {name: {"pins": [{"file": name}]} for name in ("cu12", "cu13")}
+    tool = {"source": {"pypi": "tool"}, "variants": variants, "companions": [images.name]}
+    bot.configure(shipped=False, repositories=[small.name, images.name], dependencies={"tool": tool})
+    for repo in (small, images):
+        repo.commit({"cu12": "1.0", "cu13": "1.0"})
+    bumped = small.commit({"cu12": "2.0"})
+    images.commit({"cu12": "2.0"})
+    images.commit({"cu13": "2.0"})
+
+    planned = ask(bot, small.thread(1), "/bump tool 3.0 --variant cu13 --dry-run").partition(images.name)[2]
+    assert ("b/cu13" in planned, "b/cu12" in planned, images.pulls) == (True, False, [])
+
+    ask(bot, small.thread(1), f"/revert {bumped}")
+    (undo,) = images.open_pulls
+    assert (undo.read("cu12"), undo.read("cu13")) == ("1.0", "2.0")
