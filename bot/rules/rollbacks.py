@@ -21,7 +21,7 @@ class Transition:
 def rollback_of(
     wanted: Value, history: Sequence[Transition], precedes: Callable[[str, str], bool]
 ) -> Transition | None:
-    """The step back from `wanted`, unless it has landed again since.
+    """The step back from `wanted`, or from beyond it to below it, unless it has landed again since.
 
     `history` is newest first. `precedes` says whether one upstream commit comes before another.
     """
@@ -30,9 +30,20 @@ def rollback_of(
         last = next(
             (step for step in steps if step.old.is_same_as(wanted) or step.new.is_same_as(wanted)), None
         )
-        if last and not last.new.is_same_as(wanted) and _goes_back(last, steps, precedes):
+        if last is None or last.new.is_same_as(wanted):
+            continue
+        if _goes_back(last, steps, precedes):
             return last
+        if back := next((step for step in steps[: steps.index(last)] if _passes_back(step, wanted)), None):
+            return back
     return None
+
+
+def _passes_back(step: Transition, over: Value) -> bool:
+    high, middle, low = step.old.version, over.version, step.new.version
+    return bool(
+        high and middle and low and versions.is_lower(low, middle) and versions.is_lower(middle, high)
+    )
 
 
 def _goes_back(step: Transition, steps: Sequence[Transition], precedes: Callable[[str, str], bool]) -> bool:

@@ -140,6 +140,12 @@ def test_a_roll_back_is_seen_when_history_was_read_before(clone, terminal):
     assert chosen(terminal) == "8.10"
 
 
+def test_going_back_past_a_version_that_was_pinned_rolls_it_back_too(clone, terminal):
+    for version in ("8.10", "9.0", "8.1"):
+        pin(clone, version)
+    assert chosen(terminal) == "8.2"
+
+
 def test_dropping_a_line_is_no_roll_back(clone, terminal):
     clone.commit({"r.txt": "pillow==8.1\npillow==9.0; extra == 'trial'\n"})
     pin(clone, "8.1")
