@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from bot.context import Context
 from bot.forge.records import PullRequest
+from bot.listeners import listening_to
 from bot.model import Event, thread_lane
 from bot.workflows import ci_history
 
@@ -15,11 +16,12 @@ def listen(ctx: Context, event: Event) -> None:
     commit = str(event.sha)
     ci_history.forget(ctx, commit)
     for number in _pulls_at(ctx, commit):
-        ctx.later(
-            Event("pull.checks", number, sha=commit),
-            job_id=f"{ctx.request.id}#{number}",
-            lane=thread_lane(ctx.name, number),
-        )
+        told = Event("pull.checks", number, sha=commit)
+        if ctx.queue:
+            ctx.later(told, job_id=f"{ctx.request.id}#{number}", lane=thread_lane(ctx.name, number))
+        else:
+            for listener in listening_to(told):
+                listener.listen(ctx, told)
 
 
 def _pulls_at(ctx: Context, commit: str) -> list[int]:

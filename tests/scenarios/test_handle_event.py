@@ -196,6 +196,8 @@ def test_no_event_in_the_life_of_a_pr_needs_a_queue(github, repo, issue, handle)
     [pull] = repo.pulls
     pull.label("ciflow/trunk", by=github.bot_login)
     pull.push({"a.txt": "a\n"}, by="alice")
+    repo.check(pull.head, "test", "failure")
+    assert handle("check_run").code == 0
     pull.land()
 
     for delivery in [each for each in github.outbox if each.event == "pull_request"]:
