@@ -7,7 +7,7 @@ from bot.errors import Invalid
 from bot.grammar import command
 from bot.model import Outcome
 from bot.workflows.release_audit import audit_release
-from bot.workflows.status import show_status
+from bot.workflows.status import check_uncommitted, show_status
 
 
 @command(
@@ -22,16 +22,21 @@ from bot.workflows.status import show_status
 @click.argument("names", metavar="[NAME]...", nargs=-1)
 @click.option("--base", metavar="BRANCH", help="Read the pins of this branch.")
 @click.option("--strict", is_flag=True, help="Refuse if a pinned version does not exist, or pins disagree.")
+@click.option("--uncommitted", is_flag=True, help="Only the check of --strict, on a clone's work tree.")
 @click.option(
     "--release", metavar="X.Y.Z", help="Audit a release instead: what is not picked, or reverted since."
 )
 def status(
-    ctx: Context, names: Sequence[str], base: str | None, strict: bool, release: str | None
+    ctx: Context, names: Sequence[str], base: str | None, strict: bool, uncommitted: bool, release: str | None
 ) -> Outcome:
     """Show what is pinned, what is newest, open PRs, holds, drift and errors."""
+    if uncommitted and (base or release):
+        raise Invalid("`--uncommitted` reads the work tree, so it takes no `--base` or `--release`.")
     if release is not None:
         if names or base or strict:
             raise Invalid("`--release` audits a whole release, so it takes no NAME, `--base` or `--strict`.")
         return audit_release(ctx, release)
     wanted = list(dict.fromkeys(map(ctx.config.dependency_name, names)))
+    if uncommitted:
+        return check_uncommitted(ctx, wanted)
     return show_status(ctx, base or ctx.current_branch, wanted, strict=strict)

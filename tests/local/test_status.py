@@ -93,3 +93,19 @@ def test_a_release_is_audited_by_itself(clone, terminal):
     assert answer["status"] == "done"
     assert "1.0.1" in answer["message"]
     assert terminal("status", "--release", "1.0.1", "--strict")["status"] == "invalid"
+
+
+def test_a_hook_judges_what_is_about_to_be_committed(clone, terminal, index, tmp_path):
+    index.add("a", "1.0")
+    terminal.configure(dependencies=packages("a"))
+    clone.commit({"a": "1.0"})
+    assert terminal("status", "--uncommitted")["status"] == "invalid"
+    work = terminal.options[1] = tmp_path / "work"
+    clone.git("clone", "--quiet", str(clone.path), str(work))
+    (work / "a").write_text("7.0")
+    staged = (work / ".git/index").read_bytes()
+
+    answer = terminal("status", "--strict", "--uncommitted")
+
+    assert (answer["status"], "`a:1`" in answer["message"]) == ("refused", True)
+    assert (work / ".git/index").read_bytes() == staged
