@@ -2,6 +2,7 @@
 
 from bot.forge.records import Account, PullRequest, RepoInfo
 from bot.git import Clone
+from bot.model import OWN_PREFIX
 
 
 class LocalForge:
@@ -22,8 +23,19 @@ class LocalForge:
         named_base = branch.partition("--")[2]
         base = named_base if named_base and self._clone.branch(named_base) else self._clone.default_branch
         landed = self._clone.branch(base)
-        if landed and self._clone.is_ancestor(head, landed):
+        if landed and self._has_landed(branch, head, landed):
             return None
         commit = self._clone.commit(head)
         body = commit.message.partition("\n")[2].strip()
         return PullRequest(0, commit.subject, body, None, self.account().login, branch, head, base)
+
+    def _has_landed(self, branch: str, head: str, base: str) -> bool:
+        """Merged, squashed or picked. A squashed bump stays open, for the next check to move on or delete."""
+        clone = self._clone
+        fork_point = clone.merge_base(base, head)
+        if fork_point in (head, base, None) or branch.startswith(f"{OWN_PREFIX}bump-"):
+            return fork_point == head
+        merge = clone.merge(str(fork_point), base, head)
+        if not merge.conflicts and merge.tree == clone.commit(base).tree:
+            return True
+        return not clone.log("--cherry-pick", "--right-only", f"{base}...{head}")
