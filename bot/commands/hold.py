@@ -12,6 +12,7 @@ from bot.replies.text import code, paragraphs
 from bot.rules.holds import Hold, with_hold
 from bot.rules.moves import moves_in
 from bot.rules.values import distinct
+from bot.workflows.hold_effects import follows_up, holds_changed
 from bot.workflows.hold_words import checked_specifier, name_and_specifier
 from bot.workflows.holds import STATE_BRANCH, change_holds
 from bot.workflows.pinned import read_pins
@@ -40,7 +41,9 @@ def hold(ctx: Context, words: Sequence[str], reason: str, until: str | None) -> 
     new = Hold(name, specifier, reason, by, today, None if until is None else _last_day(until, today))
     notes = list(_already_in(ctx, new))
     message = say.commit_message("Hold", name, specifier, by, reason)
-    if not change_holds(ctx, lambda holds: with_hold(holds, new), message):
+    is_new = change_holds(ctx, lambda holds: with_hold(holds, new), message)
+    holds_changed(ctx, name)  # even if not new: this job's first try may have stopped here
+    if not is_new:
         return Outcome(Status.UNCHANGED, say.already_held(new))
     if not ctx.hosted and not ctx.dry_run:
         notes.append(say.share(STATE_BRANCH))
@@ -59,7 +62,7 @@ def _last_day(typed: str, today: date) -> date:
 
 
 def _already_in(ctx: Context, new: Hold) -> Iterator[str]:
-    """A hold takes back nothing that is pinned or proposed, so the reply points to those."""
+    """Where a held version is pinned or proposed."""
     tip = ctx.tip(ctx.current_branch)
     if new.specifier:
         pinned = read_pins(ctx, tip, {new.name: ctx.config.dependencies[new.name]})[new.name]
@@ -72,4 +75,5 @@ def _already_in(ctx: Context, new: Hold) -> Iterator[str]:
         moves = moves_in(ctx.git.commit(head).message)
         is_held = any(new.is_on(move.name) and new.covers(move.target) for move in moves)
         if is_held and (pull := ctx.forge.open_pull_from(branch)):
-            yield say.is_proposed(pull)
+            is_scheduled = pull.base == ctx.default_branch and not any(move.chosen for move in moves)
+            yield say.is_proposed(pull, will_withdraw=is_scheduled and follows_up(ctx))

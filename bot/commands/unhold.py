@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from itertools import filterfalse
 
 import click
 
@@ -7,6 +8,7 @@ from bot.grammar import command
 from bot.model import Outcome, Status
 from bot.replies import holds as say
 from bot.rules.holds import Hold
+from bot.workflows.hold_effects import holds_changed
 from bot.workflows.hold_words import checked_specifier, name_and_specifier
 from bot.workflows.holds import active_holds, change_holds
 
@@ -29,8 +31,8 @@ def unhold(ctx: Context, words: Sequence[str]) -> Outcome:
 
     lifted = list(filter(is_lifted, held))
     message = say.commit_message("Unhold", name, specifier, ctx.request.actor or ctx.author.name)
-    if not lifted or not change_holds(
-        ctx, lambda holds: [each for each in holds if not is_lifted(each)], message
-    ):
+    was_held = bool(lifted) and change_holds(ctx, lambda holds: list(filterfalse(is_lifted, holds)), message)
+    holds_changed(ctx, name)  # even if it was not: this job's first try may have stopped here
+    if not was_held:
         return Outcome(Status.UNCHANGED, say.not_held(name, specifier, held))
     return Outcome(Status.PLANNED if ctx.dry_run else Status.DONE, say.lifted(lifted, dry_run=ctx.dry_run))

@@ -1,16 +1,19 @@
-"""The scheduled check: its look-ups, and then each of the steps that it queues."""
+"""The scheduled check, the smaller one that follows a hold, and each of the steps that they queue."""
 
 from bot.context import Context
 from bot.model import Event, Outcome
 from bot.workflows import check
 from bot.workflows.check_repositories import obstacle
+from bot.workflows.hold_effects import HOLDS_CHANGED, follow_up
 
-EVENTS = {"schedule", check.STEP}
+EVENTS = {"schedule", check.STEP, HOLDS_CHANGED}
 
 
 def listen(ctx: Context, event: Event) -> Outcome | None:
     if event.name == check.STEP:
         return check.resume(ctx, event.data)
+    if event.name == HOLDS_CHANGED:
+        return follow_up(ctx, event.data["name"])
     tick = event.data.get("tick")
     run = f"tick {tick}" if tick else ctx.request.id
     check.share_look_ups(ctx, run, ctx.operator.repositories if tick else [ctx.name])

@@ -176,6 +176,13 @@ def no_dependencies(prefix: str) -> str:
     return "No dependencies are configured." + (" Try `relbot init`." if prefix == "relbot" else "")
 
 
+def shallow() -> str:
+    return (
+        "**Warning:** This clone is shallow, so I cannot see which versions were rolled back earlier. "
+        "Run `git fetch --unshallow`."
+    )
+
+
 def paused() -> str:
     return "relbot is paused here."
 

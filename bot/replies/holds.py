@@ -32,8 +32,9 @@ def is_pinned_now(values: Sequence[Value], revert: str) -> str:
     return f"{codes(values)} is pinned now, and a hold moves no pin. To go back: {code(revert)}"
 
 
-def is_proposed(pull: PullRequest) -> str:
-    return f"A version that this holds is still proposed in {reference(pull)}. Do not merge that."
+def is_proposed(pull: PullRequest, *, will_withdraw: bool) -> str:
+    advice = "I will now update or close that." if will_withdraw else "Do not merge that."
+    return f"A version that this holds is still proposed in {reference(pull)}. {advice}"
 
 
 def share(branch: str) -> str:

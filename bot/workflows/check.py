@@ -40,6 +40,7 @@ class Check:
     run: str = ""  # names the look-ups that it shares with other repositories
     job: str = ""  # starts the ids of its jobs
     steps: int = 0
+    opens: bool = True  # False: it only keeps current the PRs and the dashboard that there are
 
     @property
     def outlook(self) -> list[Result]:
@@ -177,7 +178,7 @@ def _defer_new(check: Check) -> None:
 
 def _with_dashboard(ctx: Context, check: Check, outcome: Outcome) -> Outcome:
     try:
-        shown = publish(ctx, check.standings, check.results)
+        shown = publish(ctx, check.standings, check.results, create=check.opens)
     except RelbotError as error:
         if isinstance(error, Outage) and ctx.queue:
             raise
@@ -193,7 +194,10 @@ def _with_dashboard(ctx: Context, check: Check, outcome: Outcome) -> Outcome:
 def _outcome(ctx: Context, check: Check, changes: Sequence[Change]) -> Outcome:
     results = check.outlook
     status = _status(ctx, results, is_broken=any(each.error for each in check.standings.values()))
-    message = say.report(check.standings, results, ctx.dry_run)
+    is_blind = any(each.moves for each in check.standings.values()) and ctx.git.is_shallow()
+    message = paragraphs(
+        say.report(check.standings, results, ctx.dry_run), say.shallow() if is_blind else None
+    )
     return Outcome(status, message, tuple(changes), findings=findings(check.standings, results))
 
 

@@ -22,11 +22,15 @@ class Shown:
     changed: bool
 
 
-def publish(ctx: Context, standings: Mapping[str, Standing], results: Sequence[Result]) -> Shown | None:
+def publish(
+    ctx: Context, standings: Mapping[str, Standing], results: Sequence[Result], *, create: bool
+) -> Shown | None:
     """A dependency that this check did not look at keeps its rows."""
     if not (ctx.hosted and ctx.config.dashboard) or ctx.dry_run:
         return None
     issue = _find(ctx)
+    if issue is None and not create:
+        return None
     before = issue.body.replace("\r\n", "\n").strip() if issue else ""
     rows = say.rows_in(before) | say.rows(standings, results)
     listed = {name: rows.get(name) or [say.unchecked(name)] for name in ctx.config.dependencies}

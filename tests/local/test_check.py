@@ -149,6 +149,28 @@ def test_a_chosen_version_is_dropped_once_the_base_passes_it_but_a_downgrade_sta
     assert (bumps(clone), clone.read("b", "relbot/bump-b")) == (["b"], "0.9")
 
 
+def test_a_revert_keeps_bumps_out_until_it_lands_even_by_a_squash(project, clone, terminal, index):
+    project("a")
+    index.add("a", "1.2")
+    clone.commit({"a": "1.1"}, "Bump a (#1)")
+    terminal("revert", "1")
+    assert "a revert is open" in terminal("check")["message"]
+
+    clone.commit({"a": "1.0"}, "Go back (#2)")
+    terminal("check")
+    assert clone.read("a", "relbot/bump-a") == "1.2"
+    clone.commit({"a": "1.1"}, "Try again (#3)")
+    assert terminal("bump", "a", "1.2")["status"] == "done"
+
+
+def test_a_shallow_clone_says_that_it_cannot_see_roll_backs(project, clone, terminal, tmp_path):
+    project("a")
+    clone.commit({"unrelated": ""})
+    terminal.options[1] = tmp_path / "shallow"
+    clone.git("clone", "--quiet", "--depth=1", clone.path.as_uri(), str(tmp_path / "shallow"))
+    assert "git fetch --unshallow" in terminal("check", "--dry-run")["message"]
+
+
 def test_sources_are_asked_side_by_side_and_once(project, terminal, index, monkeypatch):
     names = [f"p{number}" for number in range(8)]
     twin = {"twin": {"source": {"pypi": "P0"}, "pins": {"file": "p0"}}}

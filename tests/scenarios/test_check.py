@@ -127,6 +127,22 @@ def test_the_reply_passes_on_what_github_refused(bot, github, index):
     assert markers.peek("proposal", repo.open_pulls[0].body)["requesters"] == []
 
 
+def test_a_retargeted_pr_is_left_and_one_of_a_dropped_dependency_is_closed(bot, github, index):
+    repo = host(github, index, "a", "b")
+    configure(bot, "a", "b")
+    bot.tick("schedule")
+    retargeted, dropped = repo.open_pulls
+    repo.create_branch("next", "main")
+    retargeted.change_base("next")
+    index.add("a", "1.2")
+    configure(bot, "a")
+
+    assert "someone changed its base" in bot.tick("schedule").message
+
+    assert [pull.read("a") for pull in repo.open_pulls] == ["1.1"]
+    assert "no longer configured" in bot.sticky(dropped, "check")
+
+
 def test_paused_and_dry_run_repositories_get_no_writes(bot, github, index):
     host(github, index, "a")
     for switch, status in {"paused": "unchanged", "dry_run": "planned"}.items():

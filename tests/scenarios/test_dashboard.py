@@ -28,10 +28,10 @@ def test_it_shows_errors_and_holds_and_takes_commands(bot, github, index):
     assert row(issue.body, "`c`")["State"] == "**error**"
 
     others = [row(issue.body, label) for label in ("`b`", "`c`")]
-    ask(bot, issue, '@bot hold a 1.1 -m "hangs | on H100" --until 2099-01-01')
     index.requests.clear()
-    reply = ask(bot, issue, "@bot check a")
-    assert f"Closed [#{pull.number}]" in reply
+    reply = ask(bot, issue, '@bot hold a 1.1 -m "hangs | on H100" --until 2099-01-01')
+    assert "I will now update or close that" in reply
+    assert (repo.open_pulls, "is held" in bot.sticky(pull, "check")) == ([], True)
     assert index.requests == ["/simple/a/"]
     held = row(issue.body, "`a`")
     assert held["Notes"] == "**Hold** on `1.1`, by `alice`, until 2099-01-01: hangs \\| on H100."
@@ -40,6 +40,9 @@ def test_it_shows_errors_and_holds_and_takes_commands(bot, github, index):
 
     bot.tick("schedule")
     assert row(issue.body, "`a`") == held
+
+    ask(bot, issue, "@bot unhold a")
+    assert "Hold" not in row(issue.body, "`a`")["Notes"]
 
 
 def test_a_closed_dashboard_is_not_replaced(bot, github, index):
