@@ -10,22 +10,29 @@ from bot.git import Commit
 from bot.rules import landings
 from bot.workflows.landed import Landing, OwnName, identity, landing_of
 from bot.workflows.pin_changes import MOST_PATHS, pin_changes
+from bot.workflows.ranges import Ranges
 from bot.workflows.revert_pins import without_pin_changes
 
 _MOST_PARTS = 250
 _MOST_RECENT = 500
 _HEAD_START = timedelta(days=60)  # a branch that has been still for longer than this cannot hold the change
+_REVERTS = ("--regexp-ignore-case", "--fixed-strings", "--grep=revert", "--grep=reapply", "--topo-order")
 
 
-def copy_on(ctx: Context, landing: Landing, tip: str, name: str) -> Landing | None:
+def copy_on(
+    ctx: Context, landing: Landing, tip: str, name: str, ranges: Ranges | None = None
+) -> Landing | None:
     """The change as the branch or tag `name` got it: itself, or a cherry-pick. It may be reverted there."""
     if ctx.git.commit(tip).committed < _began(ctx, landing) - _HEAD_START:
         return None
-    if picked := _picked(ctx, landing, name, tip, f"^{landing.after}"):
+    ranges, search = ranges or Ranges(ctx.git), _search(landing, _parts(ctx, landing))
+    if picked := _picked(ctx, landing, name, ranges.search(search, tip, landing.after)):
         return picked
-    if ctx.git.is_ancestor(landing.after, tip):
+    if ranges.reaches(tip, landing.after):
         return replace(landing, branch=name)
-    return _picked(ctx, landing, name, tip) if _was_reverted_before(ctx, landing, tip) else None
+    if _was_reverted_before(ctx, landing, tip, ranges):
+        return _picked(ctx, landing, name, ranges.search(search, tip))
+    return None
 
 
 def may_hold(ctx: Context, landing: Landing, tip: str) -> bool:
@@ -50,10 +57,10 @@ def _search(landing: Landing, parts: Sequence[Commit]) -> list[str]:
     return ["--fixed-strings", *(f"--grep={mark}" for mark in dict.fromkeys(marks) if mark)]
 
 
-def _picked(ctx: Context, landing: Landing, name: str, *revisions: str) -> Landing | None:
+def _picked(ctx: Context, landing: Landing, name: str, suspects: Sequence[Commit]) -> Landing | None:
     parts, is_ours = _parts(ctx, landing), OwnName(ctx)
     run: list[Commit] = []
-    for commit in ctx.git.log(*_search(landing, parts), *revisions):
+    for commit in suspects:
         if landings.is_revert(commit.message) and not any(landings.is_revert(part.message) for part in parts):
             continue
         copied = [part for part in parts if _is_copy(ctx, commit, part)]
@@ -67,19 +74,21 @@ def _picked(ctx: Context, landing: Landing, name: str, *revisions: str) -> Landi
     return None
 
 
-def _was_reverted_before(ctx: Context, landing: Landing, tip: str) -> bool:
+def _was_reverted_before(ctx: Context, landing: Landing, tip: str, ranges: Ranges) -> bool:
     """Between the cut and this landing: then the cut may hold an earlier landing of the same PR."""
     if landing.number is None or not landing.commits[0].parents:
         return False
-    reverts = reverts_in(ctx, f"{tip}..{landing.before}")
+    reverts = ranges.search(_REVERTS, landing.before, tip)
     is_ours = OwnName(ctx)
     return any(landing.number in landings.reverted_numbers(commit.message, is_ours) for commit in reverts)
 
 
-def holds(ctx: Context, landing: Landing, tip: str, name: str) -> Landing | None:
+def holds(
+    ctx: Context, landing: Landing, tip: str, name: str, ranges: Ranges | None = None
+) -> Landing | None:
     """As `copy_on`, but None where it has been reverted."""
-    copy = copy_on(ctx, landing, tip, name)
-    return copy if copy and reverted_by(ctx, copy, tip) is None else None
+    copy = copy_on(ctx, landing, tip, name, ranges)
+    return copy if copy and reverted_by(ctx, copy, tip, ranges) is None else None
 
 
 def _parts(ctx: Context, landing: Landing) -> list[Commit]:
@@ -111,15 +120,14 @@ def _is_whole_copy(ctx: Context, commit: Commit, landing: Landing, is_ours: OwnN
 
 def reverts_in(ctx: Context, *revisions: str) -> list[Commit]:
     """The commits that speak of a revert, newest first."""
-    search = ("--regexp-ignore-case", "--fixed-strings", "--grep=revert", "--grep=reapply")
-    return ctx.git.log(*search, "--topo-order", *revisions)
+    return ctx.git.log(*_REVERTS, *revisions)
 
 
-def reverted_by(ctx: Context, landing: Landing, tip: str) -> Commit | None:
+def reverted_by(ctx: Context, landing: Landing, tip: str, ranges: Ranges | None = None) -> Commit | None:
     """The commit that undid it, if that still stands at `tip`, which must hold `landing.after`."""
     if landing.after == tip:
         return None
-    later = reverts_in(ctx, f"{landing.after}..{tip}")
+    later = (ranges or Ranges(ctx.git)).search(_REVERTS, tip, landing.after)
     return _Reverts(ctx, OwnName(ctx)).of(landing, later) or _undone_silently(ctx, landing, tip)
 
 

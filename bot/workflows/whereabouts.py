@@ -8,6 +8,7 @@ from bot.rules.releases import Series
 from bot.workflows.candidates import find_candidate
 from bot.workflows.landed import ChangeRef, Landing, too_shallow
 from bot.workflows.pinned import read_pins
+from bot.workflows.ranges import Ranges, SharedRanges
 from bot.workflows.releases import Releases
 from bot.workflows.reverted import copy_on, holds, reverted_by
 from bot.workflows.transplant import pinned_values
@@ -23,25 +24,29 @@ def where_change(ctx: Context, change: ChangeRef) -> str:
     landing = candidate.originals[0] if len(candidate.originals) == 1 else candidate.landing
     releases = Releases(ctx)
     every_series = sorted({*releases.branches, *(version.series for version in releases.tags)})
-    sightings = [found for series in every_series if (found := _sighting(ctx, releases, landing, series))]
-    revert = reverted_by(ctx, landing, ctx.tip(landing.branch))
+    home = ctx.tip(landing.branch)
+    ranges = SharedRanges(ctx.git, [home, *map(ctx.tip, releases.branches.values()), *releases.tags.values()])
+    sightings = [_sighting(ctx, releases, landing, series, ranges) for series in every_series]
+    revert = reverted_by(ctx, landing, home, ranges)
     title = landing.pull.title if landing.pull else landings.title_of(landing.commits[-1].message)
     origin = say.origin(
         str(landing.ref), title, landing.branch, landing.after, revert.sha if revert else None
     )
-    return say.change(origin, sightings)
+    return say.change(origin, list(filter(None, sightings)))
 
 
-def _sighting(ctx: Context, releases: Releases, landing: Landing, series: Series) -> Sighting | None:
+def _sighting(
+    ctx: Context, releases: Releases, landing: Landing, series: Series, ranges: Ranges
+) -> Sighting | None:
     """A series whose branch has been deleted is seen through its last tag."""
     tags = {releases.tag_of(version): releases.tags[version] for version in releases.tagged_in(series)}
     branch = releases.branches.get(series)
     name, tip = (branch, ctx.tip(branch)) if branch else next(reversed(tags.items()))
-    copy = copy_on(ctx, landing, tip, name)
+    copy = copy_on(ctx, landing, tip, name, ranges)
     if copy is None:
         return None
-    revert = reverted_by(ctx, copy, tip)
-    first = next((tag for tag, commit in tags.items() if holds(ctx, landing, commit, tag)), None)
+    revert = reverted_by(ctx, copy, tip, ranges)
+    first = next((tag for tag, commit in tags.items() if holds(ctx, landing, commit, tag, ranges)), None)
     pick = copy.after if copy.original else None
     return Sighting(branch, pick, revert.sha if revert else None, first)
 

@@ -151,7 +151,8 @@ def test_where_a_change_is(clone, terminal, cut):
     undone = clone.commit({"a.py": "fixed\n", "c": ""}, picked, branch="release/2.1")
     revert = clone.commit({"a.py": "a\n"}, f"Undo\n\nThis reverts commit {undone}.", branch="release/2.1")
     clone.tag("v2.1.0", revert)
-    clone.tag("v2.2.0", fix)
+    clone.tag("v2.2.0-rc1", fix, annotated=True)
+    clone.git("-c", "user.name=T", "-c", "user.email=t@example.test", "tag", "-m", "", "v2.2.0", "v2.2.0-rc1")
     clone.create_branch("release/2.10")
     message = terminal("where", "#3")["message"]
     assert message.splitlines()[4:8] == [
