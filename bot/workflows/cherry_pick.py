@@ -17,6 +17,7 @@ from bot.workflows import propose, vetting
 from bot.workflows.bump import require_no_other_pull
 from bot.workflows.candidates import Candidate, landed_on_default
 from bot.workflows.eligibility import assess
+from bot.workflows.holds import active_holds
 from bot.workflows.landed import Landing, OwnName, landing_of
 from bot.workflows.pinned import read_pins
 from bot.workflows.regenerate import regenerate
@@ -46,7 +47,7 @@ def pick(ctx: Context, candidate: Candidate, landing: Landing, branch: str, plea
     if judgement.blocking and not plea.override:
         return refusal(ctx, candidate.name, judgement)
     slot = pick_slot(ctx, landing, branch)
-    trees = _finished_trees(ctx, slot, applied)
+    trees = _finished_trees(ctx, slot, applied, is_revert=landings.is_revert(landing.commits[-1].message))
     head = ctx.tip(branch)
     for commit, tree in zip(landing.commits, trees, strict=True):
         head = ctx.git.write_commit(
@@ -77,17 +78,23 @@ def _message(commit: Commit) -> str:
     return f"{message}{gap}{say.picked_from(commit.sha)}"
 
 
-def _finished_trees(ctx: Context, slot: propose.Slot, applied: Transplant) -> list[str]:
-    """The branch may have variants and generated files that the original bump never met."""
+def _finished_trees(ctx: Context, slot: propose.Slot, applied: Transplant, *, is_revert: bool) -> list[str]:
+    """The branch may have variants and generated files that the original bump never met.
+
+    A version may have been held since it landed. As on the default branch, no hold stops a revert.
+    """
     names = list(dict.fromkeys(move.name for move in applied.moves))
     if not names:
         return applied.trees
     require_no_other_pull(ctx, slot, names)
     branch = slot.base
-    declared = ctx.config_on(branch).dependencies
+    declared, standing = ctx.config_on(branch).dependencies, active_holds(ctx)
     for name, pinned in read_pins(ctx, ctx.tip(branch), {name: declared[name] for name in names}).items():
         variants = pinned.dependency.all_variants
-        needy = [move for move in applied.moves if move.name == name and variants[move.variant].requires]
+        moves = [move for move in applied.moves if move.name == name]
+        for move in [] if is_revert else moves:
+            vetting.require_permitted(ctx, pinned, move.target, standing)
+        needy = [move for move in moves if variants[move.variant].requires]
         vetting.require_existing(ctx, branch, pinned, needy)
     return [*applied.trees[:-1], regenerate(ctx, branch, applied.trees[-1], names)]
 

@@ -131,6 +131,19 @@ def test_pins_that_cannot_all_move_stop_the_pick(clone, terminal, cut, on_branch
     assert said in answer["message"]
 
 
+def test_a_hold_or_a_limit_stops_the_pick_of_a_bump_but_not_of_its_revert(clone, terminal, cut):
+    terminal.configure(dependencies={"lib": {"pins": [{"file": "pin"}], "allowed": "<1.0.1"}})
+    cut({"pin": "1.0.0\n"})
+    bump = clone.commit({"pin": "1.0.1\n"}, "Update (#3)")
+    assert "outside `allowed`" in terminal("cherry-pick", "3", *ONTO)["message"]
+    terminal("hold", "lib", "-m", "it hangs")
+    assert "unhold lib" in terminal("cherry-pick", "3", *ONTO, "--override", "please")["message"]
+    assert BRANCH not in clone.branches()
+    clone.create_branch("release/2.0")
+    clone.commit({"pin": "1.0.0\n"}, f'Revert "Update (#3)" (#4)\n\nThis reverts commit {bump}.')
+    assert terminal("cherry-pick", "4", *ONTO)["status"] == "done"
+
+
 def test_a_dependency_is_in_one_open_pr_at_a_time(clone, terminal, cut):
     terminal.configure(dependencies={"lib": {"pins": [{"file": "pin"}]}})
     cut({"pin": "1.0.0\n"})
