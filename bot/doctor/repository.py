@@ -12,7 +12,7 @@ from bot.context import Context
 from bot.doctor.findings import attempt, failed
 from bot.errors import Outage, RelbotError
 from bot.model import Finding, Role
-from bot.replies.text import code, count, suggestion
+from bot.replies.text import code, codes, count, suggestion
 from bot.rules import labels as label_rules
 from bot.workflows.validation import mistakes_in
 
@@ -91,24 +91,28 @@ def labels(ctx: Context) -> Iterator[Finding]:
 
 
 def reviewers(ctx: Context) -> Iterator[Finding]:
-    named = (name for dependency in ctx.config.dependencies.values() for name in dependency.reviewers)
-    for name in label_rules.distinct(named):
-        yield from attempt(f"reviewer {name}", _reviewer(ctx, name))
+    config = ctx.config
+    named = {
+        "reviewers": [name for dependency in config.dependencies.values() for name in dependency.reviewers],
+        "merge.rules": [name for rule in config.merge.rules for name in rule.approvers],
+        "release.managers": list(config.release.managers),
+    }
+    for name in label_rules.distinct(name for names in named.values() for name in names):
+        keys = codes(key for key, names in named.items() if name in names)
+        yield from attempt(f"reviewer {name}", _reviewer(ctx, name, keys))
 
 
-def _reviewer(ctx: Context, name: str) -> Iterator[Finding]:
+def _reviewer(ctx: Context, name: str, keys: str) -> Iterator[Finding]:
     organisation = name.rpartition("/")[0]
     problem = None
     if organisation and organisation.lower() != ctx.name.partition("/")[0].lower():
-        problem = "A team of another organisation cannot review here. Take it out of `reviewers`."
+        problem = f"A team of another organisation cannot review here. Take it out of {keys}."
     elif organisation and not ctx.hub.team_exists(name):
-        problem = (
-            "There is no such team. Correct `reviewers`, or let the bot read the organisation's members."
-        )
+        problem = f"There is no such team. Correct {keys}, or let the bot read the organisation's members."
     elif not organisation and ctx.is_bot(name):
-        problem = "The bot cannot review its own PRs. Name someone else in `reviewers`."
+        problem = f"The bot's own review never counts. Name someone else in {keys}."
     elif not organisation and ctx.role_of(name) is Role.NONE:
-        problem = "Nobody of that name has access here. Invite them, or correct `reviewers`."
+        problem = f"Nobody of that name has access here. Invite them, or correct {keys}."
     elif not organisation and ctx.role_of(name) is Role.READ and not ctx.hub.info().private:
         doubt = (
             "Anyone can read a public repository. Check that they are a collaborator, as reviewers must be."

@@ -90,6 +90,7 @@ def test_every_failure_is_listed_with_its_fix(github, repo, doctor):
         repositories=["acme/absent", "acme/torchlet", "acme/second"],
         labels={"bump": ["dependency s"]},
         dependencies={"pillow": PILLOW, "nccl": broken},
+        merge={"rules": [{"approvers": ["acme/lost"]}]},
         run={"commands": {"nccl": [["true"]]}},
     )
 
@@ -106,6 +107,7 @@ def test_every_failure_is_listed_with_its_fix(github, repo, doctor):
         "labels": "Did you mean `dependencies`? To create it, run `gh label create 'dependency s'",
         "reviewer nobody": "Invite them",
         "reviewer acme/gone": "no such team",
+        "reviewer acme/lost": "Correct `merge.rules`",
         "reviewer other/team": "another organisation",
         "companions of nccl": "Add it",
         "acme/second: permission workflows": "Grant it",
