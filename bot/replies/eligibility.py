@@ -7,7 +7,7 @@ from bot.forge.records import Issue
 from bot.model import Role
 from bot.replies.bump import command
 from bot.replies.text import bullets, clip, code, codes, link, paragraphs, plain, series, table
-from bot.rules.eligibility import Facts, Judgement
+from bot.rules.eligibility import Facts, Judgement, Verdict
 from bot.rules.releases import CATEGORIES, ReleaseVersion
 
 _HEADLINES = {
@@ -90,6 +90,25 @@ def _ways_out(facts: Facts, failed: set[str], prefix: str) -> Iterator[str]:
 def how_to_override(role: Role) -> str:
     return (
         f"I opened nothing. Someone with {role} access can go ahead, on the record, with `--override REASON`."
+    )
+
+
+def how_to_clear(verdict: Verdict, prefix: str) -> str:
+    """For a PR that is open against the release branch."""
+    if verdict == "manager-call":
+        return "An approving review settles it, from a release manager who did not ask for this PR."
+    override = code(f"{prefix} eligible --override REASON")
+    return f"A maintainer can let it in, on the record, by commenting {override} on it."
+
+
+def own_revert() -> str:
+    return "It is one of my reverts, which may merge whatever the verdict."
+
+
+def changed_before_override(head: str) -> str:
+    return (
+        f"The PR may have changed since you wrote that, so I overrode nothing. Its head is {code(head[:7])}. "
+        "If that is what you meant, ask again."
     )
 
 

@@ -1,16 +1,20 @@
 """Judges a PR against a release branch, and keeps its comment and its `relbot/release` status true."""
 
 from dataclasses import asdict, dataclass, replace
-from typing import Any
 
 from bot.context import Context
 from bot.forge.records import PullRequest
-from bot.model import OWN_PREFIX, Finding, Role
+from bot.markers import Content
+from bot.model import Finding, Role
 from bot.replies import eligibility as say
+from bot.replies.text import paragraphs
 from bot.rules.eligibility import Judgement, Verdict
+from bot.rules.merge.approval import standing_reviews
 from bot.rules.releases import ReleaseVersion, parse_release
-from bot.workflows.candidates import Candidate, fingerprint, proposed
+from bot.workflows.candidates import fingerprint, proposed
 from bot.workflows.eligibility import Claim, assess
+from bot.workflows.overrides import Override
+from bot.workflows.own_pulls import is_own_revert, requesters
 from bot.workflows.provenance import provenance
 from bot.workflows.rebase import rebased_from
 from bot.workflows.releases import Releases
@@ -24,10 +28,10 @@ STICKY = "eligibility"
 @dataclass(frozen=True)
 class ReleaseJudgement:
     judgement: Judgement
-    overridden_by: str | None = None  # an override that still holds for this very change
-    override_reason: str | None = None
+    override: Override | None = None  # that still holds for this very change
     lapsed_override: str | None = None  # who gave one that no longer holds
     approved_by: str | None = None  # the release manager who settled a `manager-call`, at this head
+    is_own_revert: bool = False
 
     @property
     def verdict(self) -> Verdict:
@@ -40,56 +44,62 @@ class ReleaseJudgement:
     @property
     def is_cleared(self) -> bool:
         """Whether the release rules let it merge."""
-        return self.verdict == "eligible" or bool(self.overridden_by or self.approved_by)
+        return self.verdict == "eligible" or bool(self.override or self.approved_by or self.is_own_revert)
 
     @property
     def summary(self) -> str:
         """One line of plain text."""
-        return say.status_line(self.judgement, self.overridden_by, self.approved_by)
+        return say.status_line(self.judgement, self.override.by if self.override else None, self.approved_by)
 
     def report(self, prefix: str, name: str) -> str:
         notes = [
-            self.overridden_by and say.overridden(self.overridden_by, str(self.override_reason)),
+            say.overridden(self.override.by, self.override.reason) if self.override else None,
             self.lapsed_override and say.lapsed(self.lapsed_override),
             self.approved_by and say.approved(self.approved_by),
+            say.own_revert() if self.is_own_revert and self.verdict != "eligible" else None,
         ]
-        return say.report(name, self.judgement, *notes, prefix=None if self.is_cleared else prefix)
-
-
-def judge_release_pull(ctx: Context, pull: PullRequest) -> ReleaseJudgement:
-    """A fresh look at an open PR whose base is a release branch. Writes nothing."""
-    return ReleasePull(ctx, pull).judge()
+        if self.is_cleared:
+            return say.report(name, self.judgement, *notes)
+        return paragraphs(
+            say.report(name, self.judgement, *notes, prefix=prefix), say.how_to_clear(self.verdict, prefix)
+        )
 
 
 class ReleasePull:
+    """An open PR whose base is a release branch."""
+
     def __init__(self, ctx: Context, pull: PullRequest) -> None:
         self._ctx = ctx
         self._pull = pull
         self._sticky = Sticky(ctx, pull.number, STICKY)
 
     def judge(self, claim: Claim | None = None, version: ReleaseVersion | None = None) -> ReleaseJudgement:
+        """A fresh look, by default for the release that merging it now would put it in. Writes nothing."""
         ctx, pull = self._ctx, self._pull
         record = provenance(ctx, pull)
         facts = record.facts if record else {}
         claim = self._stated(claim).over(Claim(**facts.get("claim", {})))
-        if record and pull.branch.startswith(f"{OWN_PREFIX}revert-"):  # its `-c` says something else
+        if is_revert := is_own_revert(ctx, pull):  # its `-c` says something else
             claim = claim.over(Claim("release"))
-        releases = Releases(ctx)
-        candidate = proposed(ctx, pull)
+        releases, candidate = Releases(ctx), proposed(ctx, pull)
         judgement = assess(ctx, candidate, releases.window(version or self._version(releases)), claim)
-        result = ReleaseJudgement(judgement)
-        if override := facts.get("override"):
-            if self._still_holds(override, candidate, judgement):
-                return ReleaseJudgement(judgement, override["by"], override["reason"])
-            result = replace(result, lapsed_override=override["by"])
+        result = ReleaseJudgement(judgement, is_own_revert=is_revert)
+        if stored := list(filter(None, [self._state.get("override"), facts.get("override")])):
+            change, overrides = self._change(), [Override(**each) for each in stored]
+            if holding := next((each for each in overrides if each.covers(judgement, change)), None):
+                return replace(result, override=holding)
+            result = replace(result, lapsed_override=overrides[0].by)
         return replace(result, approved_by=self._approver()) if result.verdict == "manager-call" else result
 
-    def publish(self, claim: Claim | None = None) -> ReleaseJudgement:
-        """`claim` is kept for later looks."""
+    def publish(self, claim: Claim | None = None, override: str | None = None) -> ReleaseJudgement:
+        """`claim` is kept for later looks, as is the reason to `override`, from someone who may."""
         ctx, pull = self._ctx, self._pull
-        result = self.judge(claim)
-        status = [pull.head, result.summary]
-        if (self._sticky.state or {}).get("status") != status:
+        result, state = self.judge(claim), self._state | {"claim": asdict(self._stated(claim))}
+        if override and result.verdict != "eligible":
+            given = Override.given(ctx, override, result.judgement, self._change())
+            result, state["override"] = replace(result, override=given, lapsed_override=None), asdict(given)
+        state["status"] = [pull.head, result.is_cleared, result.summary]
+        if self._state.get("status") != state["status"]:
             is_no = result.verdict == "not-eligible"
             set_own_status(
                 ctx,
@@ -98,34 +108,39 @@ class ReleasePull:
                 "success" if result.is_cleared else "failure" if is_no else "pending",
                 result.summary,
             )
-        state = {"status": status, "claim": asdict(self._stated(claim))}
         self._sticky.show(result.report(f"@{ctx.config.mention}", "This PR"), state)
         return result
 
+    @property
+    def _state(self) -> Content:
+        return self._sticky.state or {}
+
     def _stated(self, claim: Claim | None) -> Claim:
-        return (claim or Claim()).over(Claim(**(self._sticky.state or {}).get("claim", {})))
+        return (claim or Claim()).over(Claim(**self._state.get("claim", {})))
+
+    def _change(self) -> str:
+        ctx, pull = self._ctx, self._pull
+        before = ctx.git.merge_base(ctx.tip(pull.base), pull.head) or ctx.git.empty_tree()
+        return fingerprint(ctx, before, pull.head)
 
     def _version(self, releases: Releases) -> ReleaseVersion:
+        """A later milestone is no way past the cut-off of the release that is being made."""
         upcoming, planned = releases.next_on(self._pull.base), parse_release(self._pull.milestone or "")
-        return planned if planned and planned.series == upcoming.series else upcoming
-
-    def _still_holds(self, override: dict[str, Any], candidate: Candidate, judgement: Judgement) -> bool:
-        """It covers one change on one branch, and only the objections that its giver saw."""
-        return bool(
-            override["branch"] == self._pull.base
-            and all(override["rules"].get(each.rule) == each.result for each in judgement.blocking)
-            and override["change"] == fingerprint(self._ctx, candidate.before, candidate.after)
-        )
+        return min(planned, upcoming) if planned and planned.series == upcoming.series else upcoming
 
     def _approver(self) -> str | None:
-        reviews = self._ctx.hub.reviews(self._pull.number)
-        latest = {each.author: each for each in reviews if each.state not in ("COMMENTED", "PENDING")}
-        heads = {self._pull.head, *(rebased_from(self._ctx, self._pull) if latest else ())}
-        for login, review in latest.items():
-            is_current = review.state == "APPROVED" and review.commit in heads
-            if is_current and not review.by_bot and not self._ctx.is_bot(login) and self._is_manager(login):
-                return login
-        return None
+        ctx, pull = self._ctx, self._pull
+        approvals = [
+            each for each in standing_reviews(ctx.hub.reviews(pull.number)) if each.state == "APPROVED"
+        ]
+        if not approvals:
+            return None
+        heads = {pull.head, *rebased_from(ctx, pull)}
+        interested = {login.lower() for login in (pull.author, *(requesters(ctx, pull) or ()))}
+        logins = (each.author for each in approvals if each.commit in heads and not ctx.is_bot(each.author))
+        return next(
+            (each for each in logins if each.lower() not in interested and self._is_manager(each)), None
+        )
 
     def _is_manager(self, login: str) -> bool:
         ctx = self._ctx

@@ -14,6 +14,7 @@ from bot.rules.releases import Category, ReleaseVersion, names_release
 from bot.workflows.bump import Extras, Plan, propose_bump
 from bot.workflows.candidates import Candidate, fingerprint
 from bot.workflows.eligibility import Claim, assess, claimed
+from bot.workflows.overrides import Override
 from bot.workflows.regenerate import regenerate
 from bot.workflows.releases import Releases
 from bot.workflows.sticky import Sticky
@@ -50,15 +51,9 @@ def release_extras(ctx: Context, judgement: Judgement, plea: Plea, final_tree: C
     is_flagged = judgement.verdict != "eligible"
     note = say.flagged(config.managers) if is_flagged else None
     if plea.override and is_flagged:
-        by = ctx.request.actor or ctx.author.name
-        note = say.overridden(by, plea.override)
-        facts["override"] = {
-            "by": by,
-            "reason": plea.override,
-            "branch": window.branch,
-            "rules": {finding.rule: finding.result for finding in judgement.blocking},
-            "change": fingerprint(ctx, ctx.tip(window.branch), final_tree()),
-        }
+        change = fingerprint(ctx, ctx.tip(window.branch), final_tree())
+        override = Override.given(ctx, plea.override, judgement, change)
+        note, facts["override"] = say.overridden(override.by, override.reason), asdict(override)
     return Extras(
         opening=[say.report("This change", judgement, note)],
         labels=[*config.labels, *(config.manager_labels if is_flagged else ())],

@@ -23,6 +23,10 @@ def job(name, state="passed", detail=""):
     return CiJob((Check("run", 1, name, state, detail, None, "", None),))
 
 
+def status(name, state="passed"):
+    return CiJob((Check("status", 1, name, state, "", None, "", None),))
+
+
 def failure(name, evidence=Evidence.PASSES_ON_MERGE_BASE):
     return Failure(job(name, "failed"), evidence)
 
@@ -123,6 +127,27 @@ def test_what_force_skips(changes, why):
 )
 def test_what_may_merge(changes):
     assert unmet(**changes) == []
+
+
+@pytest.mark.parametrize(
+    "demand",
+    [{"branch": BranchRules(required_checks=("relbot/pins",))}, {"rules": (Rule(checks=("relbot/pins",)),)}],
+)
+def test_the_bots_own_status_counts_where_it_is_required(demand):
+    states = ("passed", "pending", "failed")
+    assert [unmet(ci=ci(own=(status("relbot/pins", state),)), **demand) for state in states] == [
+        [],
+        [Why.CHECKS_PENDING],
+        [Why.OWN_STATUS_FAILED],
+    ]
+    assert unmet(**demand) == [Why.CHECKS_MISSING]
+
+
+def test_the_bots_own_status_is_not_ci():
+    alone = ci(passed=(), own=(status("relbot/pins"),))
+    assert unmet(ci=alone, rules=(Rule(checks=("*",)),)) == [Why.CHECKS_MISSING]
+    assert unmet(ci=alone, branch=BranchRules(required_checks=("relbot/pins",))) == [Why.NO_CHECKS]
+    assert unmet(ci=ci(own=(status("relbot/pins", "failed"),))) == []
 
 
 def test_ignored_failures_do_not_use_up_the_limit():

@@ -27,6 +27,7 @@ _SENTENCES = {
     Why.DEPENDENCY_OPEN: "{names} must land first (`Depends-On`).",
     Why.BLOCKING_ISSUE: "{issues} must be closed: until then only reverts and `merge -f` go through.",
     Why.CHECKS_FAILED: "CI failed. Fix it, run it again ({retry}) or go past it ({ignore}).\n{failures}",
+    Why.OWN_STATUS_FAILED: "The required {names} failed. Its description says what to mend.",
     Why.TOO_MANY_EXCUSED: "There are more unrelated failures than `merge.max_excused` allows: {names}. "
     "Rebase, or go past them with {ignore}.",
     Why.CHECKS_PENDING: "{names} must finish.",

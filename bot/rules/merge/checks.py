@@ -9,6 +9,7 @@ from bot.rules.merge.facts import Facts, Rule, Unmet, Waivers, Why
 from bot.rules.triage import Failure, Triage, is_unstable
 
 _ON_HOLD = "waiting"  # for an environment's reviewers
+_JUDGED_AFRESH = f"{OWN_PREFIX}release"  # so that a forged or stale status decides nothing
 
 
 @dataclass(frozen=True)
@@ -25,8 +26,13 @@ def judge_ci(facts: Facts, rule: Rule, waivers: Waivers) -> CiVerdict:
         return CiVerdict()
     ci = facts.ci or Triage(facts.pull.head, None)
     required = _required(ci, facts.branch.required_checks, rule.checks or ())
-    needs_all = not required and rule.checks is None
-    counted = _counted(ci, required.values(), needs_all, facts.unstable)
+    own = [job for jobs in required.values() for job in jobs if job.is_own]
+    needs_all = rule.checks is None and all(name.startswith(OWN_PREFIX) for name in required)
+    counted = _counted(ci, required.values(), needs_all, facts.unstable) - set(own)
+    pending = [
+        *(job for job in ci.pending if job in counted),
+        *(job for job in own if job.check.state == "pending"),
+    ]
     failures = [each for each in ci.failures if each.job in counted]
     ignored = tuple(each for each in failures if each.job.full_name in waivers.ignored and not each.excused)
     excused = tuple(each for each in failures if each.excused)
@@ -35,8 +41,9 @@ def judge_ci(facts: Facts, rule: Rule, waivers: Waivers) -> CiVerdict:
     failed = tuple(each for each in new if not each.undecided)
     found = {
         Why.CHECKS_FAILED: _names(each.job for each in failed),
+        Why.OWN_STATUS_FAILED: _names(job for job in own if job.check.state == "failed"),
         Why.TOO_MANY_EXCUSED: _names(charged) if len(charged) > waivers.most_excused else (),
-        Why.CHECKS_PENDING: _names(job for job in ci.pending if job in counted),
+        Why.CHECKS_PENDING: _names(pending),
         Why.CHECKS_UNDECIDED: _names(each.job for each in new if each.undecided),
         Why.CHECKS_MISSING: tuple(name for name, jobs in required.items() if not jobs),
         Why.CIFLOW_SILENT: tuple(tag.rpartition("/")[0] for tag in ci.idle_tags),
@@ -51,12 +58,17 @@ def judge_ci(facts: Facts, rule: Rule, waivers: Waivers) -> CiVerdict:
 def _required(ci: Triage, by_branch: Sequence[str], by_rule: Sequence[str]) -> dict[str, list[CiJob]]:
     """A branch names its checks exactly. A rule may use `*`, or name a whole workflow.
 
-    The bot's own statuses are left out: they are not CI, and what they say is judged afresh.
+    The bot's own statuses are not CI, so they count only where they are named as such.
     """
-    found = {name: [job for job in ci.jobs if job.name == name] for name in by_branch}
+
+    def among(name: str) -> Sequence[CiJob]:
+        return ci.own if name.startswith(OWN_PREFIX) else ci.jobs
+
+    found = {name: [job for job in among(name) if job.name == name] for name in by_branch}
     for glob in by_rule:
-        found[glob] = [job for job in ci.jobs if job.matches(glob) or job.matches(f"{glob} / *")]
-    return {name: jobs for name, jobs in found.items() if not name.startswith(OWN_PREFIX)}
+        found[glob] = [job for job in among(glob) if job.matches(glob) or job.matches(f"{glob} / *")]
+    found.pop(_JUDGED_AFRESH, None)
+    return found
 
 
 def _counted(

@@ -23,6 +23,7 @@ class Why(StrEnum):
     DEPENDENCY_UNKNOWN = "dependency-unknown"
     DEPENDENCY_CLOSED = "dependency-closed"
     CHECKS_FAILED = "checks-failed"
+    OWN_STATUS_FAILED = "own-status-failed"
     TOO_MANY_EXCUSED = "too-many-excused"
     DEPENDENCY_OPEN = "dependency-open"
     BLOCKING_ISSUE = "blocking-issue"

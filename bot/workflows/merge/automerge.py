@@ -10,9 +10,10 @@ from bot.rules.merge.decision import decide
 from bot.rules.merge.facts import Waivers
 from bot.rules.moves import moves_in
 from bot.workflows.holds import active_holds
-from bot.workflows.merge.gather import gather, is_untouched, own_commits
+from bot.workflows.merge.gather import gather
 from bot.workflows.merge.land import land
 from bot.workflows.merge.record import Record
+from bot.workflows.own_pulls import is_untouched, own_commits
 from bot.workflows.provenance import provenance
 from bot.workflows.sticky import Sticky
 

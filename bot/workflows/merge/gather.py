@@ -5,20 +5,18 @@ import re
 from bot.context import Context
 from bot.errors import Refused
 from bot.forge.records import BranchRules, PullRequest
-from bot.git import Commit
-from bot.model import OWN_PREFIX, Role
+from bot.model import Role
 from bot.replies.text import code
 from bot.rules.merge.approval import standing_reviews
 from bot.rules.merge.facts import Facts, Reviewer, Rule
 from bot.workflows.merge.dependencies import Dependencies
-from bot.workflows.provenance import is_own, provenance
+from bot.workflows.own_pulls import is_own_revert, requesters
 from bot.workflows.pull_heads import fetch_head
 from bot.workflows.rebase import rebased_from
-from bot.workflows.release_pulls import judge_release_pull
+from bot.workflows.release_pulls import STATUS, ReleasePull
 from bot.workflows.triage import triage
 
 _GHSTACK_HEAD = re.compile(r"gh/[^/]+/\d+/head")
-_REQUESTED_BY = re.compile(r"^Requested-by: (\S+)$", re.MULTILINE)
 
 
 def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> Facts:
@@ -26,9 +24,8 @@ def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> Facts:
     config, branch = ctx.config.merge, ctx.hub.branch_rules(pull.base)
     rules = tuple(Rule(each.name, each.paths, each.approvers, each.checks) for each in config.rules)
     dependencies = Dependencies(ctx, pull)
-    is_revert = pull.branch.startswith(f"{OWN_PREFIX}revert-") and is_untouched(ctx, pull)
     blocking = ctx.hub.issues(label=config.blocking_label) if config.blocking_label else []
-    ineligible = None if is_revert else _ineligibility(ctx, pull)
+    ineligible = _ineligibility(ctx, pull, branch)
     ci = triage(ctx, pull) if with_ci else None
     reviewers = _reviewers(ctx, pull, rules)  # late, so that a dismissal has little time to slip by
     has_older_approval = any(each.approves and each.commit != pull.head for each in reviewers)
@@ -39,9 +36,9 @@ def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> Facts:
         files=_changed_files(ctx, pull),
         reviewers=reviewers,
         earlier_heads=tuple(rebased_from(ctx, pull)) if has_older_approval else (),
-        requesters=_requesters(ctx, pull),
+        requesters=requesters(ctx, pull),
         is_stacked=_is_stacked(ctx, pull, branch),
-        is_revert=is_revert,
+        is_revert=is_own_revert(ctx, pull),
         ci=ci,
         unstable=ctx.config.ci.unstable,
         dependencies=dependencies.states(),
@@ -49,20 +46,6 @@ def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> Facts:
         blocking_issues=tuple(issue.number for issue in blocking if not issue.is_pull),
         ineligible=ineligible,
     )
-
-
-def own_commits(ctx: Context, pull: PullRequest) -> list[Commit]:
-    """Oldest first."""
-    fetch_head(ctx, pull)
-    return ctx.git.log("--reverse", f"{ctx.tip(pull.base)}..{pull.head}")
-
-
-def is_untouched(ctx: Context, pull: PullRequest) -> bool:
-    """The bot's PR, just as its signed record says that it pushed it."""
-    known = provenance(ctx, pull)
-    if known is None or known.touched or known.head != pull.head:
-        return False
-    return all(commit.committer == ctx.committer for commit in own_commits(ctx, pull))
 
 
 def _changed_files(ctx: Context, pull: PullRequest) -> tuple[str, ...]:
@@ -88,17 +71,6 @@ def _reviewers(ctx: Context, pull: PullRequest, rules: tuple[Rule, ...]) -> tupl
     )
 
 
-def _requesters(ctx: Context, pull: PullRequest) -> tuple[str, ...] | None:
-    """The commits are read too, since an older marker, which names fewer people, can be pasted back."""
-    if not is_own(ctx, pull):
-        return ()
-    if (known := provenance(ctx, pull)) is None:
-        return None
-    commits = own_commits(ctx, pull)
-    named = [login for commit in commits for login in _REQUESTED_BY.findall(commit.message)[-1:]]
-    return (*known.requesters, *named)
-
-
 def _is_stacked(ctx: Context, pull: PullRequest, branch: BranchRules) -> bool:
     """A lasting branch may be the head of a PR too, which makes no stack."""
     if pull.stacked or _GHSTACK_HEAD.fullmatch(pull.branch):
@@ -107,8 +79,10 @@ def _is_stacked(ctx: Context, pull: PullRequest, branch: BranchRules) -> bool:
     return not is_lasting and ctx.hub.open_pull_from(pull.base) is not None
 
 
-def _ineligibility(ctx: Context, pull: PullRequest) -> str | None:
-    """Judged afresh, since any writer can forge the status."""
-    if not ctx.is_release_branch(pull.base) or (judged := judge_release_pull(ctx, pull)).is_cleared:
+def _ineligibility(ctx: Context, pull: PullRequest, branch: BranchRules) -> str | None:
+    """Judged afresh, since any writer can forge the status. GitHub would go by a stale one, though."""
+    if not ctx.is_release_branch(pull.base):
         return None
-    return judged.report(ctx.command_prefix, f"#{pull.number}")
+    is_read_by_github = STATUS in branch.required_checks and ctx.queue and not ctx.dry_run
+    judged = ReleasePull(ctx, pull).publish() if is_read_by_github else ReleasePull(ctx, pull).judge()
+    return None if judged.is_cleared else judged.report(ctx.command_prefix, f"#{pull.number}")

@@ -7,7 +7,7 @@ from bot.replies.merge import commit as wording
 from bot.replies.merge import progress as say
 from bot.rules.merge.decision import Decision
 from bot.rules.merge.requests import Order
-from bot.workflows.merge.gather import own_commits
+from bot.workflows.own_pulls import own_commits
 from bot.workflows.provenance import is_own
 
 
