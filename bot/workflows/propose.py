@@ -118,7 +118,10 @@ def _makes_same_change(ctx: Context, slot: Slot, commit: str) -> bool:
     """The base may have moved since. A branch that no longer merges cleanly is not the same."""
     if slot.own_commit is None:
         return False
-    base, tree = ctx.tip(slot.base), ctx.git.commit(commit).tree
+    made = ctx.git.commit(commit)
+    if made.subject != slot.own_commit.subject and not slot.touched:  # a re-land over a leftover branch
+        return False
+    base, tree = ctx.tip(slot.base), made.tree
     fork_point = ctx.git.merge_base(base, slot.own_commit.sha)
     if fork_point in (base, None):
         return slot.own_commit.tree == tree
