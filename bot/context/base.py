@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bot.config import REPO_CONFIG, Config, load_repo_config
-from bot.errors import Invalid, Refused, RelbotError, Withheld
+from bot.errors import Failed, Invalid, Refused, Withheld
 from bot.forge.protocol import Forge, Hub
 from bot.forge.records import PullRequest
 from bot.git import Mirror, Repository
@@ -41,8 +41,10 @@ class Context(ABC):
         self.progress = progress
         self.dry_run_asked = False
         self.writes = 0
+        self.acting_for: str | None = None  # for the audit log, where the request has no actor
         self.once = Once()  # for git reads that the threads of a check would repeat
         self._is_answering = False
+        self._policy_failure: Failed | None = None
         self._roles: dict[str, Role] = {}
         self._pulls: dict[int, PullRequest | None] = {}
 
@@ -155,6 +157,7 @@ class Context(ABC):
         if (held := self.role_of(login)) < needed:
             has = f"has {held} access" if held else "has no access"
             raise Refused(f"{code(action)} needs {needed} access to {code(self.name)}; {code(login)} {has}.")
+        self.acting_for = login
 
     def pull(self, number: int) -> PullRequest:
         """The PR as first seen in this job. For a new look, ask `hub`."""
@@ -171,8 +174,14 @@ class Context(ABC):
         """The policy; or the operator's where the repository's cannot be read, so as to say why."""
         try:
             return self.config
-        except RelbotError:
+        except Failed as failure:
+            self._policy_failure = failure
             return self.operator if self.hosted else Config()
+        except Invalid:
+            return self._config_despite_mistakes()
+
+    def _config_despite_mistakes(self) -> Config:
+        return Config()
 
     @property
     def dry_run(self) -> bool:
@@ -187,9 +196,11 @@ class Context(ABC):
         """Every write to git or GitHub passes through here."""
         if self.paused or (self.dry_run and not self._is_answering):
             raise Withheld(action, self.paused)
+        if self._policy_failure and not self._is_answering:  # the repository's own file may say `paused`
+            raise self._policy_failure
         yield
         self.writes += 1
-        asked_by = self.request.actor or self.request.origin
+        asked_by = self.request.actor or self.acting_for or self.request.origin
         audit.info(action, extra={"repo": self.name, "asked_by": asked_by, "request": self.request.id})
 
     @contextmanager

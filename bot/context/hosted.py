@@ -1,12 +1,15 @@
 """A request on a GitHub repository."""
 
+import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
 
 from bot.config import REPO_CONFIG, Config, load_repo_config
 from bot.context.base import Context, utc_now
+from bot.errors import Invalid
 from bot.forge.protocol import Hub
 from bot.git import Mirror
 from bot.git.remote import Remote
@@ -98,6 +101,13 @@ class HostedContext(Context):
         return (
             self.operator.overlaid_with(load_repo_config(self._own_file)) if self._own_file else self.operator
         )
+
+    def _config_despite_mistakes(self) -> Config:
+        """A mistake elsewhere in the repository's file must not lift its `paused` or `dry_run`."""
+        switches = re.findall(rb"(?m)^(?:paused|dry_run):.*", self._own_file or b"")
+        with suppress(Invalid):
+            return self.operator.overlaid_with(load_repo_config(b"\n".join(switches)))
+        return self.operator
 
     @property
     def config_file(self) -> tuple[str, bytes | None]:

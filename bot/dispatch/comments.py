@@ -7,7 +7,7 @@ from functools import partial
 from bot import commands, markers
 from bot.context import Context
 from bot.dispatch.boundary import execute, guarded
-from bot.errors import Failed, Invalid, Outage
+from bot.errors import Failed, Invalid, Outage, Rejected
 from bot.grammar.words import split
 from bot.model import CommandComment, CommandLine, Outcome, Role, Status, combined
 from bot.replies import dispatch as say
@@ -15,20 +15,31 @@ from bot.rules.flood import FloodGuard
 
 MOST_COMMANDS = 10
 _CLOCK_SLACK = timedelta(minutes=1)
+_FLOODED = Outcome(Status.REFUSED, "Ignored: too many commands from people without triage access.")
 
 
 def answer(ctx: Context, comment: CommandComment, flood: FloodGuard, *, may_wait: bool) -> Outcome:
-    return guarded(partial(_answer, ctx, comment, flood, may_wait), ctx.request.id, may_wait=may_wait)
+    def answer_or_wait() -> Outcome:
+        try:
+            return _answer(ctx, comment, flood, may_wait)
+        except Rejected as refusal:
+            if refusal.status == 401:  # no reply can be posted until the operator mends the credentials
+                raise Outage(str(refusal)) from None
+            raise
+
+    return guarded(answer_or_wait, ctx.request.id, may_wait=may_wait)
 
 
 def _answer(ctx: Context, comment: CommandComment, flood: FloodGuard, may_wait: bool) -> Outcome:
     if ctx.is_bot(comment.author):
         return Outcome(Status.UNCHANGED, "Ignored: the bot's own comment.")
-    if _is_flood(ctx, comment, flood):
-        return Outcome(Status.REFUSED, "Ignored: too many commands from people without triage access.")
+    if flood.is_silenced(ctx.name, comment.author, ctx.now()):
+        return _FLOODED
     lines = _addressed(ctx, comment, may_wait)
     if not lines:
         return Outcome(Status.UNCHANGED, "Ignored: addressed to someone else.")
+    if _is_flood(ctx, comment, flood):
+        return _FLOODED
     if ctx.paused:
         return Outcome(Status.REFUSED, "Ignored: relbot is paused here.")
     if is_answered(ctx, comment):
@@ -49,8 +60,6 @@ def _answer(ctx: Context, comment: CommandComment, flood: FloodGuard, may_wait: 
 
 
 def _is_flood(ctx: Context, comment: CommandComment, flood: FloodGuard) -> bool:
-    if flood.is_silenced(ctx.name, comment.author, ctx.now()):
-        return True
     try:
         role = ctx.role_of(comment.author)
     except Outage:

@@ -27,7 +27,7 @@ def notify(ctx: Context, event: Event, *, may_wait: bool) -> Outcome:
 
 
 def _tell(listener: listeners.Listener, ctx: Context, event: Event) -> Outcome:
-    writes_before = ctx.writes
+    writes_before, ctx.acting_for = ctx.writes, event.sender
     return listener.listen(ctx, event) or (
         _NOTHING if ctx.writes == writes_before else Outcome(Status.DONE, "")
     )

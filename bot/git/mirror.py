@@ -7,14 +7,14 @@ import re
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager, nullcontext, suppress
 from datetime import timedelta
 from pathlib import Path
 
 from bot.errors import Failed, Moved, Outage
 from bot.git.remote import Remote, push_failure
 from bot.git.repository import Repository, checked_name, describe_move
-from bot.git.runner import Damaged, Result, Runner, failure
+from bot.git.runner import Damaged, DiskFull, Result, Runner, failure
 from bot.model import OWN_PREFIX, WriteGate
 from bot.replies.text import code
 
@@ -51,7 +51,7 @@ class Mirror(Repository):
         self._progress = progress
         self._tips: dict[str, str | None] = {}
         self._listed: set[str] = set()
-        self._is_ready = False
+        self._made_at: int | None = None  # tells this folder from one that has taken its place
 
     def git(
         self,
@@ -61,19 +61,40 @@ class Mirror(Repository):
         accept: tuple[int, ...] = (0,),
     ) -> Result:
         """Any command may fetch a blob that it lacks, so each gets the remote and its token."""
-        if not self._is_ready:
+        if self._made_at is None:
             with self._locked():
                 self._create()
         try:
             return self._runner()(*arguments, stdin=stdin, environment=environment, accept=accept)
+        except DiskFull:
+            self._drop_unfinished_packs(older_than=0)
+            raise
         except Damaged:
             with self._locked():
-                if self._is_sound():
-                    raise
-                shutil.rmtree(self.git_dir, ignore_errors=True)
-            raise Outage(
-                f"The mirror of {code(self.remote.shown)} was damaged, and will be rebuilt.", 1
-            ) from None
+                if not self._is_sound():
+                    shutil.rmtree(self.git_dir, ignore_errors=True)
+            raise
+        finally:
+            self._require_same_folder()
+
+    def _stamp(self) -> int | None:
+        with suppress(OSError):
+            return (self.git_dir / "HEAD").stat().st_mtime_ns
+        return None
+
+    def _require_same_folder(self) -> None:
+        """A rebuilt mirror lacks what this job fetched or made, so git's answers about those mean nothing."""
+        if self._stamp() != self._made_at:
+            self._made_at = None
+            self.refresh()
+            raise Outage(f"The mirror of {code(self.remote.shown)} had to be rebuilt.", 1)
+
+    def _drop_unfinished_packs(self, older_than: float) -> None:
+        """Git leaves them behind when it is killed or runs out of space."""
+        for pack in self.git_dir.glob("objects/pack/tmp_*"):
+            with suppress(OSError):
+                if time.time() - pack.stat().st_mtime >= older_than:
+                    pack.unlink()
 
     def _runner(self, *, online: bool = True) -> Runner:
         lazy = {"remote.origin.promisor": "true", "remote.origin.partialCloneFilter": "blob:none"}
@@ -102,19 +123,23 @@ class Mirror(Repository):
         if not (self.git_dir / "HEAD").exists():
             shutil.rmtree(self.git_dir, ignore_errors=True)
             Runner(self.git_dir.parent)("init", "--quiet", "--bare", "--template=", self.git_dir.name)
-        self._is_ready = True
+        self._made_at = self._made_at or self._stamp()
 
     def fetch(self, *patterns: str) -> dict[str, str]:
         """Update these full refs (a `*` may end one). Returns their commits, or nothing if one is absent."""
         with self._locked():
             try:
-                return self._fetch(patterns)
+                found = self._fetch(patterns)
+            except DiskFull:
+                self._drop_unfinished_packs(older_than=0)
+                raise
             except Damaged:
                 shutil.rmtree(self.git_dir, ignore_errors=True)
+                if not self._tips:  # this job has seen nothing that it could miss
+                    self._made_at = None
                 found = self._fetch(patterns)
-                if self._tips:  # commits that this job has already seen may be gone
-                    raise Outage(f"The mirror of {code(self.remote.shown)} had to be rebuilt.", 1) from None
-                return found
+            self._require_same_folder()
+            return found
 
     def _fetch(self, patterns: tuple[str, ...]) -> dict[str, str]:
         self._progress(f"{'Fetching' if self.git_dir.exists() else 'Cloning'} {self.remote.shown}")
@@ -123,13 +148,14 @@ class Mirror(Repository):
         command = (*_FETCH, "--prune", "--update-head-ok", "origin", *(f"+{ref}:{ref}" for ref in patterns))
         result = run(*command, accept=(0, 1, 128))
         if result.status and re.search(r"\.lock'|cannot lock ref|unable to update local ref", result.errors):
-            self._clear_refs_in_the_way()
+            self._clear_refs_in_the_way(only_locks=".lock'" in result.errors)
             result = run(*command, accept=(0, 1, 128))
         if "couldn't find remote ref" in result.errors:
             return {}
         if result.status:
             raise self.remote.explained(failure("fetch", result))
         if len(list(self.git_dir.glob("objects/pack/*.pack"))) > _MOST_PACKS:
+            self._drop_unfinished_packs(older_than=self.remote.time_limit)
             run("repack", "-a", "-d", "--quiet", "--keep-unreachable", "--no-write-bitmap-index")
         folders = {pattern.rpartition("/")[0] if pattern.endswith("*") else pattern for pattern in patterns}
         rows = run("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", *folders).text
@@ -137,14 +163,13 @@ class Mirror(Repository):
         found = {row[0]: row[-1] for row in map(str.split, rows.splitlines())}
         return {ref: sha for ref, sha in found.items() if ref in patterns or ref.startswith(prefixes)}
 
-    def _clear_refs_in_the_way(self) -> None:
+    def _clear_refs_in_the_way(self, *, only_locks: bool) -> None:
         """Refs are written only under our lock, so git's own locks are a dead process's."""
-        shutil.rmtree(
-            self.git_dir / "refs"
-        )  # fetching brings them back; this frees a branch `a` for `a/b` too
-        (self.git_dir / "refs").mkdir()
-        for stale in self.git_dir.glob("*.lock"):
+        for stale in [*self.git_dir.glob("*.lock"), *self.git_dir.glob("refs/**/*.lock")]:
             stale.unlink()
+        if not only_locks:  # a branch `a` is in the way of `a/b`; fetching brings the others back
+            for folder in ("heads", "tags"):
+                shutil.rmtree(self.git_dir / "refs" / folder, ignore_errors=True)
 
     def fetch_objects(self, oids: Iterable[str]) -> None:
         """Fetch blobs or commits by id, in one request."""
@@ -173,7 +198,7 @@ class Mirror(Repository):
 
     def resolve(self, revision: str) -> str | None:
         """Never fetches: GitHub would serve any fork's commit by its SHA."""
-        if re.fullmatch(r"[0-9a-f]{40,64}", revision) and not self.present([revision]):
+        if re.fullmatch(r"[0-9a-fA-F]{40,64}", revision) and not self.present([revision]):
             return None
         return super().resolve(revision)
 
@@ -212,9 +237,13 @@ class Mirror(Repository):
         """`remote` is a fork to push to instead; it must be on the same server."""
         lease = f"--force-with-lease={checked_name(ref)}:{expected or ''}"
         target = remote.url if remote else "origin"
+        # Git leaves out only what is below a tip that both sides have. If the remote's have all moved on,
+        # it would fetch and send every file in history, unless it first asks what they have in common.
+        negotiate = to is not None and to not in self._tips.values()
         self._progress(f"Pushing {ref.split('/', 2)[-1]}")
         with self._gate(describe_move(ref, to) + (f" in {remote.shown}" if remote else "")):
             command = (
+                *("-c", f"push.negotiate={negotiate}"),
                 "push",
                 "--porcelain",
                 "--no-follow-tags",

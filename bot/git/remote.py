@@ -7,7 +7,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from bot.errors import Failed, Outage, RelbotError
-from bot.git.runner import TIME_LIMIT, Damaged, Result, Runner, failure
+from bot.git.runner import TIME_LIMIT, Damaged, DiskFull, Result, Runner, failure
 from bot.redact import basic_credentials, redact
 from bot.replies.text import clip, code
 
@@ -49,7 +49,7 @@ class Remote:
         return Runner(Path("/"), {"remote.origin.url": self.url})("ls-remote", "--get-url", "origin").text
 
     def explained(self, error: RelbotError) -> RelbotError:
-        if isinstance(error, Damaged):
+        if isinstance(error, Damaged | DiskFull):
             return error
         if re.search(
             "could not read Username|Authentication failed|not found|does not appear to be", str(error)
@@ -73,5 +73,6 @@ def push_failure(ref: str, result: Result) -> RelbotError:
     if re.search("denied|error: 40[13]|could not read Username|Authentication failed", said):
         return PushDenied(f"{refused}: my credentials may not write there.")
     if rejected := re.search(r"\[remote rejected\] (.*)", said):
-        return PushDenied(f"{refused}: {code(clip(rejected[1], 300))}")
+        is_passing = re.search(r"Internal Server Error|\(failure\)|due to timeout", rejected[1])
+        return (Outage if is_passing else PushDenied)(f"{refused}: {code(clip(rejected[1], 300))}")
     return failure("push", result)

@@ -57,6 +57,15 @@ _DAMAGED = re.compile(
     r"|did not send all necessary",
     re.IGNORECASE,
 )
+_FULL = re.compile(  # git gives no cause for a failed write to a lock file
+    r"No space left on device|Disk quota exceeded|Out of diskspace"
+    r"|failed to write new configuration file|couldn't write '.*\.lock'"
+)
+
+
+class DiskFull(Failed):
+    def __init__(self) -> None:
+        super().__init__("The disk is full, so git cannot write. Free some space, then try again.")
 
 
 class Damaged(Failed):
@@ -152,8 +161,8 @@ def _trusted_checkout() -> dict[str, str]:
 
 def failure(command: str, result: Result) -> RelbotError:
     said = result.errors
-    if "No space left on device" in said or "Disk quota exceeded" in said:
-        return Failed("The disk is full, so git cannot write. Free some space, then try again.")
+    if _FULL.search(said):
+        return DiskFull()
     if fix := re.search(r"git config --global --add safe\.directory .*", said):
         return Invalid(
             f"Git does not trust this clone: another user owns it. To trust it, run {code(fix[0])}"
@@ -161,7 +170,7 @@ def failure(command: str, result: Result) -> RelbotError:
     message = f"`git {command}` failed: {code(clip(said or f'exit status {result.status}', 600))}"
     if _DAMAGED.search(said):
         return Damaged(message)
-    is_refusal = re.search(r"(error:|HTTP) 40[0-4]", said)
+    is_refusal = re.search(r"(error:|HTTP) (?!408|429)4\d\d", said)
     return (
         Outage(message)
         if result.status < 0 or (_PASSING.search(said) and not is_refusal)

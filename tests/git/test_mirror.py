@@ -9,8 +9,10 @@ import pytest
 
 from bot.errors import Failed, Moved, Outage
 from bot.git import Mirror, prune_mirrors
-from bot.git.remote import Remote
+from bot.git.objects import Entry
+from bot.git.remote import PushDenied, Remote, push_failure
 from bot.git.runner import Result, failure
+from bot.model import Person
 
 
 @pytest.fixture
@@ -83,6 +85,54 @@ def test_a_push_holds_a_lease(open_mirror, clone):
     assert clone.sha("relbot/x") == theirs
 
 
+def new_commit(mirror):
+    tip = mirror.branch("main")
+    tree = mirror.edit_tree(tip, {"new.txt": Entry("100644", mirror.write_blob(b"new\n"))})
+    return mirror.write_commit(tree, [tip], "New", Person("Ada", "ada@example.com"))
+
+
+def test_a_push_sends_no_history_though_the_remote_has_moved_on(open_mirror, clone):
+    mirror = open_mirror()
+    commit = new_commit(mirror)
+    clone.commit({"c": "c\n"}, "Meanwhile")
+
+    mirror.move("refs/heads/relbot/x", commit, expected=None)
+
+    assert clone.sha("relbot/x") == commit
+    assert mirror.present([clone.git("rev-parse", "main:big.bin").strip()]) == {}
+
+
+def test_a_job_starts_again_if_another_rebuilds_the_mirror_under_it(open_mirror):
+    mirror = open_mirror()
+    commit = new_commit(mirror)
+    shutil.rmtree(mirror.git_dir)
+    read(open_mirror())
+
+    with pytest.raises(Outage, match="rebuilt"):
+        mirror.commit(commit)
+
+
+def test_a_commit_is_not_fetched_by_its_name_in_either_case(open_mirror, clone):
+    mirror = open_mirror()
+    unseen = clone.commit({"c": "c\n"}, "A fork's", branch="other", parents=[mirror.branch("main")])
+
+    assert (mirror.resolve(unseen), mirror.resolve(unseen.upper())) == (None, None)
+
+
+@pytest.mark.parametrize(
+    ("said", "kind"),
+    [
+        ("! [remote rejected] (Internal Server Error)", Outage),
+        ("remote: fatal error in commit_refs\n! [remote rejected] (failure)", Outage),
+        ("! [remote rejected] (pre-receive hook declined)", PushDenied),
+        ("error: RPC failed; HTTP 502\nfatal: the remote end hung up unexpectedly", Outage),
+        ("error: RPC failed; HTTP 413\nfatal: the remote end hung up unexpectedly", Failed),
+    ],
+)
+def test_a_push_is_tried_again_only_if_that_may_help(said, kind):
+    assert type(push_failure("refs/heads/x", Result(1, b"", said))) is kind
+
+
 def test_a_remote_that_hangs_is_timed_out(tmp_path):
     with socket.create_server(("127.0.0.1", 0)) as silent:
         remote = Remote(f"http://127.0.0.1:{silent.getsockname()[1]}/x.git", time_limit=0.3)
@@ -96,9 +146,16 @@ def test_a_repository_that_is_not_there_is_no_outage(tmp_path):
     assert not isinstance(caught.value, Outage)
 
 
-def test_a_full_disk_is_named():
-    said = "fatal: write error: No space left on device\nfatal: fetch-pack: invalid index-pack output"
-
+@pytest.mark.parametrize(
+    "said",
+    [
+        "fatal: write error: No space left on device\nfatal: fetch-pack: invalid index-pack output",
+        "fatal: sha1 file 'objects/pack/tmp_idx_MuxkO5' write error. Out of diskspace",
+        "error: cannot update ref 'refs/heads/main': couldn't write 'refs/heads/main.lock'",
+        "error: failed to write new configuration file config.lock",
+    ],
+)
+def test_a_full_disk_is_named(said):
     assert str(failure("fetch", Result(128, b"", said))).startswith("The disk is full")
 
 

@@ -118,8 +118,27 @@ def test_a_dry_run_only_answers_and_a_pause_writes_nothing(bot, small, github):
     assert github.writes == []
 
 
+def test_a_mistake_in_a_repositorys_file_does_not_lift_its_pause(bot, small, github):
+    small.commit({".github/relbot.yaml": "paused: true\nlabels: {\n"}, "Pause")
+    small.thread(1).comment("alice", "@bot help")
+    bot.settle()
+
+    assert github.writes == []
+
+
+def test_a_command_waits_for_credentials_that_have_lapsed(bot, small, github):
+    hook = github.before("", faults.error(401, "Bad credentials"), times=None)
+    small.thread(1).comment("alice", "@bot help")
+    bot.settle()
+    hook.cancel()
+    bot.wait(minutes=1)
+
+    assert len(small.thread(1).replies) == 1
+
+
 def test_a_strangers_flood_gets_few_replies_and_then_costs_nothing(bot, small, github):
     issue = small.thread(1)
+    issue.comment("mallory", "@bob check this")  # not for the bot, so it does not count
     for _ in range(REPLIES_PER_PERSON + 1):
         issue.comment("mallory", "@bot bump tool 2")
     bot.settle()
