@@ -4,6 +4,7 @@ import contextlib
 import hashlib
 import json
 import os
+import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import astuple, replace
@@ -23,7 +24,9 @@ from bot.workflows.pinned import Pinned, Place, contents
 
 MOST_COMMITS = 300
 _FILES_PER_PIN = 3  # a pin's files move together, and generated ones are large
-_CACHE_FORMAT = 1
+_CACHE_FORMAT = 2
+
+_Edit = tuple[str, str, FileChange]  # a commit, its subject, and what it did to one file
 
 
 def rollback(
@@ -100,24 +103,38 @@ def _read(ctx: Context, commits: str, pinned: Pinned, places: list[Place]) -> li
 
 def _edits_with_contents(
     ctx: Context, commits: str, paths: Sequence[str]
-) -> tuple[list[tuple[str, str, FileChange]], dict[str, bytes]]:
-    """Adding or deleting a file moves no pin."""
-    edits = [edit for edit in _edits(ctx, commits, paths) if edit[2].old and edit[2].new]
+) -> tuple[list[_Edit], dict[str, bytes]]:
+    edits = list(_edits(ctx, commits, paths))
     sides = [entry for *_, change in edits for entry in (change.old, change.new) if entry]
     oids = {entry.oid for entry in sides if entry.kind == "blob"}
     return edits, ctx.git.blobs(oids, largest=pins.MAX_FILE_BYTES)
 
 
-def _edits(ctx: Context, commits: str, paths: Sequence[str]) -> Iterator[tuple[str, str, FileChange]]:
+def _edits(ctx: Context, commits: str, paths: Sequence[str]) -> Iterator[_Edit]:
+    """Adding or deleting a file moves no pin. A renamed file's earlier edits count as its own."""
     options = ("--first-parent", "--diff-merges=first-parent", "--raw", "--no-abbrev", "--no-renames", "-z")
-    listing = ctx.git.git("log", *options, f"-{MOST_COMMITS}", "--format=%H %s", commits, "--", *paths)
+    listing = ctx.git.git("log", *options, f"-{MOST_COMMITS}", "--format=%H %P:%s", commits, "--", *paths)
     fields = iter(decode(listing.output).split("\0"))
-    sha = subject = ""
+    lineage = subject = ""
     for text in fields:
-        if text.lstrip().startswith(":"):
-            yield sha, subject, raw_change(text, next(fields))
-        else:
-            sha, _, subject = text.strip().partition(" ")
+        if not text.lstrip().startswith(":"):
+            lineage, _, subject = text.strip().partition(":")
+            continue
+        (sha, *parents), change = lineage.split(), raw_change(text, next(fields))
+        if change.old and change.new:
+            yield sha, subject, change
+        elif change.new and parents and (was := _renamed_from(ctx, parents[0], sha, change)):
+            yield sha, subject, replace(change, old=was.old)
+            for earlier, words, edit in _edits(ctx, parents[0], [was.path]):
+                yield earlier, words, replace(edit, path=change.path)
+
+
+def _renamed_from(ctx: Context, parent: str, sha: str, added: FileChange) -> FileChange | None:
+    """By its contents or its name: git's own look for likeness would fetch every file of the commit."""
+    gone = ctx.once(("gone", sha), lambda: [each for each in ctx.git.changes(parent, sha) if not each.new])
+    name = posixpath.basename(added.path)
+    same = [each for each in gone if each.old == added.new]
+    return next(iter(same or (each for each in gone if posixpath.basename(each.path) == name)), None)
 
 
 def _values(pinned: Pinned, place: Place, entry: Entry | None, blobs: Mapping[str, bytes]) -> Counter[Value]:

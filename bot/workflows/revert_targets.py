@@ -49,9 +49,8 @@ def latest_change(ctx: Context, branch: str, name: str) -> Landing | None:
         sha, start = touching[0].sha, touching[0].parents[0]
         if any(each.old and each.new for each in pin_changes(ctx, start, sha, declared, ask_upstream=False)):
             return landing_containing(ctx, branch, sha)
-    else:
-        if history := pin_history(ctx, branch, pinned):
-            return landing_containing(ctx, branch, history[0].commit)
+    if history := pin_history(ctx, branch, pinned):
+        return landing_containing(ctx, branch, history[0].commit)
     if ctx.git.is_shallow():
         raise too_shallow(f"of `{name}`")
     return None

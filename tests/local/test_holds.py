@@ -146,6 +146,14 @@ def test_going_back_past_a_version_that_was_pinned_rolls_it_back_too(clone, term
     assert chosen(terminal) == "8.2"
 
 
+def test_a_roll_back_outlives_renames_of_the_pins_file(clone, terminal):
+    clone.commit({"r.txt": None, "old/first.txt": "pillow==8.1\n"})
+    clone.commit({"old/first.txt": "pillow==9.0\n"})
+    clone.commit({"old/first.txt": None, "first.txt": "pillow==8.1\n"})
+    clone.commit({"first.txt": None, "r.txt": "pillow==8.1\n"})
+    assert chosen(terminal) == "8.10"
+
+
 def test_dropping_a_line_is_no_roll_back(clone, terminal):
     clone.commit({"r.txt": "pillow==8.1\npillow==9.0; extra == 'trial'\n"})
     pin(clone, "8.1")
