@@ -56,6 +56,8 @@ def revert(
     if not ctx.config.dependencies:
         parse_change(ctx, target)  # with no names to choose from, its error is the better one
     name = ctx.config.dependency_name(target)
+    if options.only not in (None, name):
+        raise Invalid(f"{code(name)} and {code(f'--only {options.only}')} contradict each other. Give one.")
     here = partial(revert_dependency, ctx, name, options, base)
     return revert_with_companions(ctx, base or ctx.current_branch, [] if alone else [name], options, here)
 

@@ -91,6 +91,8 @@ def left_because(result: Result) -> str | None:
         return "Waits for room under `max_open_prs`."
     if result.ending == "overtaken":
         return "It changed during the check, so it waits for the next."
+    if result.task.why == "reverting" and not result.task.seen:
+        return f"Bumps wait while a revert is open: {where(result.task)}."
     reason = _LEFT_ALONE.get(result.task.why) if result.ending in ("kept", "rebuilt", "queued") else None
     return reason and f"I leave {where(result.task)} alone: {reason}."
 

@@ -120,6 +120,7 @@ def test_only_needs_a_dependency_that_moved(terminal, bumped):
         terminal("revert", "10", "--only", "cudnn")["message"] == "#10 did not move `cudnn`. It moved `nccl`."
     )
     assert "no change to the pins of `cudnn`" in terminal("revert", "cudnn")["message"]
+    assert terminal("revert", "cudnn", "--only", "nccl")["status"] == "invalid"
 
 
 def test_a_name_finds_its_change_behind_many_others(clone, terminal, bumped):
