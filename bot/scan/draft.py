@@ -28,7 +28,12 @@ class Draft:
     def example(self) -> str | None:
         """The dependency likeliest to make a good first bump."""
         sourced = [proposal for proposal in self.proposals if proposal.source]
-        return min(sourced, key=lambda proposal: len(proposal.notes)).name if sourced else None
+        return min(sourced, key=_awkwardness).name if sourced else None
+
+
+def _awkwardness(proposal: grouping.Proposal) -> tuple[bool, int]:
+    """A workflow's action is a poor example of what a project depends on."""
+    return proposal.sightings[0].places[0].kind == "action", len(proposal.notes)
 
 
 def draft(clone: Clone, *, offline: bool, progress: Callable[[str], None] = lambda _: None) -> Draft:
@@ -44,9 +49,10 @@ def draft(clone: Clone, *, offline: bool, progress: Callable[[str], None] = lamb
         for path, entry in entries.items()
         if entry.mode not in (GITLINK, SYMLINK) and survey.wants(path)
     }
-    blobs = clone.blobs(wanted.values(), survey.LARGEST_FILE)
+    blobs = clone.blobs(clone.sizes(wanted.values()), survey.LARGEST_FILE)  # a stripped copy lacks some
     files = {path: blobs[oid] for path, oid in wanted.items() if oid in blobs}
-    origin = clone.git("config", "remote.origin.url", accept=(0, 1)).text or None
+    origin = clone.git("config", "remote.origin.url", accept=(0, 1)).text
+    origin = origin or str(clone.work_tree or clone.git_dir)  # as git itself reads a relative URL
     gitmodules = (clone.read(head, ".gitmodules") or b"").decode("utf-8-sig", errors="replace")
     found = [*submodules.scan(gitmodules, gitlinks, origin), *survey.survey(files)]
 

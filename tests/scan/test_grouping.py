@@ -48,6 +48,11 @@ def test_a_submodule_pin_files_and_wheels_become_one_dependency_with_variants(sc
     }
 
 
+def test_with_no_origin_a_relative_submodule_lies_beside_the_clone(scan, upstream):
+    drafted = scan(submodule("nccl", "../nccl.git", upstream.commit({"a": "1"})))
+    assert dependencies(drafted)["nccl"]["source"] == {"git": str(upstream.path), "branch": "main"}
+
+
 def test_repeats_join_only_at_a_pinned_version(scan):
     drafted = scan(
         {

@@ -65,3 +65,12 @@ def test_a_bare_clone_needs_a_commit_and_a_place_for_the_file(run, tmp_path):
     assert "`--config FILE`" in run(bare, "init")[1]
     assert "I found no pins" in run(bare, "init", "--config", config)[1]
     assert run(bare, "validate", "--config", config)[0] == "done"
+
+
+def test_a_file_that_the_clone_lacks_is_passed_over_and_a_package_is_the_example(run, clone):
+    clone.commit({"huge.json": "{}", ".github/workflows/ci.yml": "steps:\n  - uses: acme/act@v1.0.0\n"})
+    oid = clone.git("rev-parse", "HEAD:huge.json")
+    (clone.path / ".git/objects" / oid[:2] / oid[2:]).unlink()
+
+    status, message = run(clone, "init", "--offline")
+    assert (status, "| `act` |" in message, "relbot bump gizmo" in message) == ("done", True, True)

@@ -11,7 +11,8 @@ _SETTING = re.compile(r'^[ \t]*(path|url|branch)[ \t]*=[ \t]*"?([^"\r\n#;]*)', r
 _BRANCH = re.compile(r"(?!.*\.\.)\w[\w./+@-]*")
 
 
-def scan(gitmodules: str, gitlinks: Mapping[str, str], origin: str | None) -> Iterator[Found]:
+def scan(gitmodules: str, gitlinks: Mapping[str, str], origin: str) -> Iterator[Found]:
+    """`origin` is what relative URLs start from."""
     sections = re.split(r"(?m)^[ \t]*\[", gitmodules)
     settings = [{key.lower(): value.strip() for key, value in _SETTING.findall(each)} for each in sections]
     by_path = {each["path"].rstrip("/"): each for each in settings if "path" in each}
@@ -19,8 +20,7 @@ def scan(gitmodules: str, gitlinks: Mapping[str, str], origin: str | None) -> It
         declared = by_path.get(path, {})
         url = _absolute(declared.get("url", ""), origin)
         if not url:
-            why = "its URL is relative, and there is no origin" if "url" in declared else "it has no URL"
-            yield Unplaced(Spot(".gitmodules", 1), f"submodule {path}", why)
+            yield Unplaced(Spot(".gitmodules", 1), f"submodule {path}", "it has no URL")
             continue
         branch = declared.get("branch")
         upstream = Upstream("git", url, branch=branch if branch and _BRANCH.fullmatch(branch) else None)
@@ -28,10 +28,8 @@ def scan(gitmodules: str, gitlinks: Mapping[str, str], origin: str | None) -> It
         yield Sighting(name, Spot(path, 1), (Place.of("submodule", commit),), upstream, commit=commit)
 
 
-def _absolute(url: str, origin: str | None) -> str | None:
+def _absolute(url: str, origin: str) -> str:
     if not url.startswith(("./", "../")):
         return shapes.git_url(url)
-    if not origin:
-        return None
     scheme, separator, place = shapes.git_url(origin).rpartition("://")
     return shapes.git_url(scheme + separator + posixpath.normpath(f"{place}/{url}"))
