@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 
 import yaml
 
+from bot.pins.document import pasting_hint
+
 KeyPath = tuple[str | int, ...]
 
 _MOST_NODES = 200_000  # aliases can make a small file expand without end
@@ -109,7 +111,8 @@ def _compose(text: str) -> yaml.Node | None:
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
         source = "".join(text.splitlines()[line : line + 1])
-        raise _Unreadable(line + 1, f"not valid YAML: {error.problem}.{_hint(source)}") from None
+        hint = pasting_hint(text) or _hint(source)
+        raise _Unreadable(line + 1, f"not valid YAML: {error.problem}.{hint}") from None
     except yaml.reader.ReaderError as error:
         line = text.count("\n", 0, error.position) + 1
         raise _Unreadable(line, "holds a control character, which YAML forbids") from None
@@ -119,8 +122,6 @@ def _compose(text: str) -> yaml.Node | None:
 def _hint(line: str) -> str:
     if "\t" in line:
         return " The line has a tab; YAML indents with spaces."
-    if "\u00a0" in line:
-        return " The line has a non-breaking space."
     if any(character in line for character in "{*@>"):
         return " A value with `{`, `*`, `@` or `>` may need quotes."
     return ""

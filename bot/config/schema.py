@@ -73,9 +73,18 @@ class Revert(Section):
     classes: OneOrMany[Name] = ("nosignal", "ignoredsignal", "landrace", "ghfirst", "weird")
 
 
+def _words(given: object) -> object:
+    if isinstance(given, str):
+        raise ValueError("expected a list of commands, each a list of words: `[[python, generate.py]]`")
+    return given
+
+
+Words = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_words)]
+
+
 class Run(Section):
     sandbox: tuple[str, ...] | None = None
-    commands: dict[Name, tuple[Annotated[tuple[str, ...], Field(min_length=1)], ...]] = {}
+    commands: dict[Name, tuple[Words, ...]] = {}
     timeout_seconds: float = Field(default=600, gt=0)
 
 

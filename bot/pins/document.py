@@ -117,3 +117,13 @@ class Document:
 def lines(data: bytes) -> list[str]:
     """A file's decoded lines, numbered as matches number them."""
     return Document("the file", data).lines
+
+
+def pasting_hint(text: str) -> str:
+    """For a file that cannot be parsed: what a chat or a web page leaves behind. May be empty."""
+    if text.lstrip().startswith("```"):
+        return " Remove the Markdown code fence around it."
+    if space := re.search(r"(?m)^[^#\"'\n]*?\xa0", text):
+        number = text.count("\n", 0, space.end()) + 1
+        return f" Line {number} has a non-breaking space: type a plain one."
+    return ""

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from bot.errors import Refused
-from bot.pins.document import Document
+from bot.pins.document import Document, pasting_hint
 from bot.pins.pin import Span
 from bot.replies.text import code, plain
 
@@ -40,7 +40,9 @@ def read_trees(document: Document) -> list[Node]:
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else plain(str(error))
         advice = " For a template, use a `variable`, `image` or `regex` pin." if "{{" in document.text else ""
-        raise Refused(f"{code(document.path)} is not valid {language}: {cause}.{advice}") from error
+        raise Refused(
+            f"{code(document.path)} is not valid {language}: {cause}.{pasting_hint(document.text) or advice}"
+        ) from error
 
 
 def _language(document: Document) -> str:

@@ -89,13 +89,14 @@ def test_key(path, at, sample):
     ("path", "content", "cause"),
     [
         ("a.yml", "a:\n\tb: 1", "not valid YAML.*line 2.*tab"),
+        ("a.toml", "[a]\nb =\xa0'1'", "not valid TOML.*Line 2 has a non-breaking space"),
         ("a.yml", "a: 1\n{{- if .x }}\nb: [", "not valid YAML.*For a template"),
         ("a.yml", "[" * 300 + "]" * 300, "nested too deeply"),
         ("a.json", '{"a": 1\n"b": 2}', "not valid JSON.*line 2"),
         ("a.json", '{"a": 1.2.3}', "needs quotes"),
         ("a.toml", "a = \n", "not valid TOML.*line 1"),
     ],
-    ids=range(6),
+    ids=range(7),
 )
 def test_key_refuses_a_broken_file(path, content, cause):
     with pytest.raises(Refused, match=cause):
