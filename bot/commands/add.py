@@ -53,7 +53,7 @@ def add(
         raise Invalid(f"{code(package)} already has a version, so I did not expect {code(wanted)}.")
     files = tuple(dict.fromkeys(map(_path, paths)))
     typed = attached or wanted
-    specifier = _specifier(typed) if typed else None
+    specifier = _specifier(typed) if typed and typed.lower() != "latest" else None
     return propose_addition(ctx, Addition(name, extras.replace(" ", ""), specifier, files, after, reason))
 
 

@@ -75,7 +75,9 @@ def bump(
 
 def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | None]:
     names = {name.lower() for name in ctx.config.dependencies}
-    if len(words) == 3 and words[1].lower() == "to":
+    words = [word.rstrip(".,") or word for word in words]  # as at the end of a sentence
+    words = [word.replace("@", "=", 1) if word.partition("@")[0].lower() in names else word for word in words]
+    if len(words) == 3 and words[1].lower() in ("to", "=", "=="):
         words = [words[0], words[2]]
     if len(words) == 2 and "=" not in words[0] and words[1].partition("=")[0].lower() not in names:
         words = [f"{words[0]}={words[1].lstrip('=')}"]
@@ -91,5 +93,6 @@ def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | Non
             raise Invalid(f"{code(name)} is named twice.")
         if equals and not version.lstrip("="):
             raise Invalid(f"{code(word)} has no version after the `=`.")
-        versions[name] = version.lstrip("=") or None
+        version = version.lstrip("=")
+        versions[name] = None if version.lower() in ("", "latest") else version
     return versions

@@ -122,9 +122,11 @@ def _warnings(match: Match, text: str, values: Mapping[str, str]) -> Iterator[st
     language = match.span.unquoted_in
     if language and (number := _misread(text)):
         yield f"{_place(match)}: {language} reads {code(text)} as {number} unless it is quoted."
-    old, new = match.fields.get("version", ""), values.get("version", "")
+    field = "version" if "version" in match.fields else "tag"
+    old, new = match.fields.get(field, ""), values.get(field, "")
     flavour = re.fullmatch(r"(v?)\d+(?:\.\d+)*([+-](?!(?:a|b|rc|alpha|beta|dev|post)[.\d]*$)[a-z].*)?", old)
-    if flavour and any(flavour.groups()) and re.fullmatch(r"\d+(?:\.\d+)*", new):
+    is_as_typed = field == "version" or "sha" not in values  # an upstream's tag has the shape that it has
+    if flavour and any(flavour.groups()) and is_as_typed and re.fullmatch(r"\d+(?:\.\d+)*", new):
         value = f'value: "{flavour[1]}{{version}}{flavour[2] or ""}"'
         yield f"{_place(match)}: {code(old)} became {code(new)}. To keep its shape, set {code(value)}."
 

@@ -45,6 +45,21 @@ def tag_pin_cannot_hold_commit(path: str, target: Value) -> str:
     )
 
 
+def too_shallow_for_rollbacks() -> str:
+    return (
+        "This clone is shallow, so I cannot see whether that version was once rolled back. "
+        "`git fetch --unshallow` brings the history."
+    )
+
+
+def ref_not_pinned(name: str, ref: str) -> str:
+    return f"No pin of {code(name)} here holds a commit, so {code(ref)} is written nowhere."
+
+
+def ref_lacks_tag(ref: str, tag: str) -> str:
+    return f"{code(ref)} does not descend from the tag {code(tag)}, so it may lack some of that release."
+
+
 def ambiguous(pin: str, matches: Sequence[Match]) -> str:
     lines = (f"{code(f'{match.path}:{match.line}')}: {code(clip(match.line_text, 160))}" for match in matches)
     return paragraphs(
@@ -67,6 +82,10 @@ def stale_checksum(path: str, lines: Sequence[int]) -> str:
         f"The checksum at {codes(f'{path}:{line}' for line in lines)} would stay beside a new version. "
         'Pin it too, with `value: "{sha256}"` and `of:` the URL of the archive.'
     )
+
+
+def idle_path(pin: str, path: str) -> str:
+    return f"{code(pin)} lists {code(path)}, and matches nothing there."
 
 
 def leftover(path: str, line: int, version: str, text: str) -> str:

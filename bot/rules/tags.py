@@ -7,7 +7,8 @@ from functools import lru_cache
 from bot.rules import versions
 
 _STAGE = r"[-._]?(?:alpha|beta|rc|pre|preview|dev|post|a|b)[-._]?\d*"
-_VERSION = rf"(?P<version>\d+(?:\.\d+)*(?i:{_STAGE}){{0,2}})"
+_DATE = r"\d{4}-\d\d-\d\d"  # as RE2 tags its releases
+_VERSION = rf"(?P<version>{_DATE}|\d+(?:\.\d+)*(?i:{_STAGE}){{0,2}})"
 _REVISION = r"(?:-(?P<revision>\d+))?"  # NCCL's 2.17.1 is tagged v2.17.1-1
 
 

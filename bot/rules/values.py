@@ -1,5 +1,6 @@
 """What a pin says, and whether two pins say the same."""
 
+import re
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
@@ -33,7 +34,8 @@ class Value:
     def __str__(self) -> str:
         if self.version and self.past_tag:
             return f"{self.version}+{str(self.sha)[:7]}"
-        return self.version or self.tag or (self.sha or "unknown")[:7]
+        text = self.version or self.tag or (self.sha or "unknown")[:7]
+        return text[:7] if re.fullmatch(r"[0-9a-f]{40}", text) else text  # an opaque pin may hold a SHA
 
     def agrees_with(self, other: "Value") -> bool:
         """No part that both know differs."""

@@ -67,8 +67,10 @@ def satisfies(version: str, wanted: str) -> bool:
 
 
 def nearest(wanted: str, known: Iterable[str]) -> list[str]:
-    """The known versions just below and just above."""
+    """The known versions just below and just above; or, for a word that is no version, the highest."""
     ordered = sorted(set(known), key=order)
+    if parse(wanted) is None:
+        return ordered[-1:]
     below = [version for version in ordered if order(version) < order(wanted)]
     above = [version for version in ordered if order(version) > order(wanted)]
     return below[-1:] + above[:1]

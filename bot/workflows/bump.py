@@ -86,6 +86,8 @@ def plan(ctx: Context, base: str, wishes: Sequence[Wish]) -> Plan:
         else asked_for
     )
     whole.skipped = skipped
+    if whole.edits.steps:
+        whole.edits.warnings += [doubt for wish in wishes for doubt in _doubts(ctx, whole, wish)]
     return whole
 
 
@@ -100,6 +102,24 @@ def _targets(
         skipped += [(skip.value, skip.reason) for skip in choice.skipped]
         if choice.target:
             yield from ((variant, choice.target) for variant in choice.variants)
+
+
+def _doubts(ctx: Context, planned: Plan, wish: Wish) -> Iterator[str]:
+    """Where the result may not be what the person had in mind."""
+    pinned = planned.read[wish.name]
+    moves = [move for move in planned.moves if move.name == wish.name]
+    if not (wish.version or wish.ref) and ctx.git.is_shallow():
+        yield say.too_shallow_for_rollbacks()
+    if not wish.ref:
+        return
+    target = next(move.target for move in moves if move.variant in variants_for(pinned, wish.variants))
+    places = [place for move in moves for place in pinned.places_of(move.variant)]
+    if not any(place.pin.placeholders & {"sha", "short_sha", "tag"} for place in places):
+        yield say.ref_not_pinned(wish.name, wish.ref)
+    elif pinned.upstream and wish.version and target.past_tag:
+        release = pinned.upstream.find(str(target.version))
+        if release and not pinned.upstream.is_ancestor(str(release.sha), str(target.sha)):
+            yield say.ref_lacks_tag(wish.ref, str(release.tag))
 
 
 def _in_order(read: Mapping[str, Pinned], moves: list[Move]) -> list[Move]:

@@ -10,12 +10,15 @@ from bot.context import Context
 from bot.errors import Failed, Refused
 from bot.git import Entry
 from bot.git.objects import GITLINK
-from bot.pins import Match
+from bot.pins import Match, globs
 from bot.replies import bump as say
+from bot.rules import versions
 from bot.rules.moves import Edits, Move, Step
 from bot.rules.values import Value, distinct
 from bot.workflows.availability import checksums, placeholders
 from bot.workflows.pinned import Pinned, Place
+
+_NAMING_KINDS = ("requirement", "image", "action")  # their selector is another name for the dependency
 
 
 def edit_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], moves: Sequence[Move]) -> Edits:
@@ -35,6 +38,7 @@ def edit_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], moves: Sequen
     entries = {path: _entry(ctx, places[path], data) for path, data in changed.items()}
     edits.tree, edits.files = ctx.git.edit_tree(tree, entries), sorted(changed)
     for name in dict.fromkeys(step.move.name for step in edits.steps):
+        edits.warnings += _idle_paths(read[name], edits.steps)
         edits.warnings += _leftovers(read[name], edits.steps, changed)
     return edits
 
@@ -89,7 +93,7 @@ def _rewritten(ctx: Context, pinned: Pinned, place: Place, move: Move, data: byt
     # Matches that differ in text can differ in checksum too, as two flavours of an image do.
     for text in dict.fromkeys(match.text for match in _selected(pinned, place, move, find())):
         matches = [match for match in find() if match.text == text]
-        if not matches:
+        if not matches or _is_respelt(pinned, matches[0], move.target):
             continue
         richest = max(matches, key=lambda match: (match.hashed, len(match.fields)))
         extra, hashes = checksums(ctx, pinned, move.variant, place.pin, richest, move.target)
@@ -98,6 +102,14 @@ def _rewritten(ctx: Context, pinned: Pinned, place: Place, move: Move, data: byt
         edits.warnings += edit.warnings
         data = edit.data
     return data
+
+
+def _is_respelt(pinned: Pinned, match: Match, target: Value) -> bool:
+    """To a Python index `1.0.0` is `1.0`, whereas git and a registry may have both."""
+    source, written = pinned.dependency.source, match.fields.get("version")
+    if not (source and source.pypi and written and target.version):
+        return False
+    return written != target.version and versions.same(written, target.version)
 
 
 def _require_from_to_match(read: Mapping[str, Pinned], moves: Sequence[Move]) -> None:
@@ -141,6 +153,16 @@ def require_fresh_checksums(ctx: Context, read: Mapping[str, Pinned], edits: Edi
             raise Refused(say.stale_checksum(path, lines))
 
 
+def _idle_paths(pinned: Pinned, steps: Sequence[Step]) -> Iterator[str]:
+    """A pin is sound if any of its files matches, which would hide a typo in its list of paths."""
+    for variant in (step.move.variant for step in steps if step.move.name == pinned.name):
+        matched = {(place.pin, place.path) for place in pinned.places_of(variant)}
+        for pin in pinned.dependency.all_variants[variant].pins:
+            for path in pin.paths:
+                if not globs.is_glob(path) and (pin, path) not in matched:
+                    yield say.idle_path(pin.describe(), path)
+
+
 def _leftovers(pinned: Pinned, steps: Sequence[Step], changed: Mapping[str, bytes]) -> Iterator[str]:
     """Lines that still hold an old version beside the dependency's name, though no pin claims them."""
     gone = {
@@ -158,9 +180,7 @@ def _leftovers(pinned: Pinned, steps: Sequence[Step], changed: Mapping[str, byte
     )
     source = pinned.dependency.source
     names = {pinned.name, (source and (source.pypi or source.image)) or pinned.name}
-    names |= {
-        str(place.pin.selector) for place in pinned.places if place.pin.kind in ("requirement", "image")
-    }
+    names |= {str(place.pin.selector) for place in pinned.places if place.pin.kind in _NAMING_KINDS}
     name = re.compile(
         "|".join(re.sub(r"\\?[-_.]", "[-_.]", re.escape(each)) for each in names), re.IGNORECASE
     )

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from bot.context import Context
-from bot.errors import Invalid, Refused
+from bot.errors import Invalid, NoSuchPackage, Refused
 from bot.replies import availability as say
 from bot.replies.text import code, codes, plain, suggestion
 from bot.rules.moves import Wish
@@ -46,10 +47,10 @@ def resolve(ctx: Context, pinned: Pinned, wish: Wish) -> Value:
 def _at_version(ctx: Context, pinned: Pinned, typed: str) -> Value:
     if pinned.dependency.source is None:
         return _as_told(pinned, typed)
-    release = find_release(ctx.sources.get(pinned.dependency.source), typed)
-    if release:
-        return Value(release.version, release.tag, release.sha)
-    if pinned.upstream and is_sha(typed):
+    with suppress(NoSuchPackage):
+        if release := find_release(ctx.sources.get(pinned.dependency.source), typed):
+            return Value(release.version, release.tag, release.sha)
+    if pinned.upstream and (is_sha(typed) or typed == pinned.upstream.branch):
         return _at_ref(ctx, pinned, None, typed)
     return Value(_without_v(typed))
 

@@ -3,8 +3,9 @@
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
+from bot.config.dependencies import DEFAULT_VARIANT
 from bot.context import Context
-from bot.errors import Failed, Refused
+from bot.errors import Failed, Invalid, Refused
 from bot.replies import availability as available
 from bot.replies import bump as say
 from bot.replies.text import code
@@ -13,6 +14,8 @@ from bot.rules.holds import Hold, hold_on
 from bot.rules.moves import Move
 from bot.rules.values import Value
 from bot.workflows.availability import availability, sources_of, usable
+from bot.workflows.choose import would_change
+from bot.workflows.holds import active_holds
 from bot.workflows.pinned import Pinned
 
 
@@ -40,30 +43,45 @@ def require_existing(ctx: Context, base: str, pinned: Pinned, moves: Sequence[Mo
 def _ways_out(
     ctx: Context, base: str, pinned: Pinned, moves: Sequence[Move], lacking: Sequence[Move]
 ) -> Iterator[str]:
+    """Commands to paste, each of which would change something."""
+
+    def command(*words: str) -> str:
+        on_base = ["--base", base] if base != ctx.current_branch else []
+        return say.command(ctx.command_prefix, "bump", pinned.name, *words, *on_base)
+
     target = lacking[0].target
-    on_base = ["--base", base] if base != ctx.current_branch else []
+    if not target.version:
+        return
     variants = [move.variant for move in moves]
     limited = [] if variants == pinned.unfrozen else _variant_options(variants)
-    with suppress(Failed):
-        for version in (
-            versions.nearest(target.version, _common(ctx, pinned, variants)) if target.version else ()
-        ):
-            yield say.command(ctx.command_prefix, "bump", pinned.name, version, *limited, *on_base)
-    able = [move.variant for move in moves if move not in lacking and pinned.places_of(move.variant)]
-    if able and target.version:
-        yield say.command(
-            ctx.command_prefix, "bump", pinned.name, target.version, *_variant_options(able), *on_base
-        )
+    with suppress(Failed, Invalid):
+        if pinned.upstream and not target.sha and pinned.upstream.commit(target.version):
+            yield command("--ref", target.version, *limited)  # a branch, or a tag that is no release
+        for version in versions.nearest(target.version, _acceptable(ctx, pinned, variants)):
+            if any(would_change(pinned, variant, Value(version)) for variant in variants):
+                yield command(version, *limited)
+        able = [move.variant for move in moves if move not in lacking and pinned.places_of(move.variant)]
+        # The dependency's own pins are shared by its variants, so they do not go ahead alone.
+        if any(would_change(pinned, variant, target) for variant in able if variant != DEFAULT_VARIANT):
+            at_ref = ["--ref", str(target.sha)] if target.past_tag else []
+            yield command(target.version, *at_ref, *_variant_options(able))
 
 
 def _variant_options(variants: Sequence[str]) -> list[str]:
-    return [word for variant in variants for word in ("--variant", variant)]
+    named_first = sorted(variants, key=lambda variant: variant == DEFAULT_VARIANT)
+    return [word for variant in named_first for word in ("--variant", variant)]
 
 
-def _common(ctx: Context, pinned: Pinned, variants: Sequence[str]) -> set[str]:
+def _acceptable(ctx: Context, pinned: Pinned, variants: Sequence[str]) -> set[str]:
     configs = {config for variant in variants for config in sources_of(pinned, variant)}
     offered = [{release.version for release in usable(ctx.sources.get(config))} for config in configs]
-    return set.intersection(*offered)
+    holds, allowed = active_holds(ctx), pinned.dependency.allowed
+    return {
+        version
+        for version in set.intersection(*offered)
+        if not hold_on(holds, pinned.name, Value(version))
+        and (not allowed or versions.satisfies(version, allowed))
+    }
 
 
 def require_permitted(ctx: Context, pinned: Pinned, target: Value, holds: Sequence[Hold]) -> None:

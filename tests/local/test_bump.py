@@ -94,6 +94,13 @@ def test_ref_pins_a_patched_commit_that_upstream_holds(terminal, clone, upstream
     assert clone.read("nccl.txt", change["commit"]) == "2.17.1\n"
     assert change["title"].endswith(f"to 2.17.1+{upstream.fix[:7]}")
 
+    older = terminal("bump", "nccl", "2.17.1", "--ref", "v2.10.3-1", "--dry-run")
+    assert "does not descend from the tag `v2.17.1-1`" in older["message"]
+    assert "does not descend" not in change["body"]
+    assert (
+        "relbot bump nccl --ref main\nrelbot bump nccl 2.17.1\n"
+        in terminal("bump", "nccl", "main")["message"]
+    )
     assert "on no branch or tag" in terminal("bump", "nccl", "--ref", upstream.forked)["message"]
     assert terminal("bump", "nccl", "--ref=--upload-pack=x")["status"] == "invalid"
 
@@ -108,6 +115,7 @@ def test_a_branch_source_follows_its_tip(terminal, clone, upstream, nccl):
     change = change_of(terminal("bump", "nccl"))
 
     assert clone.gitlink("third_party/nccl", change["commit"]) == upstream.sha("main")
+    assert change_of(terminal("bump", "nccl", "main"))["title"] == change["title"]
 
 
 def test_variants_move_alone_together_or_not_at_all(terminal, clone, index, pinning):
@@ -150,12 +158,14 @@ def test_variants_move_alone_together_or_not_at_all(terminal, clone, index, pinn
 def test_drift_is_mended_and_what_no_pin_covers_is_pointed_out(terminal, clone, pinning):
     script = Executable("# keep foo at 1.0 on ARM\npip install foo==1.0 bar==1.0 foo-x==11.0\n")
     pinning(
-        {"a/run.sh": script, "b.txt": "foo==1.1\n"}, foo={"pins": [{"requirement": "**/*", "package": "foo"}]}
+        {"a/run.sh": script, "b.txt": "foo==1.1\n"},
+        foo={"pins": [{"requirement": ["**/*", "typo.txt"], "package": "foo"}]},
     )
     change = change_of(terminal("bump", "foo", "2.0"))
 
     assert "`a/run.sh` had `1.0` and `b.txt` had `1.1`" in change["body"]
     assert "`a/run.sh:1` still says `1.0`" in change["body"]
+    assert "lists `typo.txt`, and matches nothing there" in change["body"]
     assert "not verified" in change["body"]
     assert clone.git("ls-tree", change["commit"], "a/run.sh").startswith("100755")
 
@@ -266,3 +276,47 @@ def test_a_source_that_is_down_is_a_failure_and_a_limit_is_a_refusal(terminal, i
 
     index.down = True
     assert terminal("bump", "foo")["status"] == "failed"
+
+
+@pytest.mark.parametrize("typed", ["foo@1.1", "foo = 1.1", "foo to 1.1.", "foo latest"])
+def test_a_version_may_be_typed_as_in_other_tools(terminal, index, pinning, typed):
+    index.add("foo", "1.1")
+    pinning({"V": "1.0\n"}, foo={"source": {"pypi": "foo"}, "pins": [{"file": "V"}]})
+
+    assert terminal("bump", *typed.split(), "--dry-run")["changes"][0]["title"] == "Bump foo from 1.0 to 1.1"
+
+
+def test_what_an_index_spells_otherwise_or_lacks(terminal, index, pinning):
+    index.add("foo", "1.0", "2.0")
+    foo = {"source": {"pypi": "foo"}, "allowed": "<2", "pins": [{"file": "V"}]}
+    pinning({"V": "1.0.0\n"}, foo=foo, typo=foo | {"source": {"pypi": "fooo"}})
+
+    assert terminal("bump", "foo", "1.0.0")["status"] == "unchanged"
+    assert terminal("bump", "typo", "1.1")["status"] == "refused"
+    assert "relbot bump" not in terminal("bump", "foo", "1.5")["message"]  # one is pinned, one not allowed
+
+
+def test_shared_pins_are_offered_only_along_with_a_variant(terminal, index, pinning):
+    index.add("foo", "1.0", "1.1", "1.2")
+    index.add("foo-a", "1.0", "1.1")
+    index.add("foo-b", "1.0")
+    variants = {name: {"requires": {"pypi": f"foo-{name}"}, "pins": {"file": name}} for name in "ab"}
+    foo = {"source": {"pypi": "foo"}, "pins": {"file": "V"}, "variants": variants}
+    pinning(dict.fromkeys("Vab", "1.0"), foo=foo)
+
+    assert (
+        "text\nrelbot bump foo 1.1 --variant a --variant default\n`"
+        in terminal("bump", "foo", "1.1")["message"]
+    )
+    assert "relbot bump" not in terminal("bump", "foo", "1.2")["message"]
+
+
+def test_a_bump_says_what_it_could_not_see_or_write(terminal, clone, index, pinning):
+    index.add("foo", "1.1")
+    pinning({"V": "1.0"}, foo={"source": {"pypi": "foo"}, "pins": [{"file": "V"}]})
+    (clone.path / "shallow").write_text(clone.sha("main") + "\n")
+
+    assert "This clone is shallow" in terminal("bump", "foo", "--dry-run")["message"]
+    named = terminal("bump", "foo", "1.1", "--ref", "a" * 40, "--dry-run")["message"]
+    assert "is written nowhere" in named
+    assert "shallow" not in named

@@ -49,6 +49,7 @@ def test_one_branch_adds_it_to_every_file_and_a_repeat_is_unchanged(clone, add):
     ("words", "written"),
     [
         ("gizmo", "gizmo==1.10"),
+        ("gizmo latest", "gizmo==1.10"),
         ("gizmo[gpu]==1.9.0", "gizmo[gpu]==1.9"),
         ("gizmo v3.0rc1", "gizmo==3.0rc1"),
         ("gizmo 1.*", "gizmo==1.*"),

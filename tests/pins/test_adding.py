@@ -31,6 +31,7 @@ def check(path, sample, specifier="==1.0", **options):
         ("r.txt", "-r base.txt\nAlpha==1\n    # via x\n«mid==1.0\n»# about zed\nzed>=2\n"),
         ("r.txt", "# header\n«mid==1.0\n»yak\nzed\n"),
         ("r.txt", "# header\n\n«mid==1.0\n»# about yak\nyak\nzed\n"),
+        ("requirements/dev", "zed\n«mid==1.0\n»"),
         ("r.in", "zed\nalpha  # why\n-e .«\nmid==1.0»"),
         (TOML, "[project]\ndependencies = [\n  'alpha',  # why\n«  'mid==1.0',\n»  'zed',\n]\n"),
         (TOML, '[project]\ndependencies = [\n\t"zed",\n\t"alpha"«,»  # why\n«\t"mid==1.0"\n»]\n'),

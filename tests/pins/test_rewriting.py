@@ -150,6 +150,8 @@ def test_losing_a_suffix_gets_a_warning():
     [warning] = bump(BASE, "FROM base:3.8-slim", "3.9").warnings
     assert 'value: "{version}-slim"' in warning
     assert bump(BASE, "FROM base:3.9-rc1", "3.9").warnings == ()
+    [warning] = bump({"file": "V", "value": "{tag}"}, "v1.0", tag="1.1").warnings
+    assert "`v1.0` became `1.1`" in warning
 
 
 def test_a_generated_file_with_many_matches():

@@ -12,7 +12,9 @@ from bot.pins.document import Document, Splice
 from bot.replies.text import bullets, code, one_line, paragraphs, suggestion
 from bot.rules.versions import specifier as parse_specifier
 
-_REQUIREMENTS_FILE = re.compile(r"(?i)(?:^|/)(?!cmakelists|readme|.*dockerfile)[^/]*\.(?:txt|in|pip)$")
+_REQUIREMENTS_FILE = re.compile(
+    r"(?i)(?:^|/)(?!cmakelists|readme|.*dockerfile)(?:[^/]*\.(?:txt|in|pip)|requirements[\w/-]*(?:\.lock)?)$"
+)
 _MOST_LISTED = 20
 
 
