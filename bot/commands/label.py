@@ -13,6 +13,7 @@ from bot.rules.labels import lacking
 from bot.rules.typed_labels import read_labels
 from bot.workflows.ciflow import ciflow_labels
 from bot.workflows.labelling import add_to_pull
+from bot.workflows.waiting_picks import pick_labels, record_who_asked
 
 _MOST_WORDS = 100
 
@@ -27,7 +28,7 @@ _MOST_WORDS = 100
 def label(ctx: Context, words: Sequence[str], number: int | None) -> Outcome:
     """Add existing labels to this PR or issue.
 
-    A `ciflow/*` label needs the role of `label-ciflow`.
+    A `ciflow/*` label needs the role of `label-ciflow`, and a `cherry-pick/*` label that of `cherry-pick`.
     """
     if len(words) > _MOST_WORDS:
         raise Invalid(f"That is more than {_MOST_WORDS} words. Name only the labels.")
@@ -40,9 +41,13 @@ def label(ctx: Context, words: Sequence[str], number: int | None) -> Outcome:
         if not thread.is_pull:
             raise Refused(say.ciflow_needs_pull(starting_ci))
     new = lacking(known, thread.labels)
+    if picks := pick_labels(new):
+        ctx.require("cherry-pick")
     message = say.labelled(new, lacking(known, new), unknown, existing, ctx.dry_run)
     if ctx.dry_run and new:
         return Outcome(Status.PLANNED, message)
+    if picks and thread.is_pull and ctx.request.actor:
+        record_who_asked(ctx, thread.number, picks, ctx.request.actor)
     if starting_ci and not ctx.dry_run:  # even if none is new: an earlier try may have died before the tags
         add_to_pull(ctx, ctx.pull(thread.number), new)
     else:

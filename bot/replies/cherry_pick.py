@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.replies.text import bullets, code, paragraphs, plain
+from bot.replies.text import bullets, code, codes, paragraphs, plain
 from bot.rules.moves import Move
 
 _MOST_FILES = 30
@@ -90,6 +90,10 @@ def answer(by: str | None, branch: str, *parts: str | None) -> str:
 
 def override_lapsed() -> str:
     return "The PR changed after the override was given, so I judged it without."
+
+
+def labelled_for(labels: Sequence[str], login: str) -> str:
+    return f"I applied {codes(labels)} for {code(login)}."
 
 
 def label_from_bot(label: str, prefix: str) -> str:

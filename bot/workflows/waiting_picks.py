@@ -5,14 +5,14 @@ Everything that changes that comment runs in the branch lane, so no two jobs rac
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
 from http import HTTPStatus
 
 from bot.context import Context
 from bot.errors import Moved, Outage, Refused, Rejected, RelbotError
-from bot.forge.records import PullRequest
+from bot.forge.records import PullRequest, TimelineEvent
 from bot.model import Event, Outcome, Status, branch_lane
 from bot.replies import cherry_pick as say
 from bot.replies.eligibility import evidence
@@ -29,6 +29,7 @@ from bot.workflows.sticky import Sticky
 
 DUE = "cherry_pick.due"
 _STICKY = "cherry-pick"
+_ON_BEHALF = "cherry-pick-labels"
 
 
 @dataclass(frozen=True)
@@ -44,6 +45,17 @@ class Wait:
 
 def pick_labels(labels: Iterable[str]) -> list[str]:
     return [label for label in labels if label.lower().startswith(LABEL)]
+
+
+def record_who_asked(ctx: Context, number: int, labels: Sequence[str], login: str) -> None:
+    """Call it before the bot applies these labels for someone, since the timeline will name only the bot."""
+    record, times = Sticky(ctx, number, _ON_BEHALF), Counter(each.label for each in _labelings(ctx, number))
+    asked = (record.state or {}) | {f"{label}-{times[label] + 1}": login for label in labels}
+    record.show(say.labelled_for(labels, login), asked)
+
+
+def _labelings(ctx: Context, number: int) -> list[TimelineEvent]:
+    return [each for each in ctx.hub.timeline(number) if each.name == "labeled" and each.actor]
 
 
 def awaits_landing(ctx: Context, candidate: Candidate) -> bool:
@@ -137,12 +149,18 @@ class WaitingPicks:
             self._store()
 
     def _applications(self, labels: list[str]) -> list[tuple[str, str, str]]:
-        """Each label, a name for its latest application, and who made that."""
-        events = self._ctx.hub.timeline(self._pull.number) if labels else []
-        applied = [each for each in events if each.name == "labeled" and each.label in labels and each.actor]
+        """Each label, a name for its latest application, and who made that or asked the bot to."""
+        ctx, number = self._ctx, self._pull.number
+        applied = [each for each in _labelings(ctx, number) if each.label in labels] if labels else []
         times = Counter(event.label for event in applied)
         latest = {str(event.label): str(event.actor) for event in applied}
-        return [(label, f"{label}-{times[label]}", by) for label, by in latest.items()]
+        asked, found = Sticky(ctx, number, _ON_BEHALF), []
+        for label, by in latest.items():
+            application = f"{label}-{times[label]}"
+            found.append(
+                (label, application, (asked.state or {}).get(application, by) if ctx.is_bot(by) else by)
+            )
+        return found
 
     def _objection(self, label: str, branch: str, by: str) -> str | None:
         if self._ctx.is_bot(by):

@@ -16,7 +16,9 @@ def released(small):
 
 @pytest.fixture
 def fix(released):
-    return released.open_pull("bob", {"a.py": "fixed\n"}, "Fix a hang", "Fixes #1")
+    pull = released.open_pull("bob", {"a.py": "fixed\n"}, "Fix a hang", "Fixes #1")
+    released.github.outbox.clear()
+    return pull
 
 
 def picks(repo):
@@ -100,6 +102,18 @@ def test_a_label_needs_the_role_and_can_be_taken_back(bot, released, fix):
     fix.land()
     bot.settle()
     assert picks(released) == []
+
+
+def test_the_label_command_asks_for_a_pick_in_its_givers_name(bot, released, fix):
+    released.create_labels(LABEL)
+    assert "needs write access" in bot.ask(fix, f"@bot label {LABEL}", by="tess")
+    assert fix.labels == []
+    bot.ask(fix, f"@bot label {LABEL}")
+    assert "`release/2.1`, for `alice`" in bot.sticky(fix, "cherry-pick")
+    fix.unlabel(LABEL)
+    fix.label(LABEL, by=bot.github.bot_login)
+    bot.settle()
+    assert any("on whose authority" in reply for reply in fix.replies)
 
 
 def test_a_wait_ends_with_a_cancel_or_with_the_askers_access(bot, released, fix):
