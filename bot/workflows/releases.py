@@ -30,7 +30,7 @@ class Releases:
     @cached_property
     def tags(self) -> dict[ReleaseVersion, str]:
         """The commits of the final releases, oldest first."""
-        tags = self._ctx.git.tags(self._config.tag.partition("{")[0])
+        tags = self._ctx.once("release tags", lambda: self._ctx.git.tags(self._config.tag.partition("{")[0]))
         found = ((self._config.version_of(name), commit) for name, commit in tags.items())
         return dict(sorted((version, commit) for version, commit in found if version))
 

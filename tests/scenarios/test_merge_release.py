@@ -67,6 +67,7 @@ def test_only_a_revert_gets_past_the_cut_off(bot, github, released):
     bot.ask(released.thread(1), f'@bot revert {broken} --base release/2.1 -m "it broke"')
     revert = released.pulls[-1]
     assert released.latest_status(revert.head, "relbot/release").state == "success"
+    assert "| reason | ✅ pass | The reason is release." in bot.sticky(revert, "eligibility")
     revert.review("bob")
     github.outbox.clear()
     bot.ask(revert, "@bot merge")

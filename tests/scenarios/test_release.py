@@ -86,13 +86,6 @@ def test_an_override_survives_a_rebase_but_not_another_change(bot, released):
     assert "no longer holds" in bot.sticky(pull, "eligibility")
 
 
-def test_the_bots_revert_on_a_release_branch_needs_no_reason(bot, released):
-    broken = released.commit({"a.py": "broken\n"}, "Break it", branch="release/2.1")
-    bot.ask(released.thread(1), f'@bot revert {broken} --base release/2.1 -m "it broke"')
-    (pull,) = released.open_pulls
-    assert state(released, pull) == "success"
-
-
 def test_a_manager_call_is_opened_and_flagged(bot, released):
     bot.configure(
         shipped=False, dependencies={"tool": {"pins": [{"file": "VERSION"}]}}, release={"managers": "maya"}

@@ -1,5 +1,7 @@
 """Real merges, made without a work tree."""
 
+from functools import lru_cache
+
 from tests.standin.gitrepo import Date
 from tests.standin.server import ApiError
 
@@ -8,10 +10,14 @@ _COMMITTER = "GitHub <noreply@github.com>"
 
 def trial_merge(pull) -> str | None:
     """A merge commit that is on no branch, or None if the PR conflicts."""
-    repo, base = pull.repo, pull.repo.tip(pull.base)
-    tree = _merged_tree(repo, base, pull.head)
-    who = repo.signature(_COMMITTER, pull.created_at)
-    return tree and _commit(repo, tree, [base, pull.head], who, who, f"Merge {pull.head} into {base}")
+    repo = pull.repo
+    return _trial(repo, repo.tip(pull.base), pull.head, repo.signature(_COMMITTER, pull.created_at))
+
+
+@lru_cache(maxsize=16)  # every read of a PR asks
+def _trial(repo, base: str, head: str, who: str) -> str | None:
+    tree = _merged_tree(repo, base, head)
+    return tree and _commit(repo, tree, [base, head], who, who, f"Merge {head} into {base}")
 
 
 def land(pull, how: str, title: str | None, message: str | None, date: Date) -> list[str]:

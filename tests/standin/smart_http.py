@@ -9,6 +9,7 @@ from tests.standin.server import ApiError, Call, Response
 PATH = re.compile(r"/([^/]+/[^/]+?)(?:\.git)?/(info/refs|git-upload-pack|git-receive-pack)")
 _CHALLENGE = Response(401, b"Invalid username or token.\n", {"WWW-Authenticate": 'Basic realm="GitHub"'})
 _TEXT = {"Content-Type": "text/plain"}
+_capabilities: dict[tuple, bytes] = {}
 
 
 def answer(github, call: Call) -> Response:
@@ -28,15 +29,23 @@ def answer(github, call: Call) -> Response:
     if pushing and not token.can_push(repo) and not _branches_open_to(token, repo):
         return Response(403, f"Permission to {repo.name}.git denied to {token.login}.\n".encode(), _TEXT)
     if advertising:
-        body = _run(repo, service, call, "--advertise-refs")
-        if not body.startswith(_packet(b"version 2\n")):
-            body = _packet(f"# service={service}\n".encode()) + b"0000" + body
+        body = _advertise(repo, service, call)
     else:
         body = _receive(repo, token, call) if pushing else _run(repo, service, call)
     kind = "advertisement" if advertising else "result"
     return Response(
         200, body, {"Content-Type": f"application/x-{service}-{kind}", "Cache-Control": "no-cache"}
     )
+
+
+def _advertise(repo, service: str, call: Call) -> bytes:
+    """Version 2 lists no refs, only what the repository's settings allow, so one process answers for all."""
+    key = (service, call.headers.get("git-protocol"), (repo.git_dir / "config").read_bytes())
+    body = _capabilities.get(key) or _run(repo, service, call, "--advertise-refs")
+    if not body.startswith(_packet(b"version 2\n")):
+        return _packet(f"# service={service}\n".encode()) + b"0000" + body
+    _capabilities[key] = body
+    return body
 
 
 def _run(repo, service: str, call: Call, *options: str) -> bytes:

@@ -8,7 +8,8 @@ from tests.standin.server import ApiError
 
 
 def existing_commit(repo, ref: str) -> str:
-    if sha := repo.find(f"{ref}^0"):
+    is_head = any(pull.head == ref for pull in repo.pulls)  # most are, which spares a process
+    if sha := ref if is_head else repo.find(f"{ref}^0"):
         return sha
     raise ApiError(422, f"No commit found for SHA: {ref}")
 
