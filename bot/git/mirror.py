@@ -1,17 +1,12 @@
 """A bare, blobless copy of a remote repository: a cache that can be thrown away at any time."""
 
-import fcntl
-import hashlib
-import os
 import re
-import shutil
-import time
-from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager, nullcontext, suppress
-from datetime import timedelta
+from collections.abc import Callable, Iterable, Mapping
+from contextlib import nullcontext
 from pathlib import Path
 
 from bot.errors import Failed, Moved, Outage
+from bot.git.mirror_folder import MirrorFolder
 from bot.git.remote import Remote, push_failure
 from bot.git.repository import Repository, checked_name, describe_move
 from bot.git.runner import Damaged, DiskFull, Result, Runner, failure
@@ -42,16 +37,15 @@ class Mirror(Repository):
         progress: Callable[[str], None] = lambda _: None,
     ) -> None:
         """The first look at `first_branch` or at one of the bot's own fetches them all at once."""
-        readable = re.sub(r"\W+", "-", remote.shown.removesuffix(".git"))[-50:].strip("-")
-        unique = hashlib.sha256(remote.url.encode()).hexdigest()[:12]
-        self.git_dir = data_dir / "mirrors" / f"{readable}-{unique}.git"
+        self._folder = MirrorFolder.of(data_dir, remote)
+        self.git_dir = self._folder.path
         self.remote = remote
         self._first_branch = first_branch
         self._gate = gate
         self._progress = progress
         self._tips: dict[str, str | None] = {}
         self._listed: set[str] = set()
-        self._made_at: int | None = None  # tells this folder from one that has taken its place
+        self._made_at: int | None = None
 
     def git(
         self,
@@ -62,39 +56,27 @@ class Mirror(Repository):
     ) -> Result:
         """Any command may fetch a blob that it lacks, so each gets the remote and its token."""
         if self._made_at is None:
-            with self._locked():
+            with self._folder.locked():
                 self._create()
         try:
             return self._runner()(*arguments, stdin=stdin, environment=environment, accept=accept)
         except DiskFull:
-            self._drop_unfinished_packs(older_than=0)
+            self._folder.drop_unfinished_packs()
             raise
         except Damaged:
-            with self._locked():
+            with self._folder.locked():
                 if not self._is_sound():
-                    shutil.rmtree(self.git_dir, ignore_errors=True)
+                    self._folder.delete()
             raise
         finally:
             self._require_same_folder()
 
-    def _stamp(self) -> int | None:
-        with suppress(OSError):
-            return (self.git_dir / "HEAD").stat().st_mtime_ns
-        return None
-
     def _require_same_folder(self) -> None:
         """A rebuilt mirror lacks what this job fetched or made, so git's answers about those mean nothing."""
-        if self._stamp() != self._made_at:
+        if self._folder.stamp() != self._made_at:
             self._made_at = None
             self.refresh()
             raise Outage(f"The mirror of {code(self.remote.shown)} had to be rebuilt.", 1)
-
-    def _drop_unfinished_packs(self, older_than: float) -> None:
-        """Git leaves them behind when it is killed or runs out of space."""
-        for pack in self.git_dir.glob("objects/pack/tmp_*"):
-            with suppress(OSError):
-                if time.time() - pack.stat().st_mtime >= older_than:
-                    pack.unlink()
 
     def _runner(self, *, online: bool = True) -> Runner:
         lazy = {"remote.origin.promisor": "true", "remote.origin.partialCloneFilter": "blob:none"}
@@ -108,33 +90,20 @@ class Mirror(Repository):
             return False
         return True
 
-    @contextmanager
-    def _locked(self) -> Iterator[None]:
-        try:
-            self.git_dir.parent.mkdir(parents=True, exist_ok=True)
-            lock = self.git_dir.with_suffix(".lock").open("w")  # also marks the mirror as lately used
-        except OSError as error:
-            raise Failed(f"Cannot write to {code(self.git_dir.parent)}: {error.strerror}.") from None
-        with lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            yield
-
     def _create(self) -> None:
-        if not (self.git_dir / "HEAD").exists():
-            shutil.rmtree(self.git_dir, ignore_errors=True)
-            Runner(self.git_dir.parent)("init", "--quiet", "--bare", "--template=", self.git_dir.name)
-        self._made_at = self._made_at or self._stamp()
+        self._folder.create_if_absent()
+        self._made_at = self._made_at or self._folder.stamp()
 
     def fetch(self, *patterns: str) -> dict[str, str]:
         """Update these full refs (a `*` may end one). Returns their commits, or nothing if one is absent."""
-        with self._locked():
+        with self._folder.locked():
             try:
                 found = self._fetch(patterns)
             except DiskFull:
-                self._drop_unfinished_packs(older_than=0)
+                self._folder.drop_unfinished_packs()
                 raise
             except Damaged:
-                shutil.rmtree(self.git_dir, ignore_errors=True)
+                self._folder.delete()
                 if not self._tips:  # this job has seen nothing that it could miss
                     self._made_at = None
                 found = self._fetch(patterns)
@@ -148,28 +117,20 @@ class Mirror(Repository):
         command = (*_FETCH, "--prune", "--update-head-ok", "origin", *(f"+{ref}:{ref}" for ref in patterns))
         result = run(*command, accept=(0, 1, 128))
         if result.status and re.search(r"\.lock'|cannot lock ref|unable to update local ref", result.errors):
-            self._clear_refs_in_the_way(only_locks=".lock'" in result.errors)
+            self._folder.clear_refs_in_the_way(only_locks=".lock'" in result.errors)
             result = run(*command, accept=(0, 1, 128))
         if "couldn't find remote ref" in result.errors:
             return {}
         if result.status:
             raise self.remote.explained(failure("fetch", result))
-        if len(list(self.git_dir.glob("objects/pack/*.pack"))) > _MOST_PACKS:
-            self._drop_unfinished_packs(older_than=self.remote.time_limit)
+        if self._folder.count_packs() > _MOST_PACKS:
+            self._folder.drop_unfinished_packs(older_than=self.remote.time_limit)
             run("repack", "-a", "-d", "--quiet", "--keep-unreachable", "--no-write-bitmap-index")
         folders = {pattern.rpartition("/")[0] if pattern.endswith("*") else pattern for pattern in patterns}
         rows = run("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", *folders).text
         prefixes = tuple(pattern[:-1] for pattern in patterns if pattern.endswith("*"))
         found = {row[0]: row[-1] for row in map(str.split, rows.splitlines())}
         return {ref: sha for ref, sha in found.items() if ref in patterns or ref.startswith(prefixes)}
-
-    def _clear_refs_in_the_way(self, *, only_locks: bool) -> None:
-        """Refs are written only under our lock, so git's own locks are a dead process's."""
-        for stale in [*self.git_dir.glob("*.lock"), *self.git_dir.glob("refs/**/*.lock")]:
-            stale.unlink()
-        if not only_locks:  # a branch `a` is in the way of `a/b`; fetching brings the others back
-            for folder in ("heads", "tags"):
-                shutil.rmtree(self.git_dir / "refs" / folder, ignore_errors=True)
 
     def fetch_objects(self, oids: Iterable[str]) -> None:
         """Fetch blobs or commits by id, in one request."""
@@ -180,7 +141,7 @@ class Mirror(Repository):
     def present(self, oids: Iterable[str]) -> dict[str, int]:
         """The sizes of those objects that are here already."""
         asked = "".join(f"{oid}\n" for oid in oids).encode()
-        if not asked or not (self.git_dir / "HEAD").exists():
+        if not asked or self._folder.stamp() is None:
             return {}
         try:
             rows = self._runner(online=False)("cat-file", "--batch-check", stdin=asked).text.splitlines()
@@ -264,19 +225,3 @@ class Mirror(Repository):
     def _is_at(self, remote: str, ref: str, sha: str | None) -> bool:
         rows = map(str.split, self.git("ls-remote", remote, ref).text.splitlines())
         return {name: found for found, name in rows}.get(ref) == sha
-
-
-def prune_mirrors(data_dir: Path, older_than: timedelta) -> int:
-    """Delete the mirrors that no job has used lately. Returns how many."""
-    pruned = 0
-    for lock_path in (data_dir / "mirrors").glob("*.lock"):
-        folder = lock_path.with_suffix(".git")
-        with lock_path.open() as lock:
-            if (
-                folder.exists()
-                and time.time() - os.fstat(lock.fileno()).st_mtime > older_than.total_seconds()
-            ):
-                fcntl.flock(lock, fcntl.LOCK_EX)
-                shutil.rmtree(folder, ignore_errors=True)
-                pruned += 1
-    return pruned
