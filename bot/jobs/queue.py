@@ -107,6 +107,14 @@ class JobQueue:
     def busy_workers(self) -> set[str]:
         return {row.executor_id for row in self._list(status="PENDING") if row.executor_id}
 
+    def running_on(self, worker: str) -> set[str]:
+        return {row.workflow_id for row in self._list(status="PENDING", executor_id=worker)}
+
+    def requeue(self, attempt_ids: list[str]) -> None:
+        """Each keeps its lane. One that has finished meanwhile stays finished."""
+        with self.database.reaching():
+            self._client.resume_workflows(attempt_ids)
+
     def prune(self, older_than: timedelta) -> None:
         """Forgets finished jobs, which frees their ids."""
         before = (datetime.now(UTC) - older_than).isoformat()

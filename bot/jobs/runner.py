@@ -3,6 +3,7 @@
 import logging
 import socket
 import threading
+import time
 import uuid
 from contextlib import suppress
 from typing import Any
@@ -32,6 +33,7 @@ class Runner:
         self._queue = queue
         self._handler = handler
         self._timing = timing
+        self._ended: dict[str, float] = {}  # when each attempt ended, until that is known to be stored
         self._draining = threading.Event()
         self._stopped = threading.Event()
         self._pulse = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
@@ -78,7 +80,10 @@ class Runner:
 
         @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=_MOST_TAKE_OVERS)
         def workflow(job: dict[str, Any]) -> None:
-            run(job)
+            try:
+                run(job)
+            finally:
+                self._ended[str(DBOS.workflow_id)] = time.monotonic()
 
     def _beat(self) -> None:
         heartbeat.beat(self._queue.database, self.id, good_for=_MISSED_BEATS * self._timing.heartbeat)
@@ -92,6 +97,7 @@ class Runner:
                 self._beat()
                 if unbroken >= _STEADY_BEATS and not self._draining.is_set():
                     self._take_over()
+                    self._release_stranded()
             except Outage as outage:
                 unbroken = 0
                 _log.warning("No heartbeat", extra={"cause": outage})
@@ -100,6 +106,16 @@ class Runner:
 
     def _take_over(self) -> None:
         busy = self._queue.busy_workers()  # read first: a worker that starts in between is then not in it
-        if dead := sorted(busy - heartbeat.living(self._queue.database)):
+        if dead := sorted(busy - heartbeat.living(self._queue.database) - {self.id}):
             taken = [handle.get_workflow_id() for handle in DBOS.recover_workflows(dead)]
             _log.warning("Took over jobs", extra={"workers": dead, "jobs": taken})
+
+    def _release_stranded(self) -> None:
+        """If DBOS cannot store a job's end, as on a full disk, the job holds its lane while we live."""
+        before = time.monotonic() - self._timing.heartbeat
+        ended = {attempt for attempt, at in self._ended.copy().items() if at < before}
+        if stranded := ended and sorted(ended & self._queue.running_on(self.id)):
+            self._queue.requeue(stranded)
+            _log.warning("Queued jobs again whose end was not stored", extra={"jobs": stranded})
+        for attempt in ended:
+            del self._ended[attempt]

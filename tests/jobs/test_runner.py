@@ -44,7 +44,7 @@ class Rig:
 def shared_rig(tmp_path_factory):
     with closing(open_queue(tmp_path_factory.mktemp("runner"))) as queue:
         rig = Rig(queue)
-        runner = Runner(queue, rig.handle, Timing(poll=0.01, backoff=0.01, outage=0.5))
+        runner = Runner(queue, rig.handle, Timing(poll=0.01, heartbeat=0.1, backoff=0.01, outage=0.5))
         runner.start()
         yield rig
         runner.stop()
@@ -73,6 +73,22 @@ def test_a_job_that_waits_out_an_outage_frees_its_lane_and_keeps_its_id(rig):
     failing, other = event_job("failing", "outage", retry_after=3600), event_job("other")
     rig.run(failing, other)
     assert rig.ran == [failing, other, replace(failing, last_try=True)]
+
+
+def test_a_job_whose_end_cannot_be_stored_does_not_hold_its_lane_for_ever(rig, caplog):
+    def execute(statement):
+        with rig.queue.database.transaction() as connection:
+            connection.exec_driver_sql(statement)
+
+    execute(
+        "CREATE TRIGGER full BEFORE UPDATE ON workflow_status WHEN NEW.status IN ('SUCCESS', 'ERROR') "
+        "BEGIN SELECT RAISE(ABORT, 'database or disk is full'); END"
+    )
+    rig.queue.put(event_job("stranded"))
+    eventually(lambda: "whose end was not stored" in caplog.text)
+    execute("DROP TRIGGER full")
+
+    assert rig.run(event_job("behind")) == ["stranded", "behind"]
 
 
 def test_a_slow_repository_leaves_slots_for_the_others(rig):
