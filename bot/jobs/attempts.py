@@ -14,10 +14,12 @@ from bot.jobs.stored import Attempt
 from bot.jobs.timing import Timing
 from bot.model import Job, Outcome, Status
 from bot.redact import redact
+from bot.replies.text import clip
 
 Handler = Callable[[Job], Outcome]
 
 _log = logging.getLogger("relbot.jobs")
+_LONGEST_CAUSE = 1000
 _MOST_DOUBLINGS = 6  # 15 s grows to 16 minutes
 
 
@@ -47,7 +49,16 @@ def run(attempt: Attempt, handler: Handler, queue: JobQueue, timing: Timing) -> 
             _log.warning("Job delayed", extra={"repo": job.repo, "cause": result, "wait": round(wait, 3)})
         else:
             _persist(lambda: history.record(job, result, seconds))
-            _log.info("Job finished", extra={"repo": job.repo, "status": result.status, "seconds": seconds})
+            _log_end(job, result, seconds)
+
+
+def _log_end(job: Job, outcome: Outcome, seconds: float) -> None:
+    fields = {"repo": job.repo, "status": outcome.status, "seconds": seconds}
+    if outcome.status.exit_code:  # there may be no reply that says why
+        fields["cause"] = clip(outcome.message, _LONGEST_CAUSE)
+    _log.log(
+        logging.WARNING if outcome.status is Status.FAILED else logging.INFO, "Job finished", extra=fields
+    )
 
 
 def _result(job: Job, handler: Handler) -> Outcome | Outage:

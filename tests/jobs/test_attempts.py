@@ -56,6 +56,13 @@ def test_a_crash_or_a_failed_last_try_ends_the_job(queue, job, error):
     assert [entry.status for entry in Monitor(queue).recent()] == ["failed"]
 
 
+def test_the_log_says_why_a_job_failed(queue, caplog):
+    finish(queue, JOB, Outcome(Status.FAILED, "GitHub refused the reply."))
+    assert [record.cause for record in caplog.records if record.levelname == "WARNING"] == [
+        "GitHub refused the reply."
+    ]
+
+
 def test_events_that_changed_nothing_are_counted_but_not_listed(queue):
     for job in (event_job("a"), event_job("b"), JOB):
         finish(queue, job, Outcome(Status.UNCHANGED, "Nothing to do."))
