@@ -5,8 +5,10 @@ import re
 
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 _SHORTEST_SECRET = 6  # anything shorter would blank out ordinary words
+_WORD = re.compile(r"[A-Za-z][a-z]{0,11}")
 _MOST_SECRETS = 2000  # installation tokens expire hourly, so the oldest can go
 _secrets: dict[str, None] = {}
+_lasting: set[str] = set()
 
 
 def basic_credentials(token: str) -> str:
@@ -14,11 +16,19 @@ def basic_credentials(token: str) -> str:
     return base64.b64encode(f"x-access-token:{token}".encode()).decode()
 
 
-def remember(secret: str | None) -> None:
-    """Tokens have no fixed shape, so they are redacted by value."""
-    if not secret or len(secret) < _SHORTEST_SECRET:
+def remember(secret: str | None, *, lasting: bool = False) -> None:
+    """Tokens have no fixed shape, so they are redacted by value.
+
+    A `lasting` secret is the operator's own, and is never forgotten. If it is a plain word it is left alone:
+    blanking out `relbot` would give the password away, and break every marker.
+    """
+    if not secret or len(secret) < _SHORTEST_SECRET or (lasting and _WORD.fullmatch(secret)):
         return
-    for form in (secret, basic_credentials(secret)):
+    forms = (secret, basic_credentials(secret))
+    if lasting:
+        _lasting.update(forms)
+        return
+    for form in forms:
         _secrets.pop(form, None)
         _secrets[form] = None
     for expired in list(_secrets)[:-_MOST_SECRETS]:
@@ -26,6 +36,6 @@ def remember(secret: str | None) -> None:
 
 
 def redact(text: str) -> str:
-    for secret in list(_secrets):
+    for secret in [*_secrets, *_lasting]:
         text = text.replace(secret, "***")
     return _URL_CREDENTIALS.sub("", text)

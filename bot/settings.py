@@ -28,14 +28,14 @@ class Settings:
 
     def __post_init__(self) -> None:
         for secret in (self.token, self.webhook_secret, self.signing_key, self.status_password):
-            redact.remember(secret)
+            redact.remember(secret, lasting=True)
 
     @classmethod
     def from_environment(cls, environment: Mapping[str, str] = os.environ) -> "Settings":
         given = {name: value.strip() for name, value in environment.items() if value.strip()}
         port = given.get("PORT", str(cls.port))
-        if not port.isdecimal():
-            raise Invalid(f"PORT must be a number, not `{port}`.")
+        if not port.isdecimal() or int(port) > 65_535:
+            raise Invalid(f"PORT must be a number up to 65535, not `{port}`.")
         data_home = Path(given.get("XDG_DATA_HOME", "~/.local/share"))
         return cls(
             config_path=Path(given.get("RELBOT_CONFIG", "config.yaml")),

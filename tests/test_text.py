@@ -54,3 +54,23 @@ def test_credentials_are_redacted_by_value_and_in_urls():
     remember("ghs_123_a.long.token")
 
     assert redact("ghs_123_a.long.token https://me:pw@host/x") == "*** https://host/x"
+
+
+def test_a_password_that_is_a_plain_word_breaks_no_marker():
+    remember("relbot", lasting=True)
+
+    assert redact("<!-- relbot:reply x -->") == "<!-- relbot:reply x -->"
+
+
+def test_short_lived_tokens_do_not_crowd_out_the_operators_secrets(monkeypatch):
+    monkeypatch.setattr("bot.redact._secrets", {})
+    monkeypatch.setattr("bot.redact._MOST_SECRETS", 2)
+    remember("the-webhook-secret", lasting=True)
+    remember("ghs_old")
+    remember("ghs_new")
+
+    assert redact("the-webhook-secret ghs_old ghs_new") == "*** ghs_old ***"
+
+
+def test_a_mention_is_defused_wherever_github_would_see_one():
+    assert defuse("_@ada_ 谢谢@ada ada@example.com") == "_@\u2060ada_ 谢谢@\u2060ada ada@example.com"

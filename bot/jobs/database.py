@@ -127,7 +127,8 @@ def _url(settings: Settings) -> sa.URL:
         return url.set(drivername="postgresql+psycopg", query={**_POSTGRES_DEFAULTS, **url.query})
     if url.get_backend_name() != "sqlite" or not url.database or url.database == ":memory:":
         raise Invalid(
-            "DATABASE_URL must look like `postgresql://USER:PASSWORD@HOST/NAME` or `sqlite:///PATH`."
+            "DATABASE_URL must look like `postgresql://HOST/NAME`, with `USER:PASSWORD@` before the host "
+            "if it needs them, or like `sqlite:///PATH`."
         )
     if not settings.shared_disk:
         raise Invalid(

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 
 _JOINER = "\u2060"  # invisible, and breaks up whatever GitHub or a bot would act on
 _ACTIVE = re.compile(
-    r"(?<![\w])@(?=\w)"  # mentions
+    r"(?<![a-z0-9])@(?=\w)"  # mentions, also in `_@name_` and straight after a word of another script
     r"|#(?=\d)|\bGH-(?=\d)|/(?=(?:issues|pull)/\d)"  # references, which closing keywords need
     r"|\[(?=\s*(?:skip[ -]|no ci|ci[ -]skip|actions skip))|\bskip-(?=checks)"
     r"|^[ \t]*/(?=\w)"  # slash commands
