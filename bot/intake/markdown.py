@@ -13,6 +13,8 @@ _HTML = re.compile(
     r"<!--.*?(?:-->|(?P<unclosed>\Z))|<(?P<closing>/?)(?:blockquote|pre|code|details)(?=[\s>])",
     re.IGNORECASE | re.DOTALL,
 )
+# A pasted screenshot is such a tag. It opens an HTML block, but the lines below it are shown as any others.
+_LONE_TAG = re.compile(r"^ {0,3}<(?:img|br)\b[^<>]*>\s*$", re.IGNORECASE)
 _MOST_OPENERS = 500  # the parser's time on a paragraph grows with the square of its `<` and `[`
 
 _blocks = MarkdownIt("commonmark").disable("inline")
@@ -21,7 +23,7 @@ _spans = MarkdownIt("commonmark").disable(["emphasis", "entity"])
 
 def spoken(lines: Sequence[str], numbers: Collection[int]) -> list[int]:
     """Those of the line numbers whose lines start as ordinary text, in order."""
-    marked = [line.replace(_MARK, "?") for line in lines]
+    marked = [_LONE_TAG.sub("?", line.replace(_MARK, "?")) for line in lines]
     for number in numbers:
         text = marked[number].lstrip(" \t")
         marked[number] = f"{marked[number].removesuffix(text)}{_MARK}{number}{_MARK}{text}"

@@ -1,11 +1,19 @@
 """The parts of GitHub's webhook payloads that relbot reads. Everything else in them is ignored."""
 
+from datetime import datetime
 from typing import Annotated, Any, TypeVar
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from bot.errors import Invalid
 
+
+def _readable_time(text: str) -> str:
+    datetime.fromisoformat(text)
+    return text
+
+
+Time = Annotated[str, AfterValidator(_readable_time)]
 Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 Number = Annotated[int, Field(gt=0, lt=2**63)]
 
@@ -39,7 +47,7 @@ class Issue(Authored):
     number: Number
     labels: list[Label] = []
     milestone: Milestone | None = None
-    updated_at: str | None = None
+    updated_at: Time | None = None
     pull_request: dict[str, Any] | None = None
 
 
@@ -58,14 +66,14 @@ class Comment(Authored):
     id: Number
     body: str | None = None
     html_url: str
-    created_at: str
+    created_at: Time
 
 
 class Review(Authored):
     id: Number
     body: str | None = None
     html_url: str
-    submitted_at: str | None = None
+    submitted_at: Time | None = None
     state: str
     commit_id: Sha | None = None
 

@@ -13,8 +13,6 @@ from bot.model import Queue
 from bot.settings import Settings
 from bot.web import health, status, webhook
 
-_LARGEST_PAYLOAD = 25 * 1024 * 1024  # GitHub sends nothing larger
-
 
 def create_app(
     settings: Settings,
@@ -25,7 +23,8 @@ def create_app(
 ) -> Flask:
     """Without a monitor there is only `/webhook`."""
     app = Flask(__name__)
-    app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = _LARGEST_PAYLOAD
+    # A chunked body is cut off at the limit without a word, so the webhook must see one byte more.
+    app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = webhook.LARGEST_PAYLOAD + 1
     app.register_blueprint(webhook.routes(_webhook_secret(settings), config, queue, timing or Timing()))
     if monitor:
         app.register_blueprint(health.routes(monitor))

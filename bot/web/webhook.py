@@ -15,6 +15,8 @@ from bot.intake import jobs_for
 from bot.jobs.timing import Timing
 from bot.model import Queue
 
+LARGEST_PAYLOAD = 25 * 1024 * 1024  # GitHub sends nothing larger
+
 _log = logging.getLogger("relbot.web")
 
 
@@ -24,6 +26,8 @@ def routes(secret: str, config: Config, queue: Queue, timing: Timing) -> Bluepri
     @blueprint.post("/webhook")
     def deliver() -> ResponseReturnValue:
         body = request.get_data()
+        if len(body) > LARGEST_PAYLOAD:
+            abort(413)
         _check_signature(secret, body)
         event = request.headers.get("X-GitHub-Event") or abort(400, "The X-GitHub-Event header is missing.")
         delivery = _delivery_id(body)

@@ -135,3 +135,15 @@ def test_a_comment_that_makes_a_branch_takes_the_repositorys_lane(body, lane):
     comment = CommandComment("review", 5, 7, True, "ada", "url", "2026-01-01T00:00:00Z", command_lines(body))
     job = comment_job("Acme/Torchlet", comment)
     assert (job.id, job.repo, job.lane, job.work) == ("review-5", "Acme/Torchlet", lane, comment)
+
+
+def test_a_command_right_below_a_screenshot_fires_unless_both_are_hidden():
+    shown = '<img width="640" alt="The crash" src="https://example.com/1.png" />\n/revert'
+    assert [line.text for line in command_lines(shown)] == ["revert"]
+    for hidden in (
+        f"<!--\n{shown}\n-->",
+        f"```\n{shown}\n```",
+        f"> Look\n{shown}",
+        '<img alt="\n/revert\n">',
+    ):
+        assert command_lines(hidden) == ()

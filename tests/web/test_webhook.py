@@ -32,7 +32,9 @@ def post(tmp_path, queue):
 
     def post(body, event="issue_comment", **changed):
         sent = headers(body, event) | {name.replace("_", "-"): value for name, value in changed.items()}
-        return app.test_client().post("/webhook", data=body, headers={k: v for k, v in sent.items() if v})
+        given = {name: value for name, value in sent.items() if value}
+        as_gunicorn = {"wsgi.input_terminated": True}
+        return app.test_client().post("/webhook", data=body, headers=given, environ_overrides=as_gunicorn)
 
     return post
 
@@ -70,12 +72,20 @@ def test_a_malformed_body_is_a_bad_request(post, body):
     assert post(body).status_code == 400
 
 
+def test_a_time_that_cannot_be_read_is_a_bad_request(post):
+    payload = commented("@bot help")
+    payload["comment"]["created_at"] = "yesterday"
+    answer = post(json.dumps(payload).encode())
+    assert (answer.status_code, "`comment.created_at`" in answer.text) == (400, True)
+
+
 def test_a_delivery_must_name_its_event(post):
     assert post(BODY, event=None).status_code == 400
 
 
-def test_an_oversized_body_is_refused(post):
-    assert post(b" " * (25 * 1024 * 1024 + 1)).status_code == 413
+@pytest.mark.parametrize("encoding", [None, "chunked"])
+def test_an_oversized_body_is_refused(post, encoding):
+    assert post(b" " * (25 * 1024 * 1024 + 2), Transfer_Encoding=encoding).status_code == 413
 
 
 @pytest.mark.parametrize("event", ["ping", "invented_later"])
