@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator
 
+from bot.errors import Rejected
+from bot.forge.protocol import Hub
 from bot.forge.records import Access
 from bot.model import Finding
 from bot.replies.text import code, codes
@@ -75,6 +77,17 @@ def _of_classic_token(scopes: set[str], is_private: bool) -> Iterator[Finding]:
         else:
             fix = "Add it to the token, under Developer settings."
             yield _lacking("scope", name, f"The token needs the scope {code(name)} for {purpose}. {fix}")
+
+
+def reads_ci(hub: Hub, commit: str) -> Iterator[Finding]:
+    """For a token whose permissions GitHub does not list."""
+    try:
+        hub.checks(commit)
+    except Rejected as refusal:
+        fix = "`ci` and `merge` need Checks, which no fine-grained token has. Use an App or a classic one."
+        yield Finding("reading CI", "fail", f"{refusal} {fix}")
+    else:
+        yield Finding("reading CI", "pass", "The token can read checks and statuses.")
 
 
 def events(access: Access) -> Iterator[Finding]:

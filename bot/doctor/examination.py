@@ -71,6 +71,7 @@ def _on_github(settings: Settings, file: Path | None, repo: str | None, scratch:
     is_service = repo is None or operator.repository(repo) is not None
     if is_service:
         yield from machine.webhook_secret(settings)
+        yield from machine.switches(operator)
         yield from attempt("timing", machine.timing())
         yield from attempt("database", machine.database(settings))
     yield from machine.sandbox(operator, is_service=is_service)
@@ -90,7 +91,7 @@ def _repository(ctx: Context, is_service: bool) -> Iterator[Finding]:
     try:
         login = ctx.hub.account().login
     except RelbotError as error:
-        yield failed("credentials", error, _fix(error, "Check the credentials, and that they cover it."))
+        yield failed("credentials", error, _fix(error, "Give relbot credentials that cover this repository."))
         return
     if login == actions.DEFAULT_LOGIN:
         yield Finding("credentials", "review", actions.starts_no_ci())
@@ -105,12 +106,14 @@ def _repository(ctx: Context, is_service: bool) -> Iterator[Finding]:
     if is_service:
         yield from access.events(granted)
     try:
-        ctx.tip(ctx.default_branch)
+        tip = ctx.tip(ctx.default_branch)
     except RelbotError as error:
         yield failed(
             "fetch", error, "Check that it has a commit, and that git can reach it from this machine."
         )
         return
+    if granted.permissions is None and granted.scopes is None:
+        yield from attempt("reading CI", access.reads_ci(ctx.hub, tip))
     yield from attempt("configuration", _configured(ctx))
 
 

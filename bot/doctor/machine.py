@@ -11,8 +11,10 @@ from bot.errors import Outage
 from bot.git import require_version
 from bot.jobs.timing import Timing
 from bot.model import Finding
-from bot.replies.text import code, count, plain
+from bot.replies.text import code, count, plain, suggestion
 from bot.settings import Settings
+
+_LEAST_FREE_BYTES = 10_000_000
 
 
 def git() -> Iterator[Finding]:
@@ -20,16 +22,24 @@ def git() -> Iterator[Finding]:
 
 
 def data_folder(settings: Settings) -> Iterator[Finding]:
-    if _can_write(settings.data_dir):
-        yield Finding("data folder", "pass", f"{code(settings.data_dir)} can be written.")
-    else:
+    folder = code(settings.data_dir)
+    if not _can_write(settings.data_dir):
         fix = "Set RELBOT_DATA_DIR to a folder that this user can write."
-        yield Finding("data folder", "fail", f"{code(settings.data_dir)} cannot be written. {fix}")
+        yield Finding("data folder", "fail", f"{folder} cannot be written. {fix}")
+    elif shutil.disk_usage(_nearest(settings.data_dir)).free < _LEAST_FREE_BYTES:
+        fix = "Free some space, or set RELBOT_DATA_DIR to another disk."
+        yield Finding("data folder", "fail", f"The disk of {folder} is full, or nearly. {fix}")
+    else:
+        yield Finding("data folder", "pass", f"{folder} can be written.")
+
+
+def _nearest(folder: Path) -> Path:
+    """It, or the nearest folder above it that exists."""
+    return next(each for each in (folder, *folder.parents) if os.path.lexists(each))
 
 
 def _can_write(folder: Path) -> bool:
-    """It, or the nearest folder above it that exists."""
-    nearest = next(each for each in (folder, *folder.parents) if os.path.lexists(each))
+    nearest = _nearest(folder)
     return os.access(nearest, os.W_OK | os.X_OK) and nearest.is_dir()
 
 
@@ -54,6 +64,14 @@ def sandbox(config: Config, *, is_service: bool) -> Iterator[Finding]:
     elif prefix is None and is_service:
         fix = "Set it to a command prefix such as bubblewrap, or to `[]` to accept the risk."
         yield Finding("sandbox", "fail", f"The service refuses `run` commands without `run.sandbox`. {fix}")
+
+
+def switches(operator: Config) -> Iterator[Finding]:
+    for switch, names in (("paused", operator.paused), ("dry_run", operator.dry_run)):
+        for name in names:
+            if name != "*" and not operator.repository(name):
+                hint = suggestion(name, operator.repositories)
+                yield Finding(switch, "review", f"{code(name)} is not in `repositories`.{hint}")
 
 
 def timing() -> Iterator[Finding]:

@@ -88,7 +88,10 @@ class App:
             except Rejected as refusal:
                 if refusal.status != 404:
                     raise
-                raise Rejected("GitHub knows no such App. Check GITHUB_APP_ID.", 401) from refusal
+                advice = (
+                    "Check GITHUB_APP_ID, and GITHUB_API_URL, which ends in `/api/v3` on Enterprise Server."
+                )
+                raise Rejected(f"GitHub knows no such App. {advice}", 401) from refusal
 
 
 def _request_token(api: Connection, installation: int, repo: str) -> _Token:
