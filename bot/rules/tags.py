@@ -48,11 +48,3 @@ def read_tag(name: str, template: str | None = None) -> ReleaseTag | None:
         return None
     others = (text for index, text in enumerate(found.groups(), 1) if index != pattern.groupindex["version"])
     return ReleaseTag(name, found["version"], "-".join(filter(None, others)))
-
-
-def version_of(image_tag: str, template: str | None = None) -> str | None:
-    """An image tag's version. With no template that is all of it, since `3.1-slim` is not `3.1`."""
-    if template is None:
-        return image_tag.removeprefix("v") if re.match(r"v?\d", image_tag) else None
-    found = _pattern(template).fullmatch(image_tag)
-    return found["version"] if found and not found.groupdict().get("revision") else None
