@@ -143,6 +143,7 @@ def prepare(github, name):
     repo = release_2_1(github.create_repo(name, files))
     for login, role in ROLES.items():
         repo.grant(login, role)
+    repo.ci_tags.clear()
     repo.create_labels("bug")
     repo.protect("main", checks=["test"])
     chat = repo.open_issue("alice", "Chat", "")

@@ -2,6 +2,7 @@
 
 import random
 import time
+import traceback
 from collections import Counter
 from contextlib import suppress
 from functools import partial
@@ -142,8 +143,8 @@ def problems(checks):
     for subject, check in checks:
         try:
             check()
-        except (AssertionError, ValueError) as problem:
-            yield f"{subject}\n{problem}"
+        except (AssertionError, ValueError):
+            yield f"{subject}\n{traceback.format_exc()}"
 
 
 @pytest.mark.parametrize("github", [{"validate": False}], indirect=True)
