@@ -183,7 +183,7 @@ class WaitingPicks:
         )
         plea = Plea(Claim(wait.category, wait.fixes), wait.override if is_same else None)
         try:
-            with _asked_by(ctx, wait.by):
+            with _on_behalf_of(ctx, wait):
                 ctx.require("cherry-pick")
                 if plea.override:
                     ctx.require("override")
@@ -214,9 +214,10 @@ class WaitingPicks:
 
 
 @contextmanager
-def _asked_by(ctx: Context, login: str) -> Iterator[None]:
+def _on_behalf_of(ctx: Context, wait: Wait) -> Iterator[None]:
+    """Under the wait's id, so that any job can finish what another began, and answer as it would have."""
     request = ctx.request
-    ctx.request = replace(request, actor=login)
+    ctx.request = replace(request, id=wait.id, actor=wait.by)
     try:
         yield
     finally:

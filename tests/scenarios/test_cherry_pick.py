@@ -145,3 +145,14 @@ def test_without_a_queue_nothing_waits(bot, released, fix):
     fix.label("module: regression", LABEL, by="alice")
     bot.settle()
     assert sum("only the relbot service can wait" in reply for reply in fix.replies) == 2
+
+
+def test_a_job_that_overtakes_a_delayed_pick_announces_it_as_new(bot, github, released, fix):
+    bot.ask(fix, PICK)
+    github.after("PATCH .*/pulls/", faults.DROPPED)
+    fix.land()
+    bot.settle()
+    fix.label(LABEL, by="alice")
+    bot.settle()
+    bot.wait(minutes=1)
+    assert (len(picks(released)), sum("Opened" in reply for reply in fix.replies)) == (1, 1)
