@@ -22,6 +22,7 @@ BUMP = commands.find("bump")
         ('-m "a \\" b"', ["-m", 'a " b']),
         ("-m it's broken on H100 --dry-run", ["-m", "it's broken on H100", "--dry-run"]),
         ('--message="two words" —dry-run', ["--message", "two words", "--dry-run"]),
+        ('-m"two words" nccl', ["-m", "two words", "nccl"]),
         ("--base=--odd=x", ["--base=--odd=x"]),
         (r"-m C:\temp", ["-m", r"C:\temp"]),
     ],

@@ -9,7 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from bot.config import REPO_CONFIG, Config, load_repo_config
-from bot.errors import Failed, Invalid, Refused, Withheld
+from bot.errors import Failed, Invalid, Outage, Refused, Withheld
 from bot.forge.protocol import Forge, Hub
 from bot.forge.records import PullRequest
 from bot.git import Mirror, Repository
@@ -198,10 +198,15 @@ class Context(ABC):
             raise Withheld(action, self.paused)
         if self._policy_failure and not self._is_answering:  # the repository's own file may say `paused`
             raise self._policy_failure
-        yield
-        self.writes += 1
         asked_by = self.request.actor or self.acting_for or self.request.origin
-        audit.info(action, extra={"repo": self.name, "asked_by": asked_by, "request": self.request.id})
+        facts = {"repo": self.name, "asked_by": asked_by, "request": self.request.id}
+        try:
+            yield
+        except Outage:  # only the answer may have been lost
+            audit.info(action, extra={**facts, "unconfirmed": True})
+            raise
+        self.writes += 1
+        audit.info(action, extra=facts)
 
     @contextmanager
     def answering(self) -> Iterator[None]:

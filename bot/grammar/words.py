@@ -9,7 +9,7 @@ from bot.grammar.command import Command, FreeText
 from bot.replies.text import code
 
 _QUOTES = ('"“”„«»', "'‘’‚", "`")
-_OPTION_WITH_VALUE = re.compile(r"--[\w-]+=(?=[^-\s])")
+_OPTION_WITH_VALUE = re.compile(r"(--[\w-]+)=(?=[^-\s])|(-[a-z])(?=[\"'“‘])")
 _ARGUMENT_LIKE = re.compile(r"#?\d[\d.]*|v\d\S*|[<>=!~]\S*|\S*/pull/\d+\S*|(?=.*\d)[0-9a-f]{7,40}")
 
 
@@ -54,7 +54,7 @@ def _words(line: str) -> Iterator[_Word]:
     while rest:
         rest = re.sub(r"^[—–](?=[a-z]{2})", "--", rest)  # what a phone makes of two hyphens
         if option := _OPTION_WITH_VALUE.match(rest):
-            yield _Word(option[0][:-1], quoted=False)
+            yield _Word(option[1] or option[2], quoted=False)
             rest = rest[option.end() :].lstrip()
             continue
         marks = next((marks for marks in _QUOTES if rest[0] in marks), None)

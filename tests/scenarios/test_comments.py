@@ -152,10 +152,12 @@ def test_a_strangers_flood_gets_few_replies_and_then_costs_nothing(bot, small, g
     assert "| Example |" in bot.ask(issue, "@bot help")
 
 
-def test_each_write_is_audited(bot, small, caplog):
+def test_each_write_is_audited(bot, small, github, caplog):
     caplog.set_level("INFO", "relbot.audit")
+    github.after("POST .*/reactions$", faults.DROPPED)
     bot.ask(small.thread(1), "@bot bump tool 2")
 
     asked = [record for record in caplog.records if getattr(record, "asked_by", None) == "alice"]
     assert len(asked) == 5  # reaction, push, PR, provenance, reply
     assert asked[1].getMessage().startswith("push branch relbot/bump-tool at ")
+    assert [hasattr(record, "unconfirmed") for record in asked] == [True, False, False, False, False]
