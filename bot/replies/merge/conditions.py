@@ -20,6 +20,7 @@ _SENTENCES = {
     Why.UNCOVERED: "No one merge rule covers every changed file. The nearest{rule} leaves out {names}.",
     Why.UNAPPROVED: "It needs an approval of {head} from {approvers}.{near_misses}",
     Why.CHANGES_REQUESTED: "{names} requested changes. That stands until they approve, or it is dismissed.",
+    Why.HELD: "It bumps {names} to a version that is held. `unhold` lifts the hold.",
     Why.INELIGIBLE: "It may not go into {base}.\n\n{ineligible}",
     Why.DEPENDENCY_CYCLE: "`Depends-On` forms a cycle: {chain}. Remove one of those lines.",
     Why.DEPENDENCY_UNKNOWN: "`Depends-On` names {names}, which is no `OWNER/NAME#N` that I can see.",

@@ -43,6 +43,11 @@ def _requester_is_known(facts: Facts) -> Iterator[Unmet]:
         yield Unmet(Why.UNKNOWN_REQUESTER)
 
 
+def _nothing_is_held(facts: Facts) -> Iterator[Unmet]:
+    if facts.held:
+        yield Unmet(Why.HELD, facts.held)
+
+
 def _fits_the_release(facts: Facts) -> Iterator[Unmet]:
     if facts.ineligible and not facts.is_revert:
         yield Unmet(Why.INELIGIBLE)
@@ -75,6 +80,7 @@ _NEVER_WAIVED = (
     _can_merge_directly,
     _requester_is_known,
     approval.no_change_request,
+    _nothing_is_held,
     _fits_the_release,
     _dependencies_have_landed,
 )

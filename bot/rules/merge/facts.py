@@ -18,6 +18,7 @@ class Why(StrEnum):
     UNCOVERED = "uncovered"
     UNAPPROVED = "unapproved"
     CHANGES_REQUESTED = "changes-requested"
+    HELD = "held"
     INELIGIBLE = "ineligible"
     DEPENDENCY_CYCLE = "dependency-cycle"
     DEPENDENCY_UNKNOWN = "dependency-unknown"
@@ -95,6 +96,7 @@ class Facts:
     dependencies: Mapping[str, DependencyState] = field(default_factory=dict)
     cycle: tuple[str, ...] = ()
     blocking_issues: tuple[int, ...] = ()
+    held: tuple[str, ...] = ()  # dependencies that it bumps to a held version
     ineligible: str | None = None  # why a release branch may not take it, as Markdown
 
 

@@ -5,11 +5,9 @@ from bot.errors import Moved, Refused
 from bot.forge.records import PullRequest
 from bot.model import OWN_PREFIX
 from bot.replies.merge import progress as say
-from bot.rules.holds import hold_on
 from bot.rules.merge.decision import decide
 from bot.rules.merge.facts import Waivers
 from bot.rules.moves import moves_in
-from bot.workflows.holds import active_holds
 from bot.workflows.merge.gather import gather
 from bot.workflows.merge.land import land
 from bot.workflows.merge.record import Record
@@ -64,11 +62,7 @@ def _is_eligible(ctx: Context, pull: PullRequest) -> bool:
     known = provenance(ctx, pull)
     if known is None or known.requesters or pull.base != ctx.default_branch or not is_untouched(ctx, pull):
         return False
-    messages = [commit.message for commit in own_commits(ctx, pull)]
-    if not all(_moves_only_opted_in(ctx, message) for message in messages):
-        return False
-    holds = active_holds(ctx)  # one may have been placed since the PR was opened
-    return not any(hold_on(holds, move.name, move.target) for text in messages for move in moves_in(text))
+    return all(_moves_only_opted_in(ctx, commit.message) for commit in own_commits(ctx, pull))
 
 
 def _moves_only_opted_in(ctx: Context, message: str) -> bool:

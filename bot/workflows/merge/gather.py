@@ -5,12 +5,15 @@ import re
 from bot.context import Context
 from bot.errors import Refused
 from bot.forge.records import BranchRules, PullRequest
-from bot.model import Role
+from bot.model import OWN_PREFIX, Role
 from bot.replies.text import code
+from bot.rules.holds import hold_on
 from bot.rules.merge.approval import standing_reviews
 from bot.rules.merge.facts import Facts, Reviewer, Rule
+from bot.rules.moves import moves_in
+from bot.workflows.holds import active_holds
 from bot.workflows.merge.dependencies import Dependencies
-from bot.workflows.own_pulls import is_own_revert, requesters
+from bot.workflows.own_pulls import is_own_revert, own_commits, requesters
 from bot.workflows.pull_heads import fetch_head
 from bot.workflows.rebase import rebased_from
 from bot.workflows.release_pulls import STATUS, ReleasePull
@@ -44,6 +47,7 @@ def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> Facts:
         dependencies=dependencies.states(),
         cycle=dependencies.cycle(),
         blocking_issues=tuple(issue.number for issue in blocking if not issue.is_pull),
+        held=_held(ctx, pull),
         ineligible=ineligible,
     )
 
@@ -69,6 +73,15 @@ def _reviewers(ctx: Context, pull: PullRequest, rules: tuple[Rule, ...]) -> tupl
         for review in standing_reviews(ctx.hub.reviews(pull.number))
         if not ctx.is_bot(review.author)
     )
+
+
+def _held(ctx: Context, pull: PullRequest) -> tuple[str, ...]:
+    """A hold may have been placed since the bot opened this bump."""
+    if not pull.branch.startswith(f"{OWN_PREFIX}bump-"):
+        return ()
+    holds = active_holds(ctx)
+    moves = (move for commit in own_commits(ctx, pull) for move in moves_in(commit.message))
+    return tuple(dict.fromkeys(move.name for move in moves if hold_on(holds, move.name, move.target)))
 
 
 def _is_stacked(ctx: Context, pull: PullRequest, branch: BranchRules) -> bool:

@@ -1,0 +1,10 @@
+def test_a_bump_is_not_merged_once_its_version_is_held(bot, small, github):
+    bot.ask(small.thread(1), "@bot bump tool 1.1")
+    (pull,) = small.open_pulls
+    pull.review("bob")
+    small.check(pull.head, "test")
+    github.advance(seconds=5)
+    bot.ask(pull, "@bot hold tool 1.1 -m broken")
+
+    assert "It bumps `tool` to a version that is held" in bot.ask(pull, "@bot merge")
+    assert not pull.merged
