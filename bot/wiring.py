@@ -14,7 +14,7 @@ from bot.git import require_version
 from bot.model import Queue, Request
 from bot.replies.text import code
 from bot.settings import Settings
-from bot.workflows.pinned import read_pins
+from bot.workflows.dependencies.pinned import read_pins
 
 
 def build_services(

@@ -11,7 +11,7 @@ from bot.pins.kinds.requirement import NAME
 from bot.pins.parsing import repository_path
 from bot.replies.text import code
 from bot.rules import versions
-from bot.workflows.add import Addition, propose_addition
+from bot.workflows.bumps.add import Addition, propose_addition
 
 _PACKAGE = re.compile(rf"({NAME})(\[{NAME}(?:, ?{NAME})*\])?((?:[<>=!~].*)?)")
 _CLAUSE = r"(?:[<>]|[<>=!~]=)v?\d[\w.*+!-]*"

@@ -10,8 +10,8 @@ from bot.model import Outcome
 from bot.replies.text import code
 from bot.rules.moves import Wish
 from bot.rules.releases import Category
-from bot.workflows.bump import Extras, plan, propose_bump
-from bot.workflows.companion_bumps import bump_with_companions
+from bot.workflows.bumps.bump import Extras, plan, propose_bump
+from bot.workflows.bumps.companion_bumps import bump_with_companions
 
 
 @command(
@@ -63,7 +63,7 @@ def bump(
     wishes = [Wish(name, version, ref, variants, only_from, every) for name, version in versions.items()]
     base = base or ctx.current_branch
     if ctx.is_release_branch(base):
-        from bot.workflows import release_requests  # most bumps need none of it
+        from bot.workflows.release import release_requests  # most bumps need none of it
 
         plea = release_requests.plea_for(ctx, category, fixes, override)
         return release_requests.propose_release_bump(ctx, plan(ctx, base, wishes), reason, plea)

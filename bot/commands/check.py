@@ -5,7 +5,7 @@ import click
 from bot.context import Context
 from bot.grammar import command
 from bot.model import Outcome
-from bot.workflows.check_repositories import check_everywhere, check_here
+from bot.workflows.schedule.check_repositories import check_everywhere, check_here
 
 
 @command(examples=["check", "check --here", "check nccl pillow", "check --dry-run"], makes_branches=True)

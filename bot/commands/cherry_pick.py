@@ -7,12 +7,12 @@ from bot.grammar.release_options import category_option, fixes_option, override_
 from bot.model import Outcome
 from bot.replies import cherry_pick as say
 from bot.rules.releases import Category
-from bot.workflows.candidates import find_candidate
-from bot.workflows.cherry_pick import pick
-from bot.workflows.landed import parse_change
-from bot.workflows.release_requests import plea_for
-from bot.workflows.releases import Releases
-from bot.workflows.waiting_picks import WaitingPicks, awaits_landing
+from bot.workflows.history.landed import parse_change
+from bot.workflows.release.candidates import find_candidate
+from bot.workflows.release.cherry_pick import pick
+from bot.workflows.release.release_requests import plea_for
+from bot.workflows.release.releases import Releases
+from bot.workflows.release.waiting_picks import WaitingPicks, awaits_landing
 
 
 @command(

@@ -5,9 +5,9 @@ from bot.grammar import command
 from bot.model import Finding, Outcome, Status
 from bot.replies import ci as say
 from bot.rules.triage import Triage
-from bot.workflows import ci_report
-from bot.workflows.named_pull import named_pull
-from bot.workflows.triage import triage
+from bot.workflows.ci import ci_report
+from bot.workflows.ci.triage import triage
+from bot.workflows.pulls.named_pull import named_pull
 
 
 @command(examples=["ci"], writes=True, needs_github=True)

@@ -11,12 +11,12 @@ from bot.model import Outcome, Status
 from bot.replies import eligibility as say
 from bot.rules.merge import timing
 from bot.rules.releases import Category, ReleaseVersion, parse_release
-from bot.workflows.candidates import Candidate, find_candidate
-from bot.workflows.eligibility import Claim, assess, claimed
-from bot.workflows.landed import parse_change
-from bot.workflows.release_pulls import ReleasePull
-from bot.workflows.release_requests import with_verdict
-from bot.workflows.releases import Releases, release_named
+from bot.workflows.history.landed import parse_change
+from bot.workflows.release.candidates import Candidate, find_candidate
+from bot.workflows.release.eligibility import Claim, assess, claimed
+from bot.workflows.release.release_pulls import ReleasePull
+from bot.workflows.release.release_requests import with_verdict
+from bot.workflows.release.releases import Releases, release_named
 
 _MISPLACED_OVERRIDE = (
     "`eligible --override` goes in a comment on an open PR to a release branch, with no other CHANGE. "

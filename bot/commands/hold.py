@@ -12,10 +12,10 @@ from bot.replies.text import code, paragraphs
 from bot.rules.holds import Hold, with_hold
 from bot.rules.moves import moves_in
 from bot.rules.values import distinct
-from bot.workflows.hold_effects import follows_up, holds_changed
-from bot.workflows.hold_words import checked_specifier, name_and_specifier
-from bot.workflows.holds import STATE_BRANCH, change_holds
-from bot.workflows.pinned import read_pins
+from bot.workflows.dependencies.hold_words import checked_specifier, name_and_specifier
+from bot.workflows.dependencies.holds import STATE_BRANCH, change_holds
+from bot.workflows.dependencies.pinned import read_pins
+from bot.workflows.schedule.hold_effects import follows_up, holds_changed
 
 
 @command(

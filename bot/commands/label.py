@@ -11,9 +11,9 @@ from bot.replies import label as say
 from bot.replies.text import code
 from bot.rules.labels import lacking
 from bot.rules.typed_labels import read_labels
-from bot.workflows.ciflow import ciflow_labels
-from bot.workflows.labelling import add_to_pull
-from bot.workflows.waiting_picks import pick_labels, record_who_asked
+from bot.workflows.pulls.ciflow import ciflow_labels
+from bot.workflows.pulls.labelling import add_to_pull
+from bot.workflows.release.waiting_picks import pick_labels, record_who_asked
 
 _MOST_WORDS = 100
 

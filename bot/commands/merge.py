@@ -7,7 +7,7 @@ from bot.grammar import FreeText, command
 from bot.model import CommandComment, Outcome
 from bot.rules.merge.requests import Order
 from bot.workflows.merge.orders import carry_out, hand_over
-from bot.workflows.named_pull import named_pull
+from bot.workflows.pulls.named_pull import named_pull
 
 
 @command(

@@ -5,8 +5,8 @@ from bot.errors import Invalid, Refused
 from bot.forge.records import PullRequest
 from bot.grammar import command
 from bot.model import Change, Outcome, Status
-from bot.workflows import rebase as rebasing
-from bot.workflows.named_pull import named_pull
+from bot.workflows.ci import rebase as rebasing
+from bot.workflows.pulls.named_pull import named_pull
 
 
 @command(examples=["rebase", "rebase -b main"], writes=True, needs_github=True, authorises_itself=True)

@@ -6,9 +6,9 @@ from bot.grammar import command
 from bot.model import Outcome, Status
 from bot.replies import retry as say
 from bot.rules.attempts import CiJob, jobs_of
-from bot.workflows.ci_history import workflow_runs
-from bot.workflows.named_pull import named_pull
-from bot.workflows.rerun import by_run, rerun
+from bot.workflows.ci.ci_history import workflow_runs
+from bot.workflows.ci.rerun import by_run, rerun
+from bot.workflows.pulls.named_pull import named_pull
 
 
 @command(examples=["retry"], writes=True, needs_github=True)

@@ -8,10 +8,10 @@ from bot.grammar import command, companions_option, reason_option
 from bot.model import Outcome
 from bot.replies.text import code, codes
 from bot.rules.reverts import RevertOptions
-from bot.workflows.companion_reverts import revert_with_companions, with_companions_moved_by
-from bot.workflows.landed import is_change, parse_change
-from bot.workflows.revert import revert_dependency, revert_landing
-from bot.workflows.revert_targets import landing_to_revert
+from bot.workflows.history.landed import is_change, parse_change
+from bot.workflows.reverts.companion_reverts import revert_with_companions, with_companions_moved_by
+from bot.workflows.reverts.revert import revert_dependency, revert_landing
+from bot.workflows.reverts.revert_targets import landing_to_revert
 
 
 @command(

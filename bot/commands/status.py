@@ -6,8 +6,8 @@ from bot.context import Context
 from bot.errors import Invalid
 from bot.grammar import command
 from bot.model import Outcome
-from bot.workflows.release_audit import audit_release
-from bot.workflows.status import check_uncommitted, show_status
+from bot.workflows.release.release_audit import audit_release
+from bot.workflows.schedule.status import check_uncommitted, show_status
 
 
 @command(

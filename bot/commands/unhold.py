@@ -8,9 +8,9 @@ from bot.grammar import command
 from bot.model import Outcome, Status
 from bot.replies import holds as say
 from bot.rules.holds import Hold
-from bot.workflows.hold_effects import holds_changed
-from bot.workflows.hold_words import checked_specifier, name_and_specifier
-from bot.workflows.holds import active_holds, change_holds
+from bot.workflows.dependencies.hold_words import checked_specifier, name_and_specifier
+from bot.workflows.dependencies.holds import active_holds, change_holds
+from bot.workflows.schedule.hold_effects import holds_changed
 
 
 @command(examples=["unhold nccl", "unhold nccl 2.28.3"], writes=True)

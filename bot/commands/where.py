@@ -3,8 +3,8 @@ import click
 from bot.context import Context
 from bot.grammar import command
 from bot.model import Outcome, Status
-from bot.workflows.landed import is_change, parse_change
-from bot.workflows.whereabouts import where_change, where_dependency
+from bot.workflows.history.landed import is_change, parse_change
+from bot.workflows.release.whereabouts import where_change, where_dependency
 
 
 @command(examples=["where 97843", "where nccl"])

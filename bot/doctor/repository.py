@@ -14,7 +14,7 @@ from bot.errors import Outage, RelbotError
 from bot.model import Finding, Role
 from bot.replies.text import code, codes, count, suggestion
 from bot.rules import labels as label_rules
-from bot.workflows.validation import mistakes_in
+from bot.workflows.dependencies.validation import mistakes_in
 
 _LOOK_UPS_AT_ONCE = 16
 

@@ -2,9 +2,9 @@
 
 from bot.context import Context
 from bot.model import Event, Outcome
-from bot.workflows import check
-from bot.workflows.check_repositories import obstacle
-from bot.workflows.hold_effects import HOLDS_CHANGED, follow_up
+from bot.workflows.schedule import check
+from bot.workflows.schedule.check_repositories import obstacle
+from bot.workflows.schedule.hold_effects import HOLDS_CHANGED, follow_up
 
 EVENTS = {"schedule", check.STEP, HOLDS_CHANGED}
 

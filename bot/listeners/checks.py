@@ -6,7 +6,7 @@ from bot.context import Context
 from bot.forge.records import PullRequest
 from bot.listeners import listening_to
 from bot.model import Event, thread_lane
-from bot.workflows import ci_history
+from bot.workflows.ci import ci_history
 
 EVENTS = {"checks.changed"}
 _LATELY = timedelta(days=1)

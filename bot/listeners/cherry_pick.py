@@ -3,8 +3,8 @@
 from bot.context import Context
 from bot.model import Event
 from bot.rules import landings
-from bot.workflows.landed import OwnName
-from bot.workflows.waiting_picks import DUE, WaitingPicks, has_waits, look_later, pick_labels
+from bot.workflows.history.landed import OwnName
+from bot.workflows.release.waiting_picks import DUE, WaitingPicks, has_waits, look_later, pick_labels
 
 EVENTS = {"pull_request.labeled", "pull_request.unlabeled", "pull_request.closed", "push", "sweep.pull", DUE}
 

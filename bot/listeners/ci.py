@@ -4,11 +4,11 @@ from datetime import timedelta
 
 from bot.context import Context
 from bot.model import OWN_PREFIX, Event
-from bot.workflows import ci_report
-from bot.workflows.ciflow import ciflow_labels
-from bot.workflows.provenance import is_own
-from bot.workflows.rerun import rerun_flaky_once
-from bot.workflows.triage import triage
+from bot.workflows.ci import ci_report
+from bot.workflows.ci.rerun import rerun_flaky_once
+from bot.workflows.ci.triage import triage
+from bot.workflows.pulls.ciflow import ciflow_labels
+from bot.workflows.pulls.provenance import is_own
 
 _ACTIONS = ("synchronize", "reopened", "edited", "labeled", "unlabeled")
 EVENTS = {"pull.checks", "sweep.pull", ci_report.LOOK, *(f"pull_request.{action}" for action in _ACTIONS)}

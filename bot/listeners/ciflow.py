@@ -3,7 +3,7 @@
 from bot.context import Context
 from bot.errors import Moved, Outage
 from bot.model import OWN_PREFIX, Event
-from bot.workflows import ciflow
+from bot.workflows.pulls import ciflow
 
 _ACTIONS = ("opened", "reopened", "synchronize", "labeled", "unlabeled", "closed")
 EVENTS = {

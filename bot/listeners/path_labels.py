@@ -3,9 +3,9 @@
 from bot.context import Context
 from bot.model import OWN_PREFIX, Event
 from bot.rules import labels as label_rules
-from bot.workflows.labelling import add_to_pull
-from bot.workflows.provenance import is_own
-from bot.workflows.pull_heads import fetch_head
+from bot.workflows.pulls.labelling import add_to_pull
+from bot.workflows.pulls.provenance import is_own
+from bot.workflows.pulls.pull_heads import fetch_head
 
 EVENTS = {
     "sweep.pull",

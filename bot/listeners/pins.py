@@ -11,12 +11,12 @@ from bot.errors import Invalid
 from bot.forge.records import PullRequest
 from bot.model import Event, Finding, thread_lane
 from bot.replies import pin_check as say
-from bot.workflows.pin_changes import declared_in, pin_changes
-from bot.workflows.pin_check import check_pins
-from bot.workflows.pull_heads import fetch_head
-from bot.workflows.statuses import set_own_status
-from bot.workflows.sticky import Sticky
-from bot.workflows.validation import mistakes_in
+from bot.workflows.dependencies.pin_changes import declared_in, pin_changes
+from bot.workflows.dependencies.pin_check import check_pins
+from bot.workflows.dependencies.validation import mistakes_in
+from bot.workflows.pulls.pull_heads import fetch_head
+from bot.workflows.pulls.statuses import set_own_status
+from bot.workflows.pulls.sticky import Sticky
 
 STATUS = "relbot/pins"
 _RETRY = "pins.retry"

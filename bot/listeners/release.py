@@ -7,12 +7,12 @@ from bot.forge.records import PullRequest
 from bot.model import OWN_PREFIX, Event
 from bot.replies import eligibility as say
 from bot.rules.releases import parse_release
-from bot.workflows.candidates import find_candidate
-from bot.workflows.eligibility import Claim, assess
-from bot.workflows.landed import ChangeRef
-from bot.workflows.release_pulls import STICKY, ReleasePull
-from bot.workflows.releases import Releases
-from bot.workflows.sticky import Sticky
+from bot.workflows.history.landed import ChangeRef
+from bot.workflows.pulls.sticky import Sticky
+from bot.workflows.release.candidates import find_candidate
+from bot.workflows.release.eligibility import Claim, assess
+from bot.workflows.release.release_pulls import STICKY, ReleasePull
+from bot.workflows.release.releases import Releases
 
 _ACTIONS = (
     *("opened", "reopened", "synchronize", "edited", "closed"),

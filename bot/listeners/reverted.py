@@ -6,8 +6,8 @@ from bot.context import Context
 from bot.errors import Invalid
 from bot.model import OWN_PREFIX, Event
 from bot.rules.labels import lacking
-from bot.workflows.landed import ChangeRef, OwnName, claimed_reverts, find_landing
-from bot.workflows.reverted import reverted_by, reverts_in
+from bot.workflows.history.landed import ChangeRef, OwnName, claimed_reverts, find_landing
+from bot.workflows.history.reverted import reverted_by, reverts_in
 
 EVENTS = {"push", "pull_request.closed"}
 

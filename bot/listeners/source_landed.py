@@ -6,10 +6,10 @@ from dataclasses import asdict
 from bot.context import Context
 from bot.errors import RelbotError
 from bot.model import Event, Outcome, Status, branch_lane, combined
-from bot.workflows import check
-from bot.workflows.check_repositories import other_repositories
-from bot.workflows.landed import ChangeRef, find_landing
-from bot.workflows.upkeep import Cause
+from bot.workflows.history.landed import ChangeRef, find_landing
+from bot.workflows.schedule import check
+from bot.workflows.schedule.check_repositories import other_repositories
+from bot.workflows.schedule.upkeep import Cause
 
 _LANDED = "check.source_landed"
 EVENTS = {"pull_request.closed", _LANDED}

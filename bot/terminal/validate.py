@@ -5,7 +5,7 @@ from bot.context import Context
 from bot.errors import Invalid
 from bot.model import Outcome, Status
 from bot.replies.text import code, count
-from bot.workflows.validation import mistakes_in
+from bot.workflows.dependencies.validation import mistakes_in
 
 
 @terminal_command

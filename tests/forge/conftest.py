@@ -4,14 +4,6 @@ import pytest
 
 from bot.forge.github import Credentials, GitHubForge
 from bot.settings import Settings
-from tests.standin import GitHub
-
-
-@pytest.fixture
-def github(tmp_path, request):
-    with GitHub(tmp_path / "github", **getattr(request, "param", {})) as server:
-        yield server
-    assert server.violations == []
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import pytest
 
 from bot.context.local import LocalContext
 from bot.model import Request
-from bot.workflows.release_audit import audit_release
+from bot.workflows.release.release_audit import audit_release
 from tests.standin import Gitlink, GitRepo
 
 WHY = ("-c", "critical", "--fixes", "#1")

@@ -3,8 +3,8 @@
 import pytest
 
 from bot.model import Request
-from bot.workflows.provenance import provenance
-from bot.workflows.rebase import rebased_from
+from bot.workflows.ci.rebase import rebased_from
+from bot.workflows.pulls.provenance import provenance
 from tests.standin import faults
 
 

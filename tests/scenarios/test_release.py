@@ -3,7 +3,7 @@
 import pytest
 
 from bot.model import Request
-from bot.workflows.release_audit import audit_release
+from bot.workflows.release.release_audit import audit_release
 from tests.scenarios.releasing import release_2_1
 
 

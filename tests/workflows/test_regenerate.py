@@ -10,7 +10,7 @@ from bot.git import Mirror
 from bot.git.remote import Remote
 from bot.git.worktree import checked_out
 from bot.model import Request
-from bot.workflows.regenerate import regenerate
+from bot.workflows.dependencies.regenerate import regenerate
 from tests.standin.gitrepo import Executable, Gitlink, GitRepo, Symlink
 
 FILES = {

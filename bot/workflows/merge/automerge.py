@@ -11,9 +11,9 @@ from bot.rules.moves import moves_in
 from bot.workflows.merge.gather import gather
 from bot.workflows.merge.land import land
 from bot.workflows.merge.record import Record
-from bot.workflows.own_pulls import is_untouched, own_commits
-from bot.workflows.provenance import provenance
-from bot.workflows.sticky import Sticky
+from bot.workflows.pulls.own_pulls import is_untouched, own_commits
+from bot.workflows.pulls.provenance import provenance
+from bot.workflows.pulls.sticky import Sticky
 
 BUMP_BRANCHES = f"{OWN_PREFIX}bump-"
 

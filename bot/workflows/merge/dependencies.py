@@ -5,8 +5,8 @@ from bot.forge.records import PullRequest
 from bot.rules.merge import depends_on
 from bot.rules.merge.depends_on import PullName
 from bot.rules.merge.facts import DependencyState
-from bot.workflows.landed import ChangeRef, find_landing
-from bot.workflows.reverted import reverted_by
+from bot.workflows.history.landed import ChangeRef, find_landing
+from bot.workflows.history.reverted import reverted_by
 
 
 class Dependencies:

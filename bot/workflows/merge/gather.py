@@ -11,13 +11,13 @@ from bot.rules.holds import hold_on
 from bot.rules.merge.approval import standing_reviews
 from bot.rules.merge.facts import Facts, Reviewer, Rule
 from bot.rules.moves import moves_in
-from bot.workflows.holds import active_holds
+from bot.workflows.ci.rebase import rebased_from
+from bot.workflows.ci.triage import triage
+from bot.workflows.dependencies.holds import active_holds
 from bot.workflows.merge.dependencies import Dependencies
-from bot.workflows.own_pulls import is_own_revert, own_commits, requesters
-from bot.workflows.pull_heads import fetch_head
-from bot.workflows.rebase import rebased_from
-from bot.workflows.release_pulls import STATUS, ReleasePull
-from bot.workflows.triage import triage
+from bot.workflows.pulls.own_pulls import is_own_revert, own_commits, requesters
+from bot.workflows.pulls.pull_heads import fetch_head
+from bot.workflows.release.release_pulls import STATUS, ReleasePull
 
 _GHSTACK_HEAD = re.compile(r"gh/[^/]+/\d+/head")
 

@@ -7,8 +7,8 @@ from bot.replies.merge import commit as wording
 from bot.replies.merge import progress as say
 from bot.rules.merge.decision import Decision
 from bot.rules.merge.requests import Order
-from bot.workflows.own_pulls import own_commits
-from bot.workflows.provenance import is_own
+from bot.workflows.pulls.own_pulls import own_commits
+from bot.workflows.pulls.provenance import is_own
 
 
 def require_role(ctx: Context, order: Order) -> None:

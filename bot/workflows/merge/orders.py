@@ -15,12 +15,12 @@ from bot.rules.merge.decision import Decision, decide
 from bot.rules.merge.facts import Waivers
 from bot.rules.merge.requests import Order, Wait
 from bot.rules.merge.timing import LABEL, Interruption
+from bot.workflows.ci.rebase import default_target, rebase, rebased_by_this_job, rebased_from
 from bot.workflows.merge.gather import gather
 from bot.workflows.merge.land import land
 from bot.workflows.merge.record import Record, wake_later
 from bot.workflows.merge.waiting import advance, cut_short, judge
-from bot.workflows.pull_heads import fetch_head
-from bot.workflows.rebase import default_target, rebase, rebased_by_this_job, rebased_from
+from bot.workflows.pulls.pull_heads import fetch_head
 
 HANDED_OVER = "merge.ordered"
 

@@ -13,7 +13,7 @@ from bot.replies.merge import progress as say
 from bot.rules.merge import timing
 from bot.rules.merge.requests import Order, Wait
 from bot.rules.merge.timing import LABEL, Interruption
-from bot.workflows.sticky import Sticky
+from bot.workflows.pulls.sticky import Sticky
 
 WAKE = "merge.wake"
 _DEADLINE_SLACK = 2  # seconds, for workers' clocks that differ

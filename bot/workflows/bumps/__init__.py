@@ -1,0 +1,1 @@
+"""Moving a dependency, or adding one."""

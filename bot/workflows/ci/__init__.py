@@ -1,0 +1,1 @@
+"""Sorting failures, running jobs again, and rebasing."""

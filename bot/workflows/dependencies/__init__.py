@@ -1,0 +1,1 @@
+"""What a commit pins, what may be pinned, and editing it."""

@@ -1,0 +1,1 @@
+"""What landed, and what became of it."""

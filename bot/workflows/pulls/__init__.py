@@ -1,0 +1,1 @@
+"""Opening and looking after PRs."""

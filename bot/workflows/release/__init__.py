@@ -1,0 +1,1 @@
+"""Release branches: what may go in, putting it there, and what is in."""

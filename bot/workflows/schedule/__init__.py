@@ -1,0 +1,1 @@
+"""The scheduled check, its dashboard and `status`."""
