@@ -30,7 +30,8 @@ AFTER_COMMANDS_LIMIT = {
 }
 WHILE_DATABASE_IS_DOWN = range(230, 255)
 MOST_UNANSWERED = 60  # so that faults fall among the work, however fast the machine is
-MOST_SWEEPS = 30
+SWEEP_SECONDS = 30
+MOST_SWEEPS = 40
 STALL_SECONDS = 600
 
 
@@ -54,12 +55,18 @@ class Soak:
             if number % 10 == 9:
                 self._deliver_again()
         self._until(self._is_quiet)
-        for _ in range(MOST_SWEEPS):  # one may fail, and none takes a `merge` in its first minute
+        for _ in range(MOST_SWEEPS):
             if self.pending:
-                self.fleet.sweep()
-                self.counts["sweeps"] += 1
-                self._until(self._is_quiet)
+                self._sweep()
         assert not self.pending
+        self._until(self._is_quiet)
+
+    def _sweep(self):
+        """One may fail, none takes a `merge` in its first minute, and their follow-ups are paced."""
+        self.fleet.sweep()
+        self.counts["sweeps"] += 1
+        next_sweep = time.monotonic() + SWEEP_SECONDS
+        self._until(lambda: not self.pending or time.monotonic() > next_sweep)
 
     def _strike(self, number):
         if number in AFTER_COMMANDS_KILL:
