@@ -160,6 +160,8 @@ class Mirror(Repository):
     def resolve(self, revision: str) -> str | None:
         """Never fetches: GitHub would serve any fork's commit by its SHA."""
         if re.fullmatch(r"[0-9a-fA-F]{40,64}", revision) and not self.present([revision]):
+            if self._made_at is not None:
+                self._require_same_folder()
             return None
         return super().resolve(revision)
 

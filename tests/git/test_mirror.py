@@ -102,14 +102,15 @@ def test_a_push_sends_no_history_though_the_remote_has_moved_on(open_mirror, clo
     assert mirror.present([clone.git("rev-parse", "main:big.bin").strip()]) == {}
 
 
-def test_a_job_starts_again_if_another_rebuilds_the_mirror_under_it(open_mirror):
+@pytest.mark.parametrize("look", [Mirror.commit, Mirror.resolve])
+def test_a_job_starts_again_if_another_rebuilds_the_mirror_under_it(open_mirror, look):
     mirror = open_mirror()
     commit = new_commit(mirror)
     shutil.rmtree(mirror.git_dir)
     read(open_mirror())
 
     with pytest.raises(Outage, match="rebuilt"):
-        mirror.commit(commit)
+        look(mirror, commit)
 
 
 def test_a_commit_is_not_fetched_by_its_name_in_either_case(open_mirror, clone):
