@@ -31,6 +31,7 @@ class Services:
     now: Callable[[], datetime] = utc_now
     progress: Callable[[str], None] = lambda _: None
     flood: FloodGuard = field(default_factory=FloodGuard)
+    review_flood: FloodGuard = field(default_factory=FloodGuard)  # apart, so reviewing costs no replies
 
     def open(self, repo: str, request: Request, sources: Catalogue | None = None) -> "HostedContext":
         """Pass `sources` to share look-ups with other contexts."""

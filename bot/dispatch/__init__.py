@@ -13,4 +13,4 @@ def run_job(services: Services, job: Job) -> Outcome:
         with services.open(job.repo, Request(job.id, "comment", work.author, work)) as ctx:
             return answer(ctx, work, services.flood, may_wait=not job.last_try)
     with services.open(job.repo, Request(job.id, "event")) as ctx:
-        return notify(ctx, work, may_wait=not job.last_try)
+        return notify(ctx, work, services.review_flood, may_wait=not job.last_try)

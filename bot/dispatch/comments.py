@@ -7,15 +7,15 @@ from functools import partial
 from bot import commands, markers
 from bot.context import Context
 from bot.dispatch.boundary import execute, guarded
+from bot.dispatch.flood import FLOODED, is_flood
 from bot.errors import Failed, Invalid, Outage, Rejected
 from bot.grammar.words import split
-from bot.model import CommandComment, CommandLine, Outcome, Role, Status, combined
+from bot.model import CommandComment, CommandLine, Outcome, Status, combined
 from bot.replies import dispatch as say
 from bot.rules.flood import FloodGuard
 
 MOST_COMMANDS = 10
 _CLOCK_SLACK = timedelta(minutes=1)
-_FLOODED = Outcome(Status.REFUSED, "Ignored: too many commands from people without triage access.")
 
 
 def answer(ctx: Context, comment: CommandComment, flood: FloodGuard, *, may_wait: bool) -> Outcome:
@@ -34,12 +34,12 @@ def _answer(ctx: Context, comment: CommandComment, flood: FloodGuard, may_wait: 
     if ctx.is_bot(comment.author):
         return Outcome(Status.UNCHANGED, "Ignored: the bot's own comment.")
     if flood.is_silenced(ctx.name, comment.author, ctx.now()):
-        return _FLOODED
+        return FLOODED
     lines = _addressed(ctx, comment, may_wait)
     if not lines:
         return Outcome(Status.UNCHANGED, "Ignored: addressed to someone else.")
-    if _is_flood(ctx, comment, flood):
-        return _FLOODED
+    if is_flood(ctx, flood, comment.author):
+        return FLOODED
     if ctx.paused:
         return Outcome(Status.REFUSED, "Ignored: relbot is paused here.")
     if is_answered(ctx, comment):
@@ -57,16 +57,6 @@ def _answer(ctx: Context, comment: CommandComment, flood: FloodGuard, may_wait: 
             comment.number, f"{markers.tag('reply', comment.job_id)}\n\n{say.reply(answers)}"
         )
     return combined([outcome for _, outcome in answers])
-
-
-def _is_flood(ctx: Context, comment: CommandComment, flood: FloodGuard) -> bool:
-    try:
-        role = ctx.role_of(comment.author)
-    except Outage:
-        return False  # it is asked again before anything runs
-    except Failed:
-        role = Role.NONE
-    return role < Role.TRIAGE and not flood.admit(ctx.name, comment.author, comment.job_id, ctx.now())
 
 
 def _addressed(ctx: Context, comment: CommandComment, may_wait: bool) -> list[CommandLine]:

@@ -5,13 +5,17 @@ from functools import partial
 from bot import listeners
 from bot.context import Context
 from bot.dispatch.boundary import guarded, log
+from bot.dispatch.flood import FLOODED, is_flood
 from bot.errors import Outage
 from bot.model import Event, Outcome, Status, combined
+from bot.rules.flood import FloodGuard
 
 _NOTHING = Outcome(Status.UNCHANGED, "")
 
 
-def notify(ctx: Context, event: Event, *, may_wait: bool) -> Outcome:
+def notify(ctx: Context, event: Event, reviews: FloodGuard, *, may_wait: bool) -> Outcome:
+    if (reviewer := _reviewer(event)) and is_flood(ctx, reviews, reviewer):
+        return FLOODED
     outcomes, outages = [], []
     for listener in listeners.listening_to(event):
         try:
@@ -24,6 +28,12 @@ def notify(ctx: Context, event: Event, *, may_wait: bool) -> Outcome:
     if outages:
         raise outages[0]
     return combined(outcomes or [_NOTHING])
+
+
+def _reviewer(event: Event) -> str | None:
+    """Anyone can approve or request changes, and listeners look at the PR for either."""
+    is_verdict = event.name == "pull_request_review.submitted" and event.data.get("state") != "COMMENTED"
+    return event.sender if is_verdict else None
 
 
 def _tell(listener: listeners.Listener, ctx: Context, event: Event) -> Outcome:

@@ -152,6 +152,20 @@ def test_a_strangers_flood_gets_few_replies_and_then_costs_nothing(bot, small, g
     assert "| Example |" in bot.ask(issue, "@bot help")
 
 
+def test_a_strangers_flood_of_approvals_soon_costs_nothing(bot, small, github):
+    pull = small.open_pull("bob", {"a.txt": "a\n"}, "Add a")
+    for _ in range(REPLIES_PER_PERSON + 1):
+        pull.review("mallory", "approve")
+    bot.settle()
+    github.clear_logs()
+    for _ in range(20):
+        pull.review("mallory", "approve")
+    bot.settle()
+
+    assert github.requests == github.git_requests == []
+    assert "| Example |" in bot.ask(pull, "@bot help", by="mallory")
+
+
 def test_each_write_is_audited(bot, small, github, caplog):
     caplog.set_level("INFO", "relbot.audit")
     github.after("POST .*/reactions$", faults.DROPPED)
