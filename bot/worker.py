@@ -22,10 +22,11 @@ from bot.jobs.timing import Timing
 from bot.model import Event, Job, Outcome, Request
 from bot.settings import Settings
 from bot.wiring import build_services
+from bot.workflows.dependencies.history_cache import prune_history
 
 # A job's id must stay taken while its delivery can be repeated: 3 days, or 7 on Enterprise Server.
 _KEEP_JOBS = timedelta(days=14)
-_KEEP_MIRRORS = timedelta(days=30)
+_KEEP_CACHES = timedelta(days=30)
 _PRUNE_EVERY = timedelta(hours=1)
 _TICK_SECONDS = 0.25
 
@@ -91,7 +92,8 @@ class Worker:
 
     def _keep_pruning(self) -> None:
         chores = (
-            partial(git.prune_mirrors, self._data_dir, _KEEP_MIRRORS),
+            partial(git.prune_mirrors, self._data_dir, _KEEP_CACHES),
+            partial(prune_history, self._data_dir, _KEEP_CACHES),
             partial(self._queue.prune, _KEEP_JOBS),
             partial(History(self._queue.database).prune, _KEEP_JOBS),
         )

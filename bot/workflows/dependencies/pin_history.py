@@ -1,15 +1,9 @@
 """How a dependency's pins have moved on a branch. Kept on disk, so that only new commits are read."""
 
-import contextlib
-import hashlib
-import json
-import os
 import posixpath
 from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from dataclasses import astuple, replace
-from pathlib import Path
-from threading import get_ident
+from dataclasses import replace
 
 from bot import pins
 from bot.context import Context
@@ -20,11 +14,11 @@ from bot.git.runner import decode
 from bot.pins import Pin
 from bot.rules.rollbacks import Transition, rollback_of
 from bot.rules.values import Value
+from bot.workflows.dependencies.history_cache import HistoryCache
 from bot.workflows.dependencies.pinned import Pinned, Place, contents
 
 MOST_COMMITS = 300
 _FILES_PER_PIN = 3  # a pin's files move together, and generated ones are large
-_CACHE_FORMAT = 2
 
 _Edit = tuple[str, str, FileChange]  # a commit, its subject, and what it did to one file
 
@@ -50,17 +44,17 @@ def rollback(
 def pin_history(ctx: Context, base: str, pinned: Pinned) -> list[Transition]:
     """Newest first, along first parents, over the last MOST_COMMITS commits that touched the pins' files."""
     tip, places = ctx.tip(base), _watched(pinned.places)
-    identity = [_CACHE_FORMAT, ctx.name, base, pinned.dependency.source, ctx.git.is_shallow()]
+    identity: list[object] = [ctx.name, base, pinned.dependency.source, ctx.git.is_shallow()]
     identity += [(place.variant, place.pin, place.path) for place in places]
-    cache = ctx.data_dir / "history" / f"{hashlib.sha256(ascii(identity).encode()).hexdigest()[:32]}.json"
-    known_tip, known = _load(cache)
+    cache = HistoryCache(ctx.data_dir, identity)
+    known_tip, known = cache.load()
     if known_tip == tip or not places:
         return known
     if not (known_tip and _leads_to(ctx, known_tip, tip)):
         known_tip, known = None, []
     ctx.progress(f"Reading the history of {pinned.name}")
     history = [*_read(ctx, f"{known_tip}..{tip}" if known_tip else tip, pinned, places), *known]
-    _save(cache, tip, history)
+    cache.save(tip, history)
     return history
 
 
@@ -147,21 +141,3 @@ def _values(pinned: Pinned, place: Place, entry: Entry | None, blobs: Mapping[st
     except Refused:
         return Counter()  # the file was broken, or something else, at that commit
     return Counter(value for value in map(pinned.written, matches) if value.is_known)
-
-
-def _load(cache: Path) -> tuple[str | None, list[Transition]]:
-    try:
-        tip, rows = json.loads(cache.read_bytes())
-        return tip, [
-            Transition(sha, subject, kind, Value(*old), Value(*new)) for sha, subject, kind, old, new in rows
-        ]
-    except (OSError, ValueError, TypeError):
-        return None, []
-
-
-def _save(cache: Path, tip: str, history: list[Transition]) -> None:
-    with contextlib.suppress(OSError):  # it is only a cache
-        cache.parent.mkdir(parents=True, exist_ok=True)
-        draft = cache.with_suffix(f".{os.getpid()}-{get_ident()}")
-        draft.write_text(json.dumps([tip, [astuple(step) for step in history]]))
-        draft.replace(cache)
