@@ -60,8 +60,8 @@ def test_a_config_alone_checks_its_repositories(bot, github, index, monkeypatch,
     assert all(repo.open_pulls[0].url in dashboard(repo).body for repo in repos)
 
 
-@pytest.mark.parametrize("style", ["squash", "push"])
-def test_a_landing_in_a_source_bumps_it_at_once(bot, github, index, style):
+@pytest.mark.parametrize(("style", "has_queue"), [("squash", True), ("push", True), ("squash", False)])
+def test_a_landing_in_a_source_bumps_it_at_once(bot, github, index, style, has_queue):
     images = github.create_repo("acme/images", {"Dockerfile": "FROM a\n"}, private=True)
     images.grant("alice", "write")
     user = host(github, index, "a")
@@ -70,6 +70,8 @@ def test_a_landing_in_a_source_bumps_it_at_once(bot, github, index, style):
     images.commit({".github/relbot.yaml": "dependencies: {}\n"})
     dependencies = packages("a") | {"images": {"source": source, "pins": {"submodule": "images"}}}
     bot.configure(shipped=False, repositories=[user.name, images.name], dependencies=dependencies)
+    if not has_queue:  # as in GitHub Actions
+        bot.services.queue = None
     landed = images.open_pull("alice", {"Dockerfile": "FROM b\n"}, "Use b")
     github.outbox.clear()
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+from tests.harness import Terminal
 from tests.pinned_packages import ask
 from tests.standin import faults
 
@@ -38,6 +39,17 @@ def test_a_bump_and_its_revert_each_open_a_linked_companion(bot, small, images, 
     (undo,), (their_undo,) = small.open_pulls, images.open_pulls
     assert their_undo.read("VERSION") == "1.0\n"
     assert f"Depends-On: acme/torchlet#{undo.number}" in their_undo.body
+
+
+def test_a_bump_from_a_terminal_opens_the_companion_too(bot, small, images, monkeypatch):
+    for name, value in bot.environment.items():
+        monkeypatch.setenv(name, value)
+
+    answer = Terminal(small.name, bot.config_path)("bump", "tool", "2.0")
+
+    (ours,), (theirs,) = small.open_pulls, images.open_pulls
+    assert [change["url"] for change in answer["changes"]] == [ours.url, theirs.url]
+    assert f"Depends-On: {small.name}#{ours.number}" in theirs.body
 
 
 def test_nothing_opens_unless_every_repository_can_follow(bot, small, images):
