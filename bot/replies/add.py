@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Protocol
 
+from bot.pins.adding.listing import Entry
 from bot.replies.text import bullets, code, codes, count, defuse, one_line, paragraphs
 
 
@@ -14,6 +15,9 @@ class Placed(Protocol):
 
     @property
     def already(self) -> bool: ...
+
+    @property
+    def limited(self) -> Sequence[Entry]: ...
 
     @property
     def warnings(self) -> Sequence[str]: ...
@@ -35,10 +39,7 @@ def commit_message(subject: str, paths: Sequence[str], actor: str | None, reason
 
 
 def description(asked: str, requirement: str, results: Mapping[str, Placed], verified: str) -> str:
-    places = (
-        code(f"{path}:{placed.line}") + (" already has it" if placed.already else "")
-        for path, placed in results.items()
-    )
+    places = (code(f"{path}:{placed.line}") + _state(placed) for path, placed in results.items())
     return paragraphs(
         f"Adds {code(requirement)}.",
         asked,
@@ -46,6 +47,12 @@ def description(asked: str, requirement: str, results: Mapping[str, Placed], ver
         f"Verified on the index: {verified}",
         *(warning for placed in results.values() for warning in placed.warnings),
     )
+
+
+def _state(placed: Placed) -> str:
+    if placed.limited:
+        return f" listed it already, and now has {codes(entry.text for entry in placed.limited)}"
+    return " already has it" if placed.already else ""
 
 
 def already_there(requirement: str, results: Mapping[str, Placed]) -> str:

@@ -11,6 +11,7 @@ FILES = {
     "install.sh": Executable("pip install zed\n"),
     "requirements.txt": "alpha==1\n",
     "pinned.txt": "gizmo==1.0\n",
+    "open.txt": "gizmo>=1.9\n",
     "hashed.txt": f"alpha==1 --hash=sha256:{'0' * 64}\n",
     "link.txt": Symlink("requirements.txt"),
     ".github/requirements.txt": "alpha==1\n",
@@ -59,6 +60,15 @@ def test_one_branch_adds_it_to_every_file_and_a_repeat_is_unchanged(clone, add):
 def test_versions_and_specifiers(clone, add, words, written):
     assert add(f"{words} --to requirements.txt")["status"] == "done"
     assert added(clone, "requirements.txt") == f"alpha==1\n{written}\n"
+
+
+def test_a_ceiling_joins_the_range_that_is_there_if_a_release_still_fits(clone, add):
+    assert "No release of `gizmo` fits `>=1.9,<1.5`" in add("gizmo '<1.5' --to open.txt")["message"]
+
+    [change] = add("gizmo '<1.10' --to open.txt")["changes"]
+
+    assert added(clone, "open.txt") == "gizmo>=1.9,<1.10\n"
+    assert "`open.txt:1` listed it already, and now has `gizmo>=1.9,<1.10`" in change["body"]
 
 
 def test_a_hashed_file_gets_the_indexs_hashes(clone, add, index):

@@ -18,7 +18,8 @@ def check(path, sample, specifier="==1.0", **options):
         old, new = (text.replace("\n", newline).encode(encoding) for text in (before, after))
         added = add_requirement(path, old, "mid", specifier, **options)
         assert (added.data.decode(encoding), added.already) == (new.decode(encoding), False)
-        assert f"mid{specifier}" in after.split("\n")[added.line - 1]
+        line = after.split("\n")[added.line - 1]
+        assert re.search(f"(?i)mid.*{specifier}" if added.limited else f"mid{specifier}", line)
         again = add_requirement(path, new, "MID", specifier, **options)
         assert (again.data, again.line, again.already) == (new, added.line, True)
 
@@ -83,6 +84,32 @@ def test_after_chooses_the_list_and_the_place(path, sample):
 )
 def test_a_ceiling_is_quoted_and_has_its_reason_where_a_comment_is_safe(path, sample):
     check(path, sample, "<8.3", reason="it's slow")
+
+
+@pytest.mark.parametrize(
+    ("path", "sample"),
+    [
+        ("r.txt", "zed\nmid«<8.3  # it's slow»\n"),
+        ("r.txt", "«# mid: it's slow\n»Mid[x, y] >= 5.3«,<8.3» ; os_name == 'nt'  # why\n"),
+        ("r.txt", "mid (>=5, !=6«, <8.3»)«  # it's slow»\nmid<8.3; os_name == 'nt'"),
+        (TOML, "[project]\ndependencies = [\n«  # mid: it's slow\n»  'mid>=5«,<8.3»',\n]\n"),
+        (TOML, '[project]\n«# mid: it\'s slow\n»dependencies = ["mid«<8.3»; a==\'b\'", "mid>1«,<8.3»"]'),
+        ("Dockerfile", '«# mid: it\'s slow\n»RUN pip install \\\n  «"»mid«<8.3"» \\\n  zed\n'),
+        ("README.md", "pip install 'mid>=5«,<8.3»'\npip install a «\"»mid«<8.3\"»\n"),
+    ],
+)
+def test_a_listed_package_takes_the_ceiling_where_it_stands(path, sample):
+    check(path, sample, "<8.3", reason="it's slow")
+
+
+def test_a_listed_package_with_no_version_takes_a_pin():
+    check("a.sh", "pip install zed mid«==1.0» alpha\n")
+
+
+@pytest.mark.parametrize("listed", ["mid<9", "mid~=8.0", "mid==8.2", "mid @ https://example.com/mid.zip"])
+def test_a_ceiling_replaces_no_other_limit(listed):
+    with pytest.raises(Refused, match="only adds"):
+        add_requirement("r.txt", listed.encode(), "mid", "<8.3")
 
 
 def test_a_reason_stays_a_comment():

@@ -1,16 +1,16 @@
 """Choose the list and the place for a new requirement, write it, and read the file back."""
 
 import re
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import Protocol
 
 from bot.errors import Refused
 from bot.pins.adding import pip_commands, pyproject, requirements_file
-from bot.pins.adding.listing import Insertion, Listing, alphabetical_place
+from bot.pins.adding.listing import Entry, Insertion, Listing, alphabetical_place
+from bot.pins.adding.narrowing import holds, narrowed
 from bot.pins.document import Document, Splice
 from bot.replies.text import bullets, code, one_line, paragraphs, suggestion
-from bot.rules.versions import specifier as parse_specifier
 
 _REQUIREMENTS_FILE = re.compile(
     r"(?i)(?:^|/)(?!cmakelists|readme|.*dockerfile)(?:[^/]*\.(?:txt|in|pip)|requirements[\w/-]*(?:\.lock)?)$"
@@ -23,15 +23,21 @@ class _Format(Protocol):
 
     def splices(self, document: Document, listing: Listing, new: Insertion) -> list[Splice]: ...
 
+    def rewriting(self, document: Document, listing: Listing, old: Entry, new: Insertion) -> list[Splice]: ...
+
 
 @dataclass(frozen=True)
 class Added:
-    """`line` holds the requirement in `data`. With `already`, it was there and `data` is as it was."""
+    """`line` holds the requirement in `data`. With `already`, it was there and `data` is as it was.
+
+    `limited` lists the entries that were there with no such limit, as they now read.
+    """
 
     data: bytes
     line: int
     already: bool = False
     warnings: tuple[str, ...] = ()
+    limited: tuple[Entry, ...] = ()
 
 
 def add_requirement(
@@ -51,8 +57,12 @@ def add_requirement(
     listings = form.listings(document)
     # An extra may repeat a package with another range, but two commands in one script may not.
     relevant = [_choose(document, listings, after)] if form is pyproject else listings
-    if line := _already_there(document, relevant, package, specifier, _extras(text)):
-        return Added(data, line, already=True)
+    if listed := [entry for listing in relevant for entry in listing.named(package)]:
+        texts = {entry: _limited(document, entry, package, specifier, _extras(text)) for entry in listed}
+        changed = {entry: new for entry, new in texts.items() if new != entry.text}
+        if not changed:
+            return Added(data, document.line_number(listed[0].start), already=True)
+        return _rewrite(document, form, changed, Insertion(package, text, _comment(reason), hashes))
     listing = _choose(document, listings, after)
     anchor, before = (
         (listing.named(after)[-1], False) if after else alphabetical_place(listing.entries, package)
@@ -64,7 +74,7 @@ def add_requirement(
     read = form.listings(result)[listings.index(listing)]
     written = read.named(package)
     if sorted(entry.text for entry in read.entries) != sorted([new.text, *(e.text for e in listing.entries)]):
-        raise Refused(f"{code(new.text)} would not read back from {code(path)}. Add it there by hand.")
+        raise _unreadable(new.text, path)
     warnings = []
     if hashes and hashes[0] in result.text:
         warnings.append(
@@ -86,21 +96,38 @@ def _format(document: Document) -> _Format:
     )
 
 
-def _already_there(
-    document: Document, listings: Sequence[Listing], package: str, wanted: str, extras: set[str]
-) -> int | None:
-    entries = [entry for listing in listings for entry in listing.named(package)]
-    for entry in entries:
-        is_same = parse_specifier(entry.specifier) == parse_specifier(wanted)
-        if is_same and extras <= _extras(entry.text):
-            continue
-        place = code(f"{document.path}:{document.line_number(entry.start)}")
-        advice = "`add` only adds: edit that line, or pin it with `regex` and use `bump`."
-        if not is_same and entry.specifier.startswith("==") and wanted.startswith("=="):
-            command = f"bump {package} {wanted.lstrip('=')}"
-            advice = f"To move it, use {code(command)}; the configuration needs a `requirement` pin for it."
-        raise Refused(f"{place} already has {code(entry.text)}. {advice}")
-    return document.line_number(entries[0].start) if entries else None
+def _limited(document: Document, entry: Entry, package: str, wanted: str, extras: set[str]) -> str:
+    """What a listed entry must read to have the wanted specifier. `add` takes no clause away."""
+    text = entry.text if holds(entry, wanted) else narrowed(entry, wanted)
+    if text and extras <= _extras(entry.text):
+        return text
+    place = code(f"{document.path}:{document.line_number(entry.start)}")
+    advice = "`add` only adds: edit that line, or pin it with `regex` and use `bump`."
+    if not text and entry.specifier.startswith("==") and wanted.startswith("=="):
+        command = f"bump {package} {wanted.lstrip('=')}"
+        advice = f"To move it, use {code(command)}; the configuration needs a `requirement` pin for it."
+    raise Refused(f"{place} already has {code(entry.text)}. {advice}")
+
+
+def _rewrite(document: Document, form: _Format, texts: Mapping[Entry, str], new: Insertion) -> Added:
+    pairs = [(listing, entry) for listing in form.listings(document) for entry in listing.entries]
+    splices = (
+        splice
+        for listing, old in pairs
+        if old in texts
+        for splice in form.rewriting(document, listing, old, replace(new, text=texts[old]))
+    )
+    edited = document.spliced(dict.fromkeys(splices))  # entries on one line share the comment above it
+    result = Document(document.path, edited)
+    read = [entry for listing in form.listings(result) for entry in listing.entries]
+    if [entry.text for entry in read] != [texts.get(old, old.text) for _, old in pairs]:
+        raise _unreadable(new.text, document.path)
+    limited = tuple(entry for entry, (_, old) in zip(read, pairs, strict=True) if old in texts)
+    return Added(edited, result.line_number(limited[0].start), limited=limited)
+
+
+def _unreadable(requirement: str, path: str) -> Refused:
+    return Refused(f"{code(requirement)} would not read back from {code(path)}. Add it there by hand.")
 
 
 def _extras(requirement: str) -> set[str]:

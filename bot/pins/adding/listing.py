@@ -55,8 +55,8 @@ class Insertion:
     text: str
     comment: str | None
     hashes: Sequence[str]
-    anchor: Entry | None
-    before: bool
+    anchor: Entry | None = None
+    before: bool = False
 
     def comment_above(self, document: Document, offset: int, mark: str = "#") -> Splice:
         """The comment on a line of its own, indented like the line that holds the offset."""

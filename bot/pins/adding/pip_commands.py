@@ -85,6 +85,11 @@ def splices(document: Document, listing: Listing, new: Insertion) -> list[Splice
     return [*_comment(document, listing, new), Splice(anchor.end, anchor.end, gap + word)]
 
 
+def rewriting(document: Document, listing: Listing, old: Entry, new: Insertion) -> list[Splice]:
+    word = f"{old.quote}{new.text}{old.quote}" if old.quote else _quoted(document, listing, new.text)
+    return [*_comment(document, listing, new), Splice(old.start, old.end, word)]
+
+
 def _gap(document: Document, listing: Listing, anchor: Entry) -> str:
     """A continued line where the command has one package a line, else a space."""
     lines = [document.line_number(entry.start) for entry in listing.entries]

@@ -67,6 +67,11 @@ def splices(document: Document, listing: Listing, new: Insertion) -> list[Splice
     return [Splice(anchor.end, rest.end(), f",{rest[0]}\n{indent}{item}{comment}")]
 
 
+def rewriting(document: Document, listing: Listing, old: Entry, new: Insertion) -> list[Splice]:
+    comment = [new.comment_above(document, old.start)] if new.comment else []
+    return [*comment, Splice(old.start, old.end, f"{old.quote}{new.text}{old.quote}")]
+
+
 def _first(document: Document, at: int, item: str, comment: str) -> Splice:
     if rest := _REST_OF_LINE.match(document.text, at):
         return Splice(rest.end(), rest.end(), f"\n    {item},{comment}")

@@ -38,6 +38,17 @@ def splices(document: Document, listing: Listing, new: Insertion) -> list[Splice
     return [Splice(at, at, "\n" + line)]
 
 
+def rewriting(document: Document, listing: Listing, old: Entry, new: Insertion) -> list[Splice]:
+    """The reason goes after the entry, or above it where the line has more to it."""
+    end = old.start + len(old.text)
+    written = [Splice(old.start, end, new.text)] if document.text[old.start : end] == old.text else []
+    if not new.comment:
+        return written
+    if document.text[end : old.end].strip():
+        return [new.comment_above(document, old.start), *written]
+    return [*written, Splice(end, end, f"  # {new.comment}")]
+
+
 def _above(document: Document, entry: Entry) -> int:
     """Above the comments about the entry, but below the file's header."""
     start = at = document.line_start(entry.start)

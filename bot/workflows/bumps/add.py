@@ -1,7 +1,7 @@
 """Adds a Python package to files, in one PR: every file takes it, or none."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from posixpath import dirname
 
 from packaging.utils import canonicalize_name
@@ -49,14 +49,17 @@ def propose_addition(ctx: Context, wish: Addition) -> Outcome:
     base = ctx.current_branch
     files = _read(ctx, base, wish.paths)
     dependency, config = _configured(ctx, wish.package)
+    source = ctx.sources.get(config)
     try:
-        release = _release(ctx, wish, ctx.sources.get(config), dependency)
+        release = _release(ctx, wish, source, dependency)
     except NoSuchPackage as absent:
         raise Refused(str(absent)) from None
     is_range = wish.specifier is not None and wish.exact is None
     specifier = str(wish.specifier) if is_range else f"=={release.version}"
     requirement = wish.package + wish.extras + specifier
     results = _add_to_all(wish, files, specifier, () if is_range else release.hashes)
+    for limited in (entry for added in results.values() for entry in added.limited):
+        release = _release(ctx, replace(wish, specifier=limited.specifier), source, dependency)
     entries = {
         path: Entry(files[path][0].mode, ctx.git.write_blob(added.data))
         for path, added in results.items()
