@@ -8,7 +8,7 @@ from typing import Protocol
 from bot.errors import Refused
 from bot.pins.adding import pip_commands, pyproject, requirements_file
 from bot.pins.adding.listing import Entry, Insertion, Listing, alphabetical_place
-from bot.pins.adding.narrowing import holds, narrowed
+from bot.pins.adding.narrowing import has_clauses, narrowed
 from bot.pins.document import Document, Splice
 from bot.replies.text import bullets, code, one_line, paragraphs, suggestion
 
@@ -98,7 +98,7 @@ def _format(document: Document) -> _Format:
 
 def _limited(document: Document, entry: Entry, package: str, wanted: str, extras: set[str]) -> str:
     """What a listed entry must read to have the wanted specifier. `add` takes no clause away."""
-    text = entry.text if holds(entry, wanted) else narrowed(entry, wanted)
+    text = entry.text if has_clauses(entry, wanted) else narrowed(entry, wanted)
     if text and extras <= _extras(entry.text):
         return text
     place = code(f"{document.path}:{document.line_number(entry.start)}")

@@ -6,15 +6,15 @@ from bot.pins.adding.listing import Entry
 from bot.rules.versions import specifier as parse_specifier
 
 _UP_TO_MARKER = re.compile(r"[^;]*?(?=\s*\)?\s*(?:;|$))")
+_BOUNDS = {">": ("floor",), ">=": ("floor",), "<": ("ceiling",), "<=": ("ceiling",), "!=": ()}
 
 
 def _bounds(specifier: str) -> set[str]:
-    """`<` for a ceiling and `>` for a floor. A pin is both, and `!=` is neither."""
-    signs = (clause[:1] for clause in specifier.split(","))
-    return {side for sign in signs for side in {"<": "<", ">": ">", "!": "", "": ""}.get(sign, "<>")}
+    clauses = parse_specifier(specifier) or ()
+    return {bound for clause in clauses for bound in _BOUNDS.get(clause.operator, ("floor", "ceiling"))}
 
 
-def holds(entry: Entry, wanted: str) -> bool:
+def has_clauses(entry: Entry, wanted: str) -> bool:
     """Whether the entry has each wanted clause, whatever others it has."""
     own, clauses = parse_specifier(entry.specifier), parse_specifier(wanted)
     return own is not None and clauses is not None and set(clauses) <= set(own)
