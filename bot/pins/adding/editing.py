@@ -62,7 +62,7 @@ def add_requirement(
         changed = {entry: new for entry, new in texts.items() if new != entry.text}
         if not changed:
             return Added(data, document.line_number(listed[0].start), already=True)
-        return _rewrite(document, form, changed, Insertion(package, text, _comment(reason), hashes))
+        return _rewrite(document, form, listings, changed, Insertion(package, text, _comment(reason), hashes))
     listing = _choose(document, listings, after)
     anchor, before = (
         (listing.named(after)[-1], False) if after else alphabetical_place(listing.entries, package)
@@ -109,8 +109,10 @@ def _limited(document: Document, entry: Entry, package: str, wanted: str, extras
     raise Refused(f"{place} already has {code(entry.text)}. {advice}")
 
 
-def _rewrite(document: Document, form: _Format, texts: Mapping[Entry, str], new: Insertion) -> Added:
-    pairs = [(listing, entry) for listing in form.listings(document) for entry in listing.entries]
+def _rewrite(
+    document: Document, form: _Format, listings: Sequence[Listing], texts: Mapping[Entry, str], new: Insertion
+) -> Added:
+    pairs = [(listing, entry) for listing in listings for entry in listing.entries]
     splices = (
         splice
         for listing, old in pairs

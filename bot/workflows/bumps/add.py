@@ -50,8 +50,9 @@ def propose_addition(ctx: Context, wish: Addition) -> Outcome:
     files = _read(ctx, base, wish.paths)
     dependency, config = _configured(ctx, wish.package)
     source = ctx.sources.get(config)
+    holds = active_holds(ctx) if dependency else []
     try:
-        release = _release(ctx, wish, source, dependency)
+        release = _release(ctx, wish, source, dependency, holds)
     except NoSuchPackage as absent:
         raise Refused(str(absent)) from None
     is_range = wish.specifier is not None and wish.exact is None
@@ -59,7 +60,7 @@ def propose_addition(ctx: Context, wish: Addition) -> Outcome:
     requirement = wish.package + wish.extras + specifier
     results = _add_to_all(wish, files, specifier, () if is_range else release.hashes)
     for limited in (entry for added in results.values() for entry in added.limited):
-        release = _release(ctx, replace(wish, specifier=limited.specifier), source, dependency)
+        release = _release(ctx, replace(wish, specifier=limited.specifier), source, dependency, holds)
     entries = {
         path: Entry(files[path][0].mode, ctx.git.write_blob(added.data))
         for path, added in results.items()
@@ -109,9 +110,10 @@ def _configured(ctx: Context, package: str) -> tuple[str | None, SourceConfig]:
     return None, SourceConfig(pypi=package)
 
 
-def _release(ctx: Context, wish: Addition, source: Source, dependency: str | None) -> Release:
+def _release(
+    ctx: Context, wish: Addition, source: Source, dependency: str | None, holds: Sequence[Hold]
+) -> Release:
     """The release to pin; for a range, the newest within it."""
-    holds = active_holds(ctx) if dependency else []
     if wish.exact:
         release = source.find(wish.exact)
         if release is None:
