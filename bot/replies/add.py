@@ -1,26 +1,9 @@
 """The PR and the replies of `add`."""
 
 from collections.abc import Mapping, Sequence
-from typing import Protocol
 
-from bot.pins.adding.listing import Entry
+from bot.pins.adding import Added
 from bot.replies.text import bullets, code, codes, count, defuse, one_line, paragraphs
-
-
-class Placed(Protocol):
-    """Where a file holds the requirement."""
-
-    @property
-    def line(self) -> int: ...
-
-    @property
-    def already(self) -> bool: ...
-
-    @property
-    def limited(self) -> Sequence[Entry]: ...
-
-    @property
-    def warnings(self) -> Sequence[str]: ...
 
 
 def title(requirement: str, paths: Sequence[str], base: str | None) -> str:
@@ -38,25 +21,25 @@ def commit_message(subject: str, paths: Sequence[str], actor: str | None, reason
     )
 
 
-def description(asked: str, requirement: str, results: Mapping[str, Placed], verified: str) -> str:
-    places = (code(f"{path}:{placed.line}") + _state(placed) for path, placed in results.items())
+def description(asked: str, requirement: str, results: Mapping[str, Added], verified: str) -> str:
+    places = (code(f"{path}:{added.line}") + _state(added) for path, added in results.items())
     return paragraphs(
         f"Adds {code(requirement)}.",
         asked,
         bullets(places),
         f"Verified on the index: {verified}",
-        *(warning for placed in results.values() for warning in placed.warnings),
+        *(warning for added in results.values() for warning in added.warnings),
     )
 
 
-def _state(placed: Placed) -> str:
-    if placed.limited:
-        return f" listed it already, and now has {codes(entry.text for entry in placed.limited)}"
-    return " already has it" if placed.already else ""
+def _state(added: Added) -> str:
+    if added.limited:
+        return f" listed it already, and now has {codes(entry.text for entry in added.limited)}"
+    return " already has it" if added.already else ""
 
 
-def already_there(requirement: str, results: Mapping[str, Placed]) -> str:
-    places = codes(f"{path}:{placed.line}" for path, placed in results.items())
+def already_there(requirement: str, results: Mapping[str, Added]) -> str:
+    places = codes(f"{path}:{added.line}" for path, added in results.items())
     return f"{code(requirement)} is already in {places}."
 
 
