@@ -123,7 +123,8 @@ class Bot:
         (reply,) = self.replies_to(thread, comment)
         return reply
 
-    def replies_to(self, thread, comment):
+    @staticmethod
+    def replies_to(thread, comment):
         return [
             without_markers(body)
             for body in thread.replies

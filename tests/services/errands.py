@@ -3,6 +3,7 @@
 from collections import Counter
 from functools import cache
 
+from tests.harness import Bot
 from tests.sample import ROLES
 from tests.scenarios.merging import approved, endings
 from tests.scenarios.releasing import release_2_1
@@ -30,12 +31,9 @@ class Errand:
         self.comments.append(self.thread.comment("alice", f"@bot {self.text}"))
         return self.comments[-1]
 
-    def replies_to(self, comment):
-        return [body for body in self.thread.replies if f"-{comment.id} -->" in body.partition("\n")[0]]
-
     @property
     def reply(self):
-        return next(iter(self.replies_to(self.comments[-1])), None)
+        return next(iter(Bot.replies_to(self.thread, self.comments[-1])), None)
 
     def follow_up(self):
         """What people and CI do once the bot has answered. It may be called any number of times."""
@@ -45,7 +43,8 @@ class Errand:
         return self.reply is not None
 
     def verify(self):
-        assert [len(self.replies_to(comment)) for comment in self.comments] == [1] * len(self.comments)
+        counts = [len(Bot.replies_to(self.thread, comment)) for comment in self.comments]
+        assert counts == [1] * len(self.comments)
         assert self.says in self.reply
 
 
