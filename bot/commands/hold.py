@@ -6,7 +6,7 @@ import click
 from bot.context import Context
 from bot.errors import Invalid
 from bot.grammar import command, reason_option
-from bot.model import OWN_PREFIX, Outcome, Status
+from bot.model import BUMP_BRANCHES, Outcome, Status
 from bot.replies import holds as say
 from bot.replies.text import code, paragraphs
 from bot.rules.holds import Hold, with_hold
@@ -71,7 +71,7 @@ def _already_in(ctx: Context, new: Hold) -> Iterator[str]:
         ]
         if held := distinct(filter(new.covers, values)):
             yield say.is_pinned_now(held, f"{ctx.command_prefix} revert {new.name}")
-    for branch, head in ctx.git.branches(f"{OWN_PREFIX}bump-").items():
+    for branch, head in ctx.git.branches(BUMP_BRANCHES).items():
         moves = moves_in(ctx.git.commit(head).message)
         is_held = any(new.is_on(move.name) and new.covers(move.target) for move in moves)
         if is_held and (pull := ctx.forge.open_pull_from(branch)):

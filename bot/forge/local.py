@@ -2,7 +2,7 @@
 
 from bot.forge.records import Account, PullRequest, RepoInfo
 from bot.git import Clone
-from bot.model import OWN_PREFIX
+from bot.model import BUMP_BRANCHES
 
 
 class LocalForge:
@@ -33,7 +33,7 @@ class LocalForge:
         """Merged, squashed or picked. A squashed bump stays open, for the next check to move on or delete."""
         clone = self._clone
         fork_point = clone.merge_base(base, head)
-        if fork_point in (head, base, None) or branch.startswith(f"{OWN_PREFIX}bump-"):
+        if fork_point in (head, base, None) or branch.startswith(BUMP_BRANCHES):
             return fork_point == head
         merge = clone.merge(str(fork_point), base, head)
         if not merge.conflicts and merge.tree == clone.commit(base).tree:

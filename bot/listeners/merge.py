@@ -1,8 +1,8 @@
 """Looks again at one PR's waiting merge, or its automerge, in that PR's lane."""
 
 from bot.context import Context
-from bot.model import Event
-from bot.workflows.merge.automerge import BUMP_BRANCHES, automerge
+from bot.model import BUMP_BRANCHES, Event
+from bot.workflows.merge.automerge import automerge
 from bot.workflows.merge.record import WAKE, Record, has_label
 from bot.workflows.merge.waiting import advance
 

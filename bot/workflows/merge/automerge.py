@@ -3,7 +3,7 @@
 from bot.context import Context
 from bot.errors import Moved, Refused
 from bot.forge.records import PullRequest
-from bot.model import OWN_PREFIX
+from bot.model import BUMP_BRANCHES
 from bot.replies.merge import progress as say
 from bot.rules.merge.decision import decide
 from bot.rules.merge.facts import Waivers
@@ -14,8 +14,6 @@ from bot.workflows.merge.record import Record
 from bot.workflows.pulls.own_pulls import is_untouched, own_commits
 from bot.workflows.pulls.provenance import provenance
 from bot.workflows.pulls.sticky import Sticky
-
-BUMP_BRANCHES = f"{OWN_PREFIX}bump-"
 
 
 def is_in_use(ctx: Context) -> bool:

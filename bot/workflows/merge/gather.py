@@ -5,7 +5,7 @@ import re
 from bot.context import Context
 from bot.errors import Refused
 from bot.forge.records import BranchRules, PullRequest
-from bot.model import OWN_PREFIX, Role
+from bot.model import BUMP_BRANCHES, Role
 from bot.replies.text import code
 from bot.rules.holds import hold_on
 from bot.rules.merge.approval import standing_reviews
@@ -77,7 +77,7 @@ def _reviewers(ctx: Context, pull: PullRequest, rules: tuple[Rule, ...]) -> tupl
 
 def _held(ctx: Context, pull: PullRequest) -> tuple[str, ...]:
     """A hold may have been placed since the bot opened this bump."""
-    if not pull.branch.startswith(f"{OWN_PREFIX}bump-"):
+    if not pull.branch.startswith(BUMP_BRANCHES):
         return ()
     holds = active_holds(ctx)
     moves = (move for commit in own_commits(ctx, pull) for move in moves_in(commit.message))

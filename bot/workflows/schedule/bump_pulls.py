@@ -7,7 +7,7 @@ from threading import Lock
 from bot import markers
 from bot.context import Context
 from bot.forge.records import PullRequest
-from bot.model import OWN_PREFIX
+from bot.model import BUMP_BRANCHES, OWN_PREFIX
 from bot.replies.check import declined
 from bot.rules.moves import Move, moves_in
 from bot.rules.upkeep import OpenChange
@@ -15,7 +15,6 @@ from bot.rules.values import Value
 from bot.workflows.pulls import propose
 from bot.workflows.pulls.provenance import unverified_provenance
 
-BUMPS = f"{OWN_PREFIX}bump-"
 _REVERTS = f"{OWN_PREFIX}revert-"
 _REVERTED_NAME = re.compile(r"^Relbot-Revert: (\S+)", re.MULTILINE)
 
@@ -38,13 +37,13 @@ def home_branches(ctx: Context, base: str) -> dict[str, str]:
 
 
 def _branch_for(ctx: Context, base: str, topic: str) -> str:
-    return f"{BUMPS}{topic}{propose.base_suffix(ctx, base)}"
+    return f"{BUMP_BRANCHES}{topic}{propose.base_suffix(ctx, base)}"
 
 
 def open_changes(ctx: Context, base: str) -> list[OpenChange]:
     """The open bumps, and the open reverts that move pins."""
     changes = []
-    for branch in (*own_branches(ctx, base, BUMPS), *own_branches(ctx, base, _REVERTS)):
+    for branch in (*own_branches(ctx, base, BUMP_BRANCHES), *own_branches(ctx, base, _REVERTS)):
         if change := open_change(ctx, propose.look_at(ctx, branch, base)):
             changes.append(change)
     return changes

@@ -10,7 +10,7 @@ from pydantic import TypeAdapter
 
 from bot.context import Context
 from bot.errors import Outage, RelbotError, Withheld
-from bot.model import Change, Event, Outcome, Status, branch_lane
+from bot.model import BUMP_BRANCHES, Change, Event, Outcome, Status, branch_lane
 from bot.redact import redact
 from bot.replies import check as say
 from bot.replies.dashboard import findings
@@ -18,7 +18,7 @@ from bot.replies.text import paragraphs
 from bot.rules.standing import Standing
 from bot.rules.upkeep import Result, Task, decide, with_mates
 from bot.sources.catalogue import SharedCatalogues
-from bot.workflows.schedule.bump_pulls import BUMPS, Declined, home_branches, open_changes, own_branches
+from bot.workflows.schedule.bump_pulls import Declined, home_branches, open_changes, own_branches
 from bot.workflows.schedule.dashboard import publish
 from bot.workflows.schedule.survey import logged_fault, survey
 from bot.workflows.schedule.upkeep import Cause, Upkeep
@@ -60,7 +60,7 @@ def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> Check:
     tasks = [task for task in decide(standings, changes, homes) if sees_all or task.why != "unconfigured"]
     check = Check(base, standings, [task for task in tasks if task.action != "leave"])
     check.results = [Result(task, "kept") for task in tasks if task.action == "leave"]
-    staying = sum(change.pull.branch.startswith(BUMPS) for change in changes)
+    staying = sum(change.pull.branch.startswith(BUMP_BRANCHES) for change in changes)
     if staying - sum(task.action in ("close", "rebuild") for task in tasks) >= ctx.config.max_open_prs:
         _defer_new(check)
     return check
@@ -167,7 +167,7 @@ def _has_room(ctx: Context, check: Check) -> bool:
     room = ctx.config.max_open_prs
     if ctx.dry_run:
         room += sum({"closed": 1, "opened": -1}.get(result.ending, 0) for result in check.results)
-    branches = own_branches(ctx, check.base, BUMPS)
+    branches = own_branches(ctx, check.base, BUMP_BRANCHES)
     return len(branches) < room or sum(bool(ctx.forge.open_pull_from(each)) for each in branches) < room
 
 
