@@ -21,7 +21,9 @@ WORKFLOW = "job"
 
 STATES = {"ENQUEUED": "queued", "PENDING": "running", "DELAYED": "delayed"}
 _ABANDONED = ["ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
-_TRACKS = 4
+_LANE = re.compile(r"([\w.-]*/?[\w.-]*)(.*)", re.DOTALL)  # OWNER/NAME, and what follows it
+_OWN_LANES = ("", ":check", ":sweep", ":push")  # the first is the lane of jobs that make branches
+_SHARED_KEYS = 4
 _PRUNE_BATCH = 500
 
 
@@ -39,16 +41,17 @@ class Unfinished:
 
 
 def partition(lane: str) -> str:
-    """What DBOS runs one at a time.
+    """Gives the key under which DBOS runs a lane's jobs one at a time.
 
-    A repository has a lane for every PR and commit. Folding those onto a few tracks keeps each in order,
-    and caps how many of a worker's slots a slow or busy repository can hold.
+    A repository has eight keys, so it holds eight of a worker's slots at most. Four lanes have a key of
+    their own. All others, of whatever kind, share four more, and each of them stays in order.
     """
-    repo, *thread = re.split("[#@]", lane, maxsplit=1)
-    if not thread:
-        return lane
-    number = int(thread[0]) if thread[0].isdecimal() else zlib.crc32(thread[0].encode())
-    return f"{repo}#{number % _TRACKS}"
+    repo, suffix = _LANE.findall(lane.lower())[0]
+    if suffix in _OWN_LANES:
+        return repo + suffix
+    name = suffix[1:]
+    number = int(name) if name.isdecimal() else zlib.crc32(name.encode())
+    return f"{repo}#{number % _SHARED_KEYS}"
 
 
 class JobQueue:

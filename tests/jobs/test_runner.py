@@ -106,3 +106,10 @@ def test_only_lanes_of_threads_and_commits_share_partitions():
     shared = {partition(f"a/b{mark}{number}") for mark in "#@" for number in range(100)}
     assert [partition(lane) for lane in own] == own
     assert shared | {partition("a/b@" + "f" * 40)} == {"a/b#0", "a/b#1", "a/b#2", "a/b#3"}
+
+
+def test_a_job_stored_under_a_partition_that_is_no_longer_used_still_runs(rig, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr("bot.jobs.queue.partition", lambda lane: lane)
+        rig.queue.put(event_job("stored", lane="acme/torchlet:merge"))
+    assert sorted(rig.run(event_job("new", lane="acme/torchlet:merge"))) == ["new", "stored"]
