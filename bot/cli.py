@@ -12,16 +12,18 @@ from typing import Any
 import click
 from click.core import ParameterSource
 
-from bot import __version__, commands, terminal
-from bot.console.session import TERMINAL_OPTIONS, finish, run_in_terminal
+from bot import __version__
+from bot.core.errors import RelbotError
+from bot.core.markdown import code, paragraphs, plain
+from bot.core.model import Outcome, Status
+from bot.core.redact import redact
+from bot.core.settings import Settings
 from bot.dispatch.boundary import execute, status_of
-from bot.errors import RelbotError
+from bot.features import command_registry
 from bot.grammar import Command
-from bot.model import Outcome, Status
-from bot.redact import redact
-from bot.replies.dispatch import unknown_command
-from bot.replies.text import code, paragraphs, plain
-from bot.settings import Settings
+from bot.grammar.messages import unknown_command
+from bot.terminal import commands as terminal_commands
+from bot.terminal.session import TERMINAL_OPTIONS, finish, run_in_terminal
 from bot.wiring import repo_to_check
 
 _COMPLETION = """\b
@@ -32,20 +34,23 @@ Shell completion:
 
 
 def _terminal_only() -> dict[str, str]:
-    return {module.name.replace("_", "-"): module.name for module in pkgutil.iter_modules(terminal.__path__)}
+    return {
+        module.name.replace("_", "-"): module.name
+        for module in pkgutil.iter_modules(terminal_commands.__path__)
+    }
 
 
 class _Commands(click.Group):
     """Imports only the command that is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
-        return sorted([*commands.names(aliases=False), *_terminal_only()])
+        return sorted([*command_registry.names(aliases=False), *_terminal_only()])
 
     def get_command(self, ctx: click.Context, cmd_name: str) -> click.Command | None:
-        if shared := commands.find(cmd_name):
+        if shared := command_registry.find(cmd_name):
             return _for_terminal(shared)
         if module := _terminal_only().get(cmd_name.lower()):
-            declared = vars(importlib.import_module(f"{terminal.__name__}.{module}")).values()
+            declared = vars(importlib.import_module(f"{terminal_commands.__name__}.{module}")).values()
             return next(value for value in declared if isinstance(value, click.Command))
         if ctx.resilient_parsing:
             return None

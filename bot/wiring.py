@@ -9,12 +9,12 @@ from pathlib import Path
 
 from bot.config import Config, load_file
 from bot.context import Context, LocalContext, Services
-from bot.errors import Invalid
+from bot.core.errors import Invalid
+from bot.core.markdown import code
+from bot.core.model import Queue, Request
+from bot.core.settings import Settings
+from bot.dependencies.pinned import read_pins
 from bot.git import require_version
-from bot.model import Queue, Request
-from bot.replies.text import code
-from bot.settings import Settings
-from bot.workflows.dependencies.pinned import read_pins
 
 
 def build_services(

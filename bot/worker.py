@@ -10,8 +10,12 @@ from datetime import timedelta
 from functools import partial
 from typing import NoReturn
 
-from bot import git, listeners
-from bot.errors import Outage, RelbotError
+from bot import git
+from bot.core.errors import Outage, RelbotError
+from bot.core.model import Event, Job, Outcome, Request
+from bot.core.settings import Settings
+from bot.dependencies.history_cache import prune_history
+from bot.features import listener_registry
 from bot.intake.sweep import Sweeper
 from bot.jobs.clock import Clock
 from bot.jobs.database import Database
@@ -19,10 +23,7 @@ from bot.jobs.history import History
 from bot.jobs.queue import JobQueue
 from bot.jobs.runner import Runner
 from bot.jobs.timing import Timing
-from bot.model import Event, Job, Outcome, Request
-from bot.settings import Settings
 from bot.wiring import build_services
-from bot.workflows.dependencies.history_cache import prune_history
 
 # A job's id must stay taken while its delivery can be repeated: 3 days, or 7 on Enterprise Server.
 _KEEP_JOBS = timedelta(days=14)
@@ -45,7 +46,11 @@ class Worker:
         self._sweeper = Sweeper(self._services, self._queue.database)
         self._runner = Runner(self._queue, self._handle, timing)
         self._clock = Clock(
-            self._queue, config.repositories, listeners.wanted() | {"sweep"}, config.schedule, timing.sweep
+            self._queue,
+            config.repositories,
+            listener_registry.wanted() | {"sweep"},
+            config.schedule,
+            timing.sweep,
         )
         self._signalled = False
 

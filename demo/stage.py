@@ -11,7 +11,7 @@ from rich.panel import Panel
 from rich.syntax import Syntax
 from rich.text import Text
 
-from bot.markers import without_markers
+from bot.core.markers import without_markers
 from tests.index import PackageIndex
 from tests.sample import Sample
 from tests.standin import Issue, Pull

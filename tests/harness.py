@@ -12,11 +12,11 @@ import yaml
 
 from bot import cli
 from bot.config import load_file
-from bot.errors import Outage
+from bot.core.errors import Outage
+from bot.core.markers import without_markers
+from bot.core.model import Event, Job
+from bot.core.settings import Settings
 from bot.intake.sweep import Sweeper
-from bot.markers import without_markers
-from bot.model import Event, Job
-from bot.settings import Settings
 from bot.web.app import create_app
 from bot.wiring import build_services
 from tests.sample import SHIPPED_CONFIG

@@ -10,10 +10,11 @@ import click
 import pytest
 from markdown_it import MarkdownIt
 
-from bot import cli, commands
+from bot import cli
 from bot.config import Config, load_repo_config
 from bot.config.base import Section
-from bot.config.schema import DEFAULT_ROLES
+from bot.core.commands import DEFAULT_ROLES
+from bot.features import command_registry
 from bot.grammar.words import split
 from bot.jobs.timing import Timing
 
@@ -81,7 +82,7 @@ def test_every_example_of_a_configuration_loads():
 def test_every_environment_variable_is_documented():
     source = "".join(path.read_text() for path in ROOT.glob("bot/**/*.py"))
     read = {*re.findall(r'"(RELBOT_[A-Z_]+)"', source)}
-    read |= {*re.findall(r'given\.get\("(\w+)"', (ROOT / "bot/settings.py").read_text())}
+    read |= {*re.findall(r'given\.get\("(\w+)"', (ROOT / "bot/core/settings.py").read_text())}
     read |= {f"RELBOT_{field.name.upper()}_SECONDS" for field in fields(Timing)}
     assert read - as_code() == set()
 
@@ -104,7 +105,7 @@ def test_every_example_of_a_command_parses():
     assert in_comments
     assert in_shells
     for name, rest in in_comments:
-        command = commands.find(name)
+        command = command_registry.find(name)
         command.parse(split(rest, command), "@bot")
     for name, rest in in_shells:
         COMMANDS[name].make_parser(click.Context(COMMANDS[name])).parse_args(shlex.split(rest))

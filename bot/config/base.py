@@ -6,7 +6,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
 
-from bot.replies.text import codes, suggestion
+from bot.core.markdown import codes, suggestion
 
 T = TypeVar("T")
 

@@ -6,7 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 
 from bot.config.base import BranchName, KeyMistake, Label, Name, OneOrMany, RepoName, Section, shaped
 from bot.pins import Pin, PinConfigError, parse_pin
-from bot.rules import versions
+from bot.versions import ordering
 
 DEFAULT_VARIANT = "default"
 _OPTIONS_OF = {"git": {"tag", "branch"}, "pypi": {"index"}, "image": {"tag"}}
@@ -22,7 +22,7 @@ def _pin(given: Any) -> Pin:
 
 
 def _specifier(text: str) -> str:
-    if versions.specifier(text) is None:
+    if ordering.specifier(text) is None:
         raise ValueError("expected a version specifier, such as `<8.3`")
     return text
 

@@ -12,8 +12,8 @@ from bot.config.base import KeyMistake, Section, unknown_key
 from bot.config.dependencies import SourceConfig
 from bot.config.document import Document, KeyPath, Mistake
 from bot.config.schema import Config
-from bot.errors import Invalid
-from bot.replies.text import bullets, code, count
+from bot.core.errors import Invalid
+from bot.core.markdown import bullets, code, count
 
 REPO_CONFIG = ".github/relbot.yaml"
 

@@ -8,7 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, PlainValidator, field_validator
 
 from bot.config.base import KeyMistake, Label, OneOrMany, Section, shaped
-from bot.rules.releases import Category, Limit, Policy, ReleaseVersion, Rule, Series, parse_release
+from bot.versions.releases import Category, Limit, Policy, ReleaseVersion, Rule, Series, parse_release
 
 Ruling = Literal["pass", "review", "fail"]
 

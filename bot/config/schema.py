@@ -4,6 +4,7 @@ from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
+from bot.config import cron
 from bot.config.base import (
     BranchName,
     KeyMistake,
@@ -19,21 +20,14 @@ from bot.config.ci import CiConfig
 from bot.config.dependencies import CiflowName, Dependency
 from bot.config.merge import MergeConfig
 from bot.config.release import ReleaseConfig
-from bot.errors import Invalid
-from bot.model import Role
-from bot.replies.text import code, codes, suggestion
-from bot.rules import cron
+from bot.core.commands import DEFAULT_ROLES
+from bot.core.errors import Invalid
+from bot.core.markdown import code, codes, suggestion
+from bot.core.model import Role
 
 CIFLOW = "ciflow/"
 
 # What each command, or weightier form of one, needs unless `permissions` says otherwise.
-DEFAULT_ROLES = {
-    **dict.fromkeys(["status", "where", "help", "eligible", "ci"], Role.READ),
-    "label": Role.TRIAGE,
-    **dict.fromkeys(["bump", "add", "revert", "hold", "unhold", "check", "cherry-pick"], Role.WRITE),
-    **dict.fromkeys(["merge", "rebase", "retry", "label-ciflow"], Role.WRITE),
-    **dict.fromkeys(["override", "force-merge"], Role.MAINTAIN),
-}
 
 
 def _role(given: Any) -> Role:

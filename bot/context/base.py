@@ -9,14 +9,14 @@ from functools import cached_property
 from pathlib import Path
 
 from bot.config import REPO_CONFIG, Config, load_repo_config
-from bot.errors import Failed, Invalid, Outage, Refused, Withheld
+from bot.core.errors import Failed, Invalid, Outage, Refused, Withheld
+from bot.core.markdown import code, suggestion
+from bot.core.markers import Signer
+from bot.core.model import Event, Job, Person, Queue, Request, Role
+from bot.core.once import Once
 from bot.forge.protocol import Forge, Hub
 from bot.forge.records import PullRequest
 from bot.git import Mirror, Repository
-from bot.markers import Signer
-from bot.model import Event, Job, Person, Queue, Request, Role
-from bot.replies.text import code, suggestion
-from bot.sources.base import Once
 from bot.sources.catalogue import Catalogue
 
 audit = logging.getLogger("relbot.audit")

@@ -9,14 +9,14 @@ from functools import cached_property
 
 from bot.config import REPO_CONFIG, Config, load_repo_config
 from bot.context.base import Context, utc_now
-from bot.errors import Invalid
+from bot.context.flood import FloodGuard
+from bot.core.errors import Invalid
+from bot.core.markers import Signer
+from bot.core.model import Queue, Request, WriteGate
+from bot.core.settings import Settings
 from bot.forge.protocol import Hub
 from bot.git import Mirror
 from bot.git.remote import Remote
-from bot.markers import Signer
-from bot.model import Queue, Request, WriteGate
-from bot.rules.flood import FloodGuard
-from bot.settings import Settings
 from bot.sources.catalogue import Catalogue
 
 

@@ -6,10 +6,10 @@ from pathlib import Path
 
 from bot.config import REPO_CONFIG, Config, load_file, load_repo_config
 from bot.context.base import Context
-from bot.errors import Invalid
+from bot.core.errors import Invalid
+from bot.core.model import Person, Request
 from bot.forge.local import LocalForge
 from bot.git import Clone
-from bot.model import Person, Request
 from bot.sources.catalogue import Catalogue
 
 

@@ -1,9 +1,9 @@
 """Parse, authorise, run, reply: every way in ends here."""
 
 from bot.context import Services
+from bot.core.model import CommandComment, Job, Outcome, Request
 from bot.dispatch.comments import answer
 from bot.dispatch.events import notify
-from bot.model import CommandComment, Job, Outcome, Request
 
 
 def run_job(services: Services, job: Job) -> Outcome:

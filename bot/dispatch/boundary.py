@@ -7,11 +7,11 @@ from dataclasses import replace
 from typing import Any
 
 from bot.context import Context
-from bot.errors import Invalid, Outage, Refused, RelbotError, Withheld
+from bot.core.errors import Invalid, Outage, Refused, RelbotError, Withheld
+from bot.core.model import Outcome, Status
+from bot.core.redact import redact
 from bot.grammar import Command
-from bot.model import Outcome, Status
-from bot.redact import redact
-from bot.replies import dispatch as say
+from bot.grammar import messages as say
 
 log = logging.getLogger("relbot")
 

@@ -4,15 +4,16 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
-from bot import commands, markers
 from bot.context import Context
+from bot.context.flood import FloodGuard
+from bot.core import markers
+from bot.core.errors import Failed, Invalid, Outage, Rejected
+from bot.core.model import CommandComment, CommandLine, Outcome, Status, combined
 from bot.dispatch.boundary import execute, guarded
 from bot.dispatch.flood import FLOODED, is_flood
-from bot.errors import Failed, Invalid, Outage, Rejected
+from bot.features import command_registry
+from bot.grammar import messages as say
 from bot.grammar.words import split
-from bot.model import CommandComment, CommandLine, Outcome, Status, combined
-from bot.replies import dispatch as say
-from bot.rules.flood import FloodGuard
 
 MOST_COMMANDS = 10
 _CLOCK_SLACK = timedelta(minutes=1)
@@ -99,9 +100,9 @@ class _Reaction:
 
 def _run(ctx: Context, line: CommandLine, reaction: _Reaction) -> Outcome:
     word, *rest = _as_typed(line).split(maxsplit=1)
-    command = commands.find("help" if word in ("-h", "--help") else word.rstrip(".!,:"))
+    command = command_registry.find("help" if word in ("-h", "--help") else word.rstrip(".!,:"))
     if command is None:
-        raise Invalid(say.unknown_command(word, commands.names(), ctx.command_prefix))
+        raise Invalid(say.unknown_command(word, command_registry.names(), ctx.command_prefix))
     words = split("".join(rest), command)
     if {"-h", "--help"} & set(words):
         return _run(ctx, CommandLine(None, f"help {command.word}"), reaction)

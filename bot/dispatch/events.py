@@ -2,13 +2,13 @@
 
 from functools import partial
 
-from bot import listeners
 from bot.context import Context
+from bot.context.flood import FloodGuard
+from bot.core.errors import Outage
+from bot.core.model import Event, Outcome, Status, combined
 from bot.dispatch.boundary import guarded, log
 from bot.dispatch.flood import FLOODED, is_flood
-from bot.errors import Outage
-from bot.model import Event, Outcome, Status, combined
-from bot.rules.flood import FloodGuard
+from bot.features import listener_registry
 
 _NOTHING = Outcome(Status.UNCHANGED, "")
 
@@ -17,7 +17,7 @@ def notify(ctx: Context, event: Event, reviews: FloodGuard, *, may_wait: bool) -
     if (reviewer := _reviewer(event)) and is_flood(ctx, reviews, reviewer):
         return FLOODED
     outcomes, outages = [], []
-    for listener in listeners.listening_to(event):
+    for listener in listener_registry.listening_to(event):
         try:
             outcomes.append(guarded(partial(_tell, listener, ctx, event), ctx.request.id, may_wait=may_wait))
         except Outage as outage:
@@ -36,7 +36,7 @@ def _reviewer(event: Event) -> str | None:
     return event.sender if is_verdict else None
 
 
-def _tell(listener: listeners.Listener, ctx: Context, event: Event) -> Outcome:
+def _tell(listener: listener_registry.Listener, ctx: Context, event: Event) -> Outcome:
     writes_before, ctx.acting_for = ctx.writes, event.sender
     return listener.listen(ctx, event) or (
         _NOTHING if ctx.writes == writes_before else Outcome(Status.DONE, "")

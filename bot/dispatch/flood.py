@@ -1,9 +1,9 @@
 """Drops what people without triage access send beyond their allowance."""
 
 from bot.context import Context
-from bot.errors import Failed, Outage
-from bot.model import Outcome, Role, Status
-from bot.rules.flood import FloodGuard
+from bot.context.flood import FloodGuard
+from bot.core.errors import Failed, Outage
+from bot.core.model import Outcome, Role, Status
 
 FLOODED = Outcome(Status.REFUSED, "Ignored: too much from people without triage access.")
 

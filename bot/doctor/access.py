@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from bot.errors import Rejected
+from bot.core.errors import Rejected
+from bot.core.markdown import code, codes
+from bot.core.model import Finding
 from bot.forge.protocol import Hub
 from bot.forge.records import Access
-from bot.model import Finding
-from bot.replies.text import code, codes
 
 PERMISSIONS = {
     "metadata": ("read", "looking up roles"),

@@ -9,13 +9,13 @@ from tempfile import TemporaryDirectory
 
 from bot.config import Config, load_file
 from bot.context import Context, LocalContext
+from bot.core.errors import Invalid, Outage, RelbotError
+from bot.core.markdown import code
+from bot.core.model import Finding, Outcome, Request
+from bot.core.settings import Settings
 from bot.doctor import access, machine, repository
 from bot.doctor.findings import about, attempt, failed, report
-from bot.errors import Invalid, Outage, RelbotError
-from bot.model import Finding, Outcome, Request
-from bot.replies import actions
-from bot.replies.text import code
-from bot.settings import Settings
+from bot.pulls.messages import actions
 from bot.wiring import build_services
 
 _REQUEST = Request("doctor", "terminal")

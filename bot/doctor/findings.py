@@ -3,10 +3,10 @@
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from bot.errors import RelbotError
-from bot.model import Finding, Outcome, Status
-from bot.redact import redact
-from bot.replies.text import bullets, count, one_line, paragraphs
+from bot.core.errors import RelbotError
+from bot.core.markdown import bullets, count, one_line, paragraphs
+from bot.core.model import Finding, Outcome, Status
+from bot.core.redact import redact
 
 _HEADINGS = {
     "pass": "In order",

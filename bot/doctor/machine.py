@@ -7,12 +7,12 @@ from contextlib import closing
 from pathlib import Path
 
 from bot.config import Config
-from bot.errors import Outage
+from bot.core.errors import Outage
+from bot.core.markdown import code, count, plain, suggestion
+from bot.core.model import Finding
+from bot.core.settings import Settings
 from bot.git import require_version
 from bot.jobs.timing import Timing
-from bot.model import Finding
-from bot.replies.text import code, count, plain, suggestion
-from bot.settings import Settings
 
 _LEAST_FREE_BYTES = 10_000_000
 

@@ -9,12 +9,12 @@ from bot.config import SourceConfig
 from bot.config.document import Document
 from bot.config.loading import describe
 from bot.context import Context
+from bot.core import labels as label_rules
+from bot.core.errors import Outage, RelbotError
+from bot.core.markdown import code, codes, count, suggestion
+from bot.core.model import Finding, Role
+from bot.dependencies.validation import mistakes_in
 from bot.doctor.findings import attempt, failed
-from bot.errors import Outage, RelbotError
-from bot.model import Finding, Role
-from bot.replies.text import code, codes, count, suggestion
-from bot.rules import labels as label_rules
-from bot.workflows.dependencies.validation import mistakes_in
 
 _LOOK_UPS_AT_ONCE = 16
 

@@ -1,8 +1,8 @@
 """A clone on disk as a forge: a branch of the bot's stands for its open PR."""
 
+from bot.core.model import BUMP_BRANCHES
 from bot.forge.records import Account, PullRequest, RepoInfo
 from bot.git import Clone
-from bot.model import BUMP_BRANCHES
 
 
 class LocalForge:

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from typing import Literal, Protocol
 
+from bot.core.model import CommentKind, Role
 from bot.forge.records import (
     Access,
     Account,
@@ -21,7 +22,6 @@ from bot.forge.records import (
     TimelineEvent,
     WorkflowRun,
 )
-from bot.model import CommentKind, Role
 
 
 class Forge(Protocol):

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
-from bot.model import CommentKind
+from bot.core.model import CommentKind
 
 
 @dataclass(frozen=True)

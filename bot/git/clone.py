@@ -5,11 +5,11 @@ from contextlib import nullcontext
 from functools import cached_property
 from pathlib import Path
 
-from bot.errors import Invalid, Moved, Refused
+from bot.core.errors import Invalid, Moved, Refused
+from bot.core.markdown import code
+from bot.core.model import Person, WriteGate
 from bot.git.repository import Repository, checked_name, describe_move
 from bot.git.runner import Damaged, Result, Runner
-from bot.model import Person, WriteGate
-from bot.replies.text import code
 
 
 class Clone(Repository):

@@ -4,10 +4,10 @@ import re
 from collections.abc import Sequence
 from datetime import UTC, datetime
 
+from bot.core.model import Person
 from bot.git.objects import Commit, Diffstat, Entry, FileChange
 from bot.git.runner import decode
 from bot.git.store import ObjectStore
-from bot.model import Person
 
 _FIELDS = ("%H", "%T", "%P", "%an", "%ae", "%aI", "%cn", "%ce", "%ct", "%B")
 

@@ -5,13 +5,13 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import nullcontext
 from pathlib import Path
 
-from bot.errors import Failed, Moved, Outage
+from bot.core.errors import Failed, Moved, Outage
+from bot.core.markdown import code
+from bot.core.model import OWN_PREFIX, WriteGate
 from bot.git.mirror_folder import MirrorFolder
 from bot.git.remote import Remote, push_failure
 from bot.git.repository import Repository, checked_name, describe_move
 from bot.git.runner import Damaged, DiskFull, Result, Runner, failure
-from bot.model import OWN_PREFIX, WriteGate
-from bot.replies.text import code
 
 _MOST_PACKS = 60  # every fetch adds one, and every command opens them all
 _FETCH = (

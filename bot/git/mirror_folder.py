@@ -11,10 +11,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
-from bot.errors import Failed
+from bot.core.errors import Failed
+from bot.core.markdown import code
 from bot.git.remote import Remote
 from bot.git.runner import Runner
-from bot.replies.text import code
 
 
 @dataclass(frozen=True)

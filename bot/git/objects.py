@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime
 
-from bot.model import Person
+from bot.core.model import Person
 
 GITLINK, SYMLINK, TREE, FILE = "160000", "120000", "040000", "100644"
 

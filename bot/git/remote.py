@@ -6,10 +6,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from urllib.parse import urlsplit
 
-from bot.errors import Failed, Outage, RelbotError
+from bot.core.errors import Failed, Outage, RelbotError
+from bot.core.markdown import clip, code
+from bot.core.redact import basic_credentials, redact
 from bot.git.runner import TIME_LIMIT, Damaged, DiskFull, Result, Runner, failure
-from bot.redact import basic_credentials, redact
-from bot.replies.text import clip, code
 
 _LISTING_TIME_LIMIT = 120.0
 

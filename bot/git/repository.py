@@ -3,9 +3,9 @@
 import re
 from abc import abstractmethod
 
-from bot.errors import Invalid
+from bot.core.errors import Invalid
+from bot.core.markdown import code
 from bot.git.history import History
-from bot.replies.text import code
 
 _BAD_REF = re.compile(r"^[-/.]|^@?$|[/.]$|\.lock(/|$)|\.\.|//|/\.|@\{|[\x00-\x20\x7f~^:?*\[\\]")
 

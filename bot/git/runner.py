@@ -11,9 +11,9 @@ from functools import cache
 from pathlib import Path
 from typing import cast
 
-from bot.errors import Failed, Invalid, Outage, RelbotError
-from bot.redact import redact
-from bot.replies.text import clip, code
+from bot.core.errors import Failed, Invalid, Outage, RelbotError
+from bot.core.markdown import clip, code
+from bot.core.redact import redact
 
 # GitPython would otherwise fail on import, with a page of advice, where git is missing.
 os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")

@@ -7,10 +7,10 @@ from datetime import datetime
 from pathlib import Path
 from posixpath import basename, dirname
 
-from bot.errors import Failed
+from bot.core.errors import Failed
+from bot.core.model import Person
 from bot.git.objects import TREE, Entry, Merge
 from bot.git.runner import Result, decode, encode, failure
-from bot.model import Person
 
 _NOBODY = Person("relbot", "relbot@localhost")
 

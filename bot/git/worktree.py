@@ -8,11 +8,11 @@ from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from bot.errors import Failed, Refused
+from bot.core.errors import Failed, Refused
+from bot.core.markdown import code
 from bot.git.objects import FILE, GITLINK, SYMLINK, Entry
 from bot.git.runner import Result, Runner, decode
 from bot.git.store import ObjectStore
-from bot.replies.text import code
 
 _EXECUTABLE = "100755"
 _LARGEST_FILE = 100 * 2**20  # GitHub refuses more

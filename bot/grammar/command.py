@@ -5,9 +5,9 @@ from typing import Any
 
 import click
 
-from bot.errors import Invalid
-from bot.model import Outcome
-from bot.replies.text import code, plain
+from bot.core.errors import Invalid
+from bot.core.markdown import code, plain
+from bot.core.model import Outcome
 
 Run = Callable[..., Outcome]
 """Takes the Context, then the parsed arguments by name."""

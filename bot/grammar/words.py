@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from bot.errors import Invalid
+from bot.core.errors import Invalid
+from bot.core.markdown import code
 from bot.grammar.command import Command, FreeText
-from bot.replies.text import code
 
 _QUOTES = ('"“”„«»', "'‘’‚", "`")
 _OPTION_WITH_VALUE = re.compile(r"(--[\w-]+)=(?=[^-\s])|(-[a-z])(?=[\"'“‘])")

@@ -6,19 +6,19 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from bot import commands
 from bot.context import Context, Services
+from bot.core.errors import Invalid, Refused
+from bot.core.model import Event, Job, Outcome, Request, Status, branch_lane, combined
 from bot.dispatch import run_job
 from bot.dispatch.boundary import execute
-from bot.errors import Invalid, Refused
+from bot.features import command_registry
+from bot.grammar.messages import unknown_command
 from bot.grammar.words import split
 from bot.intake import payloads
 from bot.intake.comments import comment_job
 from bot.intake.fetched import commands_in
 from bot.intake.webhooks import jobs_for
-from bot.model import Event, Job, Outcome, Request, Status, branch_lane, combined
-from bot.replies import actions as say
-from bot.replies.dispatch import unknown_command
+from bot.pulls.messages import actions as say
 
 _OLDEST_COMMENT = timedelta(days=1)
 
@@ -87,6 +87,6 @@ def _run_typed(ctx: Context, typed: str) -> Outcome:
     mention, _, rest = typed.strip().partition(" ")
     line = (rest if mention.startswith("@") else typed).strip().removeprefix("/")
     word, *arguments = (line or "check").split(maxsplit=1)
-    if (command := commands.find(word)) is None:
-        raise Invalid(unknown_command(word, commands.names(), ctx.command_prefix))
+    if (command := command_registry.find(word)) is None:
+        raise Invalid(unknown_command(word, command_registry.names(), ctx.command_prefix))
     return execute(ctx, command, command.parse(split("".join(arguments), command), ctx.command_prefix))

@@ -4,9 +4,9 @@ import difflib
 import re
 from functools import lru_cache
 
-from bot import commands
+from bot.core.model import CommandComment, CommandLine, Job, branch_lane, thread_lane
+from bot.features import command_registry
 from bot.intake.markdown import spoken
-from bot.model import CommandComment, CommandLine, Job, branch_lane, thread_lane
 
 _MOST_COMMANDS = 11  # one more than may run, so that the dispatcher can tell that there were too many
 _LONGEST_COMMENT = 65_536  # GitHub's own limit
@@ -31,7 +31,7 @@ def command_lines(body: str, mention: str = "bot") -> tuple[CommandLine, ...]:
     so a line to anybody is kept if it looks like a command, and the dispatcher has the last word.
     """
     lines = re.split(r"\r\n?|\n", body[:_LONGEST_COMMENT].translate(_ODD_SPACES))[:_MOST_LINES_READ]
-    names, mention = tuple(commands.names()), mention.lower().removesuffix("[bot]")
+    names, mention = tuple(command_registry.names()), mention.lower().removesuffix("[bot]")
     candidates = {number: line for number, text in enumerate(lines) if (line := _read(text, mention, names))}
     if not candidates:
         return ()
@@ -40,7 +40,7 @@ def command_lines(body: str, mention: str = "bot") -> tuple[CommandLine, ...]:
 
 def comment_job(repo: str, comment: CommandComment) -> Job:
     """The job for a comment, the same whether it was delivered or swept up."""
-    named = (commands.find(_first_word(line.text)) for line in comment.lines)
+    named = (command_registry.find(_first_word(line.text)) for line in comment.lines)
     makes_branches = any(command and command.makes_branches for command in named)
     lane = branch_lane(repo) if makes_branches else thread_lane(repo, comment.number)
     return Job(comment.job_id, repo, lane, comment)

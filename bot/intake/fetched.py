@@ -1,8 +1,8 @@
 """Commands in a comment that was fetched from GitHub, not delivered by it."""
 
+from bot.core.model import CommandComment
 from bot.forge.records import Comment
 from bot.intake.comments import command_lines
-from bot.model import CommandComment
 
 
 def commands_in(comment: Comment, mention: str, *, swept: bool = False) -> CommandComment | None:

@@ -5,7 +5,7 @@ from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
-from bot.errors import Invalid
+from bot.core.errors import Invalid
 
 
 def _readable_time(text: str) -> str:

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any
 
-from bot import listeners
 from bot.config import Config
-from bot.errors import Invalid
+from bot.core.errors import Invalid
+from bot.core.model import OWN_PREFIX, CommandComment, CommentKind, Event, Job, branch_lane, thread_lane
+from bot.features import listener_registry
 from bot.intake import payloads
 from bot.intake.comments import command_lines, comment_job
 from bot.intake.payloads import read
 from bot.jobs.timing import Timing
-from bot.model import OWN_PREFIX, CommandComment, CommentKind, Event, Job, branch_lane, thread_lane
 
 
 @dataclass(frozen=True)
@@ -51,7 +51,7 @@ def jobs_for(
     delivery = _Delivery(
         delivery_id, event_name, envelope.action, repo, sender, payload, config.mention, checks_window
     )
-    wanted = listeners.wanted()
+    wanted = listener_registry.wanted()
     return [job for job in reader(delivery) if not isinstance(job.work, Event) or job.work.name in wanted]
 
 
@@ -122,7 +122,7 @@ def _pull_facts(delivery: _Delivery, thread: payloads.Issue) -> dict[str, object
 
 def _pull_request(delivery: _Delivery) -> Iterator[Job]:
     name = f"pull_request.{delivery.action}"
-    if name not in listeners.wanted():
+    if name not in listener_registry.wanted():
         return
     sent = read(payloads.PullPayload, delivery.payload)
     pull = sent.pull_request
@@ -141,7 +141,7 @@ def _pull_request(delivery: _Delivery) -> Iterator[Job]:
 
 
 def _issues(delivery: _Delivery) -> Iterator[Job]:
-    if delivery.action != "milestoned" and f"issues.{delivery.action}" not in listeners.wanted():
+    if delivery.action != "milestoned" and f"issues.{delivery.action}" not in listener_registry.wanted():
         return
     sent = read(payloads.IssuePayload, delivery.payload)
     issue = sent.issue

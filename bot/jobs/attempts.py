@@ -6,15 +6,15 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from bot import logs
-from bot.errors import Outage
+from bot.core import logs
+from bot.core.errors import Outage
+from bot.core.markdown import clip
+from bot.core.model import Job, Outcome, Status
+from bot.core.redact import redact
 from bot.jobs.history import History
 from bot.jobs.queue import JobQueue
 from bot.jobs.stored import Attempt
 from bot.jobs.timing import Timing
-from bot.model import Job, Outcome, Status
-from bot.redact import redact
-from bot.replies.text import clip
 
 Handler = Callable[[Job], Outcome]
 

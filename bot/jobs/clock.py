@@ -6,11 +6,11 @@ from datetime import UTC, datetime
 
 from croniter import CroniterError, croniter  # type: ignore[import-untyped]
 
-from bot.errors import Invalid
+from bot.core.errors import Invalid
+from bot.core.model import Event, Job, branch_lane
 from bot.jobs import tables
 from bot.jobs.database import FIRST_START
 from bot.jobs.queue import JobQueue
-from bot.model import Event, Job, branch_lane
 
 _READS_PER_SWEEP = 10  # sweeps find repositories' own schedules, on whichever worker runs them
 

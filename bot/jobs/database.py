@@ -10,10 +10,10 @@ from dbos import DBOS
 from dbos import error as dbos_error
 from sqlalchemy.dialects import postgresql, sqlite
 
-from bot.errors import Invalid, Outage
+from bot.core.errors import Invalid, Outage
+from bot.core.redact import redact
+from bot.core.settings import Settings
 from bot.jobs import tables
-from bot.redact import redact
-from bot.settings import Settings
 
 FIRST_START = "first start"
 _SET_UP_LOCK = 0x72656C626F74  # "relbot"

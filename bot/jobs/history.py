@@ -6,10 +6,10 @@ from datetime import timedelta
 
 import sqlalchemy as sa
 
+from bot.core.model import CommandComment, Event, Job, Outcome, Status
+from bot.core.redact import redact
 from bot.jobs import tables
 from bot.jobs.database import Database
-from bot.model import CommandComment, Event, Job, Outcome, Status
-from bot.redact import redact
 
 _LONGEST_TEXT = 400
 

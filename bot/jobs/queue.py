@@ -9,10 +9,10 @@ from typing import Any
 
 from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 
+from bot.core.model import Job
 from bot.jobs import stored
 from bot.jobs.database import Database
 from bot.jobs.stored import Attempt
-from bot.model import Job
 
 # Stored jobs carry these names, so they never change.
 APPLICATION = "relbot"

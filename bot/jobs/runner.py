@@ -10,7 +10,7 @@ from typing import Any
 
 from dbos import DBOS, DBOSPortableJSONSerializer
 
-from bot.errors import Outage
+from bot.core.errors import Outage
 from bot.jobs import attempts, heartbeat, stored
 from bot.jobs.queue import APPLICATION, WORKFLOW, JobQueue
 from bot.jobs.timing import Timing

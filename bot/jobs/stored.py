@@ -4,8 +4,8 @@ import json
 from dataclasses import asdict, dataclass, fields
 from typing import Any
 
-from bot.errors import Failed
-from bot.model import CommandComment, CommandLine, Event, Job
+from bot.core.errors import Failed
+from bot.core.model import CommandComment, CommandLine, Event, Job
 
 VERSION = 1
 

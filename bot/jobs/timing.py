@@ -5,7 +5,7 @@ import os
 from collections.abc import Mapping
 from dataclasses import dataclass, fields
 
-from bot.errors import Invalid
+from bot.core.errors import Invalid
 
 
 @dataclass(frozen=True)

@@ -7,8 +7,8 @@ from collections.abc import Iterable
 from functools import cached_property
 from typing import NamedTuple
 
-from bot.errors import Refused
-from bot.replies.text import code
+from bot.core.errors import Refused
+from bot.core.markdown import code
 
 MAX_FILE_BYTES = 20 * 1024 * 1024
 _LOOK_BACK = 400  # keeps a file that is one huge line from costing its length at every match

@@ -3,11 +3,11 @@
 import re
 from functools import cache
 
-from bot.errors import Refused
+from bot.core.errors import Refused
+from bot.core.markdown import clip, code, series
 from bot.pins.document import Document
 from bot.pins.kinds import KINDS
 from bot.pins.pin import Match, Pin
-from bot.replies.text import clip, code, series
 
 _EXAMPLES = 3
 

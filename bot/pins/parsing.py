@@ -4,10 +4,10 @@ import posixpath
 import re
 from collections.abc import Mapping
 
+from bot.core.markdown import code, codes, suggestion
 from bot.pins.kinds import KINDS
 from bot.pins.pin import DEFAULT_VALUE, Pin
 from bot.pins.template import PLACEHOLDERS, Template
-from bot.replies.text import code, codes, suggestion
 
 _OPTIONS = ("value", "where", "of")
 

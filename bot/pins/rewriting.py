@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import accumulate
 
-from bot.errors import Refused
+from bot.core.errors import Refused
+from bot.core.markdown import code
 from bot.pins.document import Document, Splice
 from bot.pins.hashes import hash_options
 from bot.pins.kinds import KINDS
 from bot.pins.pin import Edit, Match, Pin
 from bot.pins.template import with_derived
-from bot.replies.text import code
 
 _HOW_TO_SUPPLY = {
     "tag": "That takes a tagged release of a `git` source.",

@@ -5,8 +5,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bot.errors import Refused
-from bot.replies.text import code, codes
+from bot.core.errors import Refused
+from bot.core.markdown import code, codes
 
 REGEX_SECONDS = 2.0
 

@@ -8,10 +8,10 @@ import re
 from collections.abc import Iterator
 from typing import Any, TypeAlias
 
-from bot.errors import Refused
+from bot.core.errors import Refused
+from bot.core.markdown import code, plain
 from bot.pins.document import Document, pasting_hint
 from bot.pins.pin import Span
-from bot.replies.text import code, plain
 
 Node: TypeAlias = "dict[str, Node] | list[Node] | Span"
 

@@ -2,7 +2,7 @@
 
 import hashlib
 
-from bot.errors import Refused
+from bot.core.errors import Refused
 from bot.sources import credentials, http
 
 DOWNLOAD = http.Limits(silence=30, seconds=600, size=2 * 2**30)

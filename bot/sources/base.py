@@ -1,16 +1,10 @@
 """What every source of versions offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from datetime import datetime
-from threading import Lock
-from typing import Any, TypeVar, cast
 
-from bot.errors import RelbotError
-from bot.rules import versions
-
-T = TypeVar("T")
+from bot.versions import ordering
 
 
 @dataclass(frozen=True)
@@ -22,26 +16,6 @@ class Release:
     yanked: str | None = None  # the reason, which may be empty
     date: datetime | None = None
     hashes: tuple[str, ...] = ()  # of its files, as ALGORITHM:HEX
-
-
-class Once:
-    """Remembers answers and failures, so that each question is asked once however many threads want it."""
-
-    def __init__(self) -> None:
-        self._locks: dict[Hashable, Lock] = {}
-        self._answers: dict[Hashable, Any] = {}
-
-    def __call__(self, question: Hashable, ask: Callable[[], T]) -> T:
-        with self._locks.setdefault(question, Lock()):
-            if question not in self._answers:
-                try:
-                    self._answers[question] = ask()
-                except RelbotError as error:
-                    self._answers[question] = error
-        answer = self._answers[question]
-        if isinstance(answer, RelbotError):
-            raise answer
-        return cast(T, answer)
 
 
 class Source(ABC):
@@ -63,7 +37,7 @@ class Source(ABC):
         for matches in (
             lambda release: release.version == version,
             lambda release: release.tag in (wanted, f"v{version}"),
-            lambda release: versions.same(release.version, version),
+            lambda release: ordering.same(release.version, version),
         ):
             if found := next(filter(matches, releases), None):
                 return found

@@ -9,9 +9,10 @@ from threading import Lock, Timer
 from packaging.utils import canonicalize_name
 
 from bot.config import SourceConfig
+from bot.core.once import Once
+from bot.core.redact import redact
 from bot.git.remote import Remote
-from bot.redact import redact
-from bot.sources.base import Once, Source
+from bot.sources.base import Source
 from bot.sources.git import GitSource, Upstream
 
 TokenFor = Callable[[str], Callable[[], str] | None]

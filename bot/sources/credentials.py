@@ -7,9 +7,9 @@ import os
 from pathlib import Path
 from urllib.parse import unquote, urlsplit
 
-from bot import redact
-from bot.errors import Failed
-from bot.replies.text import code
+from bot.core import redact
+from bot.core.errors import Failed
+from bot.core.markdown import code
 
 _URL_VARIABLES = ("RELBOT_CREDENTIALS", "PIP_INDEX_URL", "PIP_EXTRA_INDEX_URL")
 _DOCKER_HUB = ("registry-1.docker.io", "index.docker.io", "docker.io")

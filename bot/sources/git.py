@@ -7,14 +7,15 @@ from datetime import UTC, datetime
 from pathlib import Path
 from urllib.parse import quote
 
-from bot.errors import Failed, Refused
+from bot.core.errors import Failed, Refused
+from bot.core.markdown import code, suggestion
+from bot.core.once import Once
 from bot.git import Clone, Commit, Diffstat, Mirror, Repository
 from bot.git.remote import Remote
 from bot.git.repository import checked_name
-from bot.replies.text import code, suggestion
-from bot.rules import versions
-from bot.rules.tags import read_tag
-from bot.sources.base import Once, Release, Source
+from bot.sources.base import Release, Source
+from bot.versions import ordering
+from bot.versions.tags import read_tag
 
 _TAGS, _HEADS = "refs/tags/", "refs/heads/"
 
@@ -79,7 +80,7 @@ class GitSource(Source):
             tags = [
                 read_tag(ref.removeprefix(_TAGS), self._template) for ref in refs if ref.startswith(_TAGS)
             ]
-            ordered = sorted(filter(None, tags), key=lambda tag: (versions.order(tag.version), tag.rank))
+            ordered = sorted(filter(None, tags), key=lambda tag: (ordering.order(tag.version), tag.rank))
             return [Release(tag.version, tag.name, refs[_TAGS + tag.name], tag.prerelease) for tag in ordered]
 
         return self._once("tagged", read)

@@ -18,8 +18,8 @@ import urllib3
 from requests.adapters import HTTPAdapter
 
 from bot import __version__
-from bot.errors import Failed, Outage
-from bot.replies.text import code
+from bot.core.errors import Failed, Outage
+from bot.core.markdown import code
 from bot.sources import credentials
 
 _MOST_REDIRECTS = 10

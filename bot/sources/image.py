@@ -4,11 +4,12 @@ import re
 from datetime import datetime
 from typing import Any
 
+from bot.core.once import Once
 from bot.pins import Template
-from bot.rules import versions
-from bot.sources.base import Once, Release, Source
+from bot.sources.base import Release, Source
 from bot.sources.dates import parse_date
 from bot.sources.registry import DOCKER_HUB, Registry
+from bot.versions import ordering
 
 _PARTS = re.compile(
     r"v?(?P<numbers>\d+(?:\.\d+)*)"
@@ -59,12 +60,12 @@ class ImageSource(Source):
             fields = template.fit(tag if self._template else tag.removeprefix("v")) or {}
             if version := fields.get("version"):
                 parts = _PARTS.fullmatch(version)
-                is_marked = versions.looks_unstable(tag) and not versions.looks_unstable(template.text)
+                is_marked = ordering.looks_unstable(tag) and not ordering.looks_unstable(template.text)
                 found.append(Release(version, tag, prerelease=is_marked or bool(parts and parts["stage"])))
         # Where `{*}` lets several tags share a version, the highest stable one stands for it.
-        found.sort(key=lambda release: (not release.prerelease, versions.order(str(release.tag))))
+        found.sort(key=lambda release: (not release.prerelease, ordering.order(str(release.tag))))
         by_version = {release.version: release for release in found}
-        return [by_version[version] for version in sorted(by_version, key=versions.order)]
+        return [by_version[version] for version in sorted(by_version, key=ordering.order)]
 
     def _built(self, tag: str) -> datetime | None:
         manifest = self._registry.document("manifests", tag)

@@ -11,10 +11,11 @@ from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 from pypi_simple import DistributionPackage
 
-from bot.errors import Failed, NoSuchPackage
-from bot.replies.text import code
+from bot.core.errors import Failed, NoSuchPackage
+from bot.core.markdown import code
+from bot.core.once import Once
 from bot.sources import credentials, http
-from bot.sources.base import Once, Release, Source
+from bot.sources.base import Release, Source
 from bot.sources.dates import parse_date
 
 _ALGORITHMS = ("sha256", "sha384", "sha512")  # what pip accepts after --hash

@@ -9,9 +9,9 @@ from threading import Lock
 from typing import Any
 from urllib.parse import urlencode, urlsplit
 
-from bot import redact
-from bot.errors import Failed, Invalid
-from bot.replies.text import code
+from bot.core import redact
+from bot.core.errors import Failed, Invalid
+from bot.core.markdown import code
 from bot.sources import credentials, http
 
 DOCKER_HUB = "registry-1.docker.io"

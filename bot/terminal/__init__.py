@@ -1,1 +1,1 @@
-"""Commands that exist only in a terminal. One file a command, named after it."""
+"""The terminal: the commands that only it has, and the options and output that all commands share."""

@@ -4,13 +4,13 @@ from flask import Flask, Response
 from werkzeug.exceptions import HTTPException
 
 from bot.config import Config, load_file
-from bot.errors import Invalid, Outage
+from bot.core.errors import Invalid, Outage
+from bot.core.model import Queue
+from bot.core.settings import Settings
 from bot.jobs.database import Database
 from bot.jobs.monitor import Monitor
 from bot.jobs.queue import JobQueue
 from bot.jobs.timing import Timing
-from bot.model import Queue
-from bot.settings import Settings
 from bot.web import health, status, webhook
 
 

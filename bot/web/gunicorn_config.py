@@ -5,9 +5,9 @@ import sys
 
 from gunicorn.glogging import Logger  # type: ignore[import-untyped]
 
-from bot import logs
-from bot.errors import RelbotError
-from bot.settings import Settings
+from bot.core import logs
+from bot.core.errors import RelbotError
+from bot.core.settings import Settings
 from bot.web.app import prepare
 
 

@@ -9,7 +9,7 @@ from prometheus_client import CONTENT_TYPE_LATEST, generate_latest
 from prometheus_client.core import GaugeMetricFamily, Metric, SummaryMetricFamily
 from prometheus_client.registry import Collector
 
-from bot.errors import Outage
+from bot.core.errors import Outage
 from bot.jobs.monitor import Monitor
 from bot.web.status import DEPENDENCY_STATES
 

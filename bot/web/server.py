@@ -11,7 +11,7 @@ from contextlib import contextmanager
 
 from gunicorn.app.wsgiapp import WSGIApplication  # type: ignore[import-untyped]
 
-from bot.errors import Invalid
+from bot.core.errors import Invalid
 
 
 def listen(host: str, port: int) -> socket.socket:

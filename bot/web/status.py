@@ -12,9 +12,9 @@ from werkzeug.exceptions import Unauthorized
 
 from bot import __version__
 from bot.config import Config
+from bot.core.markdown import count
 from bot.jobs.history import Dependency
 from bot.jobs.monitor import Monitor
-from bot.replies.text import count
 
 DEPENDENCY_STATES = {"fail": "error", "review": "behind", "unknown": "unknown", "pass": "current"}
 

@@ -10,10 +10,10 @@ from flask import Blueprint, abort, request
 from flask.typing import ResponseReturnValue
 
 from bot.config import Config
-from bot.errors import Invalid
+from bot.core.errors import Invalid
+from bot.core.model import Queue
 from bot.intake import jobs_for
 from bot.jobs.timing import Timing
-from bot.model import Queue
 
 LARGEST_PAYLOAD = 25 * 1024 * 1024  # GitHub sends nothing larger
 

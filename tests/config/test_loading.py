@@ -1,8 +1,8 @@
 import pytest
 
 from bot.config import Config, load_file, load_repo_config
-from bot.errors import Invalid
-from bot.model import Role
+from bot.core.errors import Invalid
+from bot.core.model import Role
 from tests.sample import SHIPPED_CONFIG
 
 PIN = "pins: [{file: V}]"

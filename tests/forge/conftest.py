@@ -2,8 +2,8 @@ from contextlib import ExitStack, closing, contextmanager
 
 import pytest
 
+from bot.core.settings import Settings
 from bot.forge.github import Credentials, GitHubForge
-from bot.settings import Settings
 
 
 @pytest.fixture

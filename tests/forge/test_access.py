@@ -2,11 +2,11 @@ import inspect
 
 import pytest
 
-from bot.errors import Invalid, Outage, Rejected
+from bot.core.errors import Invalid, Outage, Rejected
+from bot.core.model import Role
 from bot.forge.github import GitHubForge
 from bot.forge.protocol import Hub
 from bot.forge.records import Access, BranchRules, RepoInfo
-from bot.model import Role
 from tests.standin import faults
 from tests.standin.accounts import EVENTS
 

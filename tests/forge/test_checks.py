@@ -1,6 +1,6 @@
 import pytest
 
-from bot.errors import Rejected
+from bot.core.errors import Rejected
 
 
 def test_every_attempt_and_status_oldest_first(github, repo, pull, forge):

@@ -3,8 +3,8 @@ from datetime import timedelta
 
 import pytest
 
-from bot.errors import Invalid, Rejected
-from bot.redact import redact
+from bot.core.errors import Invalid, Rejected
+from bot.core.redact import redact
 
 
 def minted(github):

@@ -3,8 +3,8 @@
 import shutil
 
 from bot.config import Config
+from bot.core.settings import Settings
 from bot.doctor import access, machine
-from bot.settings import Settings
 from tests.standin import faults
 
 

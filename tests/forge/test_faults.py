@@ -2,7 +2,7 @@ import time
 
 import pytest
 
-from bot.errors import Failed, Outage, Rejected, Withheld
+from bot.core.errors import Failed, Outage, Rejected, Withheld
 from tests.standin import Response, faults
 
 

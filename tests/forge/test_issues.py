@@ -2,8 +2,8 @@ from datetime import timedelta
 
 import pytest
 
-from bot import redact
-from bot.errors import Rejected
+from bot.core import redact
+from bot.core.errors import Rejected
 from bot.forge.records import Issue, Milestone
 
 

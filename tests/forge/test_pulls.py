@@ -2,7 +2,7 @@ from datetime import timedelta
 
 import pytest
 
-from bot.errors import Moved, Rejected
+from bot.core.errors import Moved, Rejected
 from bot.forge.records import PullRequest
 
 

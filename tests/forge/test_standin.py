@@ -8,7 +8,7 @@ from urllib.parse import parse_qs
 import pytest
 import requests
 
-from bot.redact import basic_credentials
+from bot.core.redact import basic_credentials
 from tests.standin import GitRepo
 from tests.standin.gitrepo import GitError
 

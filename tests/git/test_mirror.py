@@ -7,12 +7,12 @@ from datetime import timedelta
 
 import pytest
 
-from bot.errors import Failed, Moved, Outage
+from bot.core.errors import Failed, Moved, Outage
+from bot.core.model import Person
 from bot.git import Mirror, prune_mirrors
 from bot.git.objects import Entry
 from bot.git.remote import PushDenied, Remote, push_failure
 from bot.git.runner import Result, failure
-from bot.model import Person
 
 
 @pytest.fixture

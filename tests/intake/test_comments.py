@@ -2,8 +2,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from bot.core.model import CommandComment, CommandLine
 from bot.intake import command_lines, comment_job
-from bot.model import CommandComment, CommandLine
 
 BUMP = (CommandLine("bot", "bump nccl"),)
 

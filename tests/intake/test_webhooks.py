@@ -1,10 +1,10 @@
 import pytest
 
-from bot import listeners
 from bot.config import Config
-from bot.errors import Invalid
+from bot.core.errors import Invalid
+from bot.core.model import CommandComment, CommandLine, Event, Job
+from bot.features import listener_registry
 from bot.intake import jobs_for
-from bot.model import CommandComment, CommandLine, Event, Job
 from tests.intake.deliveries import AT, HEAD, ISSUE, OLD, PULL, REPO, comment, commented, payload
 
 THREAD = "acme/torchlet#7"
@@ -16,7 +16,7 @@ WANTED = {
 
 @pytest.fixture(autouse=True)
 def _listening(monkeypatch):
-    monkeypatch.setattr(listeners, "wanted", lambda: frozenset(WANTED))
+    monkeypatch.setattr(listener_registry, "wanted", lambda: frozenset(WANTED))
 
 
 def jobs(event, sent, **options):

@@ -2,10 +2,10 @@
 
 import time
 
+from bot.core.model import CommandComment, CommandLine, Event, Job
+from bot.core.settings import Settings
 from bot.jobs.database import Database
 from bot.jobs.queue import JobQueue
-from bot.model import CommandComment, CommandLine, Event, Job
-from bot.settings import Settings
 
 
 def open_queue(folder, url=None):

@@ -8,13 +8,13 @@ import os
 import signal
 import time
 
-from bot import logs
+from bot.core import logs
+from bot.core.model import Outcome, Status
+from bot.core.settings import Settings
 from bot.jobs.database import Database
 from bot.jobs.queue import JobQueue
 from bot.jobs.runner import Runner
 from bot.jobs.timing import Timing
-from bot.model import Outcome, Status
-from bot.settings import Settings
 
 
 def main():

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.errors import Invalid
+from bot.core.errors import Invalid
 from bot.jobs.clock import Clock
 from bot.jobs.database import FIRST_START
 

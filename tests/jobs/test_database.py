@@ -3,12 +3,12 @@ from contextlib import closing
 
 import pytest
 
-from bot.errors import Invalid, Outage
+from bot.core.errors import Invalid, Outage
+from bot.core.settings import Settings
 from bot.jobs import heartbeat
 from bot.jobs.database import FIRST_START, Database
 from bot.jobs.queue import JobQueue
 from bot.jobs.timing import Timing
-from bot.settings import Settings
 from tests.jobs.samples import event_job
 
 

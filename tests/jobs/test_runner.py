@@ -7,11 +7,11 @@ from datetime import timedelta
 
 import pytest
 
-from bot.errors import Outage
+from bot.core.errors import Outage
+from bot.core.model import Outcome, Status, branch_lane, thread_lane
 from bot.jobs.queue import partition
 from bot.jobs.runner import SLOTS, Runner
 from bot.jobs.timing import Timing
-from bot.model import Outcome, Status, branch_lane, thread_lane
 from tests.jobs.samples import event_job, eventually, open_queue
 
 

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from bot.errors import Failed
+from bot.core.errors import Failed
+from bot.core.model import CommandComment, CommandLine, Event, Job
 from bot.jobs import stored
 from bot.jobs.stored import Attempt
-from bot.model import CommandComment, CommandLine, Event, Job
 from tests.jobs.samples import command_job, event_job
 
 # As release 0.1 stored them. Never edit these: a new format gets samples of its own.

@@ -2,7 +2,8 @@
 
 import pytest
 
-from bot.pins import PinConfigError, globs, parse_pin
+from bot.core import globs
+from bot.pins import PinConfigError, parse_pin
 
 
 @pytest.mark.parametrize(

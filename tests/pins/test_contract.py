@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from bot.errors import Refused
+from bot.core.errors import Refused
 from bot.pins import MAX_FILE_BYTES, find, parse_pin, rewrite, why_no_match
 from bot.pins.kinds import KINDS
 from tests.pins.support import NEW_SHA, SHA, bump, matches

@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.errors import Refused
+from bot.core.errors import Refused
 from bot.pins import parse_pin, why_no_match
 from tests.pins.support import NEW_SHA, SHA, bumped, found
 

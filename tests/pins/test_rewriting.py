@@ -2,7 +2,7 @@
 
 import pytest
 
-from bot.errors import Refused
+from bot.core.errors import Refused
 from bot.pins import Template, render
 from tests.pins.support import NEW_SHA, NEW_SUM, OTHER_SUM, SHA, SUM, bump, bumped, found, matches
 

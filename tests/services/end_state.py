@@ -2,7 +2,7 @@
 
 import re
 
-from bot.markers import without_markers
+from bot.core.markers import without_markers
 
 _SHA = re.compile(r"\b[0-9a-f]{7,40}\b")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?")

@@ -3,10 +3,10 @@
 from collections import Counter
 from functools import cache
 
+from tests.features.merge.merging import approved, endings
+from tests.features.release.releasing import release_2_1
 from tests.harness import Bot
 from tests.sample import ROLES
-from tests.scenarios.merging import approved, endings
-from tests.scenarios.releasing import release_2_1
 
 TOOLS = [f"tool{letter}" for letter in "abcdefgh"]
 CONFIG = {

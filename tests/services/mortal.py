@@ -10,10 +10,10 @@ from datetime import timedelta
 from multiprocessing.connection import Connection
 
 import bot
-from bot.errors import Outage
+from bot.core.errors import Outage
+from bot.core.settings import Settings
 from bot.intake.sweep import Sweeper
 from bot.jobs.queue import partition
-from bot.settings import Settings
 from bot.wiring import build_services
 from tests.harness import Bot, MemoryMarks
 
@@ -22,7 +22,7 @@ _PATIENCE_SECONDS = 120
 
 # Forking the test itself would copy the locks that the stand-in's threads hold.
 _FORKS = multiprocessing.get_context("forkserver")
-_JOB_PACKAGES = ("bot.commands.", "bot.listeners.", "bot.forge.")
+_JOB_PACKAGES = ("bot.features.", "bot.forge.")
 _MODULES = [module.name for module in pkgutil.walk_packages(bot.__path__, "bot.")]
 _FORKS.set_forkserver_preload([__name__, *(name for name in _MODULES if name.startswith(_JOB_PACKAGES))])
 

@@ -7,9 +7,9 @@ from pathlib import Path
 
 import pytest
 
+from tests.features.merge.merging import approved, merge_calls
+from tests.features.release.releasing import release_2_1
 from tests.sample import ROLES
-from tests.scenarios.merging import approved, merge_calls
-from tests.scenarios.releasing import release_2_1
 from tests.services.end_state import EndState
 from tests.services.mortal import MortalBot
 from tests.standin import GitHub, faults

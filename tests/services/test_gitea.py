@@ -6,8 +6,8 @@ from contextlib import ExitStack
 import pytest
 import yaml
 
-from bot.markers import tag, without_markers
-from bot.rules.merge.timing import LABEL as MERGING
+from bot.core.markers import tag, without_markers
+from bot.pulls.rules.timing import LABEL as MERGING
 from tests.jobs.samples import eventually
 from tests.live import QUICK
 from tests.services.gitea import Gitea

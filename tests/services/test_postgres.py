@@ -12,14 +12,14 @@ from pathlib import Path
 
 import pytest
 
-from bot.errors import Outage
+from bot.core.errors import Outage
+from bot.core.model import Finding, Outcome, Status
 from bot.jobs import attempts
 from bot.jobs.clock import Clock
 from bot.jobs.history import History
 from bot.jobs.monitor import Monitor
 from bot.jobs.stored import Attempt
 from bot.jobs.timing import Timing
-from bot.model import Finding, Outcome, Status
 from tests.jobs.samples import command_job, event_job, eventually, open_queue
 
 pytestmark = pytest.mark.services

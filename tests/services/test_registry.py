@@ -9,7 +9,7 @@ import pytest
 import requests
 import yaml
 
-from bot.errors import Failed
+from bot.core.errors import Failed
 from bot.sources.image import ImageSource
 from tests.sources.registry import INDEX, MANIFEST, digest_of, image_documents
 

@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 import yaml
 
-from bot.errors import Refused
+from bot.core.errors import Refused
+from tests.dependencies.test_regenerate import Project
 from tests.loopback import LoopbackServer
-from tests.workflows.test_regenerate import Project
 
 pytestmark = pytest.mark.services
 

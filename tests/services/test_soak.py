@@ -9,7 +9,7 @@ from functools import partial
 
 import pytest
 
-from bot.errors import Outage
+from bot.core.errors import Outage
 from bot.jobs.runner import SLOTS
 from tests.jobs.samples import eventually
 from tests.services import errands, weather

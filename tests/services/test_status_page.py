@@ -13,8 +13,8 @@ import pytest
 from bs4 import BeautifulSoup
 from werkzeug.serving import make_server
 
+from bot.core.model import Change, Finding, Outcome, Status
 from bot.jobs.history import History
-from bot.model import Change, Finding, Outcome, Status
 from tests.jobs.samples import command_job, open_queue
 from tests.web.seeded import PASSWORD, PULL, seed, service
 

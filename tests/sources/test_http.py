@@ -11,8 +11,8 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec
 
-from bot.errors import Failed, Outage, Refused
-from bot.redact import redact
+from bot.core.errors import Failed, Outage, Refused
+from bot.core.redact import redact
 from bot.sources.archive import sha256_of
 from bot.sources.http import Limits
 from bot.sources.pypi import PypiSource

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.errors import Failed, Invalid, Outage
+from bot.core.errors import Failed, Invalid, Outage
 from bot.sources.image import ImageSource, same_shape
 from bot.sources.registry import DOCKER_HUB, locate
 from tests.loopback import LoopbackServer, Reply, basic

@@ -3,7 +3,7 @@ from datetime import UTC, datetime
 
 import pytest
 
-from bot.errors import Failed, Outage
+from bot.core.errors import Failed, Outage
 from bot.sources.pypi import PypiSource
 from tests.index import JSON, PackageIndex
 from tests.loopback import Reply

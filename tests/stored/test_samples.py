@@ -5,10 +5,11 @@ from pathlib import Path
 
 import pytest
 
-from bot import listeners, markers
+from bot.core import markers
+from bot.core.model import Event
+from bot.core.settings import Settings
+from bot.features import listener_registry
 from bot.jobs import stored
-from bot.model import Event
-from bot.settings import Settings
 
 
 def samples(pattern):
@@ -48,4 +49,4 @@ def test_a_job_opens_whole(sample):
 
 def test_every_event_that_is_listened_to_has_a_sample():
     works = (stored.load(sample).job.work for sample in JOBS)
-    assert listeners.wanted() <= {work.name for work in works if isinstance(work, Event)}
+    assert listener_registry.wanted() <= {work.name for work in works if isinstance(work, Event)}

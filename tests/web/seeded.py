@@ -1,12 +1,12 @@
 """A service with a little history, for the status page's tests and its screenshot."""
 
 from bot.config import Config
+from bot.core.model import Change, Finding, Outcome, Status
+from bot.core.settings import Settings
 from bot.jobs import heartbeat
 from bot.jobs.history import History
 from bot.jobs.monitor import Monitor
 from bot.jobs.stored import Attempt
-from bot.model import Change, Finding, Outcome, Status
-from bot.settings import Settings
 from bot.web.app import create_app
 from tests.jobs.samples import command_job, event_job
 

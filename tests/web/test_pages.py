@@ -4,10 +4,10 @@ from contextlib import closing
 import pytest
 from prometheus_client.parser import text_string_to_metric_families
 
+from bot.core.settings import Settings
 from bot.jobs import heartbeat
 from bot.jobs.database import Database
 from bot.jobs.queue import JobQueue
-from bot.settings import Settings
 from tests.jobs.samples import event_job, open_queue
 from tests.web.seeded import PASSWORD, seed, service
 

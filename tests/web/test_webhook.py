@@ -4,8 +4,8 @@ from urllib.parse import urlencode
 import pytest
 
 from bot.config import Config
-from bot.errors import Invalid, Outage
-from bot.settings import Settings
+from bot.core.errors import Invalid, Outage
+from bot.core.settings import Settings
 from bot.web.app import create_app
 from tests.intake.deliveries import REPO, SECRET, commented, headers
 

@@ -10,11 +10,11 @@ from pathlib import Path
 from github import Auth
 from jwt import PyJWTError
 
-from bot import redact
-from bot.errors import Invalid, Rejected
+from bot.core import redact
+from bot.core.errors import Invalid, Rejected
+from bot.core.markdown import code
 from bot.forge.github.connection import Bearer, Connection, Json, Server
 from bot.forge.github.failures import ignoring
-from bot.replies.text import code
 
 _RENEW_BEFORE = timedelta(minutes=15)  # long enough for a slow clone to finish
 

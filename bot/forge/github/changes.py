@@ -3,7 +3,7 @@
 from datetime import datetime
 from itertools import takewhile
 
-from bot.errors import Failed
+from bot.core.errors import Failed
 from bot.forge.github import reading
 from bot.forge.github.session import Session
 from bot.forge.records import PullRequest

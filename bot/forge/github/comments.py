@@ -4,10 +4,10 @@ from datetime import datetime
 
 from github.IssueComment import IssueComment
 
+from bot.core.model import CommentKind
 from bot.forge.github import outgoing, reading
 from bot.forge.github.session import Session, timestamp
 from bot.forge.records import Comment
-from bot.model import CommentKind
 
 
 class CommentsArea(Session):

@@ -13,9 +13,9 @@ from github.Requester import Requester
 from urllib3.util import Retry
 
 from bot import __version__
-from bot.errors import Failed, Outage
+from bot.core.errors import Failed, Outage
+from bot.core.markdown import code
 from bot.forge.github.failures import RateLimits, failure, ignoring
-from bot.replies.text import code
 
 API_VERSION = "2022-11-28"  # later versions have no merge_commit_sha
 _PAGE_SIZE = 100

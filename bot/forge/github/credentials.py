@@ -4,11 +4,11 @@ import re
 from functools import partial
 from urllib.parse import quote, urlsplit
 
-from bot.errors import Invalid, Rejected
+from bot.core.errors import Invalid, Rejected
+from bot.core.settings import Settings
 from bot.forge.github.app import App
 from bot.forge.github.connection import Bearer, Connection, Json, Server
 from bot.forge.records import Account, RepoInfo
-from bot.settings import Settings
 
 _ACTIONS_USER = {"login": "github-actions[bot]", "id": 41898282}
 

@@ -6,9 +6,9 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
 
-from bot.errors import Outage, Rejected
-from bot.redact import redact
-from bot.replies.text import clip, code, plain
+from bot.core.errors import Outage, Rejected
+from bot.core.markdown import clip, code, plain
+from bot.core.redact import redact
 
 _LONGEST_REASON = 400
 _WAIT_UNLESS_TOLD = 60.0

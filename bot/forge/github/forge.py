@@ -3,6 +3,7 @@
 import time
 from functools import cached_property
 
+from bot.core.model import Role
 from bot.forge.github import reading
 from bot.forge.github.changes import ChangesArea
 from bot.forge.github.checks import ChecksArea
@@ -13,7 +14,6 @@ from bot.forge.github.issues import IssuesArea
 from bot.forge.github.pulls import PullsArea
 from bot.forge.github.session import repo_path, segment
 from bot.forge.records import Access, Account, BranchRules, RepoInfo
-from bot.model import Role
 
 _INFO_SECONDS = 30
 _ROLES = {str(role): role for role in Role}

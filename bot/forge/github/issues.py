@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Literal
 
-from bot.errors import Rejected
+from bot.core.errors import Rejected
 from bot.forge.github import outgoing, reading
 from bot.forge.github.failures import ignoring
 from bot.forge.github.session import Session, segment

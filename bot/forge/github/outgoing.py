@@ -1,7 +1,7 @@
 """Makes text fit to send: no credentials in it, and within GitHub's limits."""
 
-from bot.redact import redact
-from bot.replies.text import clip, one_line
+from bot.core.markdown import clip, one_line
+from bot.core.redact import redact
 
 _LONGEST_BODY = 65_536
 _LONGEST_TITLE = 256

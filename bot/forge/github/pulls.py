@@ -5,13 +5,13 @@ from contextlib import closing, suppress
 from datetime import datetime
 from itertools import takewhile
 
-from bot.errors import Moved, Rejected
+from bot.core.errors import Moved, Rejected
+from bot.core.markdown import code
 from bot.forge.github import outgoing, reading
 from bot.forge.github.app import NotInstalled
 from bot.forge.github.failures import ignoring
 from bot.forge.github.session import Session, repo_path, segment
 from bot.forge.records import PullRequest, Review
-from bot.replies.text import code
 
 
 class PullsArea(Session):

@@ -6,10 +6,10 @@ from urllib.parse import quote
 
 from github.Repository import Repository
 
-from bot.errors import Invalid
+from bot.core.errors import Invalid
+from bot.core.markdown import code
+from bot.core.model import WriteGate
 from bot.forge.github.credentials import Credentials
-from bot.model import WriteGate
-from bot.replies.text import code
 
 
 class Session:

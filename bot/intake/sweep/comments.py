@@ -4,11 +4,11 @@ import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from bot import markers
 from bot.context import Context
+from bot.core import markers
+from bot.core.model import CommandComment
 from bot.forge.records import Comment
 from bot.intake.fetched import commands_in
-from bot.model import CommandComment
 
 # A swept `merge` is refused, so its webhook is given time to arrive first.
 MERGE_GRACE = timedelta(minutes=1)

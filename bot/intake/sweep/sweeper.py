@@ -6,14 +6,14 @@ from functools import partial
 from threading import Lock
 from typing import Protocol
 
-from bot import listeners
 from bot.context import Context, Services
+from bot.core.model import CommandComment, Event, Job, Outcome, Request, Status, combined, thread_lane
 from bot.dispatch import run_job
 from bot.dispatch.boundary import guarded, log
+from bot.features import listener_registry
 from bot.forge.records import PullRequest
 from bot.intake.comments import comment_job
 from bot.intake.sweep import comments, tags
-from bot.model import CommandComment, Event, Job, Outcome, Request, Status, combined, thread_lane
 
 OLDEST = timedelta(days=1)
 OVERLAP = timedelta(minutes=2)  # GitHub's lists lag, and its clock is not ours
@@ -112,7 +112,7 @@ class Sweeper:
             is_unheard = (ctx.name, pull.number, updated) not in self._heard
             called_for = {
                 "ciflow.missed": pull.number in out_of_step,
-                "sweep.pull": is_unheard and "sweep.pull" in listeners.wanted(),
+                "sweep.pull": is_unheard and "sweep.pull" in listener_registry.wanted(),
                 "sweep.reviews": True,
             }
             for name in filter(called_for.get, called_for):

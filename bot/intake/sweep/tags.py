@@ -5,8 +5,8 @@ from collections.abc import Sequence
 
 from bot.context import Context
 from bot.forge.records import PullRequest
-from bot.workflows.pulls import ciflow
-from bot.workflows.pulls.provenance import is_own, unverified_provenance
+from bot.pulls import ciflow
+from bot.pulls.provenance import is_own, unverified_provenance
 
 
 def out_of_step(ctx: Context, pulls: Sequence[PullRequest]) -> set[int]:

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
+from bot.core.markdown import code
 from bot.pins.document import Document
 from bot.pins.pin import Pin, Span
-from bot.replies.text import code
 
 
 def spans(document: Document, pin: Pin) -> Iterator[Span]:

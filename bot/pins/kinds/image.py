@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from bot.core.markdown import code
 from bot.pins.document import Document
 from bot.pins.kinds.names import near_name, starts_name
 from bot.pins.pin import Pin, Span
-from bot.replies.text import code
 
 _HUB = r"(?:(?:index\.|registry-1\.)?docker\.io/)?(?:library/)?"  # spellings of the same image
 _PREFIX = re.compile(rf"(?:docker://)?{_HUB}\Z")

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from bot.core.markdown import code, codes, count, suggestion
 from bot.pins.document import Document
 from bot.pins.pin import Pin, Span
 from bot.pins.trees import Node, read_trees
-from bot.replies.text import code, codes, count, suggestion
 
 _STEP = re.compile(
     r"""(?:^|\.)(?:"(?P<double>[^"]+)"|'(?P<single>[^']+)'|(?P<bare>[^.\[\]]+))"""

@@ -2,8 +2,8 @@
 
 import re
 
+from bot.core.markdown import code, suggestion
 from bot.pins.document import Document
-from bot.replies.text import code, suggestion
 
 _MOST_NAMES = 2000
 _BREAK = re.compile(r"(?:\A|[^\w.-]|:-|\\[nrt])\Z")  # with a shell default's `:-` and a string's `\n`

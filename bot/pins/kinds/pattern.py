@@ -4,11 +4,11 @@ import math
 import re
 from collections.abc import Iterator
 
-from bot.errors import Refused
+from bot.core.errors import Refused
+from bot.core.markdown import code, plain
 from bot.pins.document import Document
 from bot.pins.pin import Pin, Span
 from bot.pins.template import REGEX_SECONDS
-from bot.replies.text import code, plain
 
 _MOST_REPEATS = 100_000
 

@@ -3,11 +3,11 @@
 import re
 from collections.abc import Iterator
 
+from bot.core.markdown import code
 from bot.pins.document import Document
 from bot.pins.hashes import hashes_after
 from bot.pins.kinds.names import near_name, starts_name
 from bot.pins.pin import Pin, Span
-from bot.replies.text import code
 
 NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
 _EXTRAS = r"(?:[ \t]*\[[\w \t,.-]*\])?[ \t]*\(?"

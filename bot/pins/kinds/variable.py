@@ -3,10 +3,10 @@
 import re
 from collections.abc import Iterator
 
+from bot.core.markdown import code
 from bot.pins.document import Document
 from bot.pins.kinds.names import near_name, starts_name
 from bot.pins.pin import Pin, Span
-from bot.replies.text import code
 
 # In these files a bare word is an expression, not a value.
 _PYTHON = re.compile(r"(?:\.(?:pyi?|bzl|bazel|star)|(?:^|/)(?:BUILD|WORKSPACE))$")

@@ -1,0 +1,1 @@
+"""Turns a request for a version into a PR, for `bump`, the check and cherry-picks alike."""

@@ -1,1 +1,0 @@
-"""What terminal commands share: their options, their progress display and their output."""

@@ -1,0 +1,29 @@
+"""A memo that threads can share."""
+
+from collections.abc import Callable, Hashable
+from threading import Lock
+from typing import Any, TypeVar, cast
+
+from bot.core.errors import RelbotError
+
+T = TypeVar("T")
+
+
+class Once:
+    """Remembers answers and failures, so that each question is asked once however many threads want it."""
+
+    def __init__(self) -> None:
+        self._locks: dict[Hashable, Lock] = {}
+        self._answers: dict[Hashable, Any] = {}
+
+    def __call__(self, question: Hashable, ask: Callable[[], T]) -> T:
+        with self._locks.setdefault(question, Lock()):
+            if question not in self._answers:
+                try:
+                    self._answers[question] = ask()
+                except RelbotError as error:
+                    self._answers[question] = error
+        answer = self._answers[question]
+        if isinstance(answer, RelbotError):
+            raise answer
+        return cast(T, answer)

@@ -1,0 +1,208 @@
+"""Applies moves to a tree: all pins change, or none."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+
+from bot import pins
+from bot.context import Context
+from bot.core import globs
+from bot.core.errors import Failed, Refused
+from bot.dependencies.availability import checksums, placeholders
+from bot.dependencies.messages import bump as say
+from bot.dependencies.pinned import Pinned, Place
+from bot.dependencies.rules.moves import Edits, Move, Step
+from bot.git import Entry
+from bot.git.objects import GITLINK
+from bot.pins import Match
+from bot.versions import ordering
+from bot.versions.values import Value, distinct
+
+_NAMING_KINDS = ("requirement", "image", "action")  # their selector is another name for the dependency
+
+
+def edit_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], moves: Sequence[Move]) -> Edits:
+    """`read` is the pins of `tree`. Checks no version's existence, and runs no `run` command."""
+    edits = Edits(tree)
+    contents: dict[str, bytes] = {}
+    for move in moves:
+        read[move.name].require_sound([move.variant])
+        if step := _apply(ctx, read[move.name], move, contents, edits):
+            edits.steps.append(step)
+    _require_from_to_match(read, moves)
+    places = {place.path: place for pinned in read.values() for place in pinned.places}
+    changed = {path: data for path, data in contents.items() if data != places[path].data}
+    if not changed:
+        return Edits(tree)
+    _require_others_unmoved(read, moves, changed)
+    entries = {path: _entry(ctx, places[path], data) for path, data in changed.items()}
+    edits.tree, edits.files = ctx.git.edit_tree(tree, entries), sorted(changed)
+    for name in dict.fromkeys(step.move.name for step in edits.steps):
+        edits.warnings += _idle_paths(read[name], edits.steps)
+        edits.warnings += _leftovers(read[name], edits.steps, changed)
+    return edits
+
+
+def _apply(ctx: Context, pinned: Pinned, move: Move, contents: dict[str, bytes], edits: Edits) -> Step | None:
+    held: dict[str, list[Value]] = defaultdict(list)
+    moved: list[Place] = []
+    for place in pinned.places_of(move.variant):
+        before = contents.get(place.path, place.data)
+        if "tag" in place.pin.placeholders and move.target.sha and not move.target.tag:
+            raise Refused(say.tag_pin_cannot_hold_commit(place.path, move.target))
+        held[place.path] += map(pinned.written, _selected(pinned, place, move, place.matches))
+        contents[place.path] = _rewritten(ctx, pinned, place, move, before, edits)
+        if contents[place.path] != before:
+            moved.append(place)
+    if not moved:
+        return None
+    by_file = {
+        path: tuple(distinct(_named(pinned, value) for value in set(found))) for path, found in held.items()
+    }
+    old = tuple(distinct(value for values in by_file.values() for value in values))
+    drift = {path: values for path, values in by_file.items() if values} if len(old) > 1 else {}
+    return Step(move, old, drift, submodule=any(place.entry.mode == GITLINK for place in moved))
+
+
+def _named(pinned: Pinned, value: Value) -> Value:
+    """The old value is only shown, so an upstream that cannot name it stops nothing."""
+    with suppress(Failed):
+        return pinned.identified(value)
+    return value
+
+
+def _selected(pinned: Pinned, place: Place, move: Move, matches: Sequence[Match]) -> list[Match]:
+    if move.only_from:
+        return [match for match in matches if _holds(pinned, match, move.only_from)]
+    if not move.every and len(distinct(map(pinned.written, place.matches))) > 1:
+        raise Refused(say.ambiguous(place.pin.describe(), place.matches))
+    return list(matches)
+
+
+def _holds(pinned: Pinned, match: Match, typed: str) -> bool:
+    value = pinned.written(match)
+    return not value.is_known or value.is_named(typed) or _named(pinned, value).is_named(typed)
+
+
+def _rewritten(ctx: Context, pinned: Pinned, place: Place, move: Move, data: bytes, edits: Edits) -> bytes:
+    def find() -> list[Match]:
+        """Again after each edit, since offsets shift."""
+        same = data is place.data
+        return place.matches if same else pins.find(place.pin, place.path, data, opaque=pinned.opaque)
+
+    # Matches that differ in text can differ in checksum too, as two flavours of an image do.
+    for text in dict.fromkeys(match.text for match in _selected(pinned, place, move, find())):
+        matches = [match for match in find() if match.text == text]
+        if not matches or _is_respelt(pinned, matches[0], move.target):
+            continue
+        richest = max(matches, key=lambda match: (match.hashed, len(match.fields)))
+        extra, hashes = checksums(ctx, pinned, move.variant, place.pin, richest, move.target)
+        values = placeholders(move.target) | extra
+        edit = pins.rewrite(place.pin, place.path, data, matches, values, hashes=hashes, opaque=pinned.opaque)
+        edits.warnings += edit.warnings
+        data = edit.data
+    return data
+
+
+def _is_respelt(pinned: Pinned, match: Match, target: Value) -> bool:
+    """To a Python index `1.0.0` is `1.0`, whereas git and a registry may have both."""
+    source, written = pinned.dependency.source, match.fields.get("version")
+    if not (source and source.pypi and written and target.version):
+        return False
+    return written != target.version and ordering.same(written, target.version)
+
+
+def _require_from_to_match(read: Mapping[str, Pinned], moves: Sequence[Move]) -> None:
+    for name, typed in {(move.name, move.only_from) for move in moves if move.only_from}:
+        ours = [move for move in moves if move.name == name]
+        values = [
+            _named(read[name], value)
+            for move in ours
+            for value in read[name].values(move.variant, ask_upstream=False)
+        ]
+        if not any(value.is_named(typed) or value.agrees_with(ours[0].target) for value in values):
+            raise Refused(say.nothing_holds(name, typed, distinct(values)))
+
+
+def _require_others_unmoved(
+    read: Mapping[str, Pinned], moves: Sequence[Move], changed: Mapping[str, bytes]
+) -> None:
+    """Pins of two variants may overlap by mistake, and a frozen one must not be dragged along."""
+    moving = {(move.name, move.variant) for move in moves}
+    for pinned in read.values():
+        for place in pinned.places:
+            if place.path in changed and (pinned.name, place.variant) not in moving:
+                after = pins.find(place.pin, place.path, changed[place.path], opaque=pinned.opaque)
+                if [match.text for match in after] != [match.text for match in place.matches]:
+                    raise Refused(say.overlap(pinned.title(place.variant), place.pin.describe()))
+
+
+def _entry(ctx: Context, place: Place, data: bytes) -> Entry:
+    return Entry(place.entry.mode, data.decode() if place.entry.mode == GITLINK else ctx.git.write_blob(data))
+
+
+def require_fresh_checksums(ctx: Context, read: Mapping[str, Pinned], edits: Edits, tree: str) -> None:
+    """`tree` is the final one, since a `run` command may be what refreshes them."""
+    places = {place.path: place for pinned in read.values() for place in pinned.places}
+    entries = {
+        path: entry for path, entry in ctx.git.entries(tree, edits.files).items() if entry.kind == "blob"
+    }
+    blobs = ctx.git.blobs(entry.oid for entry in entries.values())
+    for path, entry in entries.items():
+        if lines := pins.stale_checksums(path, places[path].data, blobs[entry.oid]):
+            raise Refused(say.stale_checksum(path, lines))
+
+
+def _idle_paths(pinned: Pinned, steps: Sequence[Step]) -> Iterator[str]:
+    """A pin is sound if any of its files matches, which would hide a typo in its list of paths."""
+    for variant in (step.move.variant for step in steps if step.move.name == pinned.name):
+        matched = {(place.pin, place.path) for place in pinned.places_of(variant)}
+        for pin in pinned.dependency.all_variants[variant].pins:
+            for path in pin.paths:
+                if not globs.is_glob(path) and (pin, path) not in matched:
+                    yield say.idle_path(pin.describe(), path)
+
+
+def _leftovers(pinned: Pinned, steps: Sequence[Step], changed: Mapping[str, bytes]) -> Iterator[str]:
+    """Lines that still hold an old version beside the dependency's name, though no pin claims them."""
+    gone = {
+        text
+        for step in steps
+        if step.move.name == pinned.name
+        for value in step.old
+        for text in (value.version, value.sha and value.sha[:7])
+        if text and not step.move.target.is_named(text)
+    }
+    if not gone:
+        return
+    old = re.compile(
+        rf"(?<!\d)(?<!\d\.)(?:{'|'.join(map(re.escape, sorted(gone)))})(?:[0-9a-f]{{33}})?(?!\.?\d)"
+    )
+    source = pinned.dependency.source
+    names = {pinned.name, (source and (source.pypi or source.image)) or pinned.name}
+    names |= {str(place.pin.selector) for place in pinned.places if place.pin.kind in _NAMING_KINDS}
+    name = re.compile(
+        "|".join(re.sub(r"\\?[-_.]", "[-_.]", re.escape(each)) for each in names), re.IGNORECASE
+    )
+    for path in sorted(changed.keys() & {place.path for place in pinned.places}):
+        places = [place for place in pinned.places if place.path == path]
+        claimed = {
+            match.line
+            for place in places
+            for match in pins.find(place.pin, path, changed[path], opaque=pinned.opaque)
+            if old.search(match.text)
+        }
+        for number, line in enumerate(pins.lines(changed[path]), 1):
+            if number not in claimed and (found := _beside(name, old, line)):
+                yield say.leftover(path, number, found, line)
+
+
+def _beside(name: re.Pattern[str], version: re.Pattern[str], line: str) -> str | None:
+    """A generated line can list many packages, so the name must be near."""
+    near = (
+        found
+        for found in version.finditer(line)
+        if name.search(line[max(0, found.start() - 80) : found.end() + 40])
+    )
+    return next((found[0] for found in near), None)

@@ -1,0 +1,1 @@
+"""What is said about versions and pins."""

@@ -1,0 +1,143 @@
+"""How a dependency's pins have moved on a branch. Kept on disk, so that only new commits are read."""
+
+import posixpath
+from collections import Counter
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
+
+from bot import pins
+from bot.context import Context
+from bot.core.errors import Refused
+from bot.dependencies.history_cache import HistoryCache
+from bot.dependencies.pinned import Pinned, Place, contents
+from bot.dependencies.rules.rollbacks import Transition, rollback_of
+from bot.git import Entry, FileChange
+from bot.git.history import raw_change
+from bot.git.runner import decode
+from bot.pins import Pin
+from bot.versions.values import Value
+
+MOST_COMMITS = 300
+_FILES_PER_PIN = 3  # a pin's files move together, and generated ones are large
+
+_Edit = tuple[str, str, FileChange]  # a commit, its subject, and what it did to one file
+
+
+def rollback(
+    ctx: Context, base: str, pinned: Pinned, variants: Collection[str], wanted: Value
+) -> Transition | None:
+    """The commit that took these variants back from `wanted`, if that is the last that happened to it."""
+
+    def precedes(older: str, newer: str) -> bool:
+        return pinned.upstream is not None and pinned.upstream.is_ancestor(older, newer)
+
+    def named(value: Value) -> Value:
+        release = pinned.upstream.release_at(value.sha) if pinned.upstream and value.sha else None
+        return replace(value, version=release.version) if release and not value.version else value
+
+    steps = [step for step in pin_history(ctx, base, pinned) if step.variant in variants]
+    return rollback_of(
+        wanted, [replace(step, old=named(step.old), new=named(step.new)) for step in steps], precedes
+    )
+
+
+def pin_history(ctx: Context, base: str, pinned: Pinned) -> list[Transition]:
+    """Newest first, along first parents, over the last MOST_COMMITS commits that touched the pins' files."""
+    tip, places = ctx.tip(base), _watched(pinned.places)
+    identity: list[object] = [ctx.name, base, pinned.dependency.source, ctx.git.is_shallow()]
+    identity += [(place.variant, place.pin, place.path) for place in places]
+    cache = HistoryCache(ctx.data_dir, identity)
+    known_tip, known = cache.load()
+    if known_tip == tip or not places:
+        return known
+    if not (known_tip and _leads_to(ctx, known_tip, tip)):
+        known_tip, known = None, []
+    ctx.progress(f"Reading the history of {pinned.name}")
+    history = [*_read(ctx, f"{known_tip}..{tip}" if known_tip else tip, pinned, places), *known]
+    cache.save(tip, history)
+    return history
+
+
+def _watched(places: list[Place]) -> list[Place]:
+    seen: Counter[Pin] = Counter()
+    watched = []
+    for place in places:
+        seen[place.pin] += 1
+        if seen[place.pin] <= _FILES_PER_PIN:
+            watched.append(place)
+    return watched
+
+
+def _leads_to(ctx: Context, older: str, newer: str) -> bool:
+    return ctx.git.resolve(older) is not None and ctx.git.is_ancestor(older, newer)
+
+
+def _read(ctx: Context, commits: str, pinned: Pinned, places: list[Place]) -> list[Transition]:
+    paths = tuple(sorted({place.path for place in places}))
+    edits, blobs = ctx.once(("edits", commits, paths), lambda: _edits_with_contents(ctx, commits, paths))
+    values = {
+        (index, entry): _values(pinned, place, entry, blobs)
+        for index, place in enumerate(places)
+        for entry in {
+            side for *_, change in edits if change.path == place.path for side in (change.old, change.new)
+        }
+    }
+    transitions = []
+    for sha, subject, change in edits:
+        for index, place in enumerate(places):
+            if place.path == change.path:
+                before, after = values[index, change.old], values[index, change.new]
+                arrived = list(after - before)  # none where a line was only dropped
+                left = [value for value in before if value not in after]
+                transitions += [
+                    Transition(sha, subject, place.variant, old, new) for old in left for new in arrived
+                ]
+    return list(dict.fromkeys(transitions))
+
+
+def _edits_with_contents(
+    ctx: Context, commits: str, paths: Sequence[str]
+) -> tuple[list[_Edit], dict[str, bytes]]:
+    edits = list(_edits(ctx, commits, paths))
+    sides = [entry for *_, change in edits for entry in (change.old, change.new) if entry]
+    oids = {entry.oid for entry in sides if entry.kind == "blob"}
+    return edits, ctx.git.blobs(oids, largest=pins.MAX_FILE_BYTES)
+
+
+def _edits(ctx: Context, commits: str, paths: Sequence[str]) -> Iterator[_Edit]:
+    """Adding or deleting a file moves no pin. A renamed file's earlier edits count as its own."""
+    options = ("--first-parent", "--diff-merges=first-parent", "--raw", "--no-abbrev", "--no-renames", "-z")
+    listing = ctx.git.git("log", *options, f"-{MOST_COMMITS}", "--format=%H %P:%s", commits, "--", *paths)
+    fields = iter(decode(listing.output).split("\0"))
+    lineage = subject = ""
+    for text in fields:
+        if not text.lstrip().startswith(":"):
+            lineage, _, subject = text.strip().partition(":")
+            continue
+        (sha, *parents), change = lineage.split(), raw_change(text, next(fields))
+        if change.old and change.new:
+            yield sha, subject, change
+        elif change.new and parents and (was := _renamed_from(ctx, parents[0], sha, change)):
+            yield sha, subject, replace(change, old=was.old)
+            for earlier, words, edit in _edits(ctx, parents[0], [was.path]):
+                yield earlier, words, replace(edit, path=change.path)
+
+
+def _renamed_from(ctx: Context, parent: str, sha: str, added: FileChange) -> FileChange | None:
+    """By its contents or its name: git's own look for likeness would fetch every file of the commit."""
+    gone = ctx.once(("gone", sha), lambda: [each for each in ctx.git.changes(parent, sha) if not each.new])
+    name = posixpath.basename(added.path)
+    same = [each for each in gone if each.old == added.new]
+    return next(iter(same or (each for each in gone if posixpath.basename(each.path) == name)), None)
+
+
+def _values(pinned: Pinned, place: Place, entry: Entry | None, blobs: Mapping[str, bytes]) -> Counter[Value]:
+    if entry is None:
+        return Counter()
+    try:
+        matches = pins.find(
+            place.pin, place.path, contents(place.pin, place.path, entry, blobs), opaque=pinned.opaque
+        )
+    except Refused:
+        return Counter()  # the file was broken, or something else, at that commit
+    return Counter(value for value in map(pinned.written, matches) if value.is_known)

@@ -1,0 +1,159 @@
+"""Reads what a commit pins."""
+
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, field, replace
+
+from bot import pins
+from bot.config import Dependency
+from bot.config.dependencies import DEFAULT_VARIANT
+from bot.context import Context
+from bot.core import globs
+from bot.core.errors import Refused
+from bot.core.markdown import bullets, code
+from bot.git import Entry
+from bot.git.objects import GITLINK, SYMLINK
+from bot.pins import Match, Pin
+from bot.sources.git import GitSource
+from bot.versions.values import Value, distinct
+
+
+@dataclass(frozen=True)
+class Place:
+    """One pin's matches in one file."""
+
+    variant: str
+    pin: Pin
+    path: str
+    entry: Entry
+    data: bytes
+    matches: list[Match]
+
+
+@dataclass(frozen=True)
+class Problem:
+    """A pin that matches nothing, or a file that cannot be read. `index` is the pin's, in its variant."""
+
+    variant: str
+    index: int
+    message: str
+
+
+@dataclass
+class Pinned:
+    """One dependency at one commit."""
+
+    name: str
+    dependency: Dependency
+    upstream: GitSource | None
+    places: list[Place] = field(default_factory=list)
+    problems: list[Problem] = field(default_factory=list)
+
+    @property
+    def opaque(self) -> bool:
+        return self.dependency.source is None
+
+    @property
+    def unfrozen(self) -> list[str]:
+        return [name for name, variant in self.dependency.all_variants.items() if not variant.frozen]
+
+    def title(self, variant: str) -> str:
+        return self.name if variant == DEFAULT_VARIANT else f"{self.name} ({variant})"
+
+    def places_of(self, variant: str) -> list[Place]:
+        return [place for place in self.places if place.variant == variant]
+
+    def require_sound(self, variants: Collection[str]) -> None:
+        """All pins change, or none."""
+        if problems := [problem.message for problem in self.problems if problem.variant in variants]:
+            raise Refused(
+                f"I cannot read every pin of {code(self.name)}, so I changed none:\n\n{bullets(problems)}"
+            )
+
+    def written(self, match: Match) -> Value:
+        """What a match says by itself. Asks no source."""
+        value = Value.of(match.fields)
+        if value.tag and not value.version:
+            tagged = self.upstream.version_of_tag(value.tag) if self.upstream else value.tag.removeprefix("v")
+            return replace(value, version=tagged if tagged and tagged[0].isdigit() else None)
+        return value
+
+    def identified(self, value: Value) -> Value:
+        """Gives a bare commit the highest release at or before it. Asks upstream, which may fail."""
+        if value.version or not value.sha or not self.upstream:
+            return value
+        release = self.upstream.release_at(value.sha)
+        if release is None and not self.upstream.branch:
+            release = self.upstream.release_before(value.sha)
+        if release is None:
+            return value
+        return replace(value, version=release.version, past_tag=not str(release.sha).startswith(value.sha))
+
+    def values(self, variant: str, *, ask_upstream: bool = True) -> list[Value]:
+        """A variant's values, lowest first. More than one is drift."""
+        written = dict.fromkeys(
+            self.written(match) for place in self.places_of(variant) for match in place.matches
+        )
+        return distinct(map(self.identified, written) if ask_upstream else written)
+
+
+def read_pins(ctx: Context, tree: str, dependencies: Mapping[str, Dependency]) -> dict[str, Pinned]:
+    """Reads all their files in one go, and asks no source. A broken pin is a Problem, not an error."""
+    every_pin = [
+        pin for each in dependencies.values() for kind in each.all_variants.values() for pin in kind.pins
+    ]
+    entries = ctx.git.entries(tree, {globs.static_prefix(path) for pin in every_pin for path in pin.paths})
+    files = {pin: dict(_files_of(pin, entries)) for pin in every_pin}
+    blobs = ctx.git.blobs(
+        {entry.oid for found in files.values() for entry in found.values() if entry.kind == "blob"},
+        largest=pins.MAX_FILE_BYTES,
+    )
+    read = {}
+    for name, dependency in dependencies.items():
+        read[name] = pinned = Pinned(name, dependency, ctx.sources.git(dependency.source))
+        for variant, declared in dependency.all_variants.items():
+            for index, pin in enumerate(declared.pins):
+                try:
+                    pinned.places += _places(variant, pin, files[pin], blobs, pinned.opaque)
+                except Refused as problem:
+                    pinned.problems.append(Problem(variant, index, str(problem)))
+    return read
+
+
+def _files_of(pin: Pin, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Entry]]:
+    for pattern in pin.paths:
+        if pattern in entries:
+            yield pattern, entries[pattern]
+        elif globs.is_glob(pattern):
+            for path, entry in entries.items():
+                fits = entry.mode != SYMLINK and (entry.mode == GITLINK) == (pin.kind == "submodule")
+                if fits and globs.matches(pattern, path):
+                    yield path, entry
+
+
+def contents(pin: Pin, path: str, entry: Entry, blobs: Mapping[str, bytes]) -> bytes:
+    """What a pin reads at a path: a gitlink's commit, or a file's bytes."""
+    if (entry.mode == GITLINK) != (pin.kind == "submodule"):
+        raise Refused(f"{code(path)} is {'a' if entry.mode == GITLINK else 'not a'} submodule.")
+    if entry.mode == GITLINK:
+        return entry.oid.encode()
+    if entry.mode == SYMLINK:
+        raise Refused(f"{code(path)} is a symlink. Pin the file that it points to.")
+    if entry.oid not in blobs:
+        raise Refused(f"{code(path)} is over {pins.MAX_FILE_BYTES >> 20} MB, too large to edit.")
+    return blobs[entry.oid]
+
+
+def _places(
+    variant: str, pin: Pin, files: Mapping[str, Entry], blobs: Mapping[str, bytes], opaque: bool
+) -> list[Place]:
+    data = {path: contents(pin, path, entry, blobs) for path, entry in files.items()}
+    places = [
+        Place(variant, pin, path, files[path], data[path], matches)
+        for path in files
+        if (matches := pins.find(pin, path, data[path], opaque=opaque))
+    ]
+    if places:
+        return places
+    hints = (pins.why_no_match(pin, path, data[path]) for path in files)
+    hint = next(filter(None, hints), "") if files else "There is no such file in this commit."
+    raise Refused(f"{code(pin.describe())} matches nothing. {hint}".strip())

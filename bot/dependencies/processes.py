@@ -1,0 +1,92 @@
+"""Runs a repository's code: with a time limit, with no secrets, and leaving nothing running."""
+
+import contextlib
+import os
+import re
+import select
+import shlex
+import signal
+import subprocess
+import time
+from collections.abc import Sequence
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.core.errors import Invalid, Refused
+from bot.core.markdown import block, code, defuse, paragraphs
+from bot.core.redact import redact
+
+# An allow-list, since a secret can go by any name.
+_PASSED_ON = re.compile(
+    r"PATH|LANG|LC_\w+|TZ|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|PIP_CERT"
+    r"|PIP_(EXTRA_)?INDEX_URL|(?i:(https?|no)_proxy)"
+)
+_LOGIN = re.compile(r"(?<!\S)(\w+://)?\S*@")
+_COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
+_SHOWN_LINES, _SHOWN_CHARACTERS = 30, 4000
+_KEPT_OUTPUT = 64 * 1024
+_GLANCE = 0.02  # seconds between looks at whether a quiet command has ended
+
+
+def run_in(work_tree: Path, command: Sequence[str], sandbox: Sequence[str], seconds: float) -> None:
+    """Raises Refused, with the end of its output, unless the command succeeds in time."""
+    arguments = [*(part.replace("{worktree}", str(work_tree)) for part in sandbox), *command]
+    with TemporaryDirectory(prefix="relbot-home-", ignore_cleanup_errors=True) as home:
+        try:
+            status, output = _run(arguments, work_tree, _environment(home), seconds)
+        except OSError as error:
+            key = "run.sandbox" if sandbox else "run.commands"
+            raise Invalid(f"Cannot start {code(arguments[0])} of `{key}`: {error.strerror}.") from None
+    if status == 0:
+        return
+    if status is None:
+        ending = f"was stopped after {seconds:g} seconds (`run.timeout_seconds`)"
+    else:
+        ending = f"failed with exit status {status}" if status > 0 else f"was ended by signal {-status}"
+    lines = _COLOUR.sub("", redact(output.decode(errors="replace"))).strip().splitlines()
+    tail = "\n".join(lines[-_SHOWN_LINES:])[-_SHOWN_CHARACTERS:]
+    said = f"{code(redact(shlex.join(command)))} {ending}, so nothing was pushed."
+    raise Refused(paragraphs(f"{said} Its output ends:", block(defuse(tail))) if tail else said)
+
+
+def _environment(home: str) -> dict[str, str]:
+    passed = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
+    urls = {
+        name: _LOGIN.sub(r"\1", value) for name, value in passed.items() if re.search("(?i)url|proxy", name)
+    }
+    return {**passed, **urls, "HOME": home, "TMPDIR": home, "PYTHONDONTWRITEBYTECODE": "1", "NO_COLOR": "1"}
+
+
+def _run(
+    command: Sequence[str], folder: Path, environment: dict[str, str], seconds: float
+) -> tuple[int | None, bytes]:
+    """The exit status, which is None if time ran out, and the end of the output."""
+    deadline = time.monotonic() + seconds
+    output = b""
+    with subprocess.Popen(
+        command,
+        cwd=folder,
+        env=environment,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.STDOUT,
+        start_new_session=True,
+    ) as process:
+        assert process.stdout
+        watch = select.poll()
+        watch.register(process.stdout, select.POLLIN)
+        status = None
+        try:
+            # The pipe's end is not waited for: a process left in the background holds it open.
+            while status is None and time.monotonic() < deadline:
+                status = process.poll()
+                if not watch.poll(0 if status is not None else _GLANCE * 1000):
+                    continue
+                if chunk := os.read(process.stdout.fileno(), 2**20):
+                    output = (output + chunk)[-_KEPT_OUTPUT:]
+                else:
+                    watch.unregister(process.stdout)
+        finally:
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(process.pid, signal.SIGKILL)
+    return status, output

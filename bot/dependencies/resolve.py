@@ -1,0 +1,94 @@
+"""From what a person typed to the exact version, tag and commit for each variant."""
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+
+from bot.context import Context
+from bot.core.errors import Invalid, NoSuchPackage, Refused
+from bot.core.markdown import code, codes, plain, suggestion
+from bot.dependencies.availability import find_release
+from bot.dependencies.messages import availability as say
+from bot.dependencies.pinned import Pinned
+from bot.dependencies.rules.moves import Wish
+from bot.sources.git import GitSource, is_sha
+from bot.versions.values import Value
+
+_FULL_SHA = re.compile(r"[0-9a-fA-F]{40}|[0-9a-fA-F]{64}")
+_VALUE = re.compile(r"\w[\w.+!~:/@=*-]{0,255}", re.ASCII)
+
+
+def variants_for(pinned: Pinned, typed: Sequence[str]) -> list[str]:
+    """The variants named; or, with none, all that are not frozen."""
+    known = pinned.dependency.all_variants
+    by_lower = {name.lower(): name for name in known}
+    for name in typed:
+        if name.lower() not in by_lower:
+            hint = suggestion(name, known) or f" It has {codes(known)}."
+            raise Invalid(f"{code(pinned.name)} has no variant {code(name)}.{hint}")
+    wanted = list(dict.fromkeys(by_lower[name.lower()] for name in typed)) or pinned.unfrozen or list(known)
+    for name in wanted:
+        if reason := known[name].frozen:
+            raise Refused(f"{code(pinned.title(name))} is frozen: {plain(reason).rstrip('.')}.")
+    return wanted
+
+
+def resolve(ctx: Context, pinned: Pinned, wish: Wish) -> Value:
+    """A version that the source lacks comes back as typed, so that vetting can name every fault."""
+    for typed in filter(None, (wish.version, wish.ref)):
+        if not _VALUE.fullmatch(typed):
+            raise Invalid(f"{code(typed)} is not a version, a tag or a commit. Name exactly one.")
+    if wish.ref:
+        return _at_ref(ctx, pinned, wish.version, wish.ref)
+    return _at_version(ctx, pinned, str(wish.version))
+
+
+def _at_version(ctx: Context, pinned: Pinned, typed: str) -> Value:
+    if pinned.dependency.source is None:
+        return _as_told(pinned, typed)
+    with suppress(NoSuchPackage):
+        if release := find_release(ctx.sources.get(pinned.dependency.source), typed):
+            return Value(release.version, release.tag, release.sha)
+    if pinned.upstream and (is_sha(typed) or typed == pinned.upstream.branch):
+        return _at_ref(ctx, pinned, None, typed)
+    return Value(_without_v(typed))
+
+
+def _as_told(pinned: Pinned, typed: str) -> Value:
+    used = {name for place in pinned.places for name in place.pin.placeholders}
+    if _FULL_SHA.fullmatch(typed) or (is_sha(typed) and used - {"*"} == {"short_sha"}):
+        return Value(typed if "version" in used else None, typed if "tag" in used else None, typed.lower())
+    written = [match.fields.get("version", "0") for place in pinned.places for match in place.matches]
+    version = _without_v(typed) if all(text[0].isdigit() for text in written) else typed
+    return Value(version, typed if "tag" in used else None)
+
+
+def _without_v(typed: str) -> str:
+    return re.sub(r"^[vV](?=\d)", "", typed)
+
+
+def _at_ref(ctx: Context, pinned: Pinned, version: str | None, ref: str) -> Value:
+    named = _at_version(ctx, pinned, version) if version else Value()
+    if pinned.upstream:
+        return _upstream_commit(pinned, pinned.upstream, named, ref)
+    if not _FULL_SHA.fullmatch(ref):
+        raise Invalid(
+            f"{code(pinned.name)} has no git `source` to look {code(ref)} up in. Give the full SHA."
+        )
+    return replace(named, tag=None, sha=ref.lower())
+
+
+def _upstream_commit(pinned: Pinned, upstream: GitSource, named: Value, ref: str) -> Value:
+    if named.version and not named.sha:
+        return named  # no such release
+    sha = upstream.commit(ref)
+    if sha is None:
+        raise Refused(
+            f"{say.unreachable(upstream.name, ref)} A commit that only a fork or a PR holds is not pinned."
+        )
+    if named.sha:
+        return named if named.sha == sha else Value(named.version, sha=sha, past_tag=True)
+    if release := upstream.release_at(sha):
+        return Value(release.version, release.tag, sha)
+    return pinned.identified(Value(sha=sha))

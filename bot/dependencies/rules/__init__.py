@@ -1,0 +1,1 @@
+"""Holds, moves and rollbacks, as pure functions over plain facts."""

@@ -1,0 +1,41 @@
+"""Temporary limits on a dependency's versions."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import date
+
+from bot.versions import ordering
+from bot.versions.values import Value
+
+
+@dataclass(frozen=True)
+class Hold:
+    name: str
+    specifier: str | None  # the versions to keep out; None is all
+    reason: str
+    by: str
+    since: date
+    until: date | None = None  # its last day, in UTC
+
+    def is_active(self, today: date) -> bool:
+        return self.until is None or today <= self.until
+
+    def is_on(self, name: str) -> bool:
+        return self.name.lower() == name.lower()
+
+    def covers(self, value: Value) -> bool:
+        if self.specifier is None or value.is_named(self.specifier):
+            return True
+        return value.version is not None and ordering.satisfies(value.version, self.specifier)
+
+
+def with_hold(holds: Sequence[Hold], new: Hold) -> list[Hold]:
+    """A hold on the same versions gives way, unless it already says the same."""
+    same = [hold for hold in holds if hold.is_on(new.name) and hold.specifier == new.specifier]
+    if any((hold.reason, hold.until) == (new.reason, new.until) for hold in same):
+        return list(holds)
+    return [*(hold for hold in holds if hold not in same), new]
+
+
+def hold_on(holds: Iterable[Hold], name: str, value: Value) -> Hold | None:
+    return next((hold for hold in holds if hold.is_on(name) and hold.covers(value)), None)

@@ -1,0 +1,82 @@
+"""A bump as plain values: what was wished for, what it resolved to, and how a commit records it."""
+
+import re
+import shlex
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from bot.versions.values import Value
+
+TRAILER = "Relbot-Bump"
+
+
+@dataclass(frozen=True)
+class Wish:
+    """With neither `version` nor `ref`, the newest. With no `variants`, all that are not frozen."""
+
+    name: str
+    version: str | None = None
+    ref: str | None = None
+    variants: tuple[str, ...] = ()
+    only_from: str | None = None
+    every: bool = False
+
+
+@dataclass(frozen=True)
+class Move:
+    """One variant's pins go to `target`."""
+
+    name: str
+    variant: str
+    target: Value
+    only_from: str | None = None
+    every: bool = False
+    chosen: bool = False  # a person named the version, so the scheduled check leaves it alone
+
+
+@dataclass(frozen=True)
+class Step:
+    """A move that changed something."""
+
+    move: Move
+    old: tuple[Value, ...]  # lowest first; more than one is drift
+    drift: dict[str, tuple[Value, ...]]  # what each file held, where they disagreed
+    submodule: bool
+
+
+@dataclass
+class Edits:
+    """What a set of moves makes of a tree. Sentences are Markdown."""
+
+    tree: str
+    steps: list[Step] = field(default_factory=list)
+    files: list[str] = field(default_factory=list)
+    verified: list[str] = field(default_factory=list)
+    warnings: list[str] = field(default_factory=list)
+
+
+def trailers(moves: Iterable[Move]) -> str:
+    """Lets a later command add to the PR, and the scheduled check know what it holds."""
+    lines = []
+    for move in moves:
+        target = move.target
+        parts = {"variant": move.variant, "version": target.version, "tag": target.tag, "sha": target.sha}
+        words = [f"{key}={text}" for key, text in {**parts, "from": move.only_from}.items() if text]
+        flags = {"past-tag": target.past_tag, "all": move.every, "chosen": move.chosen}
+        lines.append(f"{TRAILER}: {shlex.join([move.name, *words, *filter(flags.get, flags)])}")
+    return "\n".join(lines)
+
+
+def moves_in(message: str) -> list[Move]:
+    moves = []
+    for line in re.findall(rf"^{TRAILER}: (\S.*)$", message, re.MULTILINE):
+        try:
+            name, *words = shlex.split(line)
+        except ValueError:
+            continue  # a person reworded it
+        said = {key: text for key, _, text in (word.partition("=") for word in words)}
+        target = Value(said.get("version"), said.get("tag"), said.get("sha"), past_tag="past-tag" in said)
+        moves.append(
+            Move(name, said.get("variant", ""), target, said.get("from"), "all" in said, "chosen" in said)
+        )
+    return moves

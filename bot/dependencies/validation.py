@@ -1,0 +1,29 @@
+"""Checks a configuration against a commit: mistakes that the schema alone cannot see."""
+
+from collections.abc import Iterator
+
+from bot.config import Config
+from bot.config.dependencies import DEFAULT_VARIANT
+from bot.config.document import KeyPath
+from bot.config.schema import CIFLOW
+from bot.context import Context
+from bot.core.labels import lacking
+from bot.core.markdown import code, suggestion
+from bot.dependencies.pinned import read_pins
+
+
+def mistakes_in(ctx: Context, config: Config, tree: str) -> Iterator[tuple[KeyPath, str]]:
+    """Each with the key at fault. Asks no source."""
+    for name, pinned in read_pins(ctx, tree, config.dependencies).items():
+        for problem in pinned.problems:
+            variant = () if problem.variant == DEFAULT_VARIANT else ("variants", problem.variant)
+            yield ("dependencies", name, *variant, "pins", problem.index), problem.message
+    allowed = config.allowed_ciflow_labels
+    for label in lacking((label for label in config.named_labels if label.startswith(CIFLOW)), allowed):
+        yield ("ciflow", "allowed"), f"{code(label)} is used but not allowed, so it would start nothing."
+    for name in config.run.commands if len(config.repositories) <= 1 else ():
+        if config.dependencies and name not in config.dependencies:
+            yield (
+                ("run", "commands", name),
+                f"there is no such dependency.{suggestion(name, config.dependencies)}",
+            )

@@ -1,0 +1,96 @@
+"""Refuses a move that is held, not allowed, or to a version that a variant does not have."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+
+from bot.config.dependencies import DEFAULT_VARIANT
+from bot.context import Context
+from bot.core.errors import Failed, Invalid, Refused
+from bot.core.markdown import code
+from bot.dependencies.availability import availability, sources_of, usable
+from bot.dependencies.choose import would_change
+from bot.dependencies.holds import active_holds
+from bot.dependencies.messages import availability as available
+from bot.dependencies.messages import bump as say
+from bot.dependencies.pinned import Pinned
+from bot.dependencies.rules.holds import Hold, hold_on
+from bot.dependencies.rules.moves import Move
+from bot.versions import ordering
+from bot.versions.values import Value
+
+
+def require_existing(ctx: Context, base: str, pinned: Pinned, moves: Sequence[Move]) -> list[str]:
+    """Returns what was verified."""
+    answers = {move: availability(ctx, pinned, move.variant, move.target) for move in moves}
+    lacking = [move for move in moves if answers[move].faults]
+    if lacking:
+        by_fault: dict[str, list[str]] = {}
+        for move in lacking:
+            for fault in answers[move].faults:
+                by_fault.setdefault(fault, []).append(move.variant)
+        named = len(pinned.dependency.all_variants) > 1
+        faults = [
+            f"{', '.join(map(code, kinds))}: {fault}" if named else fault for fault, kinds in by_fault.items()
+        ]
+        commands = list(_ways_out(ctx, base, pinned, moves, lacking))
+        raise Refused(say.unavailable(pinned.name, lacking[0].target, faults, commands))
+    found = [line for answer in answers.values() for line in answer.found]
+    if pinned.opaque or (not pinned.upstream and any(move.target.sha for move in moves)):
+        found.append(f"{code(pinned.name)} was **not verified**: it has no `source` that could say.")
+    return found
+
+
+def _ways_out(
+    ctx: Context, base: str, pinned: Pinned, moves: Sequence[Move], lacking: Sequence[Move]
+) -> Iterator[str]:
+    """Commands to paste, each of which would change something."""
+
+    def command(*words: str) -> str:
+        on_base = ["--base", base] if base != ctx.current_branch else []
+        return say.command(ctx.command_prefix, "bump", pinned.name, *words, *on_base)
+
+    target = lacking[0].target
+    if not target.version:
+        return
+    variants = [move.variant for move in moves]
+    limited = [] if variants == pinned.unfrozen else _variant_options(variants)
+    with suppress(Failed, Invalid):
+        if pinned.upstream and not target.sha and pinned.upstream.commit(target.version):
+            yield command("--ref", target.version, *limited)  # a branch, or a tag that is no release
+        for version in ordering.nearest(target.version, _acceptable(ctx, pinned, variants)):
+            if any(would_change(pinned, variant, Value(version)) for variant in variants):
+                yield command(version, *limited)
+        able = [move.variant for move in moves if move not in lacking and pinned.places_of(move.variant)]
+        # The dependency's own pins are shared by its variants, so they do not go ahead alone.
+        if any(would_change(pinned, variant, target) for variant in able if variant != DEFAULT_VARIANT):
+            at_ref = ["--ref", str(target.sha)] if target.past_tag else []
+            yield command(target.version, *at_ref, *_variant_options(able))
+
+
+def _variant_options(variants: Sequence[str]) -> list[str]:
+    named_first = sorted(variants, key=lambda variant: variant == DEFAULT_VARIANT)
+    return [word for variant in named_first for word in ("--variant", variant)]
+
+
+def _acceptable(ctx: Context, pinned: Pinned, variants: Sequence[str]) -> set[str]:
+    configs = {config for variant in variants for config in sources_of(pinned, variant)}
+    offered = [{release.version for release in usable(ctx.sources.get(config))} for config in configs]
+    holds, allowed = active_holds(ctx), pinned.dependency.allowed
+    return {
+        version
+        for version in set.intersection(*offered)
+        if not hold_on(holds, pinned.name, Value(version))
+        and (not allowed or ordering.satisfies(version, allowed))
+    }
+
+
+def require_permitted(ctx: Context, pinned: Pinned, target: Value, holds: Sequence[Hold]) -> None:
+    what = f"{code(pinned.name)} {code(target)}"
+    if hold := hold_on(holds, pinned.name, target):
+        lift = say.command(ctx.command_prefix, "unhold", pinned.name)
+        raise Refused(f"{what} is {available.held(hold).rstrip('.')}. To lift the hold: {code(lift)}")
+    allowed = pinned.dependency.allowed
+    if allowed and target.version and not ordering.satisfies(target.version, allowed):
+        raise Refused(
+            f"{what} is outside `allowed` ({code(allowed)}). Change that in the configuration first."
+        )

@@ -1,0 +1,1 @@
+"""One folder a feature, with its commands, listeners, rules, messages and steps."""

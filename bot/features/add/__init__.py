@@ -1,0 +1,1 @@
+"""Adding a Python package to the files that list packages."""

@@ -1,0 +1,167 @@
+"""Adds a Python package to files, in one PR: every file takes it, or none."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from posixpath import dirname
+
+from packaging.utils import canonicalize_name
+
+from bot.config import SourceConfig
+from bot.context import Context
+from bot.core.errors import NoSuchPackage, Refused
+from bot.core.markdown import code, paragraphs, suggestion
+from bot.core.model import Outcome, Status
+from bot.dependencies.availability import nearest, usable
+from bot.dependencies.holds import active_holds
+from bot.dependencies.messages import availability as available
+from bot.dependencies.rules.holds import Hold, hold_on
+from bot.features.add import messages as say
+from bot.features.add.formats import Added, add_requirement
+from bot.git import Entry
+from bot.git.objects import SYMLINK
+from bot.pins import MAX_FILE_BYTES
+from bot.pulls import propose
+from bot.pulls.messages.propose import attribution
+from bot.sources.base import Release, Source
+from bot.versions import ordering
+from bot.versions.values import Value
+
+
+@dataclass(frozen=True)
+class Addition:
+    """`extras` is `[a,b]` or empty. With no `specifier`, the newest release is pinned."""
+
+    package: str
+    extras: str
+    specifier: str | None
+    paths: Sequence[str]
+    after: str | None
+    reason: str | None
+
+    @property
+    def exact(self) -> str | None:
+        """The one version that the specifier allows, if it names one."""
+        text = self.specifier or ""
+        return text[2:] if text.startswith("==") and "," not in text and "*" not in text else None
+
+
+def propose_addition(ctx: Context, wish: Addition) -> Outcome:
+    base = ctx.current_branch
+    files = _read(ctx, base, wish.paths)
+    dependency, config = _configured(ctx, wish.package)
+    source = ctx.sources.get(config)
+    holds = active_holds(ctx) if dependency else []
+    try:
+        release = _release(ctx, wish, source, dependency, holds)
+    except NoSuchPackage as absent:
+        raise Refused(str(absent)) from None
+    is_range = wish.specifier is not None and wish.exact is None
+    specifier = str(wish.specifier) if is_range else f"=={release.version}"
+    requirement = wish.package + wish.extras + specifier
+    results = _add_to_all(wish, files, specifier, () if is_range else release.hashes)
+    for limited in (entry for added in results.values() for entry in added.limited):
+        release = _release(ctx, replace(wish, specifier=limited.specifier), source, dependency, holds)
+    entries = {
+        path: Entry(files[path][0].mode, ctx.git.write_blob(added.data))
+        for path, added in results.items()
+        if not added.already
+    }
+    if not entries:
+        return Outcome(Status.UNCHANGED, say.already_there(requirement, results))
+
+    title = say.title(requirement, list(entries), base if base != ctx.default_branch else None)
+    message = say.commit_message(title, list(entries), ctx.request.actor, wish.reason)
+    asked = attribution(ctx.request, wish.reason)
+    proposal = propose.Proposal(
+        commit=propose.commit_on(ctx, base, ctx.git.edit_tree(ctx.tip(base), entries), message),
+        title=title,
+        body=lambda: say.description(
+            asked, requirement, results, available.has(wish.package, release.version)
+        ),
+        labels=ctx.config.labels.bump,
+        notes=[warning for added in results.values() for warning in added.warnings],
+    )
+    return propose.propose(ctx, propose.look(ctx, f"add-{canonicalize_name(wish.package)}", base), proposal)
+
+
+def _read(ctx: Context, base: str, paths: Sequence[str]) -> dict[str, tuple[Entry, bytes]]:
+    entries = ctx.git.entries(ctx.tip(base), paths)
+    for path in paths:
+        if path not in entries:
+            close = suggestion(path, ctx.git.entries(ctx.tip(base), [dirname(path)]))
+            raise Refused(f"There is no file {code(path)} on {code(base)}.{close}")
+        if entries[path].kind != "blob" or entries[path].mode == SYMLINK:
+            what = "a symlink" if entries[path].mode == SYMLINK else "a submodule"
+            raise Refused(f"{code(path)} is {what}. Name a regular file.")
+    blobs = ctx.git.blobs((entries[path].oid for path in paths), largest=MAX_FILE_BYTES)
+    for path in paths:
+        if entries[path].oid not in blobs:
+            raise Refused(f"{code(path)} is over {MAX_FILE_BYTES >> 20} MB, too large to edit.")
+    return {path: (entries[path], blobs[entries[path].oid]) for path in paths}
+
+
+def _configured(ctx: Context, package: str) -> tuple[str | None, SourceConfig]:
+    """A package that is already a dependency keeps its index, its holds and its `allowed`."""
+    for name, dependency in ctx.config.dependencies.items():
+        requires = (config for variant in dependency.all_variants.values() for config in variant.requires)
+        for config in (dependency.source, *requires):
+            if config and config.pypi and canonicalize_name(config.pypi) == canonicalize_name(package):
+                return name, config
+    return None, SourceConfig(pypi=package)
+
+
+def _release(
+    ctx: Context, wish: Addition, source: Source, dependency: str | None, holds: Sequence[Hold]
+) -> Release:
+    """The release to pin; for a range, the newest within it."""
+    if wish.exact:
+        release = source.find(wish.exact)
+        if release is None:
+            raise Refused(available.lacks(source.name, wish.exact, nearest(source, wish.exact)))
+        if release.yanked is not None:
+            raise Refused(available.yanked(source.name, release.version, release.yanked))
+        fitting = [release]
+    else:
+        fitting = [each for each in usable(source) if ordering.satisfies(each.version, wish.specifier or "")]
+        fitting = [each for each in fitting if "+" not in each.version]  # `==2.1` stands for `2.1+cpu` too
+    if not fitting:
+        raise Refused(say.no_release(source.name, wish.specifier, [each.version for each in usable(source)]))
+    for release in reversed(fitting):
+        if not _bar(ctx, dependency, release, holds):
+            return release
+    raise Refused(
+        f"{code(source.name)} {code(fitting[-1].version)} is {_bar(ctx, dependency, fitting[-1], holds)}"
+    )
+
+
+def _bar(ctx: Context, dependency: str | None, release: Release, holds: Sequence[Hold]) -> str | None:
+    if dependency is None:
+        return None
+    if hold := hold_on(holds, dependency, Value(version=release.version)):
+        return available.held(hold)
+    allowed = ctx.config.dependencies[dependency].allowed
+    if allowed and not ordering.satisfies(release.version, allowed):
+        return f"outside `allowed` ({code(allowed)})."
+    return None
+
+
+def _add_to_all(
+    wish: Addition, files: dict[str, tuple[Entry, bytes]], specifier: str, hashes: Sequence[str]
+) -> dict[str, Added]:
+    results, refusals = {}, []
+    for path, (_, data) in files.items():
+        try:
+            results[path] = add_requirement(
+                path,
+                data,
+                wish.package + wish.extras,
+                specifier,
+                after=wish.after,
+                reason=wish.reason,
+                hashes=hashes,
+            )
+        except Refused as refusal:
+            refusals.append(str(refusal))
+    if refusals:
+        raise Refused(paragraphs(*refusals, "I changed none of the files." if len(files) > 1 else None))
+    return results

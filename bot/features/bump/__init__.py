@@ -1,0 +1,1 @@
+"""Moving a dependency to the version that a person asks for."""

@@ -1,0 +1,98 @@
+from collections.abc import Sequence
+
+import click
+
+from bot.bumping.bump import Extras, plan, propose_bump
+from bot.context import Context
+from bot.core.errors import Invalid
+from bot.core.markdown import code
+from bot.core.model import Outcome
+from bot.dependencies.rules.moves import Wish
+from bot.features.bump.companions import bump_with_companions
+from bot.features.release.options import category_option, fixes_option, override_option
+from bot.grammar import command, companions_option, reason_option
+from bot.versions.releases import Category
+
+
+@command(
+    examples=[
+        "bump nccl 2.17.1",
+        "bump nccl",
+        'bump nccl 2.17.1 --ref 9b7d5ed -m "needs the socket fix"',
+        "bump nccl 2.27.5 --variant cu12",
+        "bump nccl=2.17.1 pillow=8.2.0",
+        "bump nccl 2.18.6 --base release/2.1 -c critical --fixes 123",
+    ],
+    makes_branches=True,
+)
+@click.argument("wanted", metavar="NAME [VERSION] | NAME=VERSION...", nargs=-1, required=True)
+@click.option("--ref", metavar="REF", help="Pin this upstream commit, which need not be a release.")
+@click.option("--variant", "variants", metavar="V", multiple=True, help="Move only this variant. Repeatable.")
+@click.option("--base", metavar="BRANCH", help="The branch to open the PR against.")
+@click.option("--from", "only_from", metavar="OLD", help="Change only the pins that hold OLD.")
+@click.option("--all", "every", is_flag=True, help="Change every match, even where they differ in one file.")
+@reason_option()
+@category_option
+@fixes_option
+@override_option
+@companions_option
+def bump(
+    ctx: Context,
+    wanted: Sequence[str],
+    ref: str | None,
+    variants: tuple[str, ...],
+    base: str | None,
+    only_from: str | None,
+    every: bool,
+    reason: str | None,
+    category: Category | None,
+    fixes: str | None,
+    override: str | None,
+    alone: bool,
+) -> Outcome:
+    """Move a dependency's submodule and pins to a version, in one PR.
+
+    With no VERSION, take the newest release that every unfrozen variant has.
+    On a release branch it is judged first, as a cherry-pick is.
+    """
+    versions = _versions_by_name(ctx, wanted)
+    if only_from and every:
+        raise Invalid("`--from` and `--all` contradict each other. Give one.")
+    if len(versions) > 1 and (ref or only_from):
+        raise Invalid("`--ref` and `--from` go with one dependency. Write `NAME=SHA` for a commit.")
+    wishes = [Wish(name, version, ref, variants, only_from, every) for name, version in versions.items()]
+    base = base or ctx.current_branch
+    if ctx.is_release_branch(base):
+        from bot.features.release import release_requests  # most bumps need none of it
+
+        plea = release_requests.plea_for(ctx, category, fixes, override)
+        return release_requests.propose_release_bump(ctx, plan(ctx, base, wishes), reason, plea)
+    if category or fixes or override:
+        raise Invalid(f"`-c`, `--fixes` and `--override` are for a release branch, and {code(base)} is none.")
+    propose = propose_bump if alone else bump_with_companions
+    return propose(ctx, plan(ctx, base, wishes), Extras(reason))
+
+
+def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | None]:
+    names = {name.lower() for name in ctx.config.dependencies}
+    words = [word.rstrip(".,") or word for word in words]  # as at the end of a sentence
+    words = [word.replace("@", "=", 1) if word.partition("@")[0].lower() in names else word for word in words]
+    if len(words) == 3 and words[1].lower() in ("to", "=", "=="):
+        words = [words[0], words[2]]
+    if len(words) == 2 and "=" not in words[0] and words[1].partition("=")[0].lower() not in names:
+        words = [f"{words[0]}={words[1].lstrip('=')}"]
+    versions: dict[str, str | None] = {}
+    for word in words:
+        typed, equals, version = word.partition("=")
+        if versions and not equals and typed.lower() not in names:
+            raise Invalid(
+                f"I did not expect {code(word)}. Write `NAME=VERSION` for each, and a reason after `-m`."
+            )
+        name = ctx.config.dependency_name(typed)
+        if name in versions:
+            raise Invalid(f"{code(name)} is named twice.")
+        if equals and not version.lstrip("="):
+            raise Invalid(f"{code(word)} has no version after the `=`.")
+        version = version.lstrip("=")
+        versions[name] = None if version.lower() in ("", "latest") else version
+    return versions

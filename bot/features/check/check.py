@@ -1,0 +1,212 @@
+"""A check of one repository: look everything up, then work through the tasks, here or as queued jobs."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from pydantic import TypeAdapter
+
+from bot.context import Context
+from bot.core.errors import Outage, RelbotError, Withheld
+from bot.core.markdown import paragraphs
+from bot.core.model import BUMP_BRANCHES, Change, Event, Outcome, Status, branch_lane
+from bot.core.redact import redact
+from bot.features.check.bump_pulls import Declined, home_branches, open_changes, own_branches
+from bot.features.check.dashboard import publish
+from bot.features.check.messages import check as say
+from bot.features.check.messages.dashboard import findings
+from bot.features.check.rules.standing import Standing
+from bot.features.check.rules.upkeep import Result, Task, decide, with_mates
+from bot.features.check.survey import logged_fault, survey
+from bot.features.check.upkeep import Cause, Upkeep
+from bot.sources.catalogue import SharedCatalogues
+
+STEP = "check.step"
+
+_catalogues = SharedCatalogues()
+
+
+@dataclass
+class Check:
+    """All that a check knows, and has still to do. It travels in jobs: add fields with defaults only."""
+
+    base: str
+    standings: dict[str, Standing]
+    tasks: list[Task]
+    results: list[Result] = field(default_factory=list)
+    cause: Cause | None = None
+    run: str = ""  # names the look-ups that it shares with other repositories
+    job: str = ""  # starts the ids of its jobs
+    steps: int = 0
+    opens: bool = True  # False: it only keeps current the PRs and the dashboard that there are
+
+    @property
+    def outlook(self) -> list[Result]:
+        """The results so far, and the rest as still to come."""
+        return [*self.results, *(Result(task, "queued") for task in self.tasks)]
+
+
+def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> Check:
+    """Writes nothing. With no names, every dependency."""
+    homes, changes = home_branches(ctx, base), open_changes(ctx, base)
+    configured = ctx.config_on(base).dependencies
+    wanted = with_mates(names, changes, homes) if names else configured
+    objection = Declined(ctx, base, homes, changes).objection
+    standings = survey(ctx, base, {name: configured[name] for name in wanted}, objection)
+    # A terminal may have been given only a part of the configuration.
+    sees_all = not names and ctx.request.origin != "terminal"
+    tasks = [task for task in decide(standings, changes, homes) if sees_all or task.why != "unconfigured"]
+    check = Check(base, standings, [task for task in tasks if task.action != "leave"])
+    check.results = [Result(task, "kept") for task in tasks if task.action == "leave"]
+    staying = sum(change.pull.branch.startswith(BUMP_BRANCHES) for change in changes)
+    if staying - sum(task.action in ("close", "rebuild") for task in tasks) >= ctx.config.max_open_prs:
+        _defer_new(check)
+    return check
+
+
+def run_here(ctx: Context, check: Check) -> Outcome:
+    """For a job in the branch lane, or where there is no queue."""
+    changes: list[Change] = []
+    while check.tasks:
+        changes += _step(ctx, check)
+    return _with_dashboard(ctx, check, _outcome(ctx, check, changes))
+
+
+def run_soon(ctx: Context, check: Check, run: str) -> Outcome:
+    """Hands the tasks to the branch lane one at a time, so that whatever else joins it waits for one at most.
+
+    `run` is the name under which its look-ups are shared.
+    """
+    if ctx.queue is None or ctx.dry_run:
+        stop_sharing(ctx, run)
+        return run_here(ctx, check)
+    check.run, check.job = run, f"check-{ctx.name.lower()}-{ctx.request.id}"
+    share_look_ups(ctx, check.run, [ctx.name])
+    _queue(ctx, check)
+    return _outcome(ctx, check, [])
+
+
+def share_look_ups(ctx: Context, run: str, repositories: Sequence[str]) -> None:
+    """From here on, `ctx` asks no source that one of these repositories has asked in this run."""
+    ctx.sources = _catalogues.join(_key(ctx, run), ctx.sources, repositories)
+
+
+def stop_sharing(ctx: Context, run: str) -> None:
+    _catalogues.leave(_key(ctx, run), ctx.name)
+
+
+def _key(ctx: Context, run: str) -> tuple[str, str]:
+    return str(ctx.data_dir), run
+
+
+def resume(ctx: Context, data: dict[str, Any]) -> Outcome:
+    """One queued step. The last one brings the dashboard up to date."""
+    check = _adapter().validate_python(data)
+    share_look_ups(ctx, check.run, [ctx.name])
+    earlier = len(check.results)
+    changes = _step(ctx, check) if check.tasks else ()
+    results = check.results[earlier:]
+    outcome = Outcome(_status(ctx, results), say.step(results, ctx.dry_run), changes)
+    if check.tasks:
+        _queue(ctx, check)
+        return outcome
+    stop_sharing(ctx, check.run)
+    return _with_dashboard(ctx, check, outcome)
+
+
+@cache
+def _adapter() -> TypeAdapter[Check]:
+    return TypeAdapter(Check)
+
+
+def _queue(ctx: Context, check: Check) -> None:
+    check.steps += 1
+    event = Event(STEP, data=_adapter().dump_python(check, mode="json", exclude_defaults=True))
+    ctx.later(event, job_id=f"{check.job}-{check.steps}", lane=branch_lane(ctx.name))
+
+
+def _step(ctx: Context, check: Check) -> tuple[Change, ...]:
+    """An outage of GitHub passes through where a queue will try again."""
+    task = check.tasks[0]
+    try:
+        with _unasked(ctx):
+            upkeep = Upkeep(ctx, check.base, task, check.standings, check.cause)
+            if upkeep.needs_room and not _has_room(ctx, check):
+                _defer_new(check)
+                return ()
+            upkeep.carry_out()
+        results, changes = upkeep.results, upkeep.changes
+    except RelbotError as error:
+        if isinstance(error, Outage) and ctx.queue:
+            raise
+        results, changes = [Result(task, "broken", str(error))], ()
+    except Withheld:
+        raise
+    except Exception:
+        results, changes = [Result(task, "broken", logged_fault(ctx, task.branch))], ()
+    del check.tasks[0]
+    check.results += [replace(result, detail=redact(result.detail)) for result in results]
+    return changes
+
+
+@contextmanager
+def _unasked(ctx: Context) -> Iterator[None]:
+    """Whoever starts a check chooses nothing, so its PRs have no requester, as on the schedule."""
+    request = ctx.request
+    ctx.request = replace(request, actor=None)
+    try:
+        yield
+    finally:
+        ctx.request = request
+
+
+def _has_room(ctx: Context, check: Check) -> bool:
+    """Counted anew each time, since other jobs open PRs between a check's own."""
+    room = ctx.config.max_open_prs
+    if ctx.dry_run:
+        room += sum({"closed": 1, "opened": -1}.get(result.ending, 0) for result in check.results)
+    branches = own_branches(ctx, check.base, BUMP_BRANCHES)
+    return len(branches) < room or sum(bool(ctx.forge.open_pull_from(each)) for each in branches) < room
+
+
+def _defer_new(check: Check) -> None:
+    check.results += [Result(task, "full") for task in check.tasks if task.action == "open"]
+    check.tasks = [task for task in check.tasks if task.action != "open"]
+
+
+def _with_dashboard(ctx: Context, check: Check, outcome: Outcome) -> Outcome:
+    try:
+        shown = publish(ctx, check.standings, check.results, create=check.opens)
+    except RelbotError as error:
+        if isinstance(error, Outage) and ctx.queue:
+            raise
+        return replace(outcome, status=Status.FAILED, message=paragraphs(outcome.message, str(error)))
+    if shown is None:
+        return outcome
+    status = Status.DONE if shown.changed and outcome.status is Status.UNCHANGED else outcome.status
+    return replace(
+        outcome, status=status, message=paragraphs(outcome.message, say.see_dashboard(shown.issue))
+    )
+
+
+def _outcome(ctx: Context, check: Check, changes: Sequence[Change]) -> Outcome:
+    results = check.outlook
+    status = _status(ctx, results, is_broken=any(each.error for each in check.standings.values()))
+    is_blind = any(each.moves for each in check.standings.values()) and ctx.git.is_shallow()
+    message = paragraphs(
+        say.report(check.standings, results, ctx.dry_run), say.shallow() if is_blind else None
+    )
+    return Outcome(status, message, tuple(changes), findings=findings(check.standings, results))
+
+
+def _status(ctx: Context, results: Sequence[Result], *, is_broken: bool = False) -> Status:
+    endings = {result.ending for result in results}
+    if is_broken or "broken" in endings:
+        return Status.FAILED
+    if "queued" in endings:
+        return Status.WAITING
+    if endings & {"opened", "updated", "rebuilt", "closed"}:
+        return Status.PLANNED if ctx.dry_run else Status.DONE
+    return Status.UNCHANGED

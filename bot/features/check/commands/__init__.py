@@ -1,0 +1,1 @@
+"""The commands of the scheduled check, one file each."""

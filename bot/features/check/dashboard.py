@@ -1,0 +1,64 @@
+"""The repository's one dashboard issue, edited only when it changes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from bot.context import Context
+from bot.core import markers
+from bot.core.errors import Failed, Rejected
+from bot.core.model import Role
+from bot.core.redact import redact
+from bot.features.check.messages import dashboard as say
+from bot.features.check.rules.standing import Standing
+from bot.features.check.rules.upkeep import Result
+from bot.forge.records import Issue
+
+_TAG = markers.tag("dashboard", "v1")
+
+
+@dataclass(frozen=True)
+class Shown:
+    issue: Issue
+    changed: bool
+
+
+def publish(
+    ctx: Context, standings: Mapping[str, Standing], results: Sequence[Result], *, create: bool
+) -> Shown | None:
+    """A dependency that this check did not look at keeps its rows."""
+    if not (ctx.hosted and ctx.config.dashboard) or ctx.dry_run:
+        return None
+    issue = _find(ctx)
+    if issue is None and not create:
+        return None
+    before = issue.body.replace("\r\n", "\n").strip() if issue else ""
+    rows = say.rows_in(before) | say.rows(standings, results)
+    listed = {name: rows.get(name) or [say.unchecked(name)] for name in ctx.config.dependencies}
+    body = redact(f"{_TAG}\n{say.page(listed, f'@{ctx.config.mention}')}")
+    try:
+        if issue is None:
+            return Shown(ctx.hub.create_issue(say.TITLE, body), changed=True)
+        if body != before:
+            ctx.hub.edit_issue(issue.number, body)
+    except Rejected as refusal:
+        raise Failed(say.cannot_write(str(refusal))) from None
+    return Shown(issue, changed=body != before)
+
+
+def _find(ctx: Context) -> Issue | None:
+    """The search also finds one that was closed, or that other credentials opened."""
+    if own := _tagged(ctx.hub.issues(author=ctx.forge.account().login)):
+        return own[0]
+    # Anyone can paste the tag, so the author counts too.
+    found = _tagged(ctx.hub.search_issues(say.TITLE))
+    return next((issue for issue in found if _may_keep_it(ctx, issue.author)), None)
+
+
+def _tagged(issues: Sequence[Issue]) -> list[Issue]:
+    """Open ones first, then the oldest."""
+    tagged = (issue for issue in issues if not issue.is_pull and _TAG in issue.body)
+    return sorted(tagged, key=lambda issue: (not issue.open, issue.number))
+
+
+def _may_keep_it(ctx: Context, login: str) -> bool:
+    return ctx.is_bot(login) or login.endswith("[bot]") or ctx.role_of(login) >= Role.WRITE

@@ -1,0 +1,67 @@
+"""Checks a dependency at once when a PR lands in the configured repository that is its git source."""
+
+import re
+from dataclasses import asdict
+
+from bot.context import Context
+from bot.core.errors import RelbotError
+from bot.core.model import Event, Outcome, Status, branch_lane, combined
+from bot.features.check import check
+from bot.features.check.repositories import other_repositories
+from bot.features.check.upkeep import Cause
+from bot.history.landed import ChangeRef, find_landing
+
+_LANDED = "check.source_landed"
+EVENTS = {"pull_request.closed", _LANDED}
+
+
+def listen(ctx: Context, event: Event) -> Outcome | None:
+    if event.name == _LANDED:
+        return _check_dependents(ctx, Cause(**event.data["cause"]), event.data["branch"])
+    others = other_repositories(ctx)
+    if not others or event.number is None or not (landed := _landed(ctx, event.number)):
+        return None
+    cause, branch = landed
+    if ctx.queue is None:
+        return combined([_check_in_place(ctx, repo, cause, branch) for repo in others])
+    for repo in others:  # only a repository's own configuration can say whether it depends on this one
+        ctx.later(
+            Event(_LANDED, data={"cause": asdict(cause), "branch": branch}),
+            job_id=f"landed-{ctx.name.lower()}-{cause.commit}-{repo.lower()}",
+            lane=f"{branch_lane(repo)}:check",
+            repo=repo,
+        )
+    return None
+
+
+def _landed(ctx: Context, number: int) -> tuple[Cause, str] | None:
+    """With the branch. GitHub shows a PR that was landed by a push as closed and unmerged."""
+    pull = ctx.pull(number)
+    if pull.merge_commit:
+        return Cause(ctx.name, number, pull.url, pull.merge_commit), pull.base
+    landing = None if pull.open else find_landing(ctx, ChangeRef(number))
+    return (Cause(ctx.name, number, pull.url, landing.after), landing.branch) if landing else None
+
+
+def _check_in_place(ctx: Context, repo: str, cause: Cause, branch: str) -> Outcome:
+    with ctx.elsewhere(repo) as other:
+        try:
+            return _check_dependents(other, cause, branch) or Outcome(Status.UNCHANGED, "")
+        except RelbotError as error:
+            return Outcome(Status.FAILED, str(error))
+
+
+def _check_dependents(ctx: Context, cause: Cause, branch: str) -> Outcome | None:
+    address = re.compile(rf"[/:]{re.escape(cause.repo)}(\.git)?/?$", re.IGNORECASE)
+    names = [
+        name
+        for name, dependency in ctx.config.dependencies.items()
+        if (source := dependency.source)
+        and address.search(source.git or "")
+        and source.branch in (None, branch)
+    ]
+    if not names or ctx.paused:
+        return None
+    looked_up = check.look_up(ctx, ctx.default_branch, names)
+    looked_up.cause = cause
+    return check.run_soon(ctx, looked_up, ctx.request.id)

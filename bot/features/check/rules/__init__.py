@@ -1,0 +1,1 @@
+"""The decisions of the scheduled check, as pure functions over plain facts."""

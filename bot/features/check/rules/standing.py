@@ -1,0 +1,53 @@
+"""Where a dependency stands, as plain values. Sentences are Markdown."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from bot.dependencies.rules.holds import Hold
+from bot.dependencies.rules.moves import Move
+from bot.versions.values import Value
+
+State = Literal["error", "behind", "current", "frozen", "no source"]
+
+
+@dataclass(frozen=True)
+class VariantStanding:
+    name: str
+    pinned: tuple[Value, ...]  # lowest first; more than one is drift
+    frozen: str | None = None
+    newest: Value | None = None  # None: the source was not asked, or did not answer
+    behind: int = 0
+    unit: Literal["release", "commit"] = "release"
+
+
+@dataclass(frozen=True)
+class Standing:
+    name: str
+    variants: tuple[VariantStanding, ...] = ()
+    moves: tuple[Move, ...] = ()  # what a check would propose
+    skipped: tuple[tuple[Value, str], ...] = ()  # newer values, each with why not, as in "2.18.1 is ..."
+    holds: tuple[Hold, ...] = ()
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+    written: tuple[str, ...] = ()  # the pins' very text, by which a later job sees that they have moved
+
+    def state_of(self, variant: VariantStanding) -> State:
+        if self.error:
+            return "error"
+        if variant.frozen:
+            return "frozen"
+        if variant.newest is None:
+            return "no source"
+        return "behind" if variant.behind else "current"
+
+    @property
+    def state(self) -> State:
+        """The most pressing of its variants'."""
+        pressing: list[State] = ["behind", "current", "no source", "frozen"]
+        states = set(map(self.state_of, self.variants))
+        return next((state for state in pressing if state in states), "error")
+
+    @property
+    def is_unknown(self) -> bool:
+        """An error kept the check from choosing, so having no moves does not mean that none is needed."""
+        return self.error is not None and not self.moves

@@ -1,0 +1,68 @@
+"""The dashboard's table, on demand. Writes nothing."""
+
+import shutil
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from bot.config import Dependency
+from bot.context import Context
+from bot.core.errors import Invalid
+from bot.core.markdown import paragraphs
+from bot.core.model import Outcome, Status
+from bot.dependencies.pin_check import check_pins
+from bot.dependencies.pinned import read_pins
+from bot.features.check.check import look_up
+from bot.features.check.messages import dashboard as say
+from bot.features.check.messages.check import no_dependencies
+from bot.git import Clone
+
+
+def show_status(ctx: Context, base: str, names: Sequence[str], *, strict: bool) -> Outcome:
+    """With no names, every dependency."""
+    dependencies = ctx.config_on(base).dependencies
+    if not dependencies:
+        return Outcome(Status.DONE, no_dependencies(ctx.command_prefix))
+    check = look_up(ctx, base, names)
+    standings = {name: check.standings[name] for name in names or dependencies}
+    rows = say.rows(standings, check.outlook)
+    table = say.whole_table(rows) if ctx.request.origin == "terminal" else say.overview(rows)
+    if strict:
+        verdict = _verdict(ctx, ctx.tip(base), {name: dependencies[name] for name in standings})
+        return replace(verdict, message=paragraphs(table, verdict.message))
+    broken = [name for name, standing in standings.items() if standing.error]
+    return Outcome(
+        Status.FAILED if broken else Status.DONE,
+        paragraphs(table, say.errors(broken) if broken else None),
+        findings=say.findings(standings, check.outlook),
+    )
+
+
+def check_uncommitted(ctx: Context, names: Sequence[str]) -> Outcome:
+    """The verdict of `--strict`, on what `git commit --all` would commit."""
+    dependencies = ctx.config.dependencies
+    if not dependencies:
+        return Outcome(Status.DONE, no_dependencies(ctx.command_prefix))
+    return _verdict(ctx, _uncommitted_tree(ctx), {name: dependencies[name] for name in names or dependencies})
+
+
+def _verdict(ctx: Context, tree: str, dependencies: Mapping[str, Dependency]) -> Outcome:
+    found = check_pins(ctx, read_pins(ctx, tree, dependencies))
+    results = {finding.result for finding in found}
+    status = Status.REFUSED if "fail" in results else Status.FAILED if "unknown" in results else Status.DONE
+    return Outcome(status, say.strict(found), findings=tuple(found))
+
+
+def _uncommitted_tree(ctx: Context) -> str:
+    """Made in a copy of the index, which itself stays as it is."""
+    if not (isinstance(ctx.git, Clone) and ctx.git.work_tree):
+        raise Invalid("`--uncommitted` needs a clone with a work tree.")
+    index = Path(ctx.git.git("rev-parse", "--path-format=absolute", "--git-path", "index").text)
+    with TemporaryDirectory() as folder:
+        copy = Path(folder, "index")
+        if index.exists():
+            shutil.copy2(index, copy)
+        environment = {"GIT_INDEX_FILE": str(copy)}
+        ctx.git.git("add", "--update", environment=environment)
+        return ctx.git.git("write-tree", environment=environment).text

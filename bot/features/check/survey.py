@@ -1,0 +1,140 @@
+"""Finds where dependencies stand, asking their sources side by side. Writes nothing."""
+
+import logging
+from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from functools import partial
+
+from bot.config import Dependency
+from bot.context import Context
+from bot.core.errors import Failed, RelbotError
+from bot.core.markdown import clip
+from bot.core.redact import redact
+from bot.dependencies.availability import availability
+from bot.dependencies.choose import Objection, choose, newer_than, would_change
+from bot.dependencies.holds import active_holds
+from bot.dependencies.pinned import Pinned, read_pins
+from bot.dependencies.rules.holds import Hold
+from bot.dependencies.rules.moves import Move
+from bot.features.check.rules.standing import Standing, VariantStanding
+from bot.grammar.messages import our_fault
+from bot.sources.git import GitSource
+
+_THREADS = 32
+_MOST_SKIPS = 20
+_LONGEST_ERROR = 1000
+
+_log = logging.getLogger("relbot")
+
+
+def survey(
+    ctx: Context, base: str, dependencies: Mapping[str, Dependency], objection: Objection = lambda *_: None
+) -> dict[str, Standing]:
+    """What is wrong with one dependency is its `error`, and stops no other.
+
+    `objection` is called from many threads.
+    """
+    standings = {}
+    for name, dependency in dependencies.items():
+        try:
+            ctx.sources.git(dependency.source)  # a configured repository's token is fetched here
+        except Failed as error:
+            standings[name] = Standing(name, error=str(error))
+    sound = {name: each for name, each in dependencies.items() if name not in standings}
+    read = read_pins(ctx, ctx.tip(base), sound)
+    surveyor = _Surveyor(ctx, base, active_holds(ctx), objection)
+    pool = ThreadPoolExecutor(_THREADS, "survey")
+    try:
+        standings |= zip(read, pool.map(surveyor.standing, read.values()), strict=True)
+    finally:
+        pool.shutdown(cancel_futures=True)
+    return {name: standings[name] for name in dependencies}
+
+
+def logged_fault(ctx: Context, subject: str) -> str:
+    """Logs the exception being handled, and words it. A bug that one dependency meets must spare the rest."""
+    _log.exception("unexpected fault in %s, on %s", ctx.request.id, subject)
+    return our_fault(ctx.request.id)
+
+
+def written(pinned: Pinned) -> tuple[str, ...]:
+    texts = (f"{place.variant} {match.text}" for place in pinned.places for match in place.matches)
+    return tuple(dict.fromkeys(texts))
+
+
+@dataclass
+class _Surveyor:
+    """Of the context it uses only what threads may share: the sources, and git on a tip already seen."""
+
+    ctx: Context
+    base: str
+    holds: Sequence[Hold]
+    objection: Objection
+
+    def standing(self, pinned: Pinned) -> Standing:
+        variants = tuple(
+            VariantStanding(name, tuple(pinned.values(name, ask_upstream=False)), variant.frozen)
+            for name, variant in pinned.dependency.all_variants.items()
+            if variant.pins
+        )
+        holds = tuple(hold for hold in self.holds if hold.name.lower() == pinned.name.lower())
+        standing = Standing(pinned.name, variants, holds=holds, written=written(pinned))
+        errors = [problem.message for problem in pinned.problems]
+        try:
+            if pinned.dependency.source:
+                standing = replace(standing, variants=tuple(map(partial(self._measured, pinned), variants)))
+                standing = replace(standing, warnings=tuple(dict.fromkeys(self._warnings(pinned, standing))))
+                if pinned.unfrozen and not any(each.variant in pinned.unfrozen for each in pinned.problems):
+                    standing = self._with_choice(pinned, standing)
+        except RelbotError as error:
+            if pinned.unfrozen:
+                errors.append(str(error))
+            else:  # nothing depends on the source of what never moves
+                standing = replace(standing, warnings=(redact(str(error)),))
+        except Exception:
+            errors.append(logged_fault(self.ctx, pinned.name))
+        return replace(standing, error=clip(redact(" ".join(errors)), _LONGEST_ERROR) or None)
+
+    def _measured(self, pinned: Pinned, variant: VariantStanding) -> VariantStanding:
+        values = pinned.values(variant.name)
+        if not values:
+            return variant
+        newer = newer_than(self.ctx, pinned, values)
+        newest = newer[0] if newer else values[-1]
+        variant = replace(variant, pinned=tuple(values), newest=newest, behind=len(newer))
+        upstream = pinned.upstream
+        if not (upstream and upstream.branch and newer):
+            return variant
+        gaps = [_commits_between(upstream, value.sha, str(newest.sha)) for value in values if value.sha]
+        return replace(variant, behind=max(gaps), unit="commit")
+
+    def _warnings(self, pinned: Pinned, standing: Standing) -> Iterator[str]:
+        """What is pinned and has since been yanked, or has vanished."""
+        for variant in standing.variants:
+            for value in variant.pinned:
+                try:
+                    yield from availability(self.ctx, pinned, variant.name, value).faults
+                except Failed as error:
+                    if not variant.frozen:
+                        raise
+                    yield redact(str(error))
+
+    def _with_choice(self, pinned: Pinned, standing: Standing) -> Standing:
+        choices = choose(self.ctx, self.base, pinned, pinned.unfrozen, self.holds, self.objection)
+        moves = tuple(
+            Move(pinned.name, variant, choice.target)
+            for choice in choices
+            for variant in choice.variants
+            if choice.target and would_change(pinned, variant, choice.target)
+        )
+        skipped = dict.fromkeys((skip.value, skip.reason) for choice in choices for skip in choice.skipped)
+        return replace(standing, moves=moves, skipped=tuple(skipped)[:_MOST_SKIPS])
+
+
+def _commits_between(source: GitSource, pinned: str, tip: str) -> int:
+    """One, where the pinned commit has vanished and nothing can be counted."""
+    start = source.commit(pinned)
+    if start is None:
+        return 1
+    return int(source.upstream.repository([start, tip]).git("rev-list", "--count", f"{start}..{tip}").text)

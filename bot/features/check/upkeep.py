@@ -1,0 +1,215 @@
+"""Carries out one task of a check. It was decided a while ago, so each looks again before it writes."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any
+
+from bot.bumping import messages as bump_pull
+from bot.bumping.bump import Extras, Plan, plan_moves, propose_bump
+from bot.context import Context
+from bot.core import markers
+from bot.core.errors import Moved, RelbotError
+from bot.core.model import Change, Outcome, Status
+from bot.dependencies.choose import would_change
+from bot.dependencies.edit_pins import require_fresh_checksums
+from bot.dependencies.pinned import Pinned, read_pins
+from bot.dependencies.regenerate import regenerate
+from bot.dependencies.rules.moves import Move
+from bot.features.check.bump_pulls import RETIRED, open_change
+from bot.features.check.messages import check as say
+from bot.features.check.rules.standing import Standing
+from bot.features.check.rules.upkeep import Ending, Result, Task
+from bot.features.check.survey import written
+from bot.forge.records import PullRequest
+from bot.pulls import propose
+from bot.pulls.provenance import provenance
+from bot.pulls.sticky import Sticky
+from bot.versions import ordering
+from bot.versions.values import highest
+
+
+@dataclass(frozen=True)
+class Cause:
+    """A PR that landed in a source, as `commit`."""
+
+    repo: str
+    number: int
+    url: str | None
+    commit: str
+
+
+class Upkeep:
+    """`results` and `changes` say what came of the task. A group may end in several results."""
+
+    def __init__(
+        self, ctx: Context, base: str, task: Task, standings: Mapping[str, Standing], cause: Cause | None
+    ) -> None:
+        self._ctx = ctx
+        self._standings = standings
+        self._cause = cause
+        self._slot = propose.look_at(ctx, task.branch, base)
+        pull = self._slot.pull
+        self._task = replace(task, number=pull.number, url=pull.url) if pull else task
+        self.results: list[Result] = []
+        self.changes: tuple[Change, ...] = ()
+
+    @property
+    def needs_room(self) -> bool:
+        return self._task.action == "open" and self._slot.pull is None
+
+    def carry_out(self) -> None:
+        ctx, slot, task = self._ctx, self._slot, self._task
+        configured = ctx.config_on(slot.base).dependencies
+        read = read_pins(ctx, ctx.tip(slot.base), {n: configured[n] for n in task.names if n in configured})
+        try:
+            if slot.touched:
+                self._end("kept", why="touched")
+            elif self._is_overtaken(read):
+                self._end("overtaken")
+            elif task.action == "close":
+                self._close(say.why_closed([self._standings[name] for name in read], task.seen))
+            elif task.action == "rebuild":
+                self._keep_chosen(read)
+            else:
+                self._propose(read)
+        except Moved:
+            self._end("overtaken")
+
+    def _end(self, ending: Ending, detail: str = "", **changed: Any) -> None:
+        self.results.append(Result(replace(self._task, **changed), ending, detail))
+
+    def _is_overtaken(self, read: Mapping[str, Pinned]) -> bool:
+        """Whether the pins, the PR or the configuration have changed since the decision."""
+        task, change = self._task, open_change(self._ctx, self._slot)
+        names = [name for name in task.names if name in self._standings]
+        if list(read) != names or any(written(read[name]) != self._standings[name].written for name in read):
+            return True
+        if task.action != "rebuild" and any(m.variant not in read[m.name].unfrozen for m in task.moves):
+            return True
+        if change is None:  # a close may have stopped short of deleting the branch
+            return task.action in ("update", "rebuild")
+        is_ours = task.action != "close" and set(change.moves) <= set(task.moves)  # this job's first try
+        return change.moves != task.seen and not is_ours
+
+    def _propose(self, read: Mapping[str, Pinned]) -> None:
+        planned = self._plan_what_can_be(read)
+        if planned is None:
+            return
+        planned.skipped = {name: list(self._standings[name].skipped) for name in planned.read}
+        outcome = propose_bump(self._ctx, planned, Extras(opening=self._opening(planned)))
+        is_new = self._task.action == "open"
+        is_same = set(planned.moves) == set(self._task.seen)
+        self._record(outcome, "opened" if is_new else "rebuilt" if is_same else "updated")
+
+    def _plan_what_can_be(self, read: Mapping[str, Pinned]) -> Plan | None:
+        """A member of a group that cannot be bumped is left out, unless its open PR holds it already."""
+        task = self._task
+        whole = self._plan(read, task.moves)
+        if isinstance(whole, Plan):
+            return whole
+        if len(read) > 1:
+            alone = {name: self._plan({name: read[name]}, task.moves) for name in read}
+            broken = {name: error for name, error in alone.items() if isinstance(error, str)}
+            for name, error in broken.items():
+                self._end("broken", error, names=(name,))
+            sound = {name: read[name] for name in read if name not in broken}
+            if broken:
+                self._task = replace(task, names=tuple(sound))
+                has_moves = any(move.name in sound for move in task.moves)
+                if has_moves and not any(move.name in broken for move in task.seen):
+                    return self._plan_what_can_be(sound)
+                if sound and task.seen:
+                    self._end("kept", why="unknown")
+                return None
+        self._end("broken", whole)
+        return None
+
+    def _plan(self, read: Mapping[str, Pinned], moves: Sequence[Move]) -> Plan | str:
+        """Or what is wrong. A source's outage is no reason to hold up the bumps that follow this one."""
+        try:
+            return plan_moves(self._ctx, self._slot, read, [move for move in moves if move.name in read])
+        except RelbotError as error:
+            return str(error)
+
+    def _opening(self, planned: Plan) -> list[str]:
+        cause = self._cause
+        for move in planned.moves:
+            upstream, sha = planned.read[move.name].upstream, move.target.sha
+            if cause and upstream and sha and upstream.is_ancestor(cause.commit, sha):
+                return [say.caused_by(cause.repo, cause.number, cause.url)]
+        return []
+
+    def _record(self, outcome: Outcome, ending: Ending) -> None:
+        if outcome.status is Status.UNCHANGED:
+            self._end("kept")
+            return
+        self.changes, change, task = outcome.changes, outcome.changes[0], self._task
+        if change.url or not self._ctx.hosted:
+            task = replace(task, number=change.number or 0, url=change.url)
+        notes = () if self._ctx.dry_run else say.notes(outcome)
+        self.results.append(Result(task, ending, change.title, notes))
+
+    def _keep_chosen(self, read: Mapping[str, Pinned]) -> None:
+        """A person's version is never changed, but its PR is rebuilt on a conflict, or closed once passed."""
+        ctx, slot = self._ctx, self._slot
+        assert slot.pull is not None
+        assert slot.own_commit is not None
+        moves = [m for m in self._task.moves if m.name in read and m.variant in read[m.name].unfrozen]
+        fork_point = slot.own_commit.parents[0]
+        before = read_pins(ctx, fork_point, {name: pinned.dependency for name, pinned in read.items()})
+        moved = {name for name in read if written(before[name]) != written(read[name])}
+        needed = [m for m in moves if not (m.name in moved and _is_reached(read[m.name], m))]
+        if moves and not needed:
+            self._close(say.why_closed([replace(self._standings[n], skipped=()) for n in read], moves))
+        elif needed and ctx.git.merge(fork_point, ctx.tip(slot.base), slot.own_commit.sha).conflicts:
+            self._rebuild(slot.pull, slot.own_commit.message, self._plan(read, needed))
+        else:
+            self._end("kept")
+
+    def _rebuild(self, pull: PullRequest, message: str, planned: Plan | str) -> None:
+        """Signs the request's facts again, and starts CI, so only for a request known to be trusted."""
+        ctx, slot = self._ctx, self._slot
+        record = provenance(ctx, pull) if ctx.hosted else None
+        if isinstance(planned, str):
+            self._end("broken", planned)
+        elif not planned.edits.steps or (ctx.hosted and not (record and record.trusted)):
+            self._end("kept")
+        else:
+            tree = regenerate(ctx, slot.base, planned.edits.tree, list(planned.read))
+            require_fresh_checksums(ctx, planned.read, planned.edits, tree)
+            on_base = slot.base if slot.base != ctx.default_branch else None
+            proposal = propose.Proposal(
+                commit=propose.commit_on(ctx, slot.base, tree, message),
+                title=bump_pull.title(planned.edits.steps, on_base, "Reland: " in pull.title),
+                body=lambda: markers.without_markers(pull.body),
+                facts=record.facts if record else {},
+            )
+            self._record(propose.propose(ctx, slot, proposal), "rebuilt")
+
+    def _close(self, reason: str) -> None:
+        ctx, slot, pull = self._ctx, self._slot, self._slot.pull
+        ref = f"refs/heads/{slot.branch}"
+        if not ctx.hosted and not ctx.git.resolve(ref):  # it is origin's, and not ours to delete
+            self._end("kept")
+            return
+        if not ctx.dry_run:
+            if ctx.hosted and pull:
+                Sticky(ctx, pull.number, "check").show(say.closing(reason))
+                if RETIRED not in pull.body:
+                    ctx.hub.edit_pull(pull.number, pull.title, f"{pull.body}\n\n{RETIRED}")
+                ctx.hub.close_pull(pull.number)
+            if slot.tip:
+                ctx.git.move(ref, None, expected=slot.tip)
+        self._end("closed", reason)
+
+
+def _is_reached(pinned: Pinned, move: Move) -> bool:
+    """Whether the base is at the move's target, or beyond it."""
+    target, values = move.target, pinned.values(move.variant)
+    if not would_change(pinned, move.variant, target):
+        return True
+    if target.version and ordering.is_lower(target.version, highest(values) or ""):
+        return True
+    upstream = pinned.upstream
+    shas = [value.sha for value in values if value.sha]
+    return bool(upstream and target.sha and any(upstream.is_ancestor(target.sha, sha) for sha in shas))

@@ -1,0 +1,1 @@
+"""Sorting a PR's CI failures, and running failed jobs again."""

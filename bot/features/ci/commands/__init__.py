@@ -1,0 +1,1 @@
+"""The commands of CI triage, one file each."""

@@ -1,0 +1,47 @@
+"""Keeps a PR's CI comment current, and gives flaky jobs on the bot's own PRs a second chance."""
+
+from datetime import timedelta
+
+from bot.context import Context
+from bot.core.model import OWN_PREFIX, Event
+from bot.features.ci import ci_report
+from bot.features.ci.rerun import rerun_flaky_once
+from bot.features.ci.triage import triage
+from bot.pulls.ciflow import ciflow_labels
+from bot.pulls.provenance import is_own
+
+_ACTIONS = ("synchronize", "reopened", "edited", "labeled", "unlabeled")
+EVENTS = {"pull.checks", "sweep.pull", ci_report.LOOK, *(f"pull_request.{action}" for action in _ACTIONS)}
+
+
+def listen(ctx: Context, event: Event) -> None:
+    if event.number is None or not _may_matter(event):
+        return
+    if event.name == "pull_request.labeled" and _is_echo(ctx, event):
+        # The tag has only just been pushed, so there is nothing to see yet.
+        wait = timedelta(minutes=ctx.operator.ci.ciflow_wait_minutes)
+        ci_report.look_at(ctx, event.number, ctx.now() + wait)
+        return
+    pull = ctx.pull(event.number)
+    if not pull.open or (event.name == "pull.checks" and event.sha != pull.head):
+        return
+    config, own, comment = ctx.config.ci, is_own(ctx, pull), ci_report.ci_comment(ctx, pull.number)
+    is_shown = config.comment == "all" or (own and config.comment == "own") or comment.comment is not None
+    may_retry = own and config.retry_flaky
+    if not (is_shown or may_retry):
+        return
+    found = triage(ctx, pull)
+    if may_retry and rerun_flaky_once(ctx, found):
+        found = triage(ctx, pull)
+    if is_shown:
+        ci_report.publish(ctx, pull, comment, ci_report.report(ctx, pull, found))
+
+
+def _may_matter(event: Event) -> bool:
+    if event.name == "pull_request.edited":
+        return bool(event.data["old_base"])
+    return not event.name.endswith("labeled") or bool(ciflow_labels([event.data["label"] or ""]))
+
+
+def _is_echo(ctx: Context, event: Event) -> bool:
+    return event.data["branch"].startswith(OWN_PREFIX) and ctx.is_bot(event.sender)

@@ -1,0 +1,1 @@
+"""The decisions of CI triage, as pure functions over plain facts."""

@@ -1,0 +1,60 @@
+"""Gathers what CI says about a PR's head and, where something failed, about its base."""
+
+from collections.abc import Sequence
+from datetime import timedelta
+
+from bot.context import Context
+from bot.features.ci.ci_history import BaseHistory, workflow_runs
+from bot.features.ci.rules.attempts import CiJob, jobs_of
+from bot.features.ci.rules.triage import Failure, Policy, Triage, classify
+from bot.forge.records import PullRequest
+from bot.pulls import ciflow
+from bot.pulls.pull_heads import fetch_head
+
+
+def triage(ctx: Context, pull: PullRequest) -> Triage:
+    fetch_head(ctx, pull)
+    merge_base = ctx.git.merge_base(ctx.tip(pull.base), pull.head)
+    runs = workflow_runs(ctx, pull.head)
+    reported = jobs_of(ctx.hub.checks(pull.head), runs or [])
+    jobs = [job for job in reported if not job.is_own]
+    failed = [job for job in jobs if job.check.state == "failed"]
+    by_ciflow = {}
+    tags = ciflow.wanted_tags(ctx, pull.number, pull.labels) if runs is not None else []
+    for tag in tags:
+        if workflows := {run.name for run in runs or [] if run.ref == tag}:
+            by_ciflow[tag] = tuple(job for job in jobs if job.run and job.run.name in workflows)
+    return Triage(
+        pull.head,
+        merge_base,
+        passed=tuple(job for job in jobs if job.check.state == "passed"),
+        pending=tuple(job for job in jobs if job.check.state == "pending"),
+        failures=_classified(ctx, pull.base, merge_base, failed) if failed else (),
+        own=tuple(job for job in reported if job.is_own),
+        by_ciflow=by_ciflow,
+        idle_tags=tuple(tag for tag in tags if tag not in by_ciflow),
+    )
+
+
+def _classified(
+    ctx: Context, base: str, merge_base: str | None, failed: Sequence[CiJob]
+) -> tuple[Failure, ...]:
+    config = ctx.config.ci
+    policy = Policy(
+        lately=ctx.now() - timedelta(days=config.history_days),
+        flaky=[(rule.job, rule.output) for rule in config.flaky],
+        never_flaky=config.never_flaky,
+        unstable=config.unstable,
+    )
+    newest = ctx.git.log("--first-parent", f"--max-count={config.history_commits}", ctx.tip(base))
+    recent = [commit.sha for commit in newest if commit.sha != merge_base]
+    history = BaseHistory(ctx, always_fresh=merge_base)
+    return tuple(
+        classify(
+            job,
+            next(history.sightings(job, [merge_base] if merge_base else []), None),
+            history.sightings(job, recent),
+            policy,
+        )
+        for job in failed
+    )

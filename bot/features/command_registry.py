@@ -1,0 +1,19 @@
+"""Finds a command by its name, and imports only that one."""
+
+import importlib
+
+from bot.core.commands import COMMANDS
+from bot.grammar import Command
+
+_ROWS = COMMANDS | {alias: row for row in COMMANDS.values() for alias in row.aliases}
+
+
+def names(*, aliases: bool = True) -> list[str]:
+    return list(_ROWS if aliases else COMMANDS)
+
+
+def find(name: str) -> Command | None:
+    if (row := _ROWS.get(name.lower())) is None:
+        return None
+    declared = vars(importlib.import_module(f"{__package__}.{row.module}")).values()
+    return next(value for value in declared if isinstance(value, Command))

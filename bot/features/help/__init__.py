@@ -1,0 +1,1 @@
+"""The list of commands, and the manual of each."""

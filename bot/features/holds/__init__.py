@@ -1,0 +1,1 @@
+"""Keeping a version out for a while."""

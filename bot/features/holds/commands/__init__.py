@@ -1,0 +1,1 @@
+"""The commands of holds, one file each."""

@@ -1,0 +1,35 @@
+"""`.gitmodules`, with the commits that the tree holds for it."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Mapping
+
+from bot.features.init import shapes
+from bot.features.init.sightings import Found, Place, Sighting, Spot, Unplaced, Upstream
+
+_SETTING = re.compile(r'^[ \t]*(path|url|branch)[ \t]*=[ \t]*"?([^"\r\n#;]*)', re.MULTILINE | re.IGNORECASE)
+_BRANCH = re.compile(r"(?!.*\.\.)\w[\w./+@-]*")
+
+
+def scan(gitmodules: str, gitlinks: Mapping[str, str], origin: str) -> Iterator[Found]:
+    """`origin` is what relative URLs start from."""
+    sections = re.split(r"(?m)^[ \t]*\[", gitmodules)
+    settings = [{key.lower(): value.strip() for key, value in _SETTING.findall(each)} for each in sections]
+    by_path = {each["path"].rstrip("/"): each for each in settings if "path" in each}
+    for path, commit in gitlinks.items():
+        declared = by_path.get(path, {})
+        url = _absolute(declared.get("url", ""), origin)
+        if not url:
+            yield Unplaced(Spot(".gitmodules", 1), f"submodule {path}", "it has no URL")
+            continue
+        branch = declared.get("branch")
+        upstream = Upstream("git", url, branch=branch if branch and _BRANCH.fullmatch(branch) else None)
+        name = posixpath.basename(path)
+        yield Sighting(name, Spot(path, 1), (Place.of("submodule", commit),), upstream, commit=commit)
+
+
+def _absolute(url: str, origin: str) -> str:
+    if not url.startswith(("./", "../")):
+        return shapes.git_url(url)
+    scheme, separator, place = shapes.git_url(origin).rpartition("://")
+    return shapes.git_url(scheme + separator + posixpath.normpath(f"{place}/{url}"))

@@ -1,0 +1,107 @@
+"""Reads the shape of tags, refs and names from examples."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from bot.features.init.sightings import Found, Place, Sighting, Spot, Unplaced, Upstream
+from bot.versions import ordering
+
+COMMIT = re.compile(r"[0-9a-f]{40}")
+_TAG = re.compile(
+    r"(?P<prefix>|v|[A-Za-z][\w./-]*?[-_/]v?|[A-Za-z]+)"
+    r"(?P<version>\d+(?:\.\d+)+(?:[-.]?(?:a|b|rc|alpha|beta|dev|post)\.?\d*)?|(?<![\w])\d+|(?<=v)\d+)"
+    r"(?P<revision>-\d+)?"
+)
+_VARIANT = re.compile(r"(.+?)[-_.]((?:cu|cuda|rocm)\d+(?:[.x]\d*)?)", re.IGNORECASE)
+
+
+class Shape(NamedTuple):
+    template: str
+    version: str
+
+    @property
+    def source_template(self) -> str | None:
+        """None where a source's default covers it, and for the likes of `release/v1`, which are branches."""
+        is_floating = self.template.endswith("v{version}") and "." not in self.version
+        return None if is_floating or self.template in ("{version}", "v{version}") else self.template
+
+
+def shape_of(tag: str) -> Shape | None:
+    """`v2.17.1-1` is version 2.17.1 in `v{version}-{*}`."""
+    found = _TAG.fullmatch(tag)
+    if not found or COMMIT.fullmatch(tag):
+        return None
+    return Shape(found["prefix"] + "{version}" + ("-{*}" if found["revision"] else ""), found["version"])
+
+
+def usual_shape(tags: Iterable[str]) -> Shape | None:
+    """The highest release of a shape that more than a stray tag has, so a former scheme loses to today's."""
+    shapes = [shape for shape in map(shape_of, tags) if shape and "." in shape.version]
+    counts = Counter(shape.source_template for shape in shapes)
+    common = [shape for shape in shapes if counts[shape.source_template] * 4 >= max(counts.values())]
+    return max(common, key=lambda shape: ordering.order(shape.version), default=None)
+
+
+def split_variant(name: str) -> tuple[str, str | None]:
+    """`nccl-cu12` is variant cu12 of nccl."""
+    found = _VARIANT.fullmatch(name)
+    return (found[1], found[2].lower().rstrip(".")) if found else (name, None)
+
+
+def git_url(written: str) -> str:
+    """Over https and with no login, which is what the service may use and a config may hold."""
+    if found := re.fullmatch(
+        r"(?:(?:https?|git|ssh)://(?:[^/]*@)?|\w[\w.-]*@)([^/:]+)(:\d+(?=/))?[:/](.+)", written
+    ):
+        port = found[2] if found[2] and written.startswith("http") else ""
+        scheme = "http" if written.startswith("http://") and port else "https"
+        path = found[3].rstrip("/")
+        return (
+            f"{scheme}://{found[1]}{port}/{path.removesuffix('.git') if found[1] == 'github.com' else path}"
+        )
+    return written
+
+
+def project_name(url: str) -> str:
+    return re.split("[/:]", url.rstrip("/"))[-1].removesuffix(".git")
+
+
+def has_login(url: str) -> bool:
+    return "@" in url.partition("://")[2].partition("/")[0]
+
+
+def git_sighting(spot: Spot, url: str, ref: str, place: Place) -> Found:
+    """A place that holds a commit or a tag of the repository at `url`."""
+    url, name = git_url(url), project_name(url)
+    if COMMIT.fullmatch(ref):
+        return Sighting(name, spot, (place.with_options(value="{sha}"),), Upstream("git", url), commit=ref)
+    if shape := shape_of(ref):
+        upstream = Upstream("git", url, shape.source_template)
+        return Sighting(name, spot, (place.with_options(value="{tag}"),), upstream, shape.version)
+    return Unplaced(spot, f"{name} at {ref}", "neither a release tag nor a full commit SHA")
+
+
+def commented(found: Found, after: str) -> Found:
+    """Where the text after a commit is a comment that names its tag, the pin takes that in."""
+    comment = re.match(r"([ \t]+#[ \t]*(?:tag=|frozen: )?)([\w./-]+)", after)
+    shape = comment and shape_of(comment[2])
+    if not (isinstance(found, Sighting) and found.commit and found.upstream and comment and shape):
+        return found
+    (place,) = found.places
+    options = dict(place.options)
+    written = "{version}" if shape.template == "{version}" else "{tag}"  # people drop a tag's `v` here
+    if "." not in shape.version:
+        written = shape.template.replace("{version}", "{major}")
+    options["value"] = "{sha}" + comment[1] + written
+    if "pattern" in options:
+        options["pattern"] = options["pattern"].removesuffix(")") + r"[ \t]+#[^\r\n]*?\d[\w.-]*)"
+    upstream = Upstream("git", found.upstream.location, shape.source_template)
+    places = (Place.of(place.kind, place.holds + comment[0], **options),)
+    return Sighting(found.name, found.spot, places, upstream, shape.version)
+
+
+def escape(text: str) -> str:
+    """For a regex that people will read: `re.escape` also marks `-` and others that need it not."""
+    return re.sub(r"[.^$*+?{}\[\]\\|()]", r"\\\g<0>", text)

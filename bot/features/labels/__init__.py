@@ -1,0 +1,1 @@
+"""Labels by command and by path, and the ciflow tags that follow from them."""

@@ -1,0 +1,68 @@
+"""Merges the scheduled PRs of dependencies with `automerge: true`, once they are approved and green."""
+
+from bot.context import Context
+from bot.core.errors import Moved, Refused
+from bot.core.model import BUMP_BRANCHES
+from bot.dependencies.rules.moves import moves_in
+from bot.features.merge.gather import gather
+from bot.features.merge.land import land
+from bot.features.merge.messages import progress as say
+from bot.features.merge.record import Record
+from bot.features.merge.rules.decision import decide
+from bot.features.merge.rules.facts import Waivers
+from bot.forge.records import PullRequest
+from bot.pulls.own_pulls import is_untouched, own_commits
+from bot.pulls.provenance import provenance
+from bot.pulls.sticky import Sticky
+
+
+def is_in_use(ctx: Context) -> bool:
+    return any(dependency.automerge for dependency in ctx.config.dependencies.values())
+
+
+def candidates(ctx: Context) -> list[PullRequest]:
+    """Found from the mirror, so that only a likely branch costs a request."""
+    if not is_in_use(ctx):
+        return []
+    tips = ctx.git.branches(BUMP_BRANCHES)
+    likely = (
+        branch for branch, tip in tips.items() if _moves_only_opted_in(ctx, ctx.git.commit(tip).message)
+    )
+    return list(filter(None, map(ctx.hub.open_pull_from, likely)))
+
+
+def automerge(ctx: Context, pull: PullRequest) -> None:
+    """Silent until the PR is ready. Nobody is watching, so no failure is excused."""
+    if not _is_eligible(ctx, pull) or not any(
+        each.state == "APPROVED" for each in ctx.hub.reviews(pull.number)
+    ):
+        return
+    stored = Record(ctx, pull).stored
+    if stored and stored.last_order.cancel and stored.head == pull.head:
+        return
+    decision = decide(gather(ctx, pull), Waivers())
+    if not decision.is_ready:
+        return
+    notice = Sticky(ctx, pull.number, "automerge")
+    if notice.comment is None:  # said first, since no job returns to a merged PR
+        notice.show(say.automerging(pull))
+    try:
+        notice.show(land(ctx, decision, None))
+    except Moved:
+        return  # the push brings an event of its own
+    except Refused as refusal:
+        notice.show(say.automerge_refused(str(refusal)))
+
+
+def _is_eligible(ctx: Context, pull: PullRequest) -> bool:
+    if not pull.open or not pull.branch.startswith(BUMP_BRANCHES) or not is_in_use(ctx):
+        return False
+    known = provenance(ctx, pull)
+    if known is None or known.requesters or pull.base != ctx.default_branch or not is_untouched(ctx, pull):
+        return False
+    return all(_moves_only_opted_in(ctx, commit.message) for commit in own_commits(ctx, pull))
+
+
+def _moves_only_opted_in(ctx: Context, message: str) -> bool:
+    moved = [ctx.config.dependencies.get(move.name) for move in moves_in(message)]
+    return bool(moved) and all(dependency and dependency.automerge for dependency in moved)

@@ -1,0 +1,101 @@
+"""Asks git and GitHub for all that the merge rules need to know."""
+
+import re
+
+from bot.context import Context
+from bot.core.errors import Refused
+from bot.core.markdown import code
+from bot.core.model import BUMP_BRANCHES, Role
+from bot.dependencies.holds import active_holds
+from bot.dependencies.rules.holds import hold_on
+from bot.dependencies.rules.moves import moves_in
+from bot.features.ci.triage import triage
+from bot.features.merge.dependencies import Dependencies
+from bot.features.merge.rules.facts import Facts, Reviewer, Rule
+from bot.features.rebase.rebase import rebased_from
+from bot.features.release.release_pulls import STATUS, ReleasePull
+from bot.forge.records import BranchRules, PullRequest
+from bot.pulls.own_pulls import is_own_revert, own_commits, requesters
+from bot.pulls.pull_heads import fetch_head
+from bot.pulls.rules.reviews import standing_reviews
+
+_GHSTACK_HEAD = re.compile(r"gh/[^/]+/\d+/head")
+
+
+def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> Facts:
+    fetch_head(ctx, pull)
+    config, branch = ctx.config.merge, ctx.hub.branch_rules(pull.base)
+    rules = tuple(Rule(each.name, each.paths, each.approvers, each.checks) for each in config.rules)
+    dependencies = Dependencies(ctx, pull)
+    blocking = ctx.hub.issues(label=config.blocking_label) if config.blocking_label else []
+    ineligible = _ineligibility(ctx, pull, branch)
+    ci = triage(ctx, pull) if with_ci else None
+    reviewers = _reviewers(ctx, pull, rules)  # late, so that a dismissal has little time to slip by
+    has_older_approval = any(each.approves and each.commit != pull.head for each in reviewers)
+    return Facts(
+        pull,
+        rules,
+        branch,
+        files=_changed_files(ctx, pull),
+        reviewers=reviewers,
+        earlier_heads=tuple(rebased_from(ctx, pull)) if has_older_approval else (),
+        requesters=requesters(ctx, pull),
+        is_stacked=_is_stacked(ctx, pull, branch),
+        is_revert=is_own_revert(ctx, pull),
+        ci=ci,
+        unstable=ctx.config.ci.unstable,
+        dependencies=dependencies.states(),
+        cycle=dependencies.cycle(),
+        blocking_issues=tuple(issue.number for issue in blocking if not issue.is_pull),
+        held=_held(ctx, pull),
+        ineligible=ineligible,
+    )
+
+
+def _changed_files(ctx: Context, pull: PullRequest) -> tuple[str, ...]:
+    """From git: GitHub's own list stops at 3,000 files."""
+    fork_point = ctx.git.merge_base(ctx.tip(pull.base), pull.head)
+    if fork_point is None:
+        raise Refused(f"#{pull.number} shares no history with {code(pull.base)}.")
+    return tuple(change.path for change in ctx.git.changes(fork_point, pull.head))
+
+
+def _reviewers(ctx: Context, pull: PullRequest, rules: tuple[Rule, ...]) -> tuple[Reviewer, ...]:
+    teams = {name.lower() for rule in rules for name in rule.approvers if "/" in name}
+    return tuple(
+        Reviewer(
+            review.author,
+            approves=review.state == "APPROVED",
+            commit=review.commit,
+            is_writer=ctx.role_of(review.author) >= Role.WRITE,
+            teams=frozenset(team for team in teams if ctx.hub.in_team(team, review.author)),
+        )
+        for review in standing_reviews(ctx.hub.reviews(pull.number))
+        if not ctx.is_bot(review.author)
+    )
+
+
+def _held(ctx: Context, pull: PullRequest) -> tuple[str, ...]:
+    """A hold may have been placed since the bot opened this bump."""
+    if not pull.branch.startswith(BUMP_BRANCHES):
+        return ()
+    holds = active_holds(ctx)
+    moves = (move for commit in own_commits(ctx, pull) for move in moves_in(commit.message))
+    return tuple(dict.fromkeys(move.name for move in moves if hold_on(holds, move.name, move.target)))
+
+
+def _is_stacked(ctx: Context, pull: PullRequest, branch: BranchRules) -> bool:
+    """A lasting branch may be the head of a PR too, which makes no stack."""
+    if pull.stacked or _GHSTACK_HEAD.fullmatch(pull.branch):
+        return True
+    is_lasting = branch.protected or pull.base == ctx.default_branch or ctx.is_release_branch(pull.base)
+    return not is_lasting and ctx.hub.open_pull_from(pull.base) is not None
+
+
+def _ineligibility(ctx: Context, pull: PullRequest, branch: BranchRules) -> str | None:
+    """Judged afresh, since any writer can forge the status. GitHub would go by a stale one, though."""
+    if not ctx.is_release_branch(pull.base):
+        return None
+    is_read_by_github = STATUS in branch.required_checks and ctx.queue and not ctx.dry_run
+    judged = ReleasePull(ctx, pull).publish() if is_read_by_github else ReleasePull(ctx, pull).judge()
+    return None if judged.is_cleared else judged.report(ctx.command_prefix, f"#{pull.number}")

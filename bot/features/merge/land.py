@@ -1,0 +1,69 @@
+"""The merge itself, once the rules allow it."""
+
+from bot.context import Context
+from bot.core.errors import Moved, Outage, Refused, Rejected
+from bot.features.merge.messages import commit as wording
+from bot.features.merge.messages import progress as say
+from bot.features.merge.rules.decision import Decision
+from bot.features.merge.rules.requests import Order
+from bot.forge.records import PullRequest
+from bot.pulls.own_pulls import own_commits
+from bot.pulls.provenance import is_own
+
+
+def require_role(ctx: Context, order: Order) -> None:
+    if order.by:
+        ctx.require("merge", order.by)
+        if order.force:
+            ctx.require("force-merge", order.by)
+
+
+def land(ctx: Context, decision: Decision, order: Order | None) -> str:
+    """Merges exactly the head that was judged, and returns the news. `order` is None for an automerge."""
+    pull = decision.facts.pull
+    method = ctx.config.merge.method
+    if order and order.force and method == "rebase":
+        method = "squash"  # a rebase makes no commit in which to record who forced it
+    message = _message(ctx, decision, order)
+    _confirm_unchanged(ctx, pull)
+    try:
+        landed = ctx.hub.merge(pull.number, pull.head, method, wording.subject(pull), message)
+    except (Outage, Rejected) as error:
+        landed = _landed_anyway(ctx, pull, error)
+    return say.merged(decision, order, landed)
+
+
+def _message(ctx: Context, decision: Decision, order: Order | None) -> str:
+    """GitHub makes the PR's author the commit's, so everyone else who wrote part of it is credited."""
+    pull = decision.facts.pull
+    commits = own_commits(ctx, pull)
+    messages, authors = [commit.message for commit in commits], [commit.author for commit in commits]
+    if is_own(ctx, pull):
+        description = wording.from_commits(
+            each.message for each in commits if each.committer == ctx.committer
+        )
+        opener = [ctx.committer.email]
+    else:
+        description = wording.from_description(pull.body, messages)
+        opener = [author.email for author in authors[:1]]
+    co_authors = (author for author in authors if author.email not in opener)
+    return wording.message(description, wording.credit(messages, co_authors), decision, order)
+
+
+def _confirm_unchanged(ctx: Context, judged: PullRequest) -> None:
+    """The merge call names the head but cannot name the base, so that is read at the last moment."""
+    current = ctx.hub.pull(judged.number) or judged
+    if (current.head, current.base) != (judged.head, judged.base):
+        raise Moved(say.changed_meanwhile(judged, current))
+
+
+def _landed_anyway(ctx: Context, pull: PullRequest, error: Outage | Rejected) -> str:
+    """An answer can be lost after the merge has happened."""
+    current = ctx.hub.pull(pull.number)
+    if current and current.merged:
+        return current.merge_commit or pull.head
+    if isinstance(error, Outage):
+        raise error
+    if "base branch was modified" in str(error).lower():
+        raise Outage(str(error), retry_after=5)
+    raise Refused(str(error))

@@ -1,0 +1,77 @@
+"""The message of the commit that a merge makes."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+from bot.core.markdown import clip, defuse, one_line, paragraphs
+from bot.core.model import Person
+from bot.features.merge.rules.decision import Decision
+from bot.features.merge.rules.requests import Order
+from bot.forge.records import PullRequest
+
+_LONGEST_DESCRIPTION = 20_000
+_JOINER = "\u2060"
+_SKIPS_CI = re.compile(r"\[\s*(?:skip[ -]|no ci|ci[ -]skip|actions skip)|skip-checks", re.IGNORECASE)
+_POSES_AS_OURS = re.compile(
+    r"^[ \t]*(?=(?:(?:Approved|Requested|Merge-requested|Forced)-by|Force-reason|(?:Excused|Ignored)-check"
+    r"|Relbot-\w+|Pull Request resolved)\s*:)\w",
+    re.IGNORECASE | re.MULTILINE,
+)
+_NOT_FOR_HISTORY = re.compile(r"(?s:<!--.*?-->)|^cc:? +@.*$", re.MULTILINE)
+_CLOSES = re.compile(
+    r"^(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +\S*#\d+.*$", re.IGNORECASE | re.MULTILINE
+)
+_ORIGIN = re.compile(r"^(?:This reverts commit \w+.*|\(cherry picked from commit \w+\))$", re.MULTILINE)
+_CREDIT = re.compile(r"^(?:Co-authored|Signed-off)-by: .+ <.+>$", re.IGNORECASE | re.MULTILINE)
+
+
+def _still_running_ci(text: str) -> str:
+    return _SKIPS_CI.sub(lambda found: found[0][0] + _JOINER + found[0][1:], text)
+
+
+def subject(pull: PullRequest) -> str:
+    ending = f" (#{pull.number})"
+    return _still_running_ci(one_line(pull.title)).removesuffix(ending) + ending
+
+
+def from_description(body: str, messages: Sequence[str]) -> str:
+    """The author's own words, so that `Fixes #N` and `Reverts #N` keep their meaning.
+
+    A squash drops the commits' messages, so the lines of theirs that GitHub and history act on are kept too.
+    """
+    prose = _NOT_FOR_HISTORY.sub("", body.replace("\r\n", "\n").replace("\0", ""))
+    prose = clip(re.sub(r"\n{3,}", "\n\n", prose).strip(), _LONGEST_DESCRIPTION)
+    # Among several commits, a later one may undo a revert.
+    patterns = [_CLOSES, _ORIGIN] if len(messages) == 1 else [_CLOSES]
+    lines = (line for text in messages for pattern in patterns for line in pattern.findall(_body_of(text)))
+    kept = "\n".join(dict.fromkeys(line for line in lines if line not in prose.splitlines()))
+    return _POSES_AS_OURS.sub(lambda found: found[0] + _JOINER, paragraphs(prose, kept))
+
+
+def from_commits(messages: Iterable[str]) -> str:
+    """The bot's own commits say what history needs to know; its descriptions are for reviewers."""
+    return paragraphs(*map(_body_of, messages))
+
+
+def _body_of(message: str) -> str:
+    return message.partition("\n")[2].strip()
+
+
+def credit(messages: Iterable[str], co_authors: Iterable[Person]) -> list[str]:
+    written = [line for text in messages for line in _CREDIT.findall(text)]
+    return [*written, *(f"Co-authored-by: {each.name} <{each.email}>" for each in co_authors)]
+
+
+def message(description: str, credited: Iterable[str], decision: Decision, order: Order | None) -> str:
+    trailers = dict.fromkeys([*credited, *_trailers(decision, order)])
+    return _still_running_ci(paragraphs(description, "\n".join(trailers)))
+
+
+def _trailers(decision: Decision, order: Order | None) -> list[str]:
+    who = (order.by or "a terminal") if order else "automerge"
+    found = [("Approved-by", login) for login in decision.approvers] + [("Merge-requested-by", who)]
+    if order and order.force:
+        found += [("Forced-by", who), ("Force-reason", order.force)]
+    found += [("Excused-check", f"{each.job.full_name} ({each.kind})") for each in decision.ci.excused]
+    found += [("Ignored-check", each.job.full_name) for each in decision.ci.ignored]
+    return [f"{key}: {defuse(one_line(text))}" for key, text in found]

@@ -1,0 +1,195 @@
+"""Carries out a `merge` command: merges, starts to wait, or says why not."""
+
+from dataclasses import asdict, replace
+from datetime import datetime, timedelta
+
+from bot.context import Context
+from bot.core.errors import Invalid, Outage, Refused, RelbotError
+from bot.core.markdown import paragraphs
+from bot.core.model import Event, Outcome, Status, thread_lane
+from bot.features.merge.gather import gather
+from bot.features.merge.land import land
+from bot.features.merge.messages import conditions
+from bot.features.merge.messages import progress as say
+from bot.features.merge.record import Record, wake_later
+from bot.features.merge.rules.decision import Decision, decide
+from bot.features.merge.rules.facts import Waivers
+from bot.features.merge.rules.requests import Order, Wait
+from bot.features.merge.waiting import advance, cut_short, judge
+from bot.features.rebase.rebase import default_target, rebase, rebased_by_this_job, rebased_from
+from bot.forge.records import PullRequest
+from bot.pulls.pull_heads import fetch_head
+from bot.pulls.rules import timing
+from bot.pulls.rules.timing import LABEL, Interruption
+
+HANDED_OVER = "merge.ordered"
+
+
+def hand_over(ctx: Context, pull: PullRequest, order: Order) -> Outcome:
+    """Queues an order in its PR's lane, where no other job can be deciding the same merge."""
+    event = Event(HANDED_OVER, pull.number, data=asdict(order))
+    ctx.later(event, job_id=f"{HANDED_OVER}-{order.id}", lane=thread_lane(ctx.name, pull.number))
+    return Outcome(Status.WAITING, say.handed_over(pull))
+
+
+def carry_out(ctx: Context, pull: PullRequest, order: Order) -> Outcome:
+    """In the service, call it only from the PR's own lane."""
+    record = Record(ctx, pull)
+    if order.cancel:
+        return _cancel(ctx, pull, record, order)
+    stored = record.stored
+    if stored and order.id == stored.order.id:
+        return _resume(ctx, pull, record, stored)
+    if order.swept and pull.open:
+        raise Refused(say.swept(ctx.command_prefix))
+    if ctx.queue and record.waiting and not ctx.dry_run:
+        advance(ctx, pull, record)
+        pull = ctx.hub.pull(pull.number) or pull
+    if pull.merged:
+        return Outcome(Status.UNCHANGED, say.has_been_merged(pull))
+    if not pull.open:
+        raise Refused(say.is_closed(pull))
+    if (wait := record.waiting) and order.is_plain:
+        return Outcome(Status.WAITING, say.already_waiting(wait, ctx.command_prefix))
+    if stored and order.place < stored.last_order.place:
+        raise Refused(say.overtaken(stored.last_order, ctx.command_prefix))
+    return _start(ctx, pull, record, order)
+
+
+def _start(ctx: Context, pull: PullRequest, record: Record, order: Order) -> Outcome:
+    _refuse_if_changed(ctx, pull, record, order)
+    onto = _rebase_target(ctx, pull, order)
+    facts = gather(ctx, pull, with_ci=not order.force)
+    ignored = tuple(each.job.full_name for each in facts.ci.failures) if order.ignore and facts.ci else ()
+    if onto:  # the checks will run again, and the rebase finds conflicts itself
+        decision = decide(replace(facts, pull=replace(pull, mergeable=None)), Waivers(force=True))
+    else:
+        decision = decide(facts, Waivers(bool(order.force), ignored, ctx.config.merge.max_excused))
+    findings = conditions.findings(decision, ctx.command_prefix)
+    if decision.is_refused:
+        return Outcome(Status.REFUSED, say.refused(decision, ctx.command_prefix), findings=findings)
+    _refuse_unless_head_was_seen(ctx, decision, record, order)
+    if ctx.queue is None and (onto or not decision.is_ready):
+        return Outcome(Status.REFUSED, say.cannot_wait(decision, onto, ctx.command_prefix), findings=findings)
+    if ctx.dry_run:
+        return Outcome(Status.PLANNED, say.planned(decision, onto, ctx.command_prefix), findings=findings)
+    if decision.is_ready and not onto:
+        news = land(ctx, decision, order)
+        _supersede(record, order)
+        return Outcome(Status.DONE, news)
+    _supersede(record, order)
+    wait = replace(_new_wait(ctx, pull, record, order), ignored=ignored, rebasing_onto=onto)
+    record.hold(wait)
+    if onto:
+        return _rebase(ctx, pull, record, wait)
+    return Outcome(Status.WAITING, say.waiting(wait, decision, ctx.command_prefix), findings=findings)
+
+
+def _new_wait(ctx: Context, pull: PullRequest, record: Record, order: Order) -> Wait:
+    deadline = ctx.now() + timedelta(hours=ctx.config.merge.timeout_hours)
+    return Wait(
+        order, pull.head, pull.base, deadline.isoformat(timespec="seconds"), len(record.interruptions)
+    )
+
+
+def _supersede(record: Record, order: Order) -> None:
+    """Its ending belongs to the old order, so that the new one is not taken for finished if it runs again."""
+    if wait := record.waiting:
+        record.end(wait, say.superseded(order), answering=wait.order)
+    elif record.stored:
+        record.tidy()
+
+
+def _refuse_if_changed(ctx: Context, pull: PullRequest, record: Record, order: Order) -> None:
+    if order.head not in (None, pull.head):
+        change: Interruption | None = Interruption.PUSH
+    elif order.base not in (None, pull.base):
+        change = Interruption.NEW_BASE
+    else:
+        change = (
+            timing.change_since(datetime.fromisoformat(order.at), record.timeline)
+            if order.comment_id
+            else None
+        )
+    if change:
+        raise Refused(say.changed_since_asked(change, pull, ctx.command_prefix))
+
+
+def _refuse_unless_head_was_seen(ctx: Context, decision: Decision, record: Record, order: Order) -> None:
+    """A plain comment names no head, and may have waited long in the queue."""
+    facts = decision.facts
+    if order.head or not order.comment_id:
+        return
+    asked_at = datetime.fromisoformat(order.at)
+    is_rebased = bool(facts.earlier_heads)
+    reviews = ctx.hub.reviews(facts.pull.number)
+    if not timing.head_predates(asked_at, facts.pull, record.timeline, reviews, is_rebased=is_rebased):
+        raise Refused(say.head_may_be_newer(facts.pull, ctx.command_prefix))
+
+
+def _rebase_target(ctx: Context, pull: PullRequest, order: Order) -> str | None:
+    """None unless `-r` has something to do."""
+    if order.rebase is None:
+        return None
+    onto = order.rebase or default_target(ctx, pull)
+    if not ctx.git.is_ancestor(ctx.tip(onto), ctx.tip(pull.base)):
+        raise Invalid(say.foreign_commits(onto, pull))
+    fetch_head(ctx, pull)
+    return None if ctx.git.merge_base(ctx.tip(pull.base), pull.head) == ctx.tip(onto) else onto
+
+
+def _rebase(ctx: Context, pull: PullRequest, record: Record, wait: Wait) -> Outcome:
+    """The wait is recorded first, so that a second run of this job knows which head was asked for."""
+    try:
+        if pull.head != wait.head and wait.head not in rebased_from(ctx, pull):
+            raise Refused(say.changed_since_asked(Interruption.PUSH, pull, ctx.command_prefix))
+        rebased = rebase(ctx, pull, wait.rebasing_onto)
+    except Outage:
+        raise
+    except RelbotError as error:
+        record.end(wait, say.failed(str(error)), answering=wait.order)
+        raise
+    wait = replace(wait, head=rebased.new, rebased_from=wait.head, rebasing_onto=None)
+    record.hold(wait)
+    wake_later(ctx, pull.number, f"rebased-{wait.order.id}")
+    return Outcome(Status.WAITING, paragraphs(rebased.message, say.waiting(wait, None, ctx.command_prefix)))
+
+
+def _resume(ctx: Context, pull: PullRequest, record: Record, wait: Wait) -> Outcome:
+    """This order was accepted, and its job died before it could answer."""
+    if wait.ending:
+        record.tidy()
+        return Outcome(Status.UNCHANGED, wait.ending)
+    if ending := cut_short(ctx, pull, record, wait):
+        record.end(wait, ending, answering=wait.order)
+        return Outcome(Status.UNCHANGED, ending)
+    record.hold(wait)
+    if wait.rebasing_onto:
+        return _rebase(ctx, pull, record, wait)
+    wake_later(ctx, pull.number, f"resumed-{wait.order.id}")
+    decision = None if wait.rebased_from else judge(ctx, pull, wait)
+    rebased = rebased_by_this_job(ctx, pull) if wait.rebased_from else None
+    news = rebased.message if rebased else None
+    return Outcome(Status.WAITING, paragraphs(news, say.waiting(wait, decision, ctx.command_prefix)))
+
+
+def _cancel(ctx: Context, pull: PullRequest, record: Record, order: Order) -> Outcome:
+    stored, wait = record.stored, record.waiting
+    if stored and stored.ending and stored.last_order.id == order.id:
+        record.tidy()
+        return Outcome(Status.DONE, stored.ending)
+    if not pull.open:
+        return Outcome(Status.UNCHANGED, say.has_been_merged(pull) if pull.merged else say.is_closed(pull))
+    if ctx.dry_run:
+        return Outcome(Status.PLANNED, say.would_cancel(pull, wait is not None or record.is_labeled))
+    if ctx.queue is None:  # it may not hold the service's key, and the service heeds the label's removal
+        if not record.is_labeled:
+            return Outcome(Status.UNCHANGED, say.nothing_waiting(pull))
+        ctx.hub.remove_label(pull.number, LABEL)
+        return Outcome(Status.DONE, say.cancelled_by(order))
+    # Recorded even with nothing waiting: it also stops an automerge, and an earlier command still on its way.
+    if stored and not wait:
+        record.tidy()
+    ending = say.cancelled_by(order) if wait else say.kept_from_merging(pull)
+    record.end(wait or _new_wait(ctx, pull, record, order), ending, answering=order)
+    return Outcome(Status.DONE if wait else Status.UNCHANGED, ending)

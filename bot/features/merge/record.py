@@ -1,0 +1,104 @@
+"""A PR's waiting merge as GitHub holds it: a signed comment with the terms, and a label to find it by."""
+
+from collections.abc import Iterable
+from dataclasses import asdict, replace
+from datetime import datetime
+from functools import cached_property
+
+from bot.context import Context
+from bot.core import markers
+from bot.core.model import Event, thread_lane
+from bot.features.merge.messages import progress as say
+from bot.features.merge.rules.requests import Order, Wait
+from bot.forge.records import PullRequest, TimelineEvent
+from bot.pulls.rules import timing
+from bot.pulls.rules.timing import LABEL, Interruption
+from bot.pulls.sticky import Sticky
+
+WAKE = "merge.wake"
+_DEADLINE_SLACK = 2  # seconds, for workers' clocks that differ
+
+
+def has_label(labels: Iterable[str]) -> bool:
+    return LABEL in map(str.lower, labels)
+
+
+def wake_later(ctx: Context, number: int, cause: str, delay: float = 0) -> None:
+    lane = thread_lane(ctx.name, number)
+    ctx.later(Event(WAKE, number), job_id=f"{WAKE}-{lane}-{cause}", lane=lane, delay=delay)
+
+
+def say_once(ctx: Context, number: int, key: str, text: str) -> None:
+    tag = markers.tag("merge", key)
+    if not any(each.body.startswith(tag) and ctx.is_bot(each.author) for each in ctx.hub.comments(number)):
+        ctx.hub.post_comment(number, f"{tag}\n\n{text}")
+
+
+class Record:
+    """Each step looks before it writes, and the label goes last, so any later job can finish an ending."""
+
+    def __init__(self, ctx: Context, pull: PullRequest) -> None:
+        self._ctx = ctx
+        self._number = pull.number
+        self._sticky = Sticky(ctx, pull.number, "merge")
+        self.is_labeled = has_label(pull.labels)
+
+    @property
+    def stored(self) -> Wait | None:
+        if not (state := self._sticky.state):
+            return None
+        state |= {key: Order(**state[key]) for key in ("order", "ended_by") if state[key]}
+        return replace(Wait(**state), ignored=tuple(state["ignored"]))
+
+    @property
+    def waiting(self) -> Wait | None:
+        wait = self.stored
+        return wait if wait and wait.ending is None else None
+
+    @cached_property
+    def timeline(self) -> list[TimelineEvent]:
+        return self._ctx.hub.timeline(self._number)
+
+    @cached_property
+    def interruptions(self) -> list[Interruption]:
+        return timing.interruptions(self.timeline, self._ctx.forge.account().login)
+
+    def hold(self, wait: Wait) -> None:
+        self._sticky.show(say.record(wait), asdict(wait))
+        self._add_label()
+        left = datetime.fromisoformat(wait.deadline) - self._ctx.now()
+        delay = max(0, left.total_seconds()) + _DEADLINE_SLACK
+        wake_later(self._ctx, self._number, f"deadline-{wait.order.id}", delay)
+
+    def end(self, wait: Wait, ending: str, *, answering: Order | None = None) -> None:
+        """The ending becomes a new comment, unless the reply to a command tells it."""
+        ended = replace(wait, ending=ending, ended_by=answering)
+        if self.waiting and not self.interruptions[wait.interruptions :]:
+            self._add_label()  # only its removal outdates a copy of the marker
+        self._sticky.show(say.record(ended), asdict(ended))
+        self.tidy()
+
+    def tidy(self) -> None:
+        """Finishes what follows an ending. A label that someone else put on is not ours to take off."""
+        wait = self.stored
+        if wait and wait.ending and not wait.ended_by:
+            news = say.addressed(wait.order.by, wait.ending)
+            say_once(self._ctx, self._number, f"{wait.order.id}-ended", news)
+        if not self.is_labeled or (wait is None and not self._is_own_label()):
+            return
+        if wait is None:
+            say_once(self._ctx, self._number, f"lost-{len(self.interruptions)}", say.record_lost())
+        self.interruptions.append(Interruption.UNLABELED)
+        self._ctx.hub.remove_label(self._number, LABEL)
+        self.is_labeled = False
+
+    def _add_label(self) -> None:
+        if not self.is_labeled:
+            self._ctx.hub.add_labels(self._number, [LABEL])
+            self.is_labeled = True
+
+    def _is_own_label(self) -> bool:
+        actors = [
+            each.actor for each in self.timeline if each.name == "labeled" and has_label([each.label or ""])
+        ]
+        return bool(actors) and self._ctx.is_bot(actors[-1])

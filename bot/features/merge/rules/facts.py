@@ -1,0 +1,109 @@
+"""What the merge rules are told, and what they answer."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from enum import StrEnum
+from typing import Literal
+
+from bot.features.ci.rules.triage import Triage
+from bot.forge.records import BranchRules, PullRequest
+
+
+class Why(StrEnum):
+    DRAFT = "draft"
+    STACKED = "stacked"
+    MERGE_QUEUE = "merge-queue"
+    CONFLICT = "conflict"
+    UNKNOWN_REQUESTER = "unknown-requester"
+    UNCOVERED = "uncovered"
+    UNAPPROVED = "unapproved"
+    CHANGES_REQUESTED = "changes-requested"
+    HELD = "held"
+    INELIGIBLE = "ineligible"
+    DEPENDENCY_CYCLE = "dependency-cycle"
+    DEPENDENCY_UNKNOWN = "dependency-unknown"
+    DEPENDENCY_CLOSED = "dependency-closed"
+    CHECKS_FAILED = "checks-failed"
+    OWN_STATUS_FAILED = "own-status-failed"
+    TOO_MANY_EXCUSED = "too-many-excused"
+    DEPENDENCY_OPEN = "dependency-open"
+    BLOCKING_ISSUE = "blocking-issue"
+    CHECKS_PENDING = "checks-pending"
+    CHECKS_UNDECIDED = "checks-undecided"
+    CHECKS_MISSING = "checks-missing"
+    CIFLOW_SILENT = "ciflow-silent"
+    NO_CHECKS = "no-checks"
+
+
+_PASSES_WITH_TIME = {
+    Why.DEPENDENCY_OPEN,
+    Why.BLOCKING_ISSUE,
+    Why.CHECKS_PENDING,
+    Why.CHECKS_UNDECIDED,
+    Why.CHECKS_MISSING,
+    Why.CIFLOW_SILENT,
+    Why.NO_CHECKS,
+}
+
+
+@dataclass(frozen=True)
+class Unmet:
+    """A condition that does not hold, and the people, files, checks or PRs that it is about."""
+
+    why: Why
+    subjects: tuple[str, ...] = ()
+
+    @property
+    def can_wait(self) -> bool:
+        return self.why in _PASSES_WITH_TIME
+
+
+@dataclass(frozen=True)
+class Rule:
+    name: str | None = None
+    paths: tuple[str, ...] = ("**",)
+    approvers: tuple[str, ...] = ()
+    checks: tuple[str, ...] | None = None
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    """A person's standing approval or change request."""
+
+    login: str
+    approves: bool
+    commit: str | None
+    is_writer: bool
+    teams: frozenset[str] = frozenset()  # of those that the rules name, in lower case
+
+
+DependencyState = Literal["landed", "open", "closed", "unknown"]
+
+
+@dataclass(frozen=True)
+class Facts:
+    pull: PullRequest
+    rules: tuple[Rule, ...] = ()
+    branch: BranchRules = field(default_factory=BranchRules)
+    files: tuple[str, ...] = ()
+    reviewers: tuple[Reviewer, ...] = ()
+    earlier_heads: tuple[str, ...] = ()  # before the bot's own rebases
+    requesters: tuple[str, ...] | None = ()  # who asked the bot for this PR; None where that is unproven
+    is_stacked: bool = False
+    is_revert: bool = False  # one of the bot's, untouched
+    ci: Triage | None = None  # None where it was not looked at, which only `-f` can get past
+    unstable: tuple[str, ...] = ()  # configured globs
+    dependencies: Mapping[str, DependencyState] = field(default_factory=dict)
+    cycle: tuple[str, ...] = ()
+    blocking_issues: tuple[int, ...] = ()
+    held: tuple[str, ...] = ()  # dependencies that it bumps to a held version
+    ineligible: str | None = None  # why a release branch may not take it, as Markdown
+
+
+@dataclass(frozen=True)
+class Waivers:
+    """What whoever asked has set aside."""
+
+    force: bool = False
+    ignored: tuple[str, ...] = ()
+    most_excused: int = 0

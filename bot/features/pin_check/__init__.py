@@ -1,0 +1,1 @@
+"""The `relbot/pins` status on PRs that change a pin or the configuration."""

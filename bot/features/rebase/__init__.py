@@ -1,0 +1,1 @@
+"""Rebasing a PR's branch."""

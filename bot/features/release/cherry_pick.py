@@ -1,0 +1,150 @@
+"""Judges a landed change for a release branch, and opens the PR that copies it there."""
+
+import re
+from collections.abc import Sequence
+
+from bot.bumping.bump import require_no_other_pull
+from bot.config.schema import CIFLOW
+from bot.context import Context
+from bot.core.markdown import defuse
+from bot.core.model import Outcome, Status
+from bot.dependencies import vetting
+from bot.dependencies.holds import active_holds
+from bot.dependencies.pinned import read_pins
+from bot.dependencies.regenerate import regenerate
+from bot.features.release.candidates import Candidate, landed_on_default
+from bot.features.release.eligibility import assess
+from bot.features.release.messages import cherry_pick as say
+from bot.features.release.messages import eligibility as verdicts
+from bot.features.release.release_requests import Plea, refusal, release_extras, requested, with_verdict
+from bot.features.release.releases import Releases
+from bot.features.release.rules.eligibility import Judgement
+from bot.features.release.transplant import Transplant, transplant
+from bot.git import Commit
+from bot.history.landed import Landing, OwnName, landing_of
+from bot.history.reverted import holds
+from bot.history.rules import landings
+from bot.pulls import propose
+from bot.pulls.messages.propose import attribution
+
+LABEL = "cherry-pick/"
+_MOST_EARLIER = 20
+_TRAILERS = re.compile(r"\n\n(?:(?:[\w-]+: .*|\(cherry picked from commit \w+\))\n)+\Z")
+
+
+def pick_slot(ctx: Context, landing: Landing, branch: str) -> propose.Slot:
+    return propose.look(ctx, f"cherry-pick-{landing.number or landing.after[:12]}", branch)
+
+
+def pick(ctx: Context, candidate: Candidate, landing: Landing, branch: str, plea: Plea) -> Outcome:
+    releases = Releases(ctx)
+    window = releases.window(releases.next_on(branch))
+    applied = transplant(ctx, candidate, branch)
+    judgement = assess(ctx, candidate, window, plea.claim, applied.fit)
+    if applied.fit.is_there:
+        return with_verdict(Outcome(Status.UNCHANGED, say.already_there(candidate.name, branch)), judgement)
+    if applied.fit.conflicts or applied.fit.obstacle:
+        return _does_not_apply(ctx, candidate, landing, judgement)
+    if judgement.blocking and not plea.override:
+        return refusal(ctx, candidate.name, judgement)
+    slot = pick_slot(ctx, landing, branch)
+    trees = _finished_trees(ctx, slot, applied, is_revert=landings.is_revert(landing.commits[-1].message))
+    head = ctx.tip(branch)
+    for commit, tree in zip(landing.commits, trees, strict=True):
+        head = ctx.git.write_commit(
+            tree, [head], _message(commit), ctx.committer, commit.author, commit.authored
+        )
+    extras = release_extras(ctx, judgement, plea, lambda: head)
+    title = landing.pull.title if landing.pull else landings.title_of(landing.commits[-1].message)
+    opening = [attribution(ctx.request, None), *extras.opening]
+    shas = [commit.sha for commit in landing.commits]
+    proposal = propose.Proposal(
+        commit=head,
+        title=defuse(f"[{branch}] {title}"),
+        body=lambda: say.description(candidate.name, branch, opening, applied.moves, shas),
+        labels=[*_labels(ctx, landing, applied), *extras.labels],
+        reviewers=extras.reviewers,
+        milestone=extras.milestone,
+        facts=extras.facts,
+        notes=extras.notes,
+    )
+    outcome = propose.propose(ctx, slot, proposal)
+    return requested(ctx, outcome, judgement, landing.pull.url if landing.pull else landing.after)
+
+
+def _message(commit: Commit) -> str:
+    """As `git cherry-pick -x` writes it."""
+    message = commit.message.rstrip("\n") + "\n"
+    gap = "" if _TRAILERS.search(message) else "\n"
+    return f"{message}{gap}{say.picked_from(commit.sha)}"
+
+
+def _finished_trees(ctx: Context, slot: propose.Slot, applied: Transplant, *, is_revert: bool) -> list[str]:
+    """The branch may have variants and generated files that the original bump never met.
+
+    A version may have been held since it landed. As on the default branch, no hold stops a revert.
+    """
+    names = list(dict.fromkeys(move.name for move in applied.moves))
+    if not names:
+        return applied.trees
+    require_no_other_pull(ctx, slot, names)
+    branch = slot.base
+    declared, standing = ctx.config_on(branch).dependencies, active_holds(ctx)
+    for name, pinned in read_pins(ctx, ctx.tip(branch), {name: declared[name] for name in names}).items():
+        variants = pinned.dependency.all_variants
+        moves = [move for move in applied.moves if move.name == name]
+        for move in [] if is_revert else moves:
+            vetting.require_permitted(ctx, pinned, move.target, standing)
+        needy = [move for move in moves if variants[move.variant].requires]
+        vetting.require_existing(ctx, branch, pinned, needy)
+    return [*applied.trees[:-1], regenerate(ctx, branch, applied.trees[-1], names)]
+
+
+def _labels(ctx: Context, landing: Landing, applied: Transplant) -> list[str]:
+    """The original's, less those that tell of its own fate or would ask for another pick."""
+    config = ctx.config
+    own_fate = {"merged", *map(str.lower, config.labels.reverted)}
+    labels = [
+        label
+        for label in (landing.pull.labels if landing.pull else ())
+        if label.lower() not in own_fate and not label.lower().startswith(LABEL)
+    ]
+    for move in applied.moves:
+        dependency = config.dependencies[move.name]
+        labels += [*config.labels.bump, *dependency.labels, *(CIFLOW + flow for flow in dependency.ciflow)]
+    return labels
+
+
+def _does_not_apply(ctx: Context, candidate: Candidate, landing: Landing, judgement: Judgement) -> Outcome:
+    """No override helps here."""
+    branch, conflicts = judgement.facts.window.branch, judgement.facts.fit.conflicts
+    if conflicts:
+        lacking = _lacking(ctx, landing, branch, conflicts)
+        note = say.conflict(branch, conflicts, lacking, _by_hand(landing))
+    else:
+        note = say.pins_stuck(branch)
+    report = verdicts.report(candidate.name, judgement, note, prefix=ctx.command_prefix)
+    return with_verdict(Outcome(Status.REFUSED, report), judgement)
+
+
+def _lacking(ctx: Context, landing: Landing, branch: str, paths: Sequence[str]) -> list[tuple[str, str]]:
+    """The earlier changes to these files that the branch does not hold, oldest first, with their titles."""
+    if not landing.commits[0].parents:
+        return []
+    tip, is_ours, lacking = ctx.tip(branch), OwnName(ctx), {}
+    for commit in ctx.git.log("--first-parent", f"-{_MOST_EARLIER}", f"{tip}..{landing.before}", paths=paths):
+        earlier = landing_of(ctx, landing.branch, [commit], landings.pull_number(commit.message, is_ours))
+        if not holds(ctx, earlier, tip, branch):
+            lacking[_name(ctx, earlier)] = landings.title_of(commit.message)
+    return list(reversed(lacking.items()))
+
+
+def _name(ctx: Context, landing: Landing) -> str:
+    """A rebase merge leaves no number in history."""
+    whole = landed_on_default(ctx, landing.ref) if ctx.hosted and not landing.number else None
+    return str((whole or landing).ref)
+
+
+def _by_hand(landing: Landing) -> str:
+    mainline = ["-m", "1"] if landing.commits[-1].parents[1:] else []
+    return " ".join(["git cherry-pick -x", *mainline, *(commit.sha[:12] for commit in landing.commits)])

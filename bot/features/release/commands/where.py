@@ -1,0 +1,17 @@
+import click
+
+from bot.context import Context
+from bot.core.model import Outcome, Status
+from bot.features.release.whereabouts import where_change, where_dependency
+from bot.grammar import command
+from bot.history.landed import is_change, parse_change
+
+
+@command(examples=["where 97843", "where nccl"])
+@click.argument("what", metavar="[CHANGE | NAME]", required=False)
+def where(ctx: Context, what: str | None) -> Outcome:
+    """List the releases that hold a change, or the version of a dependency in each."""
+    names = {name.lower() for name in ctx.config.dependencies}
+    if what and (what.lower() in names or not is_change(what)):
+        return Outcome(Status.DONE, where_dependency(ctx, ctx.config.dependency_name(what)))
+    return Outcome(Status.DONE, where_change(ctx, parse_change(ctx, what)))

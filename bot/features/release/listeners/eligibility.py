@@ -1,0 +1,62 @@
+"""Judges a PR unasked, once it has a release's milestone or a release branch as its base."""
+
+import re
+
+from bot.context import Context
+from bot.core.model import OWN_PREFIX, Event
+from bot.features.release.candidates import find_candidate
+from bot.features.release.eligibility import Claim, assess
+from bot.features.release.messages import eligibility as say
+from bot.features.release.release_pulls import STICKY, ReleasePull
+from bot.features.release.releases import Releases
+from bot.forge.records import PullRequest
+from bot.history.landed import ChangeRef
+from bot.pulls.sticky import Sticky
+from bot.versions.releases import parse_release
+
+_ACTIONS = (
+    *("opened", "reopened", "synchronize", "edited", "closed"),
+    *("labeled", "unlabeled", "milestoned", "demilestoned"),
+)
+EVENTS = {
+    *(f"pull_request.{action}" for action in _ACTIONS),
+    "pull_request_review.submitted",
+    "pull_request_review.dismissed",
+    "sweep.pull",
+}
+
+_TWO_NUMBERS = re.compile(r"\d\D*\d")  # in any release branch's name, whatever the configuration says
+
+
+def listen(ctx: Context, event: Event) -> None:
+    if event.number is None or not _may_matter(ctx, event):
+        return
+    pull = ctx.pull(event.number)
+    if _TWO_NUMBERS.search(pull.base) and ctx.is_release_branch(pull.base):
+        if pull.open:
+            ReleasePull(ctx, pull).publish()
+    elif not event.name.startswith("pull_request_review."):
+        _judge_for_milestone(ctx, pull, may_be_first=pull.open or event.name == "pull_request.milestoned")
+
+
+def _may_matter(ctx: Context, event: Event) -> bool:
+    """Most events can be dropped without a request."""
+    source, _, action = event.name.partition(".")
+    if source != "pull_request":
+        return event.data.get("state") != "COMMENTED"
+    data = event.data
+    if not parse_release(data["milestone"] or "") and not _TWO_NUMBERS.search(data["base"] or ""):
+        return False
+    if action not in ("opened", "labeled", "milestoned") or event.sender != data["author"]:
+        return True
+    may_be_own = (data["branch"] or OWN_PREFIX).startswith(OWN_PREFIX)
+    return not (may_be_own and ctx.is_bot(event.sender))  # an echo: the edit that signs the PR comes last
+
+
+def _judge_for_milestone(ctx: Context, pull: PullRequest, *, may_be_first: bool) -> None:
+    version = parse_release(pull.milestone or "")
+    sticky = Sticky(ctx, pull.number, STICKY)
+    if version and (may_be_first or sticky.comment):
+        candidate = find_candidate(ctx, ChangeRef(pull.number))
+        judgement = assess(ctx, candidate, Releases(ctx).window(version), Claim())
+        sticky.show(say.report("This PR", judgement, prefix=ctx.command_prefix))

@@ -1,0 +1,152 @@
+"""Judges a PR against a release branch, and keeps its comment and its `relbot/release` status true."""
+
+from dataclasses import asdict, dataclass, replace
+
+from bot.context import Context
+from bot.core.markdown import paragraphs
+from bot.core.markers import Content
+from bot.core.model import Finding, Role
+from bot.features.rebase.rebase import rebased_from
+from bot.features.release.candidates import fingerprint, proposed
+from bot.features.release.eligibility import Claim, assess
+from bot.features.release.messages import eligibility as say
+from bot.features.release.overrides import Override
+from bot.features.release.releases import Releases
+from bot.features.release.rules.eligibility import Judgement, Verdict
+from bot.forge.records import PullRequest
+from bot.pulls.own_pulls import is_own_revert, requesters
+from bot.pulls.provenance import provenance
+from bot.pulls.rules.reviews import standing_reviews
+from bot.pulls.statuses import set_own_status
+from bot.pulls.sticky import Sticky
+from bot.versions.releases import ReleaseVersion, parse_release
+
+STATUS = "relbot/release"
+STICKY = "eligibility"
+
+
+@dataclass(frozen=True)
+class ReleaseJudgement:
+    judgement: Judgement
+    override: Override | None = None  # that still holds for this very change
+    lapsed_override: str | None = None  # who gave one that no longer holds
+    approved_by: str | None = None  # the release manager who settled a `manager-call`, at this head
+    is_own_revert: bool = False
+
+    @property
+    def verdict(self) -> Verdict:
+        return self.judgement.verdict
+
+    @property
+    def findings(self) -> tuple[Finding, ...]:
+        return self.judgement.findings
+
+    @property
+    def is_cleared(self) -> bool:
+        """Whether the release rules let it merge."""
+        return self.verdict == "eligible" or bool(self.override or self.approved_by or self.is_own_revert)
+
+    @property
+    def summary(self) -> str:
+        """One line of plain text."""
+        return say.status_line(self.judgement, self.override.by if self.override else None, self.approved_by)
+
+    def report(self, prefix: str, name: str) -> str:
+        notes = [
+            say.overridden(self.override.by, self.override.reason) if self.override else None,
+            self.lapsed_override and say.lapsed(self.lapsed_override),
+            self.approved_by and say.approved(self.approved_by),
+            say.own_revert() if self.is_own_revert and self.verdict != "eligible" else None,
+        ]
+        if self.is_cleared:
+            return say.report(name, self.judgement, *notes)
+        return paragraphs(
+            say.report(name, self.judgement, *notes, prefix=prefix), say.how_to_clear(self.verdict, prefix)
+        )
+
+
+class ReleasePull:
+    """An open PR whose base is a release branch."""
+
+    def __init__(self, ctx: Context, pull: PullRequest) -> None:
+        self._ctx = ctx
+        self._pull = pull
+        self._sticky = Sticky(ctx, pull.number, STICKY)
+
+    def judge(self, claim: Claim | None = None, version: ReleaseVersion | None = None) -> ReleaseJudgement:
+        """A fresh look, by default for the release that merging it now would put it in. Writes nothing."""
+        ctx, pull = self._ctx, self._pull
+        record = provenance(ctx, pull)
+        facts = record.facts if record else {}
+        claim = self._stated(claim).over(Claim(**facts.get("claim", {})))
+        if is_revert := is_own_revert(ctx, pull):  # its `-c` says something else
+            claim = claim.over(Claim("release"))
+        releases, candidate = Releases(ctx), proposed(ctx, pull)
+        judgement = assess(ctx, candidate, releases.window(version or self._version(releases)), claim)
+        result = ReleaseJudgement(judgement, is_own_revert=is_revert)
+        if stored := list(filter(None, [self._state.get("override"), facts.get("override")])):
+            change, overrides = self._change(), [Override(**each) for each in stored]
+            if holding := next((each for each in overrides if each.covers(judgement, change)), None):
+                return replace(result, override=holding)
+            result = replace(result, lapsed_override=overrides[0].by)
+        return replace(result, approved_by=self._approver()) if result.verdict == "manager-call" else result
+
+    def publish(self, claim: Claim | None = None, override: str | None = None) -> ReleaseJudgement:
+        """`claim` is kept for later looks, as is the reason to `override`, from someone who may."""
+        ctx, pull = self._ctx, self._pull
+        result, state = self.judge(claim), self._state | {"claim": asdict(self._stated(claim))}
+        if override and result.verdict != "eligible":
+            given = Override.given(ctx, override, result.judgement, self._change())
+            result, state["override"] = replace(result, override=given, lapsed_override=None), asdict(given)
+        state["status"] = [pull.head, result.is_cleared, result.summary]
+        if self._state.get("status") != state["status"]:
+            is_no = result.verdict == "not-eligible"
+            set_own_status(
+                ctx,
+                pull,
+                STATUS,
+                "success" if result.is_cleared else "failure" if is_no else "pending",
+                result.summary,
+            )
+        self._sticky.show(result.report(f"@{ctx.config.mention}", "This PR"), state)
+        return result
+
+    @property
+    def _state(self) -> Content:
+        return self._sticky.state or {}
+
+    def _stated(self, claim: Claim | None) -> Claim:
+        return (claim or Claim()).over(Claim(**self._state.get("claim", {})))
+
+    def _change(self) -> str:
+        ctx, pull = self._ctx, self._pull
+        before = ctx.git.merge_base(ctx.tip(pull.base), pull.head) or ctx.git.empty_tree()
+        return fingerprint(ctx, before, pull.head)
+
+    def _version(self, releases: Releases) -> ReleaseVersion:
+        """A later milestone is no way past the cut-off of the release that is being made."""
+        upcoming, planned = releases.next_on(self._pull.base), parse_release(self._pull.milestone or "")
+        return min(planned, upcoming) if planned and planned.series == upcoming.series else upcoming
+
+    def _approver(self) -> str | None:
+        ctx, pull = self._ctx, self._pull
+        approvals = [
+            each for each in standing_reviews(ctx.hub.reviews(pull.number)) if each.state == "APPROVED"
+        ]
+        if not approvals:
+            return None
+        heads = {pull.head, *rebased_from(ctx, pull)}
+        interested = {login.lower() for login in (pull.author, *(requesters(ctx, pull) or ()))}
+        logins = (each.author for each in approvals if each.commit in heads and not ctx.is_bot(each.author))
+        return next(
+            (each for each in logins if each.lower() not in interested and self._is_manager(each)), None
+        )
+
+    def _is_manager(self, login: str) -> bool:
+        ctx = self._ctx
+        if (role := ctx.role_of(login)) >= ctx.config.role_for("override"):
+            return True
+        return role >= Role.WRITE and any(
+            ctx.hub.in_team(name, login) if "/" in name else name.lower() == login.lower()
+            for name in ctx.config.release.managers
+        )

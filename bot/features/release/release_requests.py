@@ -1,0 +1,104 @@
+"""What a cherry-pick and a release-only bump share: the verdict's gate, the PR's trimmings, the tracker."""
+
+from collections.abc import Callable
+from dataclasses import asdict, dataclass, replace
+from typing import Any
+
+from bot.bumping.bump import Extras, Plan, propose_bump
+from bot.context import Context
+from bot.core.markdown import paragraphs
+from bot.core.model import Outcome, Status
+from bot.dependencies.regenerate import regenerate
+from bot.features.release.candidates import Candidate, fingerprint
+from bot.features.release.eligibility import Claim, assess, claimed
+from bot.features.release.messages import eligibility as say
+from bot.features.release.overrides import Override
+from bot.features.release.releases import Releases
+from bot.features.release.rules.eligibility import Judgement
+from bot.forge.records import Issue
+from bot.pulls.sticky import Sticky
+from bot.versions.releases import Category, ReleaseVersion, names_release
+
+
+@dataclass(frozen=True)
+class Plea:
+    """Why a change should go into a release. `override` is a maintainer's reason to go ahead regardless."""
+
+    claim: Claim
+    override: str | None = None
+
+
+def plea_for(ctx: Context, category: Category | None, fixes: str | None, override: str | None) -> Plea:
+    if override:
+        ctx.require("override")
+    return Plea(claimed(ctx, category, fixes), override)
+
+
+def with_verdict(outcome: Outcome, judgement: Judgement) -> Outcome:
+    return replace(outcome, verdict=judgement.verdict, findings=judgement.findings)
+
+
+def refusal(ctx: Context, name: str, judgement: Judgement) -> Outcome:
+    report = say.report(name, judgement, prefix=ctx.command_prefix)
+    how = say.how_to_override(ctx.config.role_for("override"))
+    return with_verdict(Outcome(Status.REFUSED, paragraphs(report, how)), judgement)
+
+
+def release_extras(ctx: Context, judgement: Judgement, plea: Plea, final_tree: Callable[[], str]) -> Extras:
+    """For a change that may go ahead. `final_tree` is what the PR will hold."""
+    config, window = ctx.config.release, judgement.facts.window
+    facts: dict[str, Any] = {"claim": asdict(plea.claim)}
+    is_flagged = judgement.verdict != "eligible"
+    note = say.flagged(config.managers) if is_flagged else None
+    if plea.override and is_flagged:
+        change = fingerprint(ctx, ctx.tip(window.branch), final_tree())
+        override = Override.given(ctx, plea.override, judgement, change)
+        note, facts["override"] = say.overridden(override.by, override.reason), asdict(override)
+    return Extras(
+        opening=[say.report("This change", judgement, note)],
+        labels=[*config.labels, *(config.manager_labels if is_flagged else ())],
+        reviewers=config.managers if is_flagged else (),
+        milestone=str(window.version),
+        facts=facts,
+        notes=[paragraphs(say.brief(judgement), note)],
+    )
+
+
+def propose_release_bump(ctx: Context, planned: Plan, reason: str | None, plea: Plea) -> Outcome:
+    if not planned.edits.steps:
+        return propose_bump(ctx, planned, Extras())
+    branch, tree, releases = planned.slot.base, planned.edits.tree, Releases(ctx)
+    candidate = Candidate("This bump", branch, ctx.tip(branch), tree)
+    judgement = assess(ctx, candidate, releases.window(releases.next_on(branch)), plea.claim)
+    if judgement.blocking and not plea.override:
+        return refusal(ctx, candidate.name, judgement)
+    names = list(dict.fromkeys(step.move.name for step in planned.edits.steps))
+    extras = release_extras(ctx, judgement, plea, lambda: regenerate(ctx, branch, tree, names))
+    return requested(ctx, propose_bump(ctx, planned, replace(extras, reason=reason)), judgement, None)
+
+
+def requested(ctx: Context, outcome: Outcome, judgement: Judgement, landed_url: str | None) -> Outcome:
+    """Posts an opened PR on its release's tracker, once: the release team may answer by editing it."""
+    outcome = with_verdict(outcome, judgement)
+    change = outcome.changes[0] if outcome.changes else None
+    if change is None or not change.number or not change.url or ctx.dry_run:
+        return outcome
+    version = judgement.facts.window.version
+    tracker = _tracker(ctx, version)
+    if tracker:
+        request = Sticky(ctx, tracker.number, f"release-request-{change.number}")
+        if request.comment is None:
+            request.show(say.tracker_request(landed_url, change.url, judgement))
+    return replace(outcome, message=paragraphs(outcome.message, say.tracked(tracker, version)))
+
+
+def _tracker(ctx: Context, version: ReleaseVersion) -> Issue | None:
+    """By its label; older ones have only the title. Of several, the first opened."""
+    config = ctx.config.release.tracker
+
+    def first(issues: list[Issue]) -> Issue | None:
+        fitting = (each for each in issues if each.open and not each.is_pull)
+        exact = (issue for issue in fitting if names_release(issue.title, version))
+        return min(exact, key=lambda issue: issue.number, default=None)
+
+    return first(ctx.hub.issues(label=config.label)) or first(ctx.hub.search_issues(config.title))

@@ -1,0 +1,1 @@
+"""The decisions of releases, as pure functions over plain facts."""

@@ -1,0 +1,166 @@
+"""Applies a change to a release branch. A bump is made again on the branch's own pins, not patched in."""
+
+from collections.abc import Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from itertools import groupby
+
+from bot.context import Context
+from bot.core.errors import Failed, Refused
+from bot.core.markdown import code
+from bot.dependencies.edit_pins import edit_pins
+from bot.dependencies.pin_changes import PinChange, pin_changes
+from bot.dependencies.pinned import Pinned, read_pins
+from bot.dependencies.regenerate import regenerate
+from bot.dependencies.rules.moves import Move
+from bot.features.release.candidates import Candidate
+from bot.features.release.rules.eligibility import Fit
+from bot.git.objects import Merge
+from bot.history.landed import Landing
+from bot.history.reverted import holds
+from bot.history.rules import landings
+from bot.versions import ordering
+from bot.versions.values import Value, distinct, highest
+
+
+@dataclass
+class Transplant:
+    """`trees` has one tree for each landed commit, as far as they applied."""
+
+    trees: list[str] = field(default_factory=list)
+    moves: list[Move] = field(default_factory=list)  # on the branch's own pins
+    fit: Fit = field(default_factory=Fit)
+
+
+def changed_pins(ctx: Context, home: str, branch: str, before: str, after: str) -> list[PinChange]:
+    """Read as `home` declares its pins; failing that, as the release branch does."""
+    declared = ctx.config_on(home).dependencies
+    changes = pin_changes(ctx, before, after, declared)
+    own = ctx.config_on(branch).dependencies if ctx.git.branch(branch) else {}
+    seen = {change.name for change in changes}
+    others = {name: each for name, each in own.items() if name not in seen and each != declared.get(name)}
+    return [change for change in changes + pin_changes(ctx, before, after, others) if change.new]
+
+
+def pins_on(ctx: Context, branch: str, tree: str, changes: Sequence[PinChange]) -> dict[str, Pinned]:
+    declared = ctx.config_on(branch).dependencies
+    return read_pins(ctx, tree, {change.name: declared[change.name] for change in changes})
+
+
+def counterparts(changes: Sequence[PinChange], pinned: Pinned) -> dict[str, PinChange]:
+    """The release branch's variants that one dependency's changes stand for.
+
+    A variant that only the branch has goes along if the change moves all of its own to one value.
+    """
+    theirs = changes[0].after
+    by_variant = {change.variant: change for change in changes}
+    live = {variant for variant in theirs.unfrozen if theirs.places_of(variant)}
+    if live <= by_variant.keys() and len(distinct(value for each in changes for value in each.new)) == 1:
+        by_variant = {name: changes[0] for name in pinned.unfrozen if name not in live} | by_variant
+    return {variant: change for variant, change in by_variant.items() if pinned.places_of(variant)}
+
+
+def by_dependency(changes: Sequence[PinChange]) -> dict[str, list[PinChange]]:
+    return {name: list(group) for name, group in groupby(changes, key=lambda change: change.name)}
+
+
+def transplant(ctx: Context, candidate: Candidate, branch: str) -> Transplant:
+    tip, landing = ctx.tip(branch), candidate.landing
+    copy = holds(ctx, landing, tip, branch) if landing else None
+    if copy and not _is_of_earlier_landing(ctx, copy):
+        return Transplant(fit=Fit(is_there=True))
+    ends = [commit.sha for commit in landing.commits] if landing else [candidate.after]
+    result = Transplant()
+    for before, after in zip([candidate.before, *ends], ends, strict=False):
+        onto = result.trees[-1] if result.trees else tip
+        try:
+            merge = _apply(ctx, candidate, branch, (before, after), onto, result.moves)
+        except Refused as obstacle:
+            return replace(result, fit=Fit(obstacle=str(obstacle)))
+        if merge.conflicts:
+            return replace(result, fit=Fit(conflicts=merge.conflicts))
+        result.trees.append(merge.tree)
+    return replace(result, fit=Fit(is_there=result.trees[-1] == ctx.git.commit(tip).tree))
+
+
+def _is_of_earlier_landing(ctx: Context, copy: Landing) -> bool:
+    """A PR that is reverted, mended and landed again keeps its number, so only its contents can tell."""
+    original = copy.original
+    if original is None:
+        return False
+    named = landings.picked_from(copy.commits[-1].message)[-1:]
+    source = ctx.git.resolve(named[0]) if named else copy.after
+    return source is not None and ctx.git.is_ancestor(source, original.before)
+
+
+def _apply(
+    ctx: Context, candidate: Candidate, branch: str, span: tuple[str, str], onto: str, made: list[Move]
+) -> Merge:
+    """Moves the pins on all three sides, so that git merges only what else the change does."""
+    before, after = span
+    changes = [] if candidate.home == branch else changed_pins(ctx, candidate.home, branch, before, after)
+    bumps = [each for each in changes if each.old and len(each.new) == 1 and each.old != each.new]
+    read = pins_on(ctx, branch, onto, bumps)
+    bumps = [bump for bump in bumps if read[bump.name].places]
+    if not bumps:
+        return ctx.git.merge(before, onto, after)
+    moves = [move for name, own in by_dependency(bumps).items() for move in _moves(own, read[name], branch)]
+    made += moves
+    ours = edit_pins(ctx, onto, read, moves).tree
+    base = _bumped(ctx, before, {bump.name: bump.before for bump in bumps}, bumps)
+    theirs = _bumped(ctx, after, {bump.name: bump.after for bump in bumps}, bumps)
+    merge = ctx.git.merge(base, ours, theirs)
+    if merge.conflicts and candidate.originals:  # generated files may be all that clashes
+        merge = ctx.git.merge(regenerate(ctx, branch, base, list(read)), ours, theirs)
+    return merge
+
+
+def _moves(bumps: Sequence[PinChange], pinned: Pinned, branch: str) -> list[Move]:
+    matched = counterparts(bumps, pinned)
+    movable = {variant: bump for variant, bump in matched.items() if variant in pinned.unfrozen}
+    if not movable:
+        why = "is frozen" if matched else "is not pinned"
+        raise Refused(f"{code(bumps[0].title)} {why} on {code(branch)}.")
+    for variant, bump in movable.items():
+        new, held = bump.new[0].version or "", highest(pinned_values(pinned, variant)) or ""
+        if ordering.is_lower(highest(bump.old) or "", new) and ordering.is_lower(new, held):
+            raise Refused(f"{code(branch)} has {code(pinned.title(variant))} {code(held)}, which is newer.")
+    return [_move(bump, variant) for variant, bump in movable.items()]
+
+
+def pinned_values(pinned: Pinned, variant: str) -> list[Value]:
+    """Bare commits stay unnamed while upstream is down."""
+    with suppress(Failed):
+        return pinned.values(variant)
+    return pinned.values(variant, ask_upstream=False)
+
+
+def _bumped(ctx: Context, tree: str, read: Mapping[str, Pinned], bumps: Sequence[PinChange]) -> str:
+    """An old commit need not have every pin that is declared today."""
+    lenient = {name: replace(pinned, problems=[]) for name, pinned in read.items()}
+    return edit_pins(ctx, tree, lenient, [_move(bump, bump.variant) for bump in bumps]).tree
+
+
+def _move(bump: PinChange, variant: str) -> Move:
+    """With the `--from` or `--all` that the bump itself must have had."""
+    was_mixed, is_mixed = (
+        any(len(distinct(map(side.written, place.matches))) > 1 for place in side.places_of(bump.variant))
+        for side in (bump.before, bump.after)
+    )
+    old = bump.old[0]
+    only_from = (old.sha or str(old)) if is_mixed else None
+    return Move(
+        bump.name, variant, _completed(bump.after, bump.new[0]), only_from, was_mixed and not is_mixed
+    )
+
+
+def _completed(pinned: Pinned, value: Value) -> Value:
+    """The release branch's pins may need a tag or a commit that the change's own do not hold."""
+    upstream = pinned.upstream
+    with suppress(Failed):
+        if upstream and value.sha:
+            release = upstream.release_at(value.sha)
+            return value.joined(Value(tag=release.tag if release else None, sha=upstream.commit(value.sha)))
+        if upstream and not value.series and (release := upstream.find(value.tag or str(value.version))):
+            return value.joined(Value(release.version, release.tag, release.sha))
+    return value

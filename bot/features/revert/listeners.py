@@ -1,0 +1,43 @@
+"""Labels a PR once its revert has landed, whoever made the revert and however it got there."""
+
+import re
+
+from bot.context import Context
+from bot.core.errors import Invalid
+from bot.core.labels import lacking
+from bot.core.model import OWN_PREFIX, Event
+from bot.history.landed import ChangeRef, OwnName, claimed_reverts, find_landing
+from bot.history.reverted import reverted_by, reverts_in
+
+EVENTS = {"push", "pull_request.closed"}
+
+_OWN_REVERT = re.compile(rf"{OWN_PREFIX}revert-([1-9]\d{{0,10}})(--.+)?")
+_MOST_REVERTS = 50
+
+
+def listen(ctx: Context, event: Event) -> None:
+    for number in sorted(_pushed(ctx, event) if event.name == "push" else _closed(ctx, event)):
+        try:
+            landing = find_landing(ctx, ChangeRef(number))
+        except Invalid:  # a message may name a PR that does not exist
+            continue
+        missing = lacking(ctx.config.labels.reverted, landing.pull.labels) if landing and landing.pull else []
+        if landing and missing and reverted_by(ctx, landing, ctx.tip(landing.branch)):
+            ctx.hub.add_labels(number, missing)
+
+
+def _closed(ctx: Context, event: Event) -> set[int]:
+    """Whoever landed the bot's own revert may have reworded it."""
+    own = _OWN_REVERT.fullmatch(event.data["branch"])
+    return {int(own[1])} if own and ctx.config.labels.reverted else set()
+
+
+def _pushed(ctx: Context, event: Event) -> set[int]:
+    branch, before = event.data["branch"], event.data["before"]
+    if not before.strip("0") or not ctx.config.labels.reverted:
+        return set()
+    is_watched = branch == ctx.default_branch or ctx.is_release_branch(branch)
+    if not is_watched or not (tip := ctx.git.branch(branch)) or not ctx.git.resolve(before):
+        return set()
+    reverts, is_ours = reverts_in(ctx, f"-{_MOST_REVERTS}", f"{before}..{tip}"), OwnName(ctx)
+    return {number for commit in reverts for number in claimed_reverts(ctx, commit, is_ours)}

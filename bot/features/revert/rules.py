@@ -1,0 +1,65 @@
+"""A revert as plain values."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from bot.versions.values import Value
+
+TRAILER = "Relbot-Revert"
+
+
+class Way(Enum):
+    GIT = auto()  # what `git revert` gives
+    PINS = auto()  # each pin restored, and the rest by git
+    ONLY = auto()  # one dependency's pins restored, and nothing else
+
+
+@dataclass(frozen=True)
+class RevertOptions:
+    reason: str | None = None
+    classification: str | None = None
+    only: str | None = None  # a dependency
+    opening: Sequence[str] = ()  # further paragraphs for the PR, in Markdown
+
+
+@dataclass(frozen=True)
+class Restored:
+    """One variant goes from `current` back to `earlier`."""
+
+    name: str
+    title: str
+    current: tuple[Value, ...]
+    earlier: tuple[Value, ...]
+
+
+@dataclass(frozen=True)
+class Revert:
+    """All that its commit and its PR say."""
+
+    change: str  # `#12`, or a short SHA
+    repo: str | None  # OWNER/NAME, where the change is a PR on GitHub
+    subject: str
+    title: str
+    commits: Sequence[str]  # newest first
+    mainline: str | None  # a merge commit's first parent
+    way: Way
+    restored: Sequence[Restored]
+    moves_submodule: bool
+    options: RevertOptions
+
+
+def bumps_to(
+    name: str, targets: Mapping[str, Value], unfrozen: Sequence[str], base: str | None
+) -> Iterator[list[str]]:
+    """The words of the `bump` commands that take these variants there: one for each value."""
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for variant, value in targets.items():
+        version = [value.version + ".*" * value.series] if value.version else []
+        ref = value.sha if value.past_tag else None if value.version else value.sha or value.tag
+        groups.setdefault((*version, *(["--ref", ref] if ref else [])), []).append(variant)
+    for words, variants in groups.items():
+        limits = (
+            [] if variants == list(unfrozen) else [word for each in variants for word in ("--variant", each)]
+        )
+        yield ["bump", name, *words, *limits, *(["--base", base] if base else [])]

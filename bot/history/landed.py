@@ -1,0 +1,290 @@
+"""Finds what a PR or a commit put on a branch: by squash, merge commit, rebase or push."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from functools import cached_property
+
+from bot.context import Context
+from bot.core.errors import Invalid, Refused
+from bot.core.markdown import code
+from bot.forge.records import PullRequest
+from bot.git import Commit
+from bot.history.rules import landings
+
+_URL = re.compile(r"<?https?://[^/\s]+/([\w.-]+/[\w.-]+)/(pull/\d+|commit/[0-9a-fA-F]{7,64})(?:[/?#.>]\S*)?")
+_NUMBER = re.compile(r"(?:([\w.-]+/[\w.-]+)(?=#))?#?([0-9]{1,64})")
+_SHA = re.compile(r"[0-9a-fA-F]{7,64}")
+_REMOTE_NAME = re.compile(r"\s(?!file:)[^/\s]+:\S*?([\w.-]+/[\w.-]+?)(?:\.git)?/?$", re.MULTILINE)
+_LONGEST_NUMBER = 15
+_MOST_SINGLE_STEPS = 5
+_MOST_COMMITS_IN_PULL = 250  # GitHub's own limit
+
+
+@dataclass(frozen=True)
+class ChangeRef:
+    """A CHANGE, as typed: one of the two."""
+
+    number: int | None = None
+    sha: str | None = None
+
+    def __str__(self) -> str:
+        return f"#{self.number}" if self.sha is None else self.sha[:12]
+
+
+@dataclass(frozen=True)
+class Landing:
+    """The change is the difference between `before` and `after`."""
+
+    branch: str
+    commits: tuple[Commit, ...]  # along first parents, oldest first: several only for a rebase
+    before: str  # a commit; the empty tree before a root commit
+    number: int | None = None
+    pull: PullRequest | None = None  # on GitHub only
+    original: "Landing | None" = None  # what this one is a cherry-pick of
+
+    @property
+    def after(self) -> str:
+        return self.commits[-1].sha
+
+    @property
+    def subject(self) -> str:
+        """As a revert quotes it."""
+        if self.pull and self.pull.number == self.number and len(self.commits) > 1:
+            return f"{self.pull.title} (#{self.number})"
+        return self.commits[-1].subject
+
+    @property
+    def ref(self) -> ChangeRef:
+        return ChangeRef(self.number) if self.number else ChangeRef(sha=self.after)
+
+
+class OwnName:
+    """Whether an OWNER/NAME is this repository. Looks nothing up until it is asked."""
+
+    def __init__(self, ctx: Context) -> None:
+        self._ctx = ctx
+
+    def __call__(self, repo: str) -> bool:
+        return not self._names or repo.lower() in self._names
+
+    @cached_property
+    def _names(self) -> set[str]:
+        """A clone goes by its remotes and its configuration; failing those, by its usual trailer."""
+        ctx = self._ctx
+        if ctx.hosted:
+            return {ctx.name.lower()}
+        remotes = ctx.git.git("config", "--get-regexp", r"^remote\..*\.url$", accept=(0, 1)).text
+        if known := [*_REMOTE_NAME.findall(remotes), *ctx.config.repositories]:
+            return {name.lower() for name in known}
+        recent = ctx.git.log("-200", ctx.tip(ctx.current_branch))
+        named = Counter(filter(None, (landings.resolved_repository(commit.message) for commit in recent)))
+        return {name.lower() for name, times in named.items() if times == max(named.values())}
+
+
+def parse_change(ctx: Context, typed: str | None) -> ChangeRef:
+    """`#N`, `N`, a URL or a SHA. With nothing typed, the PR that the comment is on."""
+    if typed is None:
+        if ctx.request.pull_number is None:
+            raise Invalid("Name a change: `#N`, a pull request's URL or a commit's SHA.")
+        return ChangeRef(ctx.request.pull_number)
+    repo, text = None, typed.strip().rstrip(".,")
+    if url := _URL.fullmatch(text):
+        kind, _, text = url[2].partition("/")
+        repo, is_number = url[1], kind == "pull"
+    elif numbered := _NUMBER.fullmatch(text):
+        repo, text, is_number = numbered[1], numbered[2], True
+    else:
+        is_number = False
+    if repo and not OwnName(ctx)(repo):
+        raise Invalid(f"{code(typed)} belongs to {code(repo)}, not to this repository. Ask there.")
+    if is_number and len(text) <= _LONGEST_NUMBER and int(text):
+        return ChangeRef(int(text))
+    if _SHA.fullmatch(text):
+        return ChangeRef(sha=text.lower())
+    raise Invalid(f"{code(typed)} is not a change. Give `#N`, a pull request's URL or a commit's SHA.")
+
+
+def is_change(typed: str) -> bool:
+    """Whether it has the shape of a CHANGE rather than of a name."""
+    text = typed.strip().rstrip(".,")
+    return bool(_NUMBER.fullmatch(text) or _SHA.fullmatch(text) or text.startswith("#") or "://" in text)
+
+
+def release_branches(ctx: Context) -> dict[str, str]:
+    """Tips by name, newest series first."""
+    release = ctx.config.release
+    tips = ctx.git.branches(release.branch.partition("{")[0])
+    ordered = sorted(((series, name) for name in tips if (series := release.series_of(name))), reverse=True)
+    return {name: tips[name] for _, name in ordered}
+
+
+def find_landing(ctx: Context, change: ChangeRef, branch: str | None = None) -> Landing | None:
+    """Its latest landing, reverted or not: on `branch`, or by default wherever it landed.
+
+    Raises Invalid for a PR that GitHub does not have, and Refused where a shallow clone cannot tell.
+    """
+    pull = pull_of(ctx, change.number)
+    searched: list[str] = []
+    for name in [branch] if branch else _likely_branches(ctx, pull):
+        if change.number:
+            landing = _of_number(ctx, change.number, name, pull, searched)
+        else:
+            landing = _of_sha(ctx, str(change.sha), name)
+        if landing:
+            return landing
+        searched.append(ctx.tip(name))
+    if ctx.git.is_shallow():
+        raise too_shallow(f"to find {change}")
+    if ctx.hosted and change.number:
+        ctx.pull(change.number)  # raises if there is no such PR
+    return None
+
+
+def pull_of(ctx: Context, number: int | None) -> PullRequest | None:
+    """History may name a PR that GitHub does not have."""
+    with suppress(Invalid):
+        return ctx.pull(number) if ctx.hosted and number else None
+    return None
+
+
+def too_shallow(purpose: str) -> Refused:
+    return Refused(
+        f"This clone is shallow, and lacks the history {purpose}. "
+        "Run `git fetch --unshallow`, then try again."
+    )
+
+
+def _likely_branches(ctx: Context, pull: PullRequest | None) -> Iterator[str]:
+    if pull:  # a stacked PR's base is not where it lands
+        first = [pull.base] if ctx.is_release_branch(pull.base) else []
+        names = [*first, ctx.default_branch, pull.base]
+    else:
+        names = [ctx.current_branch, ctx.default_branch]
+    yield from (name for name in dict.fromkeys(names) if ctx.git.branch(name))
+    if pull is None:
+        yield from (name for name in release_branches(ctx) if name not in names)
+
+
+def landing_of(ctx: Context, branch: str, commits: Sequence[Commit], number: int | None) -> Landing:
+    """`commits` follow one another, oldest first."""
+    first = commits[0]
+    if not first.parents and ctx.git.is_shallow() and "\nparent " in _header(ctx, first.sha):
+        raise too_shallow(f"before {first.sha[:12]}")
+    before = first.parents[0] if first.parents else ctx.git.empty_tree()
+    return Landing(branch, tuple(commits), before, number)
+
+
+def _header(ctx: Context, sha: str) -> str:
+    return ctx.git.git("cat-file", "commit", sha).text.partition("\n\n")[0]
+
+
+def _of_sha(ctx: Context, typed: str, branch: str) -> Landing | None:
+    tip = ctx.tip(branch)
+    sha = ctx.git.resolve(typed)
+    if sha is None or not sha.startswith(typed) or not ctx.git.is_ancestor(sha, tip):
+        return None
+    commit = ctx.git.commit(sha)
+    number = _number_of(ctx, commit, OwnName(ctx))
+    landing = landing_of(ctx, branch, [commit], number)
+    if not ctx.hosted:
+        return landing
+    if number:
+        return replace(landing, pull=pull_of(ctx, number))
+    for pull in ctx.hub.pulls_with_commit(sha):
+        if pull.merge_commit == sha and len(_merged_commits(ctx, pull, commit)) == 1:
+            return replace(landing, number=pull.number, pull=pull)
+    return landing
+
+
+def _of_number(
+    ctx: Context, number: int, branch: str, pull: PullRequest | None, searched: Sequence[str]
+) -> Landing | None:
+    tip, is_ours = ctx.tip(branch), OwnName(ctx)
+    merged = ctx.git.resolve(pull.merge_commit) if pull and pull.merge_commit else None
+    if merged and not ctx.git.is_ancestor(merged, tip):
+        merged = None
+    mentions = _mentions(ctx, number, tip, *(f"^{sha}" for sha in [merged, *searched] if sha))
+    if last := next((commit for commit in mentions if _number_of(ctx, commit, is_ours) == number), None):
+        commits = [last]
+        while len(last.parents) == 1:
+            last = ctx.git.commit(last.parents[0])
+            if _number_of(ctx, last, is_ours) != number:
+                break
+            commits.insert(0, last)
+    elif pull and merged:
+        commits = _merged_commits(ctx, pull, ctx.git.commit(merged))
+    else:
+        commits = [] if ctx.hosted else _rebased_from_fetched_head(ctx, number, tip)
+    return replace(landing_of(ctx, branch, commits, number), pull=pull) if commits else None
+
+
+def _mentions(ctx: Context, number: int, *revisions: str) -> Iterator[Commit]:
+    """One at a time at first, since git stops walking only once it has all that it was asked for."""
+    search = ("--extended-regexp", *(f"--grep={each}" for each in landings.mention_patterns(number)))
+    for skipped in range(_MOST_SINGLE_STEPS):
+        found = ctx.git.log(*search, f"--skip={skipped}", "-1", *revisions)
+        if not found:
+            return
+        yield found[0]
+    yield from ctx.git.log(*search, f"--skip={_MOST_SINGLE_STEPS}", *revisions)
+
+
+def _number_of(ctx: Context, commit: Commit, is_ours: OwnName) -> int | None:
+    """A revert made by hand may end in the number of the very PR that it undoes."""
+    number = landings.pull_number(commit.message, is_ours)
+    if number is None or not landings.is_revert(commit.message):
+        return number
+    return None if number in claimed_reverts(ctx, commit, is_ours) else number
+
+
+def claimed_reverts(ctx: Context, commit: Commit, is_ours: OwnName) -> set[int]:
+    """The PRs that a commit says it reverts."""
+    undone = filter(None, map(ctx.git.resolve, landings.reverted_commits(commit.message)))
+    numbers = (landings.pull_number(ctx.git.commit(sha).message, is_ours) for sha in undone)
+    return {*filter(None, numbers), *landings.reverted_numbers(commit.message, is_ours)}
+
+
+def _merged_commits(ctx: Context, pull: PullRequest, last: Commit) -> list[Commit]:
+    """GitHub names only the last commit of a rebase merge."""
+    if len(last.parents) != 1 or last.subject.endswith(f"(#{pull.number})"):
+        return [last]
+    if last.sha == pull.head:  # fast-forwarded, so only GitHub knows where the PR began
+        commits = [last]
+        for commit in ctx.git.log("--first-parent", f"-{_MOST_COMMITS_IN_PULL}", last.parents[0]):
+            if all(other.number != pull.number for other in ctx.hub.pulls_with_commit(commit.sha)):
+                break
+            commits.insert(0, commit)
+        return commits
+    head = ctx.mirror.pull_head(pull.number)
+    return (_copies(ctx, last.sha, ctx.git.log(head, f"^{last.sha}")) if head else []) or [last]
+
+
+def _rebased_from_fetched_head(ctx: Context, number: int, tip: str) -> list[Commit]:
+    """A rebase merge leaves no number in history, but a clone may have fetched the PR's own ref."""
+    head = ctx.git.resolve(f"refs/pull/{number}/head")
+    proposed = ctx.git.log("--no-merges", head, f"^{tip}") if head else []
+    if not proposed:
+        return []
+    later = ctx.git.log("--fixed-strings", f"--grep={proposed[0].subject}", tip, f"^{head}")
+    last = next((commit for commit in later if identity(commit) == identity(proposed[0])), None)
+    return _copies(ctx, last.sha, proposed) if last else []
+
+
+def _copies(ctx: Context, last: str, proposed: Sequence[Commit]) -> list[Commit]:
+    """The run of commits, ending at `last`, that a rebase made of the proposed ones."""
+    unmatched = Counter(map(identity, proposed))
+    commits: list[Commit] = []
+    for commit in ctx.git.log("--first-parent", f"-{len(proposed)}", last):
+        if not unmatched[identity(commit)]:
+            break
+        unmatched[identity(commit)] -= 1
+        commits.insert(0, commit)
+    return commits
+
+
+def identity(commit: Commit) -> tuple[object, ...]:
+    """What a rebase or a cherry-pick keeps."""
+    return commit.subject, commit.author, commit.authored

@@ -1,0 +1,1 @@
+"""What commit messages say, as pure functions."""

@@ -1,5 +1,0 @@
-"""Add a Python requirement to a file, written as its neighbours are. Pure: bytes in, bytes out."""
-
-from bot.pins.adding.editing import Added, add_requirement
-
-__all__ = ["Added", "add_requirement"]

@@ -1,0 +1,1 @@
+"""What is said about any PR that the bot opens."""

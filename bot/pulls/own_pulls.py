@@ -1,0 +1,44 @@
+"""What can be proved of a PR that the bot opened: who asked for it, and that nobody has added to it."""
+
+import re
+
+from bot.context import Context
+from bot.core.model import OWN_PREFIX
+from bot.forge.records import PullRequest
+from bot.git import Commit
+from bot.pulls.provenance import is_own, provenance
+from bot.pulls.pull_heads import fetch_head
+
+_REQUESTED_BY = re.compile(r"^Requested-by: (\S+)$", re.MULTILINE)
+
+
+def own_commits(ctx: Context, pull: PullRequest) -> list[Commit]:
+    """Oldest first."""
+    fetch_head(ctx, pull)
+    return ctx.git.log("--reverse", f"{ctx.tip(pull.base)}..{pull.head}")
+
+
+def is_untouched(ctx: Context, pull: PullRequest) -> bool:
+    """The bot's PR, just as its signed record says that it pushed it."""
+    known = provenance(ctx, pull)
+    if known is None or known.touched or known.head != pull.head:
+        return False
+    return all(commit.committer == ctx.committer for commit in own_commits(ctx, pull))
+
+
+def is_own_revert(ctx: Context, pull: PullRequest) -> bool:
+    return pull.branch.startswith(f"{OWN_PREFIX}revert-") and is_untouched(ctx, pull)
+
+
+def requesters(ctx: Context, pull: PullRequest) -> tuple[str, ...] | None:
+    """Nobody for a person's PR, and None where the record does not verify.
+
+    The commits are read too, since an older marker, which names fewer people, can be pasted back.
+    """
+    if not is_own(ctx, pull):
+        return ()
+    if (known := provenance(ctx, pull)) is None:
+        return None
+    commits = own_commits(ctx, pull)
+    named = [login for commit in commits for login in _REQUESTED_BY.findall(commit.message)[-1:]]
+    return (*known.requesters, *named)

@@ -1,0 +1,200 @@
+"""Turns a commit into one open PR, however often it is asked to and wherever the last attempt stopped."""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field, replace
+from functools import cache
+from typing import Any
+
+from bot.context import Context
+from bot.core import labels as label_rules
+from bot.core import markers
+from bot.core.errors import Moved, Refused, Rejected
+from bot.core.markdown import clip, paragraphs
+from bot.core.model import OWN_PREFIX, Change, Outcome, Role, Status
+from bot.forge.records import PullRequest
+from bot.git import Commit
+from bot.git.remote import PushDenied
+from bot.pulls import ciflow
+from bot.pulls.messages import actions
+from bot.pulls.messages import propose as say
+from bot.pulls.provenance import Provenance, provenance, store_provenance, unverified_provenance
+
+_LONGEST_TOPIC = 100
+
+
+@dataclass(frozen=True)
+class Slot:
+    """A branch of the bot's, as it stands. `commits` are those that its base lacks, newest first."""
+
+    branch: str
+    base: str
+    tip: str | None
+    pull: PullRequest | None
+    commits: list[Commit]
+    own_commit: Commit | None  # the newest that the bot made
+    touched: bool  # a person has pushed to it
+
+
+@dataclass(frozen=True)
+class Proposal:
+    """`commit` descends from the base's tip. `body` is called only if it is needed."""
+
+    commit: str
+    title: str
+    body: Callable[[], str]
+    labels: Sequence[str] = ()  # `labels.paths` adds to them
+    reviewers: Sequence[str] = ()
+    milestone: str | None = None
+    facts: dict[str, Any] = field(default_factory=dict)  # signed into the PR's provenance
+    notes: Sequence[str] = ()  # paragraphs for the reply
+    force: bool = False  # push even where the open PR makes the same change
+
+
+def base_suffix(ctx: Context, base: str) -> str:
+    return "" if base == ctx.default_branch else f"--{base}"
+
+
+def look(ctx: Context, topic: str, base: str) -> Slot:
+    """`topic` is `bump-nccl`, `revert-123` or the like."""
+    if len(topic) > _LONGEST_TOPIC:
+        topic = f"{topic[:_LONGEST_TOPIC].rstrip('.-')}-{hashlib.sha256(topic.encode()).hexdigest()[:8]}"
+    return look_at(ctx, OWN_PREFIX + topic + base_suffix(ctx, base), base)
+
+
+def look_at(ctx: Context, branch: str, base: str) -> Slot:
+    tip = ctx.git.branch(branch)
+    if tip is None:
+        return Slot(branch, base, None, None, [], None, touched=False)
+    pull = ctx.forge.open_pull_from(branch)
+    commits = ctx.git.log(f"{ctx.tip(base)}..{tip}")
+    own = [commit for commit in commits if commit.committer == ctx.committer]
+    record = unverified_provenance(pull) if pull else None
+    touched = len(own) < len(commits) or bool(record and record.touched)
+    if touched and pull is None and ctx.hosted:  # what a closed PR held stays safe under its own ref
+        touched = all(closed.head != tip for closed in ctx.hub.closed_pulls_from(branch))
+    return Slot(branch, base, tip, pull, commits, own[0] if own else None, touched)
+
+
+def commit_on(ctx: Context, base: str, tree: str, message: str) -> str:
+    return ctx.git.write_commit(tree, [ctx.tip(base)], message, ctx.committer, ctx.author)
+
+
+def propose(ctx: Context, slot: Slot, proposal: Proposal) -> Outcome:
+    """`done`, `unchanged` or, in a dry run, `planned`. Never overwrites a person's commits."""
+    proposal = replace(proposal, title=clip(proposal.title, 256), body=cache(proposal.body))
+    if slot.pull and slot.pull.base != slot.base:
+        raise Refused(say.retargeted(slot.pull, slot.base))
+    is_same = _makes_same_change(ctx, slot, proposal.commit) and (slot.touched or not proposal.force)
+    if slot.touched and not (is_same and slot.pull):
+        raise Refused(say.touched(slot.branch, slot.pull))
+    paths = [change.path for change in ctx.git.changes(ctx.tip(slot.base), proposal.commit)]
+    labels = label_rules.distinct([*proposal.labels, *label_rules.for_paths(ctx.config.labels.paths, paths)])
+    if is_same and slot.pull and (slot.touched or _is_finished(ctx, slot.pull, proposal)):
+        return _already_open(ctx, slot, slot.pull, proposal, labels)
+    head = slot.tip if is_same and slot.tip else proposal.commit
+    change = Change(slot.branch, slot.base, head, proposal.title, proposal.body(), tuple(labels))
+    if ctx.dry_run:
+        diff = None if ctx.request.origin == "terminal" else ctx.git.diff(ctx.tip(slot.base), proposal.commit)
+        return Outcome(
+            Status.PLANNED, paragraphs(say.planned(change, slot.pull, diff), *proposal.notes), (change,)
+        )
+    if head != slot.tip:
+        ctx.git.move(f"refs/heads/{slot.branch}", head, expected=slot.tip)
+    if not ctx.hosted:
+        return Outcome(Status.DONE, paragraphs(say.branched(change, slot.pull), *proposal.notes), (change,))
+    pull = slot.pull or ctx.hub.create_pull(slot.branch, slot.base, change.title, change.body)
+    change = replace(change, url=pull.url, number=pull.number)
+    return _done(change, _furnish(ctx, pull, change, proposal, is_new=slot.pull is None), proposal)
+
+
+def _done(change: Change, record: Provenance, proposal: Proposal) -> Outcome:
+    reply = paragraphs(say.opened(change, record.is_update), *record.notes, *proposal.notes)
+    return Outcome(Status.DONE, reply, (change,))
+
+
+def _makes_same_change(ctx: Context, slot: Slot, commit: str) -> bool:
+    """The base may have moved since. A branch that no longer merges cleanly is not the same."""
+    if slot.own_commit is None:
+        return False
+    made = ctx.git.commit(commit)
+    if made.subject != slot.own_commit.subject and not slot.touched:  # a re-land over a leftover branch
+        return False
+    base, tree = ctx.tip(slot.base), made.tree
+    fork_point = ctx.git.merge_base(base, slot.own_commit.sha)
+    if fork_point in (base, None):
+        return slot.own_commit.tree == tree
+    merge = ctx.git.merge(str(fork_point), base, slot.own_commit.sha)
+    return not merge.conflicts and merge.tree == tree
+
+
+def _is_finished(ctx: Context, pull: PullRequest, proposal: Proposal) -> bool:
+    """Provenance is written last, so it shows that nothing was left undone."""
+    record = unverified_provenance(pull)
+    is_current = record is not None and record.head == ctx.git.branch(pull.branch)
+    return not ctx.hosted or bool(record and is_current and proposal.facts.items() <= record.facts.items())
+
+
+def _already_open(
+    ctx: Context, slot: Slot, pull: PullRequest, proposal: Proposal, labels: list[str]
+) -> Outcome:
+    shown_labels = pull.labels if ctx.hosted else tuple(labels)
+    body = markers.without_markers(pull.body)
+    change = Change(
+        slot.branch, slot.base, slot.tip, pull.title, body, shown_labels, pull.url, pull.number or None
+    )
+    record = provenance(ctx, pull) if ctx.hosted else None
+    if record and record.job == ctx.request.id:  # this very job made it, then died before it could answer
+        return _done(change, record, proposal)
+    return Outcome(Status.UNCHANGED, say.already_open(change, slot.touched), (change,))
+
+
+def _furnish(
+    ctx: Context, pull: PullRequest, change: Change, proposal: Proposal, *, is_new: bool
+) -> Provenance:
+    """Labels, reviewers, milestone, tags and provenance."""
+    actor = ctx.request.actor
+    trusted = actor is None or ctx.role_of(actor) >= Role.WRITE
+    notes = []
+    if missing := label_rules.lacking(change.labels, pull.labels):
+        ctx.hub.add_labels(pull.number, missing)
+    reviewers = [name for name in dict.fromkeys(proposal.reviewers) if not ctx.is_bot(name)]
+    if asked := label_rules.lacking(reviewers, pull.reviewers):
+        notes += [say.reviewers_refused(name) for name in ctx.hub.request_reviews(pull.number, asked)]
+    if proposal.milestone and proposal.milestone != pull.milestone:
+        notes += _set_milestone(ctx, pull.number, proposal.milestone)
+    started = _start_ci(ctx, change, [*pull.labels, *missing], trusted, is_new)
+    notes += [actions.starts_no_ci()] if ctx.is_bot(actions.DEFAULT_LOGIN) else started
+    earlier = unverified_provenance(pull)
+    requesters = list(dict.fromkeys(filter(None, [*(earlier.requesters if earlier else []), actor])))
+    record = Provenance(str(change.commit), ctx.request.id, requesters, trusted, facts=proposal.facts)
+    record = replace(record, is_update=earlier is not None, notes=notes)
+    store_provenance(ctx, pull, record, change.title, change.body)
+    return record
+
+
+def _set_milestone(ctx: Context, number: int, title: str) -> list[str]:
+    for milestone in ctx.hub.milestones():
+        if milestone.title.removeprefix("v") == title:
+            with suppress(Rejected):
+                ctx.hub.set_milestone(number, milestone.number)
+                return []
+    return [say.no_milestone(title)]
+
+
+def _start_ci(ctx: Context, change: Change, labels: list[str], trusted: bool, is_new: bool) -> list[str]:
+    number, head = int(change.number or 0), str(change.commit)
+    wanted = ciflow.wanted_tags(ctx, number, labels) if ctx.config.ciflow.push_tags else []
+    if not wanted:
+        return []
+    if not trusted:
+        return [say.ci_needs_approval()]
+    try:
+        try:
+            ciflow.set_tags(ctx, wanted, head, {} if is_new else ciflow.existing_tags(ctx, number))
+        except Moved:  # the PR's own lane got there first
+            ciflow.set_tags(ctx, wanted, head, ciflow.existing_tags(ctx, number))
+    except PushDenied as denied:
+        return [str(denied)]
+    return [say.ci_started(wanted)]

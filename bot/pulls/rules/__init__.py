@@ -1,0 +1,1 @@
+"""Pure decisions about a PR that several features share."""

@@ -1,1 +1,0 @@
-"""All wording. Pure functions from facts to Markdown."""

@@ -1,0 +1,1 @@
+"""Commands that exist only in a terminal. One file a command, named after it."""

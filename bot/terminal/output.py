@@ -1,0 +1,66 @@
+"""Prints an outcome: as JSON, as plain text when piped, or in colour."""
+
+import json
+import re
+import sys
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import asdict
+
+import click
+
+from bot.core.markdown import code, codes, paragraphs
+from bot.core.model import Change, Outcome
+
+_COLOURS = {"+": "green", "-": "red", "@": "cyan"}
+_HEADERS = ("diff --git", "index ", "+++ ", "--- ")
+_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+
+
+def print_json(outcome: Outcome) -> None:
+    click.echo(json.dumps(asdict(outcome)))
+
+
+def print_text(outcome: Outcome, diffs: Mapping[str, str]) -> None:
+    """`diffs` is by commit. A request that did not succeed is reported on standard error."""
+    _print_markdown(outcome.message, to_errors=outcome.status.exit_code > 0)
+    for change in outcome.changes:
+        if change.commit in diffs:
+            click.echo()
+            if change.url is None:
+                _print_markdown(_pull_request(change) + "\n", to_errors=False)
+            for line in diffs[str(change.commit)].splitlines():
+                is_header = line.startswith(_HEADERS)
+                colour = None if is_header else _COLOURS.get(line[:1])
+                click.secho(_CONTROL.sub("", line), fg=colour, bold=is_header or None)
+
+
+def _pull_request(change: Change) -> str:
+    labels = f", labelled {codes(change.labels)}" if change.labels else ""
+    return paragraphs(
+        f"## {change.title}", f"{code(change.branch)} into {code(change.base)}{labels}", change.body
+    )
+
+
+def _print_markdown(text: str, *, to_errors: bool) -> None:
+    text = re.sub(r"<details><summary>(.*?)</summary>", r"\1:", text).replace("\n\n</details>", "")
+    if not (sys.stderr if to_errors else sys.stdout).isatty():
+        click.echo(text, err=to_errors)
+        return
+    from rich.console import Console  # slow to import, and a pipe needs none of it
+    from rich.markdown import Markdown
+
+    Console(stderr=to_errors).print(Markdown(text, inline_code_theme="ansi_dark", code_theme="ansi_dark"))
+
+
+@contextmanager
+def progress_display() -> Iterator[Callable[[str], None]]:
+    """A spinner on standard error, where that is a terminal."""
+    if not sys.stderr.isatty():
+        yield lambda _: None
+        return
+    from rich.console import Console
+    from rich.text import Text
+
+    with Console(stderr=True).status("Working") as status:
+        yield lambda doing: status.update(Text(doing))

@@ -1,0 +1,1 @@
+"""How versions are read and compared. Pure."""

@@ -1,0 +1,87 @@
+"""What a pin says, and whether two pins say the same."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from bot.versions import ordering
+
+
+@dataclass(frozen=True)
+class Value:
+    """A version, a commit or both. Pins know different parts of the truth, so every part is optional."""
+
+    version: str | None = None
+    tag: str | None = None
+    sha: str | None = None  # may be a prefix
+    series: bool = False  # `version` only starts one, as in `2.1.*` or `{major}.{minor}`
+    past_tag: bool = False  # `sha` comes after the tag of `version`
+
+    @classmethod
+    def of(cls, fields: Mapping[str, str]) -> "Value":
+        """From a match's placeholders."""
+        parts = [fields[part] for part in ("major", "minor", "patch") if part in fields and "major" in fields]
+        version = fields.get("version") or ".".join(parts) or None
+        series = version.endswith(".*") if "version" in fields and version else 0 < len(parts) < 3
+        sha = fields.get("sha") or fields.get("short_sha")
+        return cls(version and version.removesuffix(".*"), fields.get("tag"), sha and sha.lower(), series)
+
+    @property
+    def is_known(self) -> bool:
+        """False for a pin that holds only a checksum, or only a version's last part."""
+        return bool(self.version or self.tag or self.sha)
+
+    def __str__(self) -> str:
+        if self.version and self.past_tag:
+            return f"{self.version}+{str(self.sha)[:7]}"
+        text = self.version or self.tag or (self.sha or "unknown")[:7]
+        return text[:7] if re.fullmatch(r"[0-9a-f]{40}", text) else text  # an opaque pin may hold a SHA
+
+    def agrees_with(self, other: "Value") -> bool:
+        """No part that both know differs."""
+        if self.sha and other.sha and not (self.sha.startswith(other.sha) or other.sha.startswith(self.sha)):
+            return False
+        if self.tag and other.tag and self.tag != other.tag:
+            return False
+        if not self.version or not other.version:
+            return True
+        return ordering.same(self.version, other.version) or self._spans(other) or other._spans(self)
+
+    def is_same_as(self, other: "Value") -> bool:
+        """They agree, and not merely because neither knows what the other does."""
+        comparable = (self.version and other.version) or (self.sha and other.sha) or (self.tag and other.tag)
+        return bool(comparable) and self.agrees_with(other)
+
+    def _spans(self, other: "Value") -> bool:
+        return self.series and f"{other.version}.".startswith(f"{self.version}.")
+
+    def is_named(self, typed: str) -> bool:
+        """Whether a person who types this means this value."""
+        if self.sha and len(typed) >= 7 and (self.sha.startswith(typed) or typed.startswith(self.sha)):
+            return True
+        return typed == self.tag or bool(
+            self.version and ordering.same(self.version, typed.removesuffix(".*"))
+        )
+
+    def joined(self, other: "Value") -> "Value":
+        """All that two agreeing values know."""
+        exact = other if not self.version or (self.series and other.version) else self
+        sha = max(self.sha or "", other.sha or "", key=len) or None
+        return Value(exact.version, self.tag or other.tag, sha, exact.series, self.past_tag or other.past_tag)
+
+
+def distinct(values: Iterable[Value]) -> list[Value]:
+    """One value for each group that agrees, lowest first. More than one is drift."""
+    groups: list[Value] = []
+    for value in dict.fromkeys(values):
+        if value.is_known:
+            at = next((index for index, group in enumerate(groups) if group.agrees_with(value)), None)
+            if at is None:
+                groups.append(value)
+            else:
+                groups[at] = groups[at].joined(value)
+    return sorted(groups, key=lambda value: ordering.order(value.version or ""))
+
+
+def highest(values: Iterable[Value]) -> str | None:
+    return max((value.version for value in values if value.version), key=ordering.order, default=None)

@@ -1,1 +1,0 @@
-"""Steps that commands and listeners share."""

@@ -1,1 +1,0 @@
-"""Moving a dependency, or adding one."""

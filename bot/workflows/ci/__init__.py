@@ -1,1 +1,0 @@
-"""Sorting failures, running jobs again, and rebasing."""
