@@ -76,7 +76,7 @@ def _selected(pinned: Pinned, place: Place, move: Move, matches: Sequence[Match]
     if move.only_from:
         return [match for match in matches if _holds(pinned, match, move.only_from)]
     if not move.every and len(distinct(map(pinned.written, place.matches))) > 1:
-        raise Refused(say.ambiguous(place.pin.describe(), place.matches))
+        raise Refused(say.ambiguous(pins.describe(place.pin), place.matches))
     return list(matches)
 
 
@@ -135,7 +135,7 @@ def _require_others_unmoved(
             if place.path in changed and (pinned.name, place.variant) not in moving:
                 after = pins.find(place.pin, place.path, changed[place.path], opaque=pinned.opaque)
                 if [match.text for match in after] != [match.text for match in place.matches]:
-                    raise Refused(say.overlap(pinned.title(place.variant), place.pin.describe()))
+                    raise Refused(say.overlap(pinned.title(place.variant), pins.describe(place.pin)))
 
 
 def _entry(ctx: Context, place: Place, data: bytes) -> Entry:
@@ -161,7 +161,7 @@ def _idle_paths(pinned: Pinned, steps: Sequence[Step]) -> Iterator[str]:
         for pin in pinned.dependency.all_variants[variant].pins:
             for path in pin.paths:
                 if not globs.is_glob(path) and (pin, path) not in matched:
-                    yield say.idle_path(pin.describe(), path)
+                    yield say.idle_path(pins.describe(pin), path)
 
 
 def _leftovers(pinned: Pinned, steps: Sequence[Step], changed: Mapping[str, bytes]) -> Iterator[str]:

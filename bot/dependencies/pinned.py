@@ -156,4 +156,4 @@ def _places(
         return places
     hints = (pins.why_no_match(pin, path, data[path]) for path in files)
     hint = next(filter(None, hints), "") if files else "There is no such file in this commit."
-    raise Refused(f"{code(pin.describe())} matches nothing. {hint}".strip())
+    raise Refused(f"{code(pins.describe(pin))} matches nothing. {hint}".strip())

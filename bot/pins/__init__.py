@@ -3,7 +3,7 @@
 from bot.pins.checksums import stale_checksums
 from bot.pins.document import MAX_FILE_BYTES, lines
 from bot.pins.finding import find, why_no_match
-from bot.pins.parsing import PinConfigError, parse_pin
+from bot.pins.parsing import PinConfigError, describe, parse_pin
 from bot.pins.pin import Edit, Match, Pin
 from bot.pins.rewriting import new_text, rewrite
 from bot.pins.template import Template, render
@@ -15,6 +15,7 @@ __all__ = [
     "Pin",
     "PinConfigError",
     "Template",
+    "describe",
     "find",
     "lines",
     "new_text",

@@ -126,3 +126,17 @@ def _check_of(pin: Pin) -> None:
         raise PinConfigError("of", f"{code(pin.of)} is not a URL. Start it with `https://`.")
     elif unusable := sorted(Template(pin.of).placeholders & {"*", "sha256"}):
         raise PinConfigError("of", f"{code('{' + unusable[0] + '}')} cannot be used in `of`.")
+
+
+def describe(pin: Pin) -> str:
+    """Spells a pin as plain text, in the flow form of the configuration."""
+    kind = KINDS[pin.kind]
+    shown = [*pin.paths[:3], "..."] if len(pin.paths) > 3 else pin.paths
+    parts = [f"{pin.kind}: " + (shown[0] if len(shown) == 1 else f"[{', '.join(shown)}]")]
+    if kind.selector:
+        parts.append(f"{kind.selector}: {pin.selector}")
+    if pin.value != (kind.fixed_value or DEFAULT_VALUE):
+        parts.append(f'value: "{pin.value}"')
+    if pin.where:
+        parts.append(f'where: "{pin.where}"')
+    return "{" + ", ".join(parts) + "}"

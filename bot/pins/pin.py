@@ -28,21 +28,6 @@ class Pin:
     def placeholders(self) -> frozenset[str]:
         return self.template.placeholders
 
-    def describe(self) -> str:
-        """Plain text, in the flow form of the configuration."""
-        from bot.pins.kinds import KINDS  # the kinds import this module
-
-        kind = KINDS[self.kind]
-        shown = [*self.paths[:3], "..."] if len(self.paths) > 3 else self.paths
-        parts = [f"{self.kind}: " + (shown[0] if len(shown) == 1 else f"[{', '.join(shown)}]")]
-        if kind.selector:
-            parts.append(f"{kind.selector}: {self.selector}")
-        if self.value != (kind.fixed_value or DEFAULT_VALUE):
-            parts.append(f'value: "{self.value}"')
-        if self.where:
-            parts.append(f'where: "{self.where}"')
-        return "{" + ", ".join(parts) + "}"
-
 
 @dataclass(frozen=True)
 class Span:

@@ -9,6 +9,7 @@ from bot.core.markdown import code
 from bot.pins.document import Document, Splice
 from bot.pins.hashes import hash_options
 from bot.pins.kinds import KINDS
+from bot.pins.parsing import describe
 from bot.pins.pin import Edit, Match, Pin
 from bot.pins.template import with_derived
 
@@ -114,7 +115,7 @@ def _confirm(
                 "Quote the value there." if match.span.unquoted_in else "Check the value, or widen the pin."
             )
             raise Refused(
-                f"{code(text)} would not read back at {_place(match)} as {code(pin.describe())}. {advice}"
+                f"{code(text)} would not read back at {_place(match)} as {code(describe(pin))}. {advice}"
             )
 
 

@@ -3,7 +3,7 @@
 import pytest
 
 from bot.core import globs
-from bot.pins import PinConfigError, parse_pin
+from bot.pins import PinConfigError, describe, parse_pin
 
 
 @pytest.mark.parametrize(
@@ -48,9 +48,9 @@ def test_mistakes_name_their_key_and_cause(config, key, message):
 
 def test_a_pin_describes_itself_as_configured():
     pin = parse_pin({"image": ["./a", "b/*"], "name": "python", "value": "{version}-{*}"})
-    assert pin.describe() == '{image: [a, b/*], name: python, value: "{version}-{*}"}'
+    assert describe(pin) == '{image: [a, b/*], name: python, value: "{version}-{*}"}'
     assert pin.placeholders == {"version", "*"}
-    assert parse_pin({"submodule": "lib/a/"}).describe() == "{submodule: lib/a}"
+    assert describe(parse_pin({"submodule": "lib/a/"})) == "{submodule: lib/a}"
 
 
 @pytest.mark.parametrize(
