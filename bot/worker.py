@@ -19,9 +19,9 @@ from bot.features import listener_registry
 from bot.intake.sweep import Sweeper
 from bot.jobs.clock import Clock
 from bot.jobs.database import Database
-from bot.jobs.history import History
+from bot.jobs.history import JobHistory
 from bot.jobs.queue import JobQueue
-from bot.jobs.runner import Runner
+from bot.jobs.runner import JobRunner
 from bot.jobs.timing import Timing
 from bot.wiring import build_services
 
@@ -44,7 +44,7 @@ class Worker:
         config, timing = self._services.operator, Timing.from_environment()
         self._queue.database.set_up()
         self._sweeper = Sweeper(self._services, self._queue.database)
-        self._runner = Runner(self._queue, self._handle, timing)
+        self._runner = JobRunner(self._queue, self._handle, timing)
         self._clock = Clock(
             self._queue,
             config.repositories,
@@ -100,7 +100,7 @@ class Worker:
             partial(git.prune_mirrors, self._data_dir, _KEEP_CACHES),
             partial(prune_history, self._data_dir, _KEEP_CACHES),
             partial(self._queue.prune, _KEEP_JOBS),
-            partial(History(self._queue.database).prune, _KEEP_JOBS),
+            partial(JobHistory(self._queue.database).prune, _KEEP_JOBS),
         )
         while True:
             for chore in chores:

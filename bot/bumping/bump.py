@@ -1,4 +1,4 @@
-"""From wishes to a bump PR, in two halves: `plan` writes no ref, and `propose_bump` opens the PR."""
+"""Makes a bump PR in two halves: `plan` writes no ref, and `propose_bump` opens the PR."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,7 +22,7 @@ from bot.dependencies.pin_history import rollback
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.regenerate import regenerate
 from bot.dependencies.resolve import resolve, variants_for
-from bot.dependencies.rules.moves import Edits, Move, Wish, moves_in
+from bot.dependencies.rules.moves import BumpRequest, Edits, Move, moves_in
 from bot.pulls import propose
 from bot.pulls.messages.propose import attribution
 from bot.versions.values import Value, distinct
@@ -34,7 +34,7 @@ _PIN_BRANCHES = tuple(f"{OWN_PREFIX}{kind}-" for kind in ("bump", "revert", "che
 class Plan:
     """`edits.steps` is empty when there is nothing to change."""
 
-    slot: propose.Slot
+    bot_branch: propose.BotBranch
     read: Mapping[str, Pinned]
     moves: Sequence[Move]
     edits: Edits
@@ -42,7 +42,7 @@ class Plan:
 
 
 @dataclass(frozen=True)
-class Extras:
+class PullExtras:
     """What a caller adds to the PR. Paragraphs are Markdown."""
 
     reason: str | None = None
@@ -54,50 +54,70 @@ class Extras:
     notes: Sequence[str] = ()  # for the reply
 
 
-def plan(ctx: Context, base: str, wishes: Sequence[Wish]) -> Plan:
+def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest]) -> Plan:
     """What a person asked for, added to whatever other variants the open PR already moves."""
     dependencies = ctx.config_on(base).dependencies
-    read = read_pins(ctx, ctx.tip(base), {wish.name: dependencies[wish.name] for wish in wishes})
+    read = read_pins(
+        ctx,
+        ctx.tip(base),
+        {bump_request.name: dependencies[bump_request.name] for bump_request in bump_requests},
+    )
     moves: list[Move] = []
     skipped: dict[str, list[tuple[Value, str]]] = {name: [] for name in read}
     asked: set[tuple[str, str]] = set()
-    for wish in wishes:
-        pinned = read[wish.name]
-        variants = variants_for(pinned, wish.variants)
+    for bump_request in bump_requests:
+        pinned = read[bump_request.name]
+        variants = variants_for(pinned, bump_request.variants)
         pinned.require_sound(variants)
-        asked |= {(wish.name, variant) for variant in variants}
-        for variant, target in _targets(ctx, base, pinned, wish, variants, skipped[wish.name]):
+        asked |= {(bump_request.name, variant) for variant in variants}
+        for variant, target in _targets(
+            ctx, base, pinned, bump_request, variants, skipped[bump_request.name]
+        ):
             moves.append(
-                Move(wish.name, variant, target, wish.only_from, wish.every, bool(wish.version or wish.ref))
+                Move(
+                    bump_request.name,
+                    variant,
+                    target,
+                    bump_request.only_from,
+                    bump_request.every,
+                    bool(bump_request.version or bump_request.ref),
+                )
             )
-    slot = propose.look(ctx, "bump-" + "-".join(sorted(read)), base)
-    asked_for = plan_moves(ctx, slot, read, moves)
-    earlier = moves_in(slot.own_commit.message) if slot.pull and slot.own_commit else []
-    if slot.pull and any(
+    bot_branch = propose.find_bot_branch(ctx, "bump-" + "-".join(sorted(read)), base)
+    asked_for = plan_moves(ctx, bot_branch, read, moves)
+    earlier = moves_in(bot_branch.own_commit.message) if bot_branch.pull and bot_branch.own_commit else []
+    if bot_branch.pull and any(
         move.name not in read for move in earlier
     ):  # `a` and `b` share a branch name with `a-b`
-        raise Refused(say.in_another_pull(earlier[0].name, slot.pull))
+        raise Refused(say.in_another_pull(earlier[0].name, bot_branch.pull))
     kept = [
         move
         for move in earlier
         if (move.name, move.variant) not in asked and move.variant in read[move.name].unfrozen
     ]
     whole = (
-        plan_moves(ctx, slot, read, _in_order(read, [*kept, *moves]))
+        plan_moves(ctx, bot_branch, read, _in_order(read, [*kept, *moves]))
         if kept and asked_for.edits.steps
         else asked_for
     )
     whole.skipped = skipped
     if whole.edits.steps:
-        whole.edits.warnings += [doubt for wish in wishes for doubt in _doubts(ctx, whole, wish)]
+        whole.edits.warnings += [
+            doubt for bump_request in bump_requests for doubt in _doubts(ctx, whole, bump_request)
+        ]
     return whole
 
 
 def _targets(
-    ctx: Context, base: str, pinned: Pinned, wish: Wish, variants: list[str], skipped: list[tuple[Value, str]]
+    ctx: Context,
+    base: str,
+    pinned: Pinned,
+    bump_request: BumpRequest,
+    variants: list[str],
+    skipped: list[tuple[Value, str]],
 ) -> Iterator[tuple[str, Value]]:
-    if wish.version or wish.ref:
-        target = resolve(ctx, pinned, wish)
+    if bump_request.version or bump_request.ref:
+        target = resolve(ctx, pinned, bump_request)
         yield from ((variant, target) for variant in variants)
         return
     for choice in choose(ctx, base, pinned, variants, active_holds(ctx)):
@@ -106,41 +126,45 @@ def _targets(
             yield from ((variant, choice.target) for variant in choice.variants)
 
 
-def _doubts(ctx: Context, planned: Plan, wish: Wish) -> Iterator[str]:
+def _doubts(ctx: Context, planned: Plan, bump_request: BumpRequest) -> Iterator[str]:
     """Where the result may not be what the person had in mind."""
-    pinned = planned.read[wish.name]
-    moves = [move for move in planned.moves if move.name == wish.name]
-    if not (wish.version or wish.ref) and ctx.git.is_shallow():
+    pinned = planned.read[bump_request.name]
+    moves = [move for move in planned.moves if move.name == bump_request.name]
+    if not (bump_request.version or bump_request.ref) and ctx.git.is_shallow():
         yield say.too_shallow_for_rollbacks()
-    if not wish.ref:
+    if not bump_request.ref:
         return
-    target = next(move.target for move in moves if move.variant in variants_for(pinned, wish.variants))
+    target = next(
+        move.target for move in moves if move.variant in variants_for(pinned, bump_request.variants)
+    )
     places = [place for move in moves for place in pinned.places_of(move.variant)]
     if not any(place.pin.placeholders & {"sha", "short_sha", "tag"} for place in places):
-        yield say.ref_not_pinned(wish.name, wish.ref)
-    elif pinned.upstream and wish.version and target.past_tag:
+        yield say.ref_not_pinned(bump_request.name, bump_request.ref)
+    elif pinned.upstream and bump_request.version and target.past_tag:
         release = pinned.upstream.find(str(target.version))
         if release and not pinned.upstream.is_ancestor(str(release.sha), str(target.sha)):
-            yield say.ref_lacks_tag(wish.ref, str(release.tag))
+            yield say.ref_lacks_tag(bump_request.ref, str(release.tag))
 
 
 def _in_order(read: Mapping[str, Pinned], moves: list[Move]) -> list[Move]:
     return sorted(moves, key=lambda move: (move.name, read[move.name].unfrozen.index(move.variant)))
 
 
-def plan_moves(ctx: Context, slot: propose.Slot, read: Mapping[str, Pinned], moves: Sequence[Move]) -> Plan:
+def plan_moves(
+    ctx: Context, bot_branch: propose.BotBranch, read: Mapping[str, Pinned], moves: Sequence[Move]
+) -> Plan:
     """Verifies exactly these moves and edits the pins. `read` is the pins at the base's tip."""
     verified = []
     for name, pinned in read.items():
         ours = [move for move in moves if move.name == name]
         if not all(_is_there(pinned, move) for move in ours):
-            verified += vetting.require_existing(ctx, slot.base, pinned, ours)
-    edits = edit_pins(ctx, ctx.tip(slot.base), read, moves)
+            verified += vetting.require_existing(ctx, bot_branch.base, pinned, ours)
+    edits = edit_pins(ctx, ctx.tip(bot_branch.base), read, moves)
     edits.verified += verified
     holds = active_holds(ctx) if edits.steps else []
     for step in edits.steps:
         vetting.require_permitted(ctx, read[step.move.name], step.move.target, holds)
-    return Plan(slot, read, moves, edits)
+    return Plan(bot_branch, read, moves, edits)
 
 
 def _is_there(pinned: Pinned, move: Move) -> bool:
@@ -152,29 +176,29 @@ def _is_there(pinned: Pinned, move: Move) -> bool:
     )
 
 
-def propose_bump(ctx: Context, planned: Plan, extras: Extras) -> Outcome:
-    slot, edits = planned.slot, planned.edits
+def propose_bump(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
+    bot_branch, edits = planned.bot_branch, planned.edits
     if not edits.steps:
         return Outcome(Status.UNCHANGED, _nothing_to_do(planned))
     names = list(dict.fromkeys(step.move.name for step in edits.steps))
-    require_no_other_pull(ctx, slot, names)
-    tree = regenerate(ctx, slot.base, edits.tree, names)
+    require_no_other_pull(ctx, bot_branch, names)
+    tree = regenerate(ctx, bot_branch.base, edits.tree, names)
     require_fresh_checksums(ctx, planned.read, edits, tree)
     relands = _relands(ctx, planned)
     title = bump_pull.title(
-        edits.steps, slot.base if slot.base != ctx.default_branch else None, bool(relands)
+        edits.steps, bot_branch.base if bot_branch.base != ctx.default_branch else None, bool(relands)
     )
     message = bump_pull.commit_message(title, edits.steps, ctx.request.actor, extras.reason)
     dependencies = [planned.read[name].dependency for name in names]
     labels = [
         label for each in dependencies for label in (*each.labels, *(CIFLOW + flow for flow in each.ciflow))
     ]
-    was_chosen = slot.own_commit is not None and any(
-        move.chosen for move in moves_in(slot.own_commit.message)
+    was_chosen = bot_branch.own_commit is not None and any(
+        move.chosen for move in moves_in(bot_branch.own_commit.message)
     )
     skipped = say.passed_over(skip for skips in planned.skipped.values() for skip in skips)
     proposal = propose.Proposal(
-        commit=propose.commit_on(ctx, slot.base, tree, message),
+        commit=propose.commit_on(ctx, bot_branch.base, tree, message),
         title=title,
         body=lambda: _description(ctx, planned, tree, [*relands, *extras.opening, skipped], extras.reason),
         labels=[*ctx.config.labels.bump, *labels, *extras.labels],
@@ -184,7 +208,7 @@ def propose_bump(ctx: Context, planned: Plan, extras: Extras) -> Outcome:
         notes=[*extras.notes, skipped, *list(dict.fromkeys(edits.warnings))[:5]],
         force=not was_chosen and any(step.move.chosen for step in edits.steps),
     )
-    return propose.propose(ctx, slot, proposal)
+    return propose.propose(ctx, bot_branch, proposal)
 
 
 def _nothing_to_do(planned: Plan) -> str:
@@ -195,20 +219,20 @@ def _nothing_to_do(planned: Plan) -> str:
             targets or [value for variant in pinned.unfrozen for value in pinned.values(variant)]
         )
         lines.append(say.already_at(name, values, planned.skipped.get(name, [])))
-    still_open = f"I left {reference(planned.slot.pull)} as it is." if planned.slot.pull else None
+    still_open = f"I left {reference(planned.bot_branch.pull)} as it is." if planned.bot_branch.pull else None
     return paragraphs(*lines, still_open)
 
 
-def require_no_other_pull(ctx: Context, slot: propose.Slot, names: Sequence[str]) -> None:
-    suffix = propose.base_suffix(ctx, slot.base)
+def require_no_other_pull(ctx: Context, bot_branch: propose.BotBranch, names: Sequence[str]) -> None:
+    suffix = propose.base_suffix(ctx, bot_branch.base)
     others = {
         branch: tip
         for branch, tip in ctx.git.branches(OWN_PREFIX).items()
-        if branch != slot.branch and branch.startswith(_PIN_BRANCHES)
+        if branch != bot_branch.branch and branch.startswith(_PIN_BRANCHES)
         if (branch.endswith(suffix) if suffix else "--" not in branch)
     }
     moved = re.compile(rf"^Relbot-(?:Bump|Revert): ({'|'.join(map(re.escape, names))})(?!\S)", re.MULTILINE)
-    for commit in ctx.git.log(*others.values(), f"^{ctx.tip(slot.base)}") if others else ():
+    for commit in ctx.git.log(*others.values(), f"^{ctx.tip(bot_branch.base)}") if others else ():
         if found := moved.search(commit.message):
             for branch, tip in others.items():
                 if ctx.git.is_ancestor(commit.sha, tip) and (pull := ctx.forge.open_pull_from(branch)):
@@ -221,7 +245,9 @@ def _relands(ctx: Context, planned: Plan) -> list[str]:
     for step in planned.edits.steps:
         move = step.move
         if move.chosen and (
-            undone := rollback(ctx, planned.slot.base, planned.read[move.name], [move.variant], move.target)
+            undone := rollback(
+                ctx, planned.bot_branch.base, planned.read[move.name], [move.variant], move.target
+            )
         ):
             relands.append(bump_pull.reland(move.name, move.target, undone))
     return list(dict.fromkeys(relands))
@@ -234,7 +260,7 @@ def _description(ctx: Context, planned: Plan, tree: str, opening: Sequence[str],
     files = (
         edits.files
         if tree == edits.tree
-        else [each.path for each in ctx.git.changes(ctx.tip(planned.slot.base), tree)]
+        else [each.path for each in ctx.git.changes(ctx.tip(planned.bot_branch.base), tree)]
     )
     frozen = [
         f"{code(pinned.title(name))} stays frozen: {plain(variant.frozen)}"

@@ -20,7 +20,7 @@ from bot.core.markdown import (
     series,
     table,
 )
-from bot.dependencies.rules.moves import Edits, Step, trailers
+from bot.dependencies.rules.moves import AppliedMove, Edits, trailers
 from bot.dependencies.rules.rollbacks import Transition
 from bot.versions import ordering
 from bot.versions.values import Value, distinct
@@ -30,7 +30,7 @@ _MOST_COMMITS = 30
 _ROOM_FOR_NOTES = 16_000
 
 
-class Diffstat(Protocol):
+class HasDiffstat(Protocol):
     @property
     def files(self) -> int: ...
     @property
@@ -46,23 +46,23 @@ class UpstreamNotes:
     new: Value
     compare_url: str | None = None
     release_url: str | None = None
-    diffstat: Diffstat | None = None
+    diffstat: HasDiffstat | None = None
     commits: list[tuple[str, str]] = field(default_factory=list)  # SHA and subject
     release_notes: str | None = None
     failure: str | None = None
 
 
-def diffstat(stat: Diffstat) -> str:
+def diffstat(stat: HasDiffstat) -> str:
     return f"{count(stat.files, 'file')}, +{stat.added:,} −{stat.removed:,}"
 
 
-def _is_downgrade(step: Step) -> bool:
+def _is_downgrade(step: AppliedMove) -> bool:
     new = step.move.target.version or ""
     changed = [old for old in step.old if not old.agrees_with(step.move.target)]
     return bool(changed) and all(ordering.is_lower(new, old.version or "") for old in changed)
 
 
-def title(steps: Sequence[Step], base: str | None, is_reland: bool) -> str:
+def title(steps: Sequence[AppliedMove], base: str | None, is_reland: bool) -> str:
     """`base` is given off the default branch. PyTorch's merge rules need the word "submodule"."""
     names = list(dict.fromkeys(step.move.name for step in steps))
     verb = "Downgrade" if all(map(_is_downgrade, steps)) else "Bump"
@@ -76,7 +76,7 @@ def title(steps: Sequence[Step], base: str | None, is_reland: bool) -> str:
     return f"{f'[{base}] ' if base else ''}{'Reland: ' if is_reland else ''}{verb} {what}"
 
 
-def _phrase(steps: Sequence[Step], verb: str, names: Sequence[str]) -> str:
+def _phrase(steps: Sequence[AppliedMove], verb: str, names: Sequence[str]) -> str:
     old = distinct(value for step in steps for value in step.old)
     new = list(dict.fromkeys(str(step.move.target) for step in steps))
     shows_old = len(names) == len(old) == len(new) == 1 and str(old[0]) != new[0]
@@ -91,7 +91,7 @@ def _phrase(steps: Sequence[Step], verb: str, names: Sequence[str]) -> str:
     )
 
 
-def commit_message(subject: str, steps: Sequence[Step], actor: str | None, reason: str | None) -> str:
+def commit_message(subject: str, steps: Sequence[AppliedMove], actor: str | None, reason: str | None) -> str:
     moved = (
         f"{_label(step)}: {', '.join(map(str, step.old)) or 'unknown'} -> {step.move.target}"
         for step in steps
@@ -104,7 +104,7 @@ def commit_message(subject: str, steps: Sequence[Step], actor: str | None, reaso
     )
 
 
-def _label(step: Step) -> str:
+def _label(step: AppliedMove) -> str:
     return step.move.name + ("" if step.move.variant == "default" else f" ({step.move.variant})")
 
 

@@ -27,14 +27,14 @@ class _Unreadable(Exception):
 
 
 @dataclass
-class Document:
+class ConfigDocument:
     content: object = None
     lines: dict[KeyPath, int] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
     _nodes: int = 0
 
     @classmethod
-    def read(cls, data: bytes) -> "Document":
+    def read(cls, data: bytes) -> "ConfigDocument":
         document = cls()
         try:
             root = _compose(_decode(data))

@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from bot.config.base import KeyMistake, Section, unknown_key
 from bot.config.dependencies import SourceConfig
-from bot.config.document import Document, KeyPath, Mistake
+from bot.config.document import ConfigDocument, KeyPath, Mistake
 from bot.config.schema import Config
 from bot.core.errors import Invalid
 from bot.core.markdown import bullets, code, count
@@ -33,7 +33,7 @@ _EXPECTED = {
 def load_file(path: Path, *, may_run: bool = True) -> Config:
     """The operator's file. A clone's own file counts as that, except that it may not supply `run`."""
     try:
-        document = Document.read(path.read_bytes())
+        document = ConfigDocument.read(path.read_bytes())
     except OSError as error:
         raise Invalid(f"Cannot read the configuration {code(path)}: {error.strerror}.") from None
     config = _validated(document, str(path))
@@ -46,7 +46,7 @@ def load_file(path: Path, *, may_run: bool = True) -> Config:
 @lru_cache(maxsize=64)
 def load_repo_config(data: bytes, *, trusted: bool = False) -> Config:
     """A repository's own file. Unless trusted, it may not set what is the operator's alone."""
-    document = Document.read(data)
+    document = ConfigDocument.read(data)
     config = _validated(document, REPO_CONFIG)
     if not trusted and (mistakes := [document.mistake(*found) for found in _overreach(config)]):
         raise Invalid(report(REPO_CONFIG, mistakes))
@@ -63,7 +63,7 @@ def describe(file: str, mistake: Mistake) -> str:
     return f"{code(f'{file}:{mistake.line}')}{key}: {mistake.message}"
 
 
-def _validated(document: Document, file: str) -> Config:
+def _validated(document: ConfigDocument, file: str) -> Config:
     mistakes = document.mistakes
     try:
         config = Config.model_validate({} if document.content is None else document.content)
@@ -80,7 +80,7 @@ def _is_echo(error: ErrorDetails) -> bool:
     return error["type"] == "too_short" and bool(error["input"])
 
 
-def _explain(error: ErrorDetails, document: Document) -> tuple[KeyPath, str]:
+def _explain(error: ErrorDetails, document: ConfigDocument) -> tuple[KeyPath, str]:
     cause = error.get("ctx", {}).get("error")
     key = _as_written((*error["loc"], *(cause.path if isinstance(cause, KeyMistake) else ())), document)
     if error["type"] == "extra_forbidden":
@@ -92,7 +92,7 @@ def _explain(error: ErrorDetails, document: Document) -> tuple[KeyPath, str]:
     return key, str(cause) if isinstance(cause, ValueError) else error["msg"].lower()
 
 
-def _as_written(key: KeyPath, document: Document) -> KeyPath:
+def _as_written(key: KeyPath, document: ConfigDocument) -> KeyPath:
     """Drops the index of a lone value that stands for a list of one."""
     written: KeyPath = ()
     for part in key:

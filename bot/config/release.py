@@ -8,7 +8,15 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, PlainValidator, field_validator
 
 from bot.config.base import KeyMistake, Label, OneOrMany, Section, shaped
-from bot.versions.releases import Category, Limit, Policy, ReleaseVersion, Rule, Series, parse_release
+from bot.versions.releases import (
+    Category,
+    DiffLimit,
+    ReleasePolicy,
+    ReleaseRule,
+    ReleaseVersion,
+    Series,
+    parse_release,
+)
 
 Ruling = Literal["pass", "review", "fail"]
 
@@ -79,7 +87,7 @@ class ReleaseConfig(Section):
     size: SizeLimit = Field(default_factory=SizeLimit)
     upstream_size: SizeLimit = Field(default_factory=SizeLimit)
     steps: Steps = Field(default_factory=Steps)
-    rules: dict[Rule, Ruling] = {}
+    rules: dict[ReleaseRule, Ruling] = {}
     managers: OneOrMany[Annotated[str, AfterValidator(lambda name: name.removeprefix("@"))]] = ()
     labels: OneOrMany[Label] = ()
     manager_labels: OneOrMany[Label] = ("release: manager call",)
@@ -117,13 +125,13 @@ class ReleaseConfig(Section):
             return moment
         return moment.replace(tzinfo=ZoneInfo(self.timezone) if self.timezone else UTC)
 
-    def policy_for(self, version: ReleaseVersion) -> Policy:
+    def policy_for(self, version: ReleaseVersion) -> ReleasePolicy:
         steps = self.steps
         minor, major = (steps.minor, steps.major) if version.patch else (steps.first_minor, steps.first_major)
-        return Policy(
-            leaps={"minor": minor, "major": major},
-            size=Limit(self.size.files, self.size.lines),
-            upstream_size=Limit(self.upstream_size.files, self.upstream_size.lines),
+        return ReleasePolicy(
+            version_steps={"minor": minor, "major": major},
+            size=DiffLimit(self.size.files, self.size.lines),
+            upstream_size=DiffLimit(self.upstream_size.files, self.upstream_size.lines),
             needs_issue=self.needs_issue,
             instead=self.rules,
         )

@@ -63,7 +63,7 @@ class Ciflow(Section):
     push_tags: bool = True
 
 
-class Revert(Section):
+class RevertSettings(Section):
     classes: OneOrMany[Name] = ("nosignal", "ignoredsignal", "landrace", "ghfirst", "weird")
 
 
@@ -76,7 +76,7 @@ def _words(given: object) -> object:
 Words = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_words)]
 
 
-class Run(Section):
+class RunSettings(Section):
     sandbox: tuple[str, ...] | None = None
     commands: dict[Name, tuple[Words, ...]] = {}
     timeout_seconds: float = Field(default=600, gt=0)
@@ -95,12 +95,12 @@ class Config(Section):
     groups: dict[Name, Annotated[tuple[Name, ...], Field(min_length=1)]] = {}
     max_open_prs: int = Field(default=10, ge=0)
     dashboard: bool = True
-    revert: Revert = Field(default_factory=Revert)
+    revert: RevertSettings = Field(default_factory=RevertSettings)
     release: ReleaseConfig = Field(default_factory=ReleaseConfig)
     stable_branch: BranchName | None = None
     ci: CiConfig = Field(default_factory=CiConfig)
     merge: MergeConfig = Field(default_factory=MergeConfig)
-    run: Run = Field(default_factory=Run)
+    run: RunSettings = Field(default_factory=RunSettings)
     dry_run: Switch = ()
     paused: Switch = ()
 

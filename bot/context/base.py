@@ -14,7 +14,7 @@ from bot.core.markdown import code, suggestion
 from bot.core.markers import Signer
 from bot.core.model import Event, Job, Person, Queue, Request, Role
 from bot.core.once import Once
-from bot.forge.protocol import Forge, Hub
+from bot.forge.protocol import Forge, HostedForge
 from bot.forge.records import PullRequest
 from bot.git import Mirror, Repository
 from bot.sources.catalogue import Catalogue
@@ -71,7 +71,7 @@ class Context(ABC):
         """The name and contents of the file that declares the dependencies."""
 
     @property
-    def hub(self) -> Hub:
+    def hub(self) -> HostedForge:
         raise self._needs_github()
 
     @property

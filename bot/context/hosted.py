@@ -14,7 +14,7 @@ from bot.core.errors import Invalid
 from bot.core.markers import Signer
 from bot.core.model import Queue, Request, WriteGate
 from bot.core.settings import Settings
-from bot.forge.protocol import Hub
+from bot.forge.protocol import HostedForge
 from bot.git import Mirror
 from bot.git.remote import Remote
 from bot.sources.catalogue import Catalogue
@@ -26,7 +26,7 @@ class Services:
 
     settings: Settings
     operator: Config
-    open_hub: Callable[[str, WriteGate], Hub]
+    open_forge: Callable[[str, WriteGate], HostedForge]
     queue: Queue | None = None
     now: Callable[[], datetime] = utc_now
     progress: Callable[[str], None] = lambda _: None
@@ -63,17 +63,17 @@ class HostedContext(Context):
         self.data_dir = services.settings.data_dir
         self.queue = services.queue
         self.now = services.now
-        self._hub = services.open_hub(repo, self.gate)
+        self._hub = services.open_forge(repo, self.gate)
 
     def __exit__(self, *_: object) -> None:
         self._hub.close()
 
     @property
-    def forge(self) -> Hub:
+    def forge(self) -> HostedForge:
         return self._hub
 
     @property
-    def hub(self) -> Hub:
+    def hub(self) -> HostedForge:
         return self._hub
 
     @property

@@ -11,9 +11,9 @@ from bot.core import globs
 from bot.core.errors import Failed, Refused
 from bot.dependencies.availability import checksums, placeholders
 from bot.dependencies.messages import bump as say
-from bot.dependencies.pinned import Pinned, Place
-from bot.dependencies.rules.moves import Edits, Move, Step
-from bot.git import Entry
+from bot.dependencies.pinned import Pinned, PinnedFile
+from bot.dependencies.rules.moves import AppliedMove, Edits, Move
+from bot.git import TreeEntry
 from bot.git.objects import GITLINK
 from bot.pins import Match
 from bot.versions import ordering
@@ -44,9 +44,11 @@ def edit_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], moves: Sequen
     return edits
 
 
-def _apply(ctx: Context, pinned: Pinned, move: Move, contents: dict[str, bytes], edits: Edits) -> Step | None:
+def _apply(
+    ctx: Context, pinned: Pinned, move: Move, contents: dict[str, bytes], edits: Edits
+) -> AppliedMove | None:
     held: dict[str, list[Value]] = defaultdict(list)
-    moved: list[Place] = []
+    moved: list[PinnedFile] = []
     for place in pinned.places_of(move.variant):
         before = contents.get(place.path, place.data)
         if "tag" in place.pin.placeholders and move.target.sha and not move.target.tag:
@@ -62,7 +64,7 @@ def _apply(ctx: Context, pinned: Pinned, move: Move, contents: dict[str, bytes],
     }
     old = tuple(distinct(value for values in by_file.values() for value in values))
     drift = {path: values for path, values in by_file.items() if values} if len(old) > 1 else {}
-    return Step(move, old, drift, submodule=any(place.entry.mode == GITLINK for place in moved))
+    return AppliedMove(move, old, drift, submodule=any(place.entry.mode == GITLINK for place in moved))
 
 
 def _named(pinned: Pinned, value: Value) -> Value:
@@ -72,7 +74,7 @@ def _named(pinned: Pinned, value: Value) -> Value:
     return value
 
 
-def _selected(pinned: Pinned, place: Place, move: Move, matches: Sequence[Match]) -> list[Match]:
+def _selected(pinned: Pinned, place: PinnedFile, move: Move, matches: Sequence[Match]) -> list[Match]:
     if move.only_from:
         return [match for match in matches if _holds(pinned, match, move.only_from)]
     if not move.every and len(distinct(map(pinned.written, place.matches))) > 1:
@@ -85,7 +87,9 @@ def _holds(pinned: Pinned, match: Match, typed: str) -> bool:
     return not value.is_known or value.is_named(typed) or _named(pinned, value).is_named(typed)
 
 
-def _rewritten(ctx: Context, pinned: Pinned, place: Place, move: Move, data: bytes, edits: Edits) -> bytes:
+def _rewritten(
+    ctx: Context, pinned: Pinned, place: PinnedFile, move: Move, data: bytes, edits: Edits
+) -> bytes:
     def find() -> list[Match]:
         """Again after each edit, since offsets shift."""
         same = data is place.data
@@ -138,8 +142,10 @@ def _require_others_unmoved(
                     raise Refused(say.overlap(pinned.title(place.variant), pins.describe(place.pin)))
 
 
-def _entry(ctx: Context, place: Place, data: bytes) -> Entry:
-    return Entry(place.entry.mode, data.decode() if place.entry.mode == GITLINK else ctx.git.write_blob(data))
+def _entry(ctx: Context, place: PinnedFile, data: bytes) -> TreeEntry:
+    return TreeEntry(
+        place.entry.mode, data.decode() if place.entry.mode == GITLINK else ctx.git.write_blob(data)
+    )
 
 
 def require_fresh_checksums(ctx: Context, read: Mapping[str, Pinned], edits: Edits, tree: str) -> None:
@@ -154,7 +160,7 @@ def require_fresh_checksums(ctx: Context, read: Mapping[str, Pinned], edits: Edi
             raise Refused(say.stale_checksum(path, lines))
 
 
-def _idle_paths(pinned: Pinned, steps: Sequence[Step]) -> Iterator[str]:
+def _idle_paths(pinned: Pinned, steps: Sequence[AppliedMove]) -> Iterator[str]:
     """A pin is sound if any of its files matches, which would hide a typo in its list of paths."""
     for variant in (step.move.variant for step in steps if step.move.name == pinned.name):
         matched = {(place.pin, place.path) for place in pinned.places_of(variant)}
@@ -164,7 +170,7 @@ def _idle_paths(pinned: Pinned, steps: Sequence[Step]) -> Iterator[str]:
                     yield say.idle_path(pins.describe(pin), path)
 
 
-def _leftovers(pinned: Pinned, steps: Sequence[Step], changed: Mapping[str, bytes]) -> Iterator[str]:
+def _leftovers(pinned: Pinned, steps: Sequence[AppliedMove], changed: Mapping[str, bytes]) -> Iterator[str]:
     """Lines that still hold an old version beside the dependency's name, though no pin claims them."""
     gone = {
         text

@@ -9,7 +9,7 @@ import yaml
 from bot.context import Context
 from bot.core.errors import Failed, Moved, Outage
 from bot.dependencies.rules.holds import Hold
-from bot.git import Entry
+from bot.git import TreeEntry
 from bot.git.objects import FILE
 
 STATE_BRANCH = "relbot/state"
@@ -34,7 +34,7 @@ def change_holds(ctx: Context, change: Callable[[list[Hold]], list[Hold]], messa
         text = yaml.safe_dump(
             {"version": FORMAT, "holds": list(map(_as_yaml, after))}, sort_keys=False, allow_unicode=True
         )
-        tree = ctx.git.edit_tree(tip, {HOLDS_FILE: Entry(FILE, ctx.git.write_blob(text.encode()))})
+        tree = ctx.git.edit_tree(tip, {HOLDS_FILE: TreeEntry(FILE, ctx.git.write_blob(text.encode()))})
         commit = ctx.git.write_commit(tree, [tip] if tip else [], message, ctx.committer, ctx.author)
         try:
             ctx.git.move(f"refs/heads/{STATE_BRANCH}", commit, expected=tip)

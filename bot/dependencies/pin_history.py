@@ -9,9 +9,9 @@ from bot import pins
 from bot.context import Context
 from bot.core.errors import Refused
 from bot.dependencies.history_cache import HistoryCache
-from bot.dependencies.pinned import Pinned, Place, contents
+from bot.dependencies.pinned import Pinned, PinnedFile, contents
 from bot.dependencies.rules.rollbacks import Transition, rollback_of
-from bot.git import Entry, FileChange
+from bot.git import FileChange, TreeEntry
 from bot.git.history import raw_change
 from bot.git.runner import decode
 from bot.pins import Pin
@@ -58,7 +58,7 @@ def pin_history(ctx: Context, base: str, pinned: Pinned) -> list[Transition]:
     return history
 
 
-def _watched(places: list[Place]) -> list[Place]:
+def _watched(places: list[PinnedFile]) -> list[PinnedFile]:
     seen: Counter[Pin] = Counter()
     watched = []
     for place in places:
@@ -72,7 +72,7 @@ def _leads_to(ctx: Context, older: str, newer: str) -> bool:
     return ctx.git.resolve(older) is not None and ctx.git.is_ancestor(older, newer)
 
 
-def _read(ctx: Context, commits: str, pinned: Pinned, places: list[Place]) -> list[Transition]:
+def _read(ctx: Context, commits: str, pinned: Pinned, places: list[PinnedFile]) -> list[Transition]:
     paths = tuple(sorted({place.path for place in places}))
     edits, blobs = ctx.once(("edits", commits, paths), lambda: _edits_with_contents(ctx, commits, paths))
     values = {
@@ -131,7 +131,9 @@ def _renamed_from(ctx: Context, parent: str, sha: str, added: FileChange) -> Fil
     return next(iter(same or (each for each in gone if posixpath.basename(each.path) == name)), None)
 
 
-def _values(pinned: Pinned, place: Place, entry: Entry | None, blobs: Mapping[str, bytes]) -> Counter[Value]:
+def _values(
+    pinned: Pinned, place: PinnedFile, entry: TreeEntry | None, blobs: Mapping[str, bytes]
+) -> Counter[Value]:
     if entry is None:
         return Counter()
     try:

@@ -10,7 +10,7 @@ from bot.context import Context
 from bot.core import globs
 from bot.core.errors import Refused
 from bot.core.markdown import bullets, code
-from bot.git import Entry
+from bot.git import TreeEntry
 from bot.git.objects import GITLINK, SYMLINK
 from bot.pins import Match, Pin
 from bot.sources.git import GitSource
@@ -18,19 +18,19 @@ from bot.versions.values import Value, distinct
 
 
 @dataclass(frozen=True)
-class Place:
+class PinnedFile:
     """One pin's matches in one file."""
 
     variant: str
     pin: Pin
     path: str
-    entry: Entry
+    entry: TreeEntry
     data: bytes
     matches: list[Match]
 
 
 @dataclass(frozen=True)
-class Problem:
+class PinProblem:
     """A pin that matches nothing, or a file that cannot be read. `index` is the pin's, in its variant."""
 
     variant: str
@@ -45,8 +45,8 @@ class Pinned:
     name: str
     dependency: Dependency
     upstream: GitSource | None
-    places: list[Place] = field(default_factory=list)
-    problems: list[Problem] = field(default_factory=list)
+    places: list[PinnedFile] = field(default_factory=list)
+    problems: list[PinProblem] = field(default_factory=list)
 
     @property
     def opaque(self) -> bool:
@@ -59,7 +59,7 @@ class Pinned:
     def title(self, variant: str) -> str:
         return self.name if variant == DEFAULT_VARIANT else f"{self.name} ({variant})"
 
-    def places_of(self, variant: str) -> list[Place]:
+    def places_of(self, variant: str) -> list[PinnedFile]:
         return [place for place in self.places if place.variant == variant]
 
     def require_sound(self, variants: Collection[str]) -> None:
@@ -115,11 +115,11 @@ def read_pins(ctx: Context, tree: str, dependencies: Mapping[str, Dependency]) -
                 try:
                     pinned.places += _places(variant, pin, files[pin], blobs, pinned.opaque)
                 except Refused as problem:
-                    pinned.problems.append(Problem(variant, index, str(problem)))
+                    pinned.problems.append(PinProblem(variant, index, str(problem)))
     return read
 
 
-def _files_of(pin: Pin, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Entry]]:
+def _files_of(pin: Pin, entries: Mapping[str, TreeEntry]) -> Iterator[tuple[str, TreeEntry]]:
     for pattern in pin.paths:
         if pattern in entries:
             yield pattern, entries[pattern]
@@ -130,7 +130,7 @@ def _files_of(pin: Pin, entries: Mapping[str, Entry]) -> Iterator[tuple[str, Ent
                     yield path, entry
 
 
-def contents(pin: Pin, path: str, entry: Entry, blobs: Mapping[str, bytes]) -> bytes:
+def contents(pin: Pin, path: str, entry: TreeEntry, blobs: Mapping[str, bytes]) -> bytes:
     """What a pin reads at a path: a gitlink's commit, or a file's bytes."""
     if (entry.mode == GITLINK) != (pin.kind == "submodule"):
         raise Refused(f"{code(path)} is {'a' if entry.mode == GITLINK else 'not a'} submodule.")
@@ -144,11 +144,11 @@ def contents(pin: Pin, path: str, entry: Entry, blobs: Mapping[str, bytes]) -> b
 
 
 def _places(
-    variant: str, pin: Pin, files: Mapping[str, Entry], blobs: Mapping[str, bytes], opaque: bool
-) -> list[Place]:
+    variant: str, pin: Pin, files: Mapping[str, TreeEntry], blobs: Mapping[str, bytes], opaque: bool
+) -> list[PinnedFile]:
     data = {path: contents(pin, path, entry, blobs) for path, entry in files.items()}
     places = [
-        Place(variant, pin, path, files[path], data[path], matches)
+        PinnedFile(variant, pin, path, files[path], data[path], matches)
         for path in files
         if (matches := pins.find(pin, path, data[path], opaque=opaque))
     ]

@@ -11,7 +11,7 @@ from bot.core.markdown import code, codes, plain, suggestion
 from bot.dependencies.availability import find_release
 from bot.dependencies.messages import availability as say
 from bot.dependencies.pinned import Pinned
-from bot.dependencies.rules.moves import Wish
+from bot.dependencies.rules.moves import BumpRequest
 from bot.sources.git import GitSource, is_sha
 from bot.versions.values import Value
 
@@ -34,14 +34,14 @@ def variants_for(pinned: Pinned, typed: Sequence[str]) -> list[str]:
     return wanted
 
 
-def resolve(ctx: Context, pinned: Pinned, wish: Wish) -> Value:
+def resolve(ctx: Context, pinned: Pinned, bump_request: BumpRequest) -> Value:
     """A version that the source lacks comes back as typed, so that vetting can name every fault."""
-    for typed in filter(None, (wish.version, wish.ref)):
+    for typed in filter(None, (bump_request.version, bump_request.ref)):
         if not _VALUE.fullmatch(typed):
             raise Invalid(f"{code(typed)} is not a version, a tag or a commit. Name exactly one.")
-    if wish.ref:
-        return _at_ref(ctx, pinned, wish.version, wish.ref)
-    return _at_version(ctx, pinned, str(wish.version))
+    if bump_request.ref:
+        return _at_ref(ctx, pinned, bump_request.version, bump_request.ref)
+    return _at_version(ctx, pinned, str(bump_request.version))
 
 
 def _at_version(ctx: Context, pinned: Pinned, typed: str) -> Value:

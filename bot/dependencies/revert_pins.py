@@ -8,8 +8,8 @@ from dataclasses import dataclass
 from bot import pins
 from bot.context import Context
 from bot.dependencies.pin_changes import PinChange
-from bot.dependencies.pinned import Pinned, Place
-from bot.git import Entry
+from bot.dependencies.pinned import Pinned, PinnedFile
+from bot.git import TreeEntry
 from bot.git.objects import GITLINK
 from bot.pins import Match, Pin
 from bot.pins.document import Document, Splice
@@ -44,7 +44,7 @@ class _Origin:
 def restore_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], changes: Sequence[PinChange]) -> str:
     """`tree`, whose pins are `read`, with these changes taken back. Asks no source."""
     splices: dict[str, set[Splice]] = defaultdict(set)
-    places: dict[str, Place] = {}
+    places: dict[str, PinnedFile] = {}
     for change in changes:
         origins = _origins(change)
         for place in read[change.name].places_of(change.variant):
@@ -56,7 +56,7 @@ def restore_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], changes: S
         data = Document(path, place.data).spliced(_disjoint(splices[path]))
         if data != place.data:
             oid = data.decode() if place.entry.mode == GITLINK else ctx.git.write_blob(data)
-            entries[path] = Entry(place.entry.mode, oid)
+            entries[path] = TreeEntry(place.entry.mode, oid)
     return ctx.git.edit_tree(tree, entries)
 
 
@@ -96,7 +96,7 @@ def _written(text: str, match: Match) -> _Written:
     return _Written(match.text, digest, hashes)
 
 
-def _splices(place: Place, origins: Sequence[_Origin]) -> Iterator[Splice]:
+def _splices(place: PinnedFile, origins: Sequence[_Origin]) -> Iterator[Splice]:
     for index, match in enumerate(place.matches):
         origin = _origin_of(place, index, origins)
         if origin is None or origin.old.fields == origin.new.fields:
@@ -110,7 +110,7 @@ def _splices(place: Place, origins: Sequence[_Origin]) -> Iterator[Splice]:
                 yield Splice(*where, checksum)
 
 
-def _origin_of(place: Place, index: int, origins: Sequence[_Origin]) -> _Origin | None:
+def _origin_of(place: PinnedFile, index: int, origins: Sequence[_Origin]) -> _Origin | None:
     """By the closest likeness that leaves no doubt: line, text or value. Failing those, by position."""
     match = place.matches[index]
     same_value = [origin for origin in origins if _value(origin.new) == _value(match)]

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from bot.core.errors import Rejected
 from bot.core.markdown import code, codes
 from bot.core.model import Finding
-from bot.forge.protocol import Hub
+from bot.forge.protocol import HostedForge
 from bot.forge.records import Access
 
 PERMISSIONS = {
@@ -79,7 +79,7 @@ def _of_classic_token(scopes: set[str], is_private: bool) -> Iterator[Finding]:
             yield _lacking("scope", name, f"The token needs the scope {code(name)} for {purpose}. {fix}")
 
 
-def reads_ci(hub: Hub, commit: str) -> Iterator[Finding]:
+def reads_ci(hub: HostedForge, commit: str) -> Iterator[Finding]:
     """For a token whose permissions GitHub does not list."""
     try:
         hub.checks(commit)

@@ -6,7 +6,7 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 
 from bot.config import SourceConfig
-from bot.config.document import Document
+from bot.config.document import ConfigDocument
 from bot.config.loading import describe
 from bot.context import Context
 from bot.core import labels as label_rules
@@ -30,11 +30,11 @@ def contents(ctx: Context) -> Iterator[Finding]:
     for switch, is_on in (("paused", ctx.paused), ("dry_run", ctx.dry_run)):
         if is_on:
             yield Finding(switch, "review", f"The bot changes nothing here until you remove {code(switch)}.")
-    yield from attempt("pins", _pins(ctx, file, Document.read(data or b"")))
+    yield from attempt("pins", _pins(ctx, file, ConfigDocument.read(data or b"")))
     yield from _sources(ctx)
 
 
-def _pins(ctx: Context, file: str, document: Document) -> Iterator[Finding]:
+def _pins(ctx: Context, file: str, document: ConfigDocument) -> Iterator[Finding]:
     branch = ctx.current_branch
     mistakes = list(mistakes_in(ctx, ctx.config, ctx.tip(branch)))
     for key, message in mistakes:

@@ -137,7 +137,7 @@ class Checks(Protocol):
         """An Actions job's id is its check run's."""
 
 
-class Hub(Forge, Pulls, Issues, Comments, Checks, Protocol):
+class HostedForge(Forge, Pulls, Issues, Comments, Checks, Protocol):
     """One repository on GitHub. Not to be shared between threads."""
 
     def role(self, login: str) -> Role:

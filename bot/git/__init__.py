@@ -3,7 +3,7 @@
 from bot.git.clone import Clone
 from bot.git.mirror import Mirror
 from bot.git.mirror_folder import prune_mirrors
-from bot.git.objects import Commit, Diffstat, Entry, FileChange
+from bot.git.objects import Commit, Diffstat, FileChange, TreeEntry
 from bot.git.repository import Repository
 from bot.git.runner import require_version
 
@@ -11,10 +11,10 @@ __all__ = [
     "Clone",
     "Commit",
     "Diffstat",
-    "Entry",
     "FileChange",
     "Mirror",
     "Repository",
+    "TreeEntry",
     "prune_mirrors",
     "require_version",
 ]

@@ -9,13 +9,13 @@ from bot.core.errors import Invalid, Moved, Refused
 from bot.core.markdown import code
 from bot.core.model import Person, WriteGate
 from bot.git.repository import Repository, checked_name, describe_move
-from bot.git.runner import Damaged, Result, Runner
+from bot.git.runner import Damaged, GitOutput, GitRunner
 
 
 class Clone(Repository):
     def __init__(self, path: Path, gate: WriteGate = lambda _: nullcontext()) -> None:
         self._gate = gate
-        self._run = Runner(path)
+        self._run = GitRunner(path)
         try:
             asked = ("--path-format=absolute", "--git-common-dir", "--show-toplevel")
             result = self._run("rev-parse", *asked, accept=(0, 128))  # a bare clone has no top level
@@ -26,7 +26,7 @@ class Clone(Repository):
         git_dir, *top = result.text.splitlines()
         self.git_dir = Path(git_dir)
         self.work_tree = Path(top[0]) if top else None
-        self._run = Runner(self.work_tree or path)
+        self._run = GitRunner(self.work_tree or path)
 
     def git(
         self,
@@ -34,7 +34,7 @@ class Clone(Repository):
         stdin: bytes | None = None,
         environment: Mapping[str, str] | None = None,
         accept: tuple[int, ...] = (0,),
-    ) -> Result:
+    ) -> GitOutput:
         return self._run(*arguments, stdin=stdin, environment=environment, accept=accept)
 
     @cached_property

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from datetime import UTC, datetime
 
 from bot.core.model import Person
-from bot.git.objects import Commit, Diffstat, Entry, FileChange
+from bot.git.objects import Commit, Diffstat, FileChange, TreeEntry
 from bot.git.runner import decode
 from bot.git.store import ObjectStore
 
@@ -59,7 +59,8 @@ def raw_change(about: str, path: str) -> FileChange:
     """One record of git's `--raw` output."""
     old_mode, new_mode, old_oid, new_oid, _ = about.strip().lstrip(":").split()
     old, new = (
-        Entry(mode, oid) if int(mode) else None for mode, oid in [(old_mode, old_oid), (new_mode, new_oid)]
+        TreeEntry(mode, oid) if int(mode) else None
+        for mode, oid in [(old_mode, old_oid), (new_mode, new_oid)]
     )
     return FileChange(path, old, new)
 

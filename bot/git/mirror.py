@@ -11,7 +11,7 @@ from bot.core.model import OWN_PREFIX, WriteGate
 from bot.git.mirror_folder import MirrorFolder
 from bot.git.remote import Remote, push_failure
 from bot.git.repository import Repository, checked_name, describe_move
-from bot.git.runner import Damaged, DiskFull, Result, Runner, failure
+from bot.git.runner import Damaged, DiskFull, GitOutput, GitRunner, failure
 
 _MOST_PACKS = 60  # every fetch adds one, and every command opens them all
 _FETCH = (
@@ -53,7 +53,7 @@ class Mirror(Repository):
         stdin: bytes | None = None,
         environment: Mapping[str, str] | None = None,
         accept: tuple[int, ...] = (0,),
-    ) -> Result:
+    ) -> GitOutput:
         """Any command may fetch a blob that it lacks, so each gets the remote and its token."""
         if self._made_at is None:
             with self._folder.locked():
@@ -78,10 +78,10 @@ class Mirror(Repository):
             self.refresh()
             raise Outage(f"The mirror of {code(self.remote.shown)} had to be rebuilt.", 1)
 
-    def _runner(self, *, online: bool = True) -> Runner:
+    def _runner(self, *, online: bool = True) -> GitRunner:
         lazy = {"remote.origin.promisor": "true", "remote.origin.partialCloneFilter": "blob:none"}
         settings = {**self.remote.settings(), **lazy} if online else {}
-        return Runner(self.git_dir, settings, self.remote.time_limit, is_git_dir=True)
+        return GitRunner(self.git_dir, settings, self.remote.time_limit, is_git_dir=True)
 
     def _is_sound(self) -> bool:
         try:

@@ -14,7 +14,7 @@ from pathlib import Path
 from bot.core.errors import Failed
 from bot.core.markdown import code
 from bot.git.remote import Remote
-from bot.git.runner import Runner
+from bot.git.runner import GitRunner
 
 
 @dataclass(frozen=True)
@@ -47,7 +47,7 @@ class MirrorFolder:
     def create_if_absent(self) -> None:
         if self.stamp() is None:
             self.delete()
-            Runner(self.path.parent)("init", "--quiet", "--bare", "--template=", self.path.name)
+            GitRunner(self.path.parent)("init", "--quiet", "--bare", "--template=", self.path.name)
 
     def delete(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)

@@ -9,7 +9,7 @@ GITLINK, SYMLINK, TREE, FILE = "160000", "120000", "040000", "100644"
 
 
 @dataclass(frozen=True)
-class Entry:
+class TreeEntry:
     """What a tree holds under one name."""
 
     mode: str
@@ -41,8 +41,8 @@ class FileChange:
     """A path that differs between two trees. None: absent on that side."""
 
     path: str
-    old: Entry | None
-    new: Entry | None
+    old: TreeEntry | None
+    new: TreeEntry | None
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 from bot.core.errors import Failed, Outage, RelbotError
 from bot.core.markdown import clip, code
 from bot.core.redact import basic_credentials, redact
-from bot.git.runner import TIME_LIMIT, Damaged, DiskFull, Result, Runner, failure
+from bot.git.runner import TIME_LIMIT, Damaged, DiskFull, GitOutput, GitRunner, failure
 
 _LISTING_TIME_LIMIT = 120.0
 
@@ -36,7 +36,7 @@ class Remote:
 
     def list_refs(self, *options: str, patterns: tuple[str, ...] = ()) -> dict[str, str]:
         """Commits by full ref, annotated tags peeled. `options` are `--tags` and `--heads`."""
-        run = Runner(Path("/"), self.settings(), min(self.time_limit, _LISTING_TIME_LIMIT))
+        run = GitRunner(Path("/"), self.settings(), min(self.time_limit, _LISTING_TIME_LIMIT))
         try:
             rows = run("ls-remote", *options, "origin", *patterns).text.splitlines()
         except Failed as error:
@@ -46,7 +46,7 @@ class Remote:
 
     def rewritten_url(self) -> str:
         """The URL after git's `insteadOf` rules."""
-        return Runner(Path("/"), {"remote.origin.url": self.url})("ls-remote", "--get-url", "origin").text
+        return GitRunner(Path("/"), {"remote.origin.url": self.url})("ls-remote", "--get-url", "origin").text
 
     def explained(self, error: RelbotError) -> RelbotError:
         if isinstance(error, Damaged | DiskFull):
@@ -63,7 +63,7 @@ class PushDenied(Failed):
     """The server does not let the bot write there."""
 
 
-def push_failure(ref: str, result: Result) -> RelbotError:
+def push_failure(ref: str, result: GitOutput) -> RelbotError:
     said = f"{result.errors}\n{result.text}"
     refused = f"GitHub refused my push to {code(ref.split('/', 2)[-1])}"
     if re.search("refusing to allow .* workflow", said):

@@ -73,7 +73,7 @@ class Damaged(Failed):
 
 
 @dataclass(frozen=True)
-class Result:
+class GitOutput:
     status: int
     output: bytes
     errors: str
@@ -92,7 +92,7 @@ def encode(text: str) -> bytes:
 
 
 @dataclass(frozen=True)
-class Runner:
+class GitRunner:
     """`settings` reach git through the environment, so a token is in no file, URL or argument."""
 
     directory: Path
@@ -106,7 +106,7 @@ class Runner:
         stdin: bytes | None = None,
         environment: Mapping[str, str] | None = None,
         accept: tuple[int, ...] = (0,),
-    ) -> Result:
+    ) -> GitOutput:
         """Raises unless git exits with a status in `accept`."""
         for variable in _HOOK_VARIABLES:
             os.environ.pop(variable, None)
@@ -128,7 +128,7 @@ class Runner:
             raise failure(name, result)
         return result
 
-    def _finish(self, process: "subprocess.Popen[bytes]", stdin: bytes | None, name: str) -> Result:
+    def _finish(self, process: "subprocess.Popen[bytes]", stdin: bytes | None, name: str) -> GitOutput:
         try:
             output, errors = process.communicate(stdin, self.time_limit)
         except subprocess.TimeoutExpired:
@@ -138,7 +138,7 @@ class Runner:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)  # the group: git's network helpers too
                 process.communicate()
-        return Result(process.returncode, output, redact(errors.decode(errors="replace")))
+        return GitOutput(process.returncode, output, redact(errors.decode(errors="replace")))
 
     def _variables(self) -> dict[str, str]:
         inherited = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
@@ -159,7 +159,7 @@ def _trusted_checkout() -> dict[str, str]:
     return {"safe.directory": os.path.realpath(workspace)}
 
 
-def failure(command: str, result: Result) -> RelbotError:
+def failure(command: str, result: GitOutput) -> RelbotError:
     said = result.errors
     if _FULL.search(said):
         return DiskFull()
@@ -181,7 +181,7 @@ def failure(command: str, result: Result) -> RelbotError:
 @cache
 def require_version() -> str:
     """Git's version. Raises Failed if it is too old."""
-    version = Runner(Path("/"))("version").text.removeprefix("git version ")
+    version = GitRunner(Path("/"))("version").text.removeprefix("git version ")
     if tuple(map(int, re.findall(r"\d+", version)[:2])) < OLDEST_GIT:
         oldest = ".".join(map(str, OLDEST_GIT))
         raise Failed(f"relbot needs git {oldest} or later, and this is {version}.")

@@ -9,8 +9,8 @@ from posixpath import basename, dirname
 
 from bot.core.errors import Failed
 from bot.core.model import Person
-from bot.git.objects import TREE, Entry, Merge
-from bot.git.runner import Result, decode, encode, failure
+from bot.git.objects import TREE, Merge, TreeEntry
+from bot.git.runner import GitOutput, decode, encode, failure
 
 _NOBODY = Person("relbot", "relbot@localhost")
 
@@ -25,23 +25,23 @@ class ObjectStore(ABC):
         stdin: bytes | None = None,
         environment: Mapping[str, str] | None = None,
         accept: tuple[int, ...] = (0,),
-    ) -> Result:
+    ) -> GitOutput:
         """Run a git command here."""
 
-    def entries(self, tree: str, paths: Iterable[str]) -> dict[str, Entry]:
+    def entries(self, tree: str, paths: Iterable[str]) -> dict[str, TreeEntry]:
         """Every file at or below these paths. An empty path is the whole tree."""
         wanted = set(paths)
         if not wanted:
             return {}
         return self._list(tree, "-r", [] if "" in wanted else sorted(wanted))
 
-    def _list(self, tree: str, option: str, paths: Sequence[str]) -> dict[str, Entry]:
+    def _list(self, tree: str, option: str, paths: Sequence[str]) -> dict[str, TreeEntry]:
         listing = decode(self.git("ls-tree", "-z", "--full-tree", option, tree, "--", *paths).output)
         entries = {}
         for row in listing.split("\0")[:-1]:
             about, _, path = row.partition("\t")
             mode, _, oid = about.split()
-            entries[path] = Entry(mode, oid)
+            entries[path] = TreeEntry(mode, oid)
         return entries
 
     def sizes(self, oids: Iterable[str]) -> dict[str, int]:
@@ -75,13 +75,13 @@ class ObjectStore(ABC):
     def write_blob(self, data: bytes) -> str:
         return self.git("hash-object", "-w", "--stdin", "--no-filters", stdin=data).text
 
-    def edit_tree(self, tree: str | None, changes: Mapping[str, Entry | None]) -> str:
+    def edit_tree(self, tree: str | None, changes: Mapping[str, TreeEntry | None]) -> str:
         """A tree like this one, with paths set or (None) removed. Rewrites only the trees above them."""
         folders = {""}
         for path in changes:
             while path := dirname(path):
                 folders.add(path)
-        children: dict[str, dict[str, Entry | None]] = defaultdict(dict)
+        children: dict[str, dict[str, TreeEntry | None]] = defaultdict(dict)
         old = self._list(tree, "-t", [f"{folder or '.'}/" for folder in folders]) if tree else {}
         for path, entry in {**old, **changes}.items():
             children[dirname(path)][basename(path)] = entry
@@ -91,11 +91,11 @@ class ObjectStore(ABC):
             written = dict(zip(kept, self._write_trees([children[folder] for folder in kept]), strict=True))
             for folder in level:
                 if folder in written or not changes.get(folder):  # else a file takes the folder's place
-                    subtree = Entry(TREE, written[folder]) if folder in written else None
+                    subtree = TreeEntry(TREE, written[folder]) if folder in written else None
                     children[dirname(folder)][basename(folder)] = subtree
         return self._write_trees([children[""]])[0]
 
-    def _write_trees(self, trees: Sequence[Mapping[str, Entry | None]]) -> list[str]:
+    def _write_trees(self, trees: Sequence[Mapping[str, TreeEntry | None]]) -> list[str]:
         listings = "".join(
             "".join(
                 f"{entry.mode} {entry.kind} {entry.oid}\t{name}\0" for name, entry in tree.items() if entry

@@ -10,8 +10,8 @@ from tempfile import TemporaryDirectory
 
 from bot.core.errors import Failed, Refused
 from bot.core.markdown import code
-from bot.git.objects import FILE, GITLINK, SYMLINK, Entry
-from bot.git.runner import Result, Runner, decode
+from bot.git.objects import FILE, GITLINK, SYMLINK, TreeEntry
+from bot.git.runner import GitOutput, GitRunner, decode
 from bot.git.store import ObjectStore
 
 _EXECUTABLE = "100755"
@@ -52,14 +52,14 @@ class WorkTree:
     def snapshot(self) -> str:
         """Store the files as they are now, less new ones that git ignores. Returns the tree."""
         present = dict(self._walk(""))
-        changes: dict[str, Entry | None] = {
+        changes: dict[str, TreeEntry | None] = {
             name: None for name, old in self._entries.items() if name not in present and old.mode != GITLINK
         }
         not_ignored = self._not_ignored() if present.keys() - self._entries.keys() else set()
         for name, mode in present.items():
             old = self._entries.get(name)
-            if (old or name in not_ignored) and old != Entry(mode, self._oid(name, mode)):
-                changes[name] = Entry(mode, self._store.write_blob(self._content(name, mode)))
+            if (old or name in not_ignored) and old != TreeEntry(mode, self._oid(name, mode)):
+                changes[name] = TreeEntry(mode, self._store.write_blob(self._content(name, mode)))
         return self._store.edit_tree(self._tree, changes) if changes else self._tree
 
     def _walk(self, folder: str) -> Iterator[tuple[str, str]]:
@@ -105,12 +105,12 @@ class WorkTree:
     def _init(self, git_dir: Path) -> None:
         self._git(git_dir, "init", "--quiet", "--template=", f"--object-format={self._algorithm}")
 
-    def _git(self, git_dir: Path, *arguments: str, **variables: str) -> Result:
+    def _git(self, git_dir: Path, *arguments: str, **variables: str) -> GitOutput:
         environment = {
             "GIT_DIR": str(git_dir),
             "GIT_WORK_TREE": str(self.path),
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
         }
-        run = Runner(self.path, {"core.excludesFile": os.devnull})
+        run = GitRunner(self.path, {"core.excludesFile": os.devnull})
         return run(*arguments, environment=environment | variables)

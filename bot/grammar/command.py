@@ -9,7 +9,7 @@ from bot.core.errors import Invalid
 from bot.core.markdown import code, plain
 from bot.core.model import Outcome
 
-Run = Callable[..., Outcome]
+Callback = Callable[..., Outcome]
 """Takes the Context, then the parsed arguments by name."""
 
 
@@ -24,7 +24,9 @@ class FreeText(click.ParamType[str]):
         return str(value).strip()
 
 
-def reason_option(help: str = "Why, for the record.", *, required: bool = False) -> Callable[[Run], Run]:
+def reason_option(
+    help: str = "Why, for the record.", *, required: bool = False
+) -> Callable[[Callback], Callback]:
     return click.option(
         "-m", "--message", "reason", type=FreeText(), metavar="REASON", required=required, help=help
     )
@@ -83,7 +85,7 @@ def command(
     makes_branches: bool = False,
     needs_github: bool = False,
     authorises_itself: bool = False,
-) -> Callable[[Run], Command]:
+) -> Callable[[Callback], Command]:
     """Declares the function as the command of its name. Its role is `config.role_for` that name.
 
     One that `writes` gets `--dry-run`, which it sees as `ctx.dry_run`. One that `makes_branches` runs
@@ -91,7 +93,7 @@ def command(
     calls `ctx.require` where it has to.
     """
 
-    def declare(run: Run) -> Command:
+    def declare(run: Callback) -> Command:
         return click.command(
             run.__name__.strip("_").replace("_", "-"),
             cls=Command,

@@ -44,7 +44,7 @@ class _Dispatched(BaseModel):
 
 
 class _Started(BaseModel):
-    sender: payloads.User
+    sender: payloads.SentUser
     command: str | None = Field(default=None, validation_alias=AliasPath("inputs", "command"))
 
 

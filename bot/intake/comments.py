@@ -6,7 +6,7 @@ from functools import lru_cache
 
 from bot.core.model import CommandComment, CommandLine, Job, branch_lane, thread_lane
 from bot.features import command_registry
-from bot.intake.markdown import spoken
+from bot.intake.markdown import unquoted_lines
 
 _MOST_COMMANDS = 11  # one more than may run, so that the dispatcher can tell that there were too many
 _LONGEST_COMMENT = 65_536  # GitHub's own limit
@@ -35,7 +35,7 @@ def command_lines(body: str, mention: str = "bot") -> tuple[CommandLine, ...]:
     candidates = {number: line for number, text in enumerate(lines) if (line := _read(text, mention, names))}
     if not candidates:
         return ()
-    return tuple(candidates[number] for number in spoken(lines, candidates)[:_MOST_COMMANDS])
+    return tuple(candidates[number] for number in unquoted_lines(lines, candidates)[:_MOST_COMMANDS])
 
 
 def comment_job(repo: str, comment: CommandComment) -> Job:

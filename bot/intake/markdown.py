@@ -21,7 +21,7 @@ _blocks = MarkdownIt("commonmark").disable("inline")
 _spans = MarkdownIt("commonmark").disable(["emphasis", "entity"])
 
 
-def spoken(lines: Sequence[str], numbers: Collection[int]) -> list[int]:
+def unquoted_lines(lines: Sequence[str], numbers: Collection[int]) -> list[int]:
     """Those of the line numbers whose lines start as ordinary text, in order."""
     marked = [_LONE_TAG.sub("?", line.replace(_MARK, "?")) for line in lines]
     for number in numbers:

@@ -18,58 +18,58 @@ Sha = Annotated[str, Field(pattern=r"^[0-9a-f]{40,64}$")]
 Number = Annotated[int, Field(gt=0, lt=2**63)]
 
 
-class User(BaseModel):
+class SentUser(BaseModel):
     login: str = "ghost"  # GitHub's name for a deleted account
     type: str = "User"
 
 
-class Label(BaseModel):
+class SentLabel(BaseModel):
     name: str
 
 
-class Milestone(BaseModel):
+class SentMilestone(BaseModel):
     title: str
 
 
-class Repository(BaseModel):
+class SentRepository(BaseModel):
     full_name: str
 
 
 class Authored(BaseModel):
-    user: User | None = None
+    user: SentUser | None = None
 
     @property
     def author(self) -> str:
-        return (self.user or User()).login
+        return (self.user or SentUser()).login
 
 
-class Issue(Authored):
+class SentIssue(Authored):
     number: Number
-    labels: list[Label] = []
-    milestone: Milestone | None = None
+    labels: list[SentLabel] = []
+    milestone: SentMilestone | None = None
     updated_at: Time | None = None
     pull_request: dict[str, Any] | None = None
 
 
-class Tip(BaseModel):
+class BranchTip(BaseModel):
     ref: str
     sha: Sha
 
 
-class Pull(Issue):
-    head: Tip
-    base: Tip
+class SentPull(SentIssue):
+    head: BranchTip
+    base: BranchTip
     merged: bool | None = None
 
 
-class Comment(Authored):
+class SentComment(Authored):
     id: Number
     body: str | None = None
     html_url: str
     created_at: Time
 
 
-class Review(Authored):
+class SentReview(Authored):
     id: Number
     body: str | None = None
     html_url: str
@@ -78,53 +78,53 @@ class Review(Authored):
     commit_id: Sha | None = None
 
 
-class Was(BaseModel):
+class EarlierValue(BaseModel):
     value: str = Field(alias="from")
 
 
 class BaseChange(BaseModel):
-    ref: Was
+    ref: EarlierValue
 
 
-class Changes(BaseModel):
+class PullEdits(BaseModel):
     base: BaseChange | None = None
 
 
-class Run(BaseModel):
+class SentRun(BaseModel):
     head_sha: Sha
 
 
 class Envelope(BaseModel):
     action: str | None = None
-    repository: Repository | None = None
-    sender: User | None = None
+    repository: SentRepository | None = None
+    sender: SentUser | None = None
 
 
 class IssuePayload(BaseModel):
-    issue: Issue
-    label: Label | None = None
+    issue: SentIssue
+    label: SentLabel | None = None
 
 
 class IssueCommentPayload(BaseModel):
-    issue: Issue
-    comment: Comment
+    issue: SentIssue
+    comment: SentComment
 
 
 class PullPayload(BaseModel):
-    pull_request: Pull
-    label: Label | None = None
+    pull_request: SentPull
+    label: SentLabel | None = None
     before: str | None = None
-    changes: Changes | None = None
+    changes: PullEdits | None = None
 
 
 class ReviewCommentPayload(BaseModel):
-    pull_request: Pull
-    comment: Comment
+    pull_request: SentPull
+    comment: SentComment
 
 
 class ReviewPayload(BaseModel):
-    pull_request: Pull
-    review: Review
+    pull_request: SentPull
+    review: SentReview
 
 
 class StatusPayload(BaseModel):
@@ -140,10 +140,10 @@ class PushPayload(BaseModel):
     deleted: bool = False
 
 
-Shape = TypeVar("Shape", bound=BaseModel)
+Payload = TypeVar("Payload", bound=BaseModel)
 
 
-def read(shape: type[Shape], payload: object) -> Shape:
+def read(shape: type[Payload], payload: object) -> Payload:
     try:
         return shape.model_validate(payload)
     except ValidationError as error:

@@ -22,7 +22,7 @@ class _Delivery:
     event: str
     action: str | None
     repo: str
-    sender: payloads.User
+    sender: payloads.SentUser
     payload: dict[str, Any]
     mention: str
     checks_window: float
@@ -47,7 +47,7 @@ def jobs_for(
     repo = envelope.repository and config.repository(envelope.repository.full_name)
     if not repo:
         return []
-    sender = envelope.sender or payloads.User()
+    sender = envelope.sender or payloads.SentUser()
     delivery = _Delivery(
         delivery_id, event_name, envelope.action, repo, sender, payload, config.mention, checks_window
     )
@@ -58,13 +58,13 @@ def jobs_for(
 def _commands(
     delivery: _Delivery,
     kind: CommentKind,
-    comment: payloads.Comment | payloads.Review,
-    thread: payloads.Issue,
+    comment: payloads.SentComment | payloads.SentReview,
+    thread: payloads.SentIssue,
     written_at: str,
     head: str | None = None,
 ) -> Iterator[Job]:
     if lines := command_lines(comment.body or "", delivery.mention):
-        base = thread.base.ref if isinstance(thread, payloads.Pull) else None
+        base = thread.base.ref if isinstance(thread, payloads.SentPull) else None
         on_pull = base is not None or thread.pull_request is not None
         yield comment_job(
             delivery.repo,
@@ -109,7 +109,7 @@ def _review(delivery: _Delivery) -> Iterator[Job]:
         yield from _commands(delivery, "review", review, pull, written_at, review.commit_id or pull.head.sha)
 
 
-def _pull_facts(delivery: _Delivery, thread: payloads.Issue) -> dict[str, object]:
+def _pull_facts(delivery: _Delivery, thread: payloads.SentIssue) -> dict[str, object]:
     """What an issue's and a PR's payloads both say about a PR."""
     return {
         "labels": [label.name for label in thread.labels],
@@ -169,7 +169,7 @@ def _checks_changed(delivery: _Delivery, sha: str) -> Job:
 
 
 def _run(delivery: _Delivery) -> Iterator[Job]:
-    yield _checks_changed(delivery, read(payloads.Run, delivery.payload.get(delivery.event)).head_sha)
+    yield _checks_changed(delivery, read(payloads.SentRun, delivery.payload.get(delivery.event)).head_sha)
 
 
 def _status(delivery: _Delivery) -> Iterator[Job]:

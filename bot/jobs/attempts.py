@@ -11,7 +11,7 @@ from bot.core.errors import Outage
 from bot.core.markdown import clip
 from bot.core.model import Job, Outcome, Status
 from bot.core.redact import redact
-from bot.jobs.history import History
+from bot.jobs.history import JobHistory
 from bot.jobs.queue import JobQueue
 from bot.jobs.stored import Attempt
 from bot.jobs.timing import Timing
@@ -36,7 +36,7 @@ def next_attempt(attempt: Attempt, outage: Outage, now: float, timing: Timing) -
 
 def run(attempt: Attempt, handler: Handler, queue: JobQueue, timing: Timing) -> None:
     job = attempt.job
-    history = History(queue.database)
+    history = JobHistory(queue.database)
     with logs.about_job(job.id):
         _log.info("Job started", extra={"repo": job.repo, "attempt": attempt.number})
         started = time.monotonic()

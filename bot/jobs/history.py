@@ -15,7 +15,7 @@ _LONGEST_TEXT = 400
 
 
 @dataclass(frozen=True)
-class Entry:
+class JobRow:
     """A row of the status page. `summary` is Markdown."""
 
     id: str
@@ -31,7 +31,7 @@ class Entry:
     result_url: str | None = None
 
     @classmethod
-    def of(cls, job: Job, at: float, status: str, message: str) -> "Entry":
+    def of(cls, job: Job, at: float, status: str, message: str) -> "JobRow":
         work = job.work
         summary = _storable(message.strip().partition("\n")[0])
         if isinstance(work, Event):
@@ -41,7 +41,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Total:
+class JobTotal:
     kind: str
     status: str
     runs: int
@@ -49,7 +49,7 @@ class Total:
 
 
 @dataclass(frozen=True)
-class Dependency:
+class DependencyRow:
     """What the newest check found. `result` is a Finding's."""
 
     repo: str
@@ -59,7 +59,7 @@ class Dependency:
     at: float
 
 
-class History:
+class JobHistory:
     def __init__(self, database: Database) -> None:
         self._database = database
 
@@ -76,19 +76,19 @@ class History:
         with self._database.transaction() as connection:
             self._count(connection, job, "outage", seconds)
 
-    def recent(self, most: int) -> list[Entry]:
+    def recent(self, most: int) -> list[JobRow]:
         newest = tables.history.select().order_by(tables.history.c.at.desc()).limit(most)
         with self._database.transaction() as connection:
-            return [Entry(**row) for row in connection.execute(newest).mappings()]
+            return [JobRow(**row) for row in connection.execute(newest).mappings()]
 
-    def totals(self) -> list[Total]:
+    def totals(self) -> list[JobTotal]:
         with self._database.transaction() as connection:
-            return [Total(**row) for row in connection.execute(tables.totals.select()).mappings()]
+            return [JobTotal(**row) for row in connection.execute(tables.totals.select()).mappings()]
 
-    def dependencies(self) -> list[Dependency]:
+    def dependencies(self) -> list[DependencyRow]:
         by_name = tables.dependencies.select().order_by(tables.dependencies.c.name)
         with self._database.transaction() as connection:
-            return [Dependency(**row) for row in connection.execute(by_name).mappings()]
+            return [DependencyRow(**row) for row in connection.execute(by_name).mappings()]
 
     def prune(self, older_than: timedelta) -> None:
         before = self._database.now - older_than.total_seconds()
@@ -105,7 +105,7 @@ class History:
     def _add_entry(self, connection: sa.Connection, job: Job, outcome: Outcome, seconds: float) -> None:
         url = next((change.url for change in outcome.changes if change.url), None)
         entry = replace(
-            Entry.of(job, 0, str(outcome.status), outcome.message), seconds=seconds, result_url=url
+            JobRow.of(job, 0, str(outcome.status), outcome.message), seconds=seconds, result_url=url
         )
         insert = self._database.insert(tables.history).values(asdict(entry) | {"at": self._database.now})
         connection.execute(insert.on_conflict_do_nothing())

@@ -1,7 +1,7 @@
 """The service as the database sees it, which is the same from every process and machine."""
 
 from bot.jobs import heartbeat
-from bot.jobs.history import Dependency, Entry, History, Total
+from bot.jobs.history import DependencyRow, JobHistory, JobRow, JobTotal
 from bot.jobs.queue import Backlog, JobQueue
 
 _MOST_UNFINISHED = 20
@@ -13,7 +13,7 @@ class Monitor:
 
     def __init__(self, queue: JobQueue) -> None:
         self._queue = queue
-        self._history = History(queue.database)
+        self._history = JobHistory(queue.database)
 
     def workers(self) -> int:
         return len(heartbeat.living(self._queue.database))
@@ -21,19 +21,19 @@ class Monitor:
     def backlog(self) -> Backlog:
         return self._queue.backlog()
 
-    def totals(self) -> list[Total]:
+    def totals(self) -> list[JobTotal]:
         return self._history.totals()
 
-    def dependencies(self) -> list[Dependency]:
+    def dependencies(self) -> list[DependencyRow]:
         return self._history.dependencies()
 
-    def recent(self) -> list[Entry]:
+    def recent(self) -> list[JobRow]:
         """Unfinished jobs, then finished ones, each newest first."""
         unfinished = self._queue.unfinished(_MOST_UNFINISHED)
         finished = self._history.recent(_MOST_FINISHED)
         ended = {entry.id for entry in finished}
         return [
-            Entry.of(row.attempt.job, row.at, row.state, row.attempt.outage)
+            JobRow.of(row.attempt.job, row.at, row.state, row.attempt.outage)
             for row in unfinished
             if row.attempt.job.id not in ended
         ] + finished

@@ -48,7 +48,7 @@ def partition(lane: str) -> str:
     """
     repo, suffix = _LANE.findall(lane.lower())[0]
     if suffix in _OWN_LANES:
-        return repo + suffix
+        return f"{repo}{suffix}"
     name = suffix[1:]
     number = int(name) if name.isdecimal() else zlib.crc32(name.encode())
     return f"{repo}#{number % _SHARED_KEYS}"

@@ -25,7 +25,7 @@ _APPLICATION_VERSION = "1"
 _log = logging.getLogger("relbot.worker")
 
 
-class Runner:
+class JobRunner:
     """DBOS is global, so a process has one Runner at a time."""
 
     def __init__(self, queue: JobQueue, handler: attempts.Handler, timing: Timing) -> None:

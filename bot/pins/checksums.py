@@ -33,7 +33,7 @@ def stale_checksums(path: str, old: bytes, new: bytes) -> list[int]:
     kept = set(_CHECKSUM.findall(before.text)) if old != new else set()
     if not kept:
         return []
-    change = _Change(before, after)
+    change = _FileEdit(before, after)
     stale = (found for found in _CHECKSUM.finditer(after.text) if found[0] in kept and change.strands(found))
     return sorted({after.line_number(found.start()) for found in stale})
 
@@ -55,7 +55,7 @@ def _indent(line: str) -> int:
     return len(line) - len(line.lstrip(" \t-"))
 
 
-class _Change:
+class _FileEdit:
     """An edit to one file. Rows count from 0."""
 
     def __init__(self, before: Document, after: Document) -> None:

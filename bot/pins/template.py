@@ -33,7 +33,7 @@ _SHORT_TEXT = 100
 
 
 @dataclass(frozen=True)
-class Slot:
+class PlaceholderSpan:
     """Where one placeholder's text is."""
 
     name: str
@@ -53,11 +53,13 @@ class Template:
         slots = self.slots(text, opaque=opaque)
         return None if slots is None else {slot.name: text[slot.start : slot.end] for slot in slots}
 
-    def slots(self, text: str, *, opaque: bool) -> list[Slot] | None:
+    def slots(self, text: str, *, opaque: bool) -> list[PlaceholderSpan] | None:
         for version in (*_VERSIONS, _OPAQUE) if opaque else _VERSIONS:
             if spans := self._match(_pattern(self.text, version), text):
                 return [
-                    Slot(name, *at) for name, at in zip(self._names, spans[1:], strict=True) if name != "*"
+                    PlaceholderSpan(name, *at)
+                    for name, at in zip(self._names, spans[1:], strict=True)
+                    if name != "*"
                 ]
         return None
 

@@ -25,7 +25,7 @@ _LONGEST_TOPIC = 100
 
 
 @dataclass(frozen=True)
-class Slot:
+class BotBranch:
     """A branch of the bot's, as it stands. `commits` are those that its base lacks, newest first."""
 
     branch: str
@@ -56,17 +56,17 @@ def base_suffix(ctx: Context, base: str) -> str:
     return "" if base == ctx.default_branch else f"--{base}"
 
 
-def look(ctx: Context, topic: str, base: str) -> Slot:
+def find_bot_branch(ctx: Context, topic: str, base: str) -> BotBranch:
     """`topic` is `bump-nccl`, `revert-123` or the like."""
     if len(topic) > _LONGEST_TOPIC:
         topic = f"{topic[:_LONGEST_TOPIC].rstrip('.-')}-{hashlib.sha256(topic.encode()).hexdigest()[:8]}"
-    return look_at(ctx, OWN_PREFIX + topic + base_suffix(ctx, base), base)
+    return read_bot_branch(ctx, OWN_PREFIX + topic + base_suffix(ctx, base), base)
 
 
-def look_at(ctx: Context, branch: str, base: str) -> Slot:
+def read_bot_branch(ctx: Context, branch: str, base: str) -> BotBranch:
     tip = ctx.git.branch(branch)
     if tip is None:
-        return Slot(branch, base, None, None, [], None, touched=False)
+        return BotBranch(branch, base, None, None, [], None, touched=False)
     pull = ctx.forge.open_pull_from(branch)
     commits = ctx.git.log(f"{ctx.tip(base)}..{tip}")
     own = [commit for commit in commits if commit.committer == ctx.committer]
@@ -74,39 +74,51 @@ def look_at(ctx: Context, branch: str, base: str) -> Slot:
     touched = len(own) < len(commits) or bool(record and record.touched)
     if touched and pull is None and ctx.hosted:  # what a closed PR held stays safe under its own ref
         touched = all(closed.head != tip for closed in ctx.hub.closed_pulls_from(branch))
-    return Slot(branch, base, tip, pull, commits, own[0] if own else None, touched)
+    return BotBranch(branch, base, tip, pull, commits, own[0] if own else None, touched)
 
 
 def commit_on(ctx: Context, base: str, tree: str, message: str) -> str:
     return ctx.git.write_commit(tree, [ctx.tip(base)], message, ctx.committer, ctx.author)
 
 
-def propose(ctx: Context, slot: Slot, proposal: Proposal) -> Outcome:
+def propose(ctx: Context, bot_branch: BotBranch, proposal: Proposal) -> Outcome:
     """`done`, `unchanged` or, in a dry run, `planned`. Never overwrites a person's commits."""
     proposal = replace(proposal, title=clip(proposal.title, 256), body=cache(proposal.body))
-    if slot.pull and slot.pull.base != slot.base:
-        raise Refused(say.retargeted(slot.pull, slot.base))
-    is_same = _makes_same_change(ctx, slot, proposal.commit) and (slot.touched or not proposal.force)
-    if slot.touched and not (is_same and slot.pull):
-        raise Refused(say.touched(slot.branch, slot.pull))
-    paths = [change.path for change in ctx.git.changes(ctx.tip(slot.base), proposal.commit)]
+    if bot_branch.pull and bot_branch.pull.base != bot_branch.base:
+        raise Refused(say.retargeted(bot_branch.pull, bot_branch.base))
+    is_same = _makes_same_change(ctx, bot_branch, proposal.commit) and (
+        bot_branch.touched or not proposal.force
+    )
+    if bot_branch.touched and not (is_same and bot_branch.pull):
+        raise Refused(say.touched(bot_branch.branch, bot_branch.pull))
+    paths = [change.path for change in ctx.git.changes(ctx.tip(bot_branch.base), proposal.commit)]
     labels = label_rules.distinct([*proposal.labels, *label_rules.for_paths(ctx.config.labels.paths, paths)])
-    if is_same and slot.pull and (slot.touched or _is_finished(ctx, slot.pull, proposal)):
-        return _already_open(ctx, slot, slot.pull, proposal, labels)
-    head = slot.tip if is_same and slot.tip else proposal.commit
-    change = Change(slot.branch, slot.base, head, proposal.title, proposal.body(), tuple(labels))
+    if is_same and bot_branch.pull and (bot_branch.touched or _is_finished(ctx, bot_branch.pull, proposal)):
+        return _already_open(ctx, bot_branch, bot_branch.pull, proposal, labels)
+    head = bot_branch.tip if is_same and bot_branch.tip else proposal.commit
+    change = Change(bot_branch.branch, bot_branch.base, head, proposal.title, proposal.body(), tuple(labels))
     if ctx.dry_run:
-        diff = None if ctx.request.origin == "terminal" else ctx.git.diff(ctx.tip(slot.base), proposal.commit)
-        return Outcome(
-            Status.PLANNED, paragraphs(say.planned(change, slot.pull, diff), *proposal.notes), (change,)
+        diff = (
+            None
+            if ctx.request.origin == "terminal"
+            else ctx.git.diff(ctx.tip(bot_branch.base), proposal.commit)
         )
-    if head != slot.tip:
-        ctx.git.move(f"refs/heads/{slot.branch}", head, expected=slot.tip)
+        return Outcome(
+            Status.PLANNED, paragraphs(say.planned(change, bot_branch.pull, diff), *proposal.notes), (change,)
+        )
+    if head != bot_branch.tip:
+        ctx.git.move(f"refs/heads/{bot_branch.branch}", head, expected=bot_branch.tip)
     if not ctx.hosted:
-        return Outcome(Status.DONE, paragraphs(say.branched(change, slot.pull), *proposal.notes), (change,))
-    pull = slot.pull or ctx.hub.create_pull(slot.branch, slot.base, change.title, change.body)
+        return Outcome(
+            Status.DONE, paragraphs(say.branched(change, bot_branch.pull), *proposal.notes), (change,)
+        )
+    pull = bot_branch.pull or ctx.hub.create_pull(
+        bot_branch.branch, bot_branch.base, change.title, change.body
+    )
     change = replace(change, url=pull.url, number=pull.number)
-    return _done(change, _furnish(ctx, pull, change, proposal, is_new=slot.pull is None), proposal)
+    return _done(
+        change, _apply_metadata(ctx, pull, change, proposal, is_new=bot_branch.pull is None), proposal
+    )
 
 
 def _done(change: Change, record: Provenance, proposal: Proposal) -> Outcome:
@@ -114,18 +126,20 @@ def _done(change: Change, record: Provenance, proposal: Proposal) -> Outcome:
     return Outcome(Status.DONE, reply, (change,))
 
 
-def _makes_same_change(ctx: Context, slot: Slot, commit: str) -> bool:
+def _makes_same_change(ctx: Context, bot_branch: BotBranch, commit: str) -> bool:
     """The base may have moved since. A branch that no longer merges cleanly is not the same."""
-    if slot.own_commit is None:
+    if bot_branch.own_commit is None:
         return False
     made = ctx.git.commit(commit)
-    if made.subject != slot.own_commit.subject and not slot.touched:  # a re-land over a leftover branch
+    if (
+        made.subject != bot_branch.own_commit.subject and not bot_branch.touched
+    ):  # a re-land over a leftover branch
         return False
-    base, tree = ctx.tip(slot.base), made.tree
-    fork_point = ctx.git.merge_base(base, slot.own_commit.sha)
+    base, tree = ctx.tip(bot_branch.base), made.tree
+    fork_point = ctx.git.merge_base(base, bot_branch.own_commit.sha)
     if fork_point in (base, None):
-        return slot.own_commit.tree == tree
-    merge = ctx.git.merge(str(fork_point), base, slot.own_commit.sha)
+        return bot_branch.own_commit.tree == tree
+    merge = ctx.git.merge(str(fork_point), base, bot_branch.own_commit.sha)
     return not merge.conflicts and merge.tree == tree
 
 
@@ -137,20 +151,27 @@ def _is_finished(ctx: Context, pull: PullRequest, proposal: Proposal) -> bool:
 
 
 def _already_open(
-    ctx: Context, slot: Slot, pull: PullRequest, proposal: Proposal, labels: list[str]
+    ctx: Context, bot_branch: BotBranch, pull: PullRequest, proposal: Proposal, labels: list[str]
 ) -> Outcome:
     shown_labels = pull.labels if ctx.hosted else tuple(labels)
     body = markers.without_markers(pull.body)
     change = Change(
-        slot.branch, slot.base, slot.tip, pull.title, body, shown_labels, pull.url, pull.number or None
+        bot_branch.branch,
+        bot_branch.base,
+        bot_branch.tip,
+        pull.title,
+        body,
+        shown_labels,
+        pull.url,
+        pull.number or None,
     )
     record = provenance(ctx, pull) if ctx.hosted else None
     if record and record.job == ctx.request.id:  # this very job made it, then died before it could answer
         return _done(change, record, proposal)
-    return Outcome(Status.UNCHANGED, say.already_open(change, slot.touched), (change,))
+    return Outcome(Status.UNCHANGED, say.already_open(change, bot_branch.touched), (change,))
 
 
-def _furnish(
+def _apply_metadata(
     ctx: Context, pull: PullRequest, change: Change, proposal: Proposal, *, is_new: bool
 ) -> Provenance:
     """Labels, reviewers, milestone, tags and provenance."""

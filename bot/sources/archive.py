@@ -5,10 +5,10 @@ import hashlib
 from bot.core.errors import Refused
 from bot.sources import credentials, http
 
-DOWNLOAD = http.Limits(silence=30, seconds=600, size=2 * 2**30)
+DOWNLOAD = http.HttpLimits(silence=30, seconds=600, size=2 * 2**30)
 
 
-def sha256_of(url: str, limits: http.Limits = DOWNLOAD) -> str:
+def sha256_of(url: str, limits: http.HttpLimits = DOWNLOAD) -> str:
     """The hex digest of the file at `url`, which is streamed and not kept."""
     login = credentials.login_for(url)
     with http.request(url, {"Accept-Encoding": "identity"}, login, limits=limits) as answer:

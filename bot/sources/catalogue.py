@@ -81,7 +81,7 @@ class Catalogue:
 
 
 @dataclass
-class _Loan:
+class _SharedCatalogue:
     catalogue: Catalogue
     users: set[str]
     expiry: Timer
@@ -95,7 +95,7 @@ class SharedCatalogues:
 
     def __init__(self, seconds: float = 600) -> None:
         self._seconds = seconds
-        self._loans: dict[Hashable, _Loan] = {}
+        self._loans: dict[Hashable, _SharedCatalogue] = {}
         self._lock = Lock()
 
     def join(self, run: Hashable, fresh: Catalogue, users: Iterable[str]) -> Catalogue:
@@ -104,7 +104,7 @@ class SharedCatalogues:
             if run not in self._loans:
                 expiry = Timer(self._seconds, self._forget, [run])
                 expiry.daemon = True
-                self._loans[run] = _Loan(fresh, set(users), expiry)
+                self._loans[run] = _SharedCatalogue(fresh, set(users), expiry)
                 expiry.start()
             return self._loans[run].catalogue
 

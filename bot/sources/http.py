@@ -28,22 +28,22 @@ _CHUNK = 256 * 1024
 
 
 @dataclass(frozen=True)
-class Limits:
+class HttpLimits:
     silence: float = 20  # seconds without a byte
     seconds: float = 120
     size: int = 200 * 2**20
 
 
-PAGE = Limits()
+PAGE = HttpLimits()
 
 
 @dataclass(frozen=True)
-class Answer:
+class OpenResponse:
     """A response whose body is still to be read."""
 
     url: str
     response: requests.Response
-    limits: Limits
+    limits: HttpLimits
     deadline: float
 
     @property
@@ -94,8 +94,8 @@ def request(
     headers: Mapping[str, str],
     authorization: str | None = None,
     method: str = "GET",
-    limits: Limits = PAGE,
-) -> Iterator[Answer]:
+    limits: HttpLimits = PAGE,
+) -> Iterator[OpenResponse]:
     """Follows redirects; `authorization` goes to the first URL's origin only. Passing faults are Outage."""
     deadline = time.monotonic() + limits.seconds
     home = credentials.origin(url)
@@ -109,7 +109,7 @@ def request(
         with _explained(url), _send(method, url, sent, limits) as response:
             if not response.is_redirect:
                 _raise_outage(url, response)
-                yield Answer(url, response, limits, deadline)
+                yield OpenResponse(url, response, limits, deadline)
                 return
             url = follow(url, response.headers["Location"])
     raise Failed(f"{shown(url)} redirects too many times.")
@@ -185,7 +185,7 @@ _adapter = cache(_SharedTrust)
 _choosing = Lock()
 
 
-def _send(method: str, url: str, headers: Mapping[str, str], limits: Limits) -> requests.Response:
+def _send(method: str, url: str, headers: Mapping[str, str], limits: HttpLimits) -> requests.Response:
     """No Session: it would keep cookies, and send netrc's `default` login to any host."""
     bundles = (os.environ.get(name) for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"))
     with _choosing:

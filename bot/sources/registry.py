@@ -106,7 +106,7 @@ class Registry:
             return answer.json()
 
     @contextmanager
-    def _request(self, url: str, method: str = "GET") -> Iterator[http.Answer]:
+    def _request(self, url: str, method: str = "GET") -> Iterator[http.OpenResponse]:
         """Signs in when challenged, which also renews an expired token."""
         accept = {"Accept": _MANIFESTS if "/manifests/" in url else "*/*"}
         home = credentials.origin(self._base)

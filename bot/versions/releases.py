@@ -5,10 +5,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
 Series = tuple[int, int]
-Result = Literal["pass", "fail", "unknown", "review"]
-Rule = Literal["open", "landed", "reason", "size", "dependency", "applies"]
+RuleResult = Literal["pass", "fail", "unknown", "review"]
+ReleaseRule = Literal["open", "landed", "reason", "size", "dependency", "applies"]
 Category = Literal["regression", "critical", "fixnewfeature", "docs", "release", "feature"]
-Leap = Literal["minor", "major"]
+VersionStep = Literal["minor", "major"]
 
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 
@@ -22,7 +22,7 @@ class Size(NamedTuple):
         return f"{self.files:,} file{'' if self.files == 1 else 's'}, +{self.added:,} −{self.removed:,}"
 
 
-class Limit(NamedTuple):
+class DiffLimit(NamedTuple):
     files: int
     lines: int
 
@@ -33,14 +33,14 @@ class Limit(NamedTuple):
         return size.files <= self.files and size.added + size.removed <= self.lines
 
 
-class Policy(NamedTuple):
+class ReleasePolicy(NamedTuple):
     """For one release. `instead` is what a rule gives when it does not pass."""
 
-    leaps: Mapping[Leap, Result]
-    size: Limit
-    upstream_size: Limit
+    version_steps: Mapping[VersionStep, RuleResult]
+    size: DiffLimit
+    upstream_size: DiffLimit
     needs_issue: Sequence[Category]
-    instead: Mapping[Rule, Result]
+    instead: Mapping[ReleaseRule, RuleResult]
 
 
 class ReleaseVersion(NamedTuple):

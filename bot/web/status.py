@@ -13,7 +13,7 @@ from werkzeug.exceptions import Unauthorized
 from bot import __version__
 from bot.config import Config
 from bot.core.markdown import count
-from bot.jobs.history import Dependency
+from bot.jobs.history import DependencyRow
 from bot.jobs.monitor import Monitor
 
 DEPENDENCY_STATES = {"fail": "error", "review": "behind", "unknown": "unknown", "pass": "current"}
@@ -29,7 +29,7 @@ _markdown = MarkdownIt("zero").enable(["backticks", "emphasis", "escape", "link"
 
 
 @dataclass(frozen=True)
-class _Repository:
+class _RepositoryRows:
     name: str
     checked_at: float | None
     dependencies: list[tuple[str, str, str]]  # name, state, reason
@@ -66,13 +66,15 @@ def _given_password() -> str:
         return ""
 
 
-def _repository(name: str, found: list[Dependency], config: Config) -> _Repository:
+def _repository(name: str, found: list[DependencyRow], config: Config) -> _RepositoryRows:
     own = [dependency for dependency in found if dependency.repo.lower() == name.lower()]
     if not own:
-        return _Repository(name, None, [(dependency, "unchecked", "") for dependency in config.dependencies])
+        return _RepositoryRows(
+            name, None, [(dependency, "unchecked", "") for dependency in config.dependencies]
+        )
     own.sort(key=lambda dependency: list(DEPENDENCY_STATES).index(dependency.result))
     rows = [(each.name, DEPENDENCY_STATES[each.result], each.reason) for each in own]
-    return _Repository(name, max(dependency.at for dependency in own), rows)
+    return _RepositoryRows(name, max(dependency.at for dependency in own), rows)
 
 
 def ago(moment: float) -> str:

@@ -5,14 +5,14 @@ import pytest
 from bot.core.errors import Invalid, Outage, Rejected
 from bot.core.model import Role
 from bot.forge.github import GitHubForge
-from bot.forge.protocol import Hub
+from bot.forge.protocol import HostedForge
 from bot.forge.records import Access, BranchRules, RepoInfo
 from tests.standin import faults
 from tests.standin.accounts import EVENTS
 
 
 def test_the_forge_is_a_whole_hub():
-    for name, method in inspect.getmembers(Hub, inspect.isfunction):
+    for name, method in inspect.getmembers(HostedForge, inspect.isfunction):
         if not name.startswith("_"):
             assert inspect.signature(getattr(GitHubForge, name)) == inspect.signature(method)
 

@@ -10,9 +10,9 @@ import pytest
 from bot.core.errors import Failed, Moved, Outage
 from bot.core.model import Person
 from bot.git import Mirror, prune_mirrors
-from bot.git.objects import Entry
+from bot.git.objects import TreeEntry
 from bot.git.remote import PushDenied, Remote, push_failure
-from bot.git.runner import Result, failure
+from bot.git.runner import GitOutput, failure
 
 
 @pytest.fixture
@@ -87,7 +87,7 @@ def test_a_push_holds_a_lease(open_mirror, clone):
 
 def new_commit(mirror):
     tip = mirror.branch("main")
-    tree = mirror.edit_tree(tip, {"new.txt": Entry("100644", mirror.write_blob(b"new\n"))})
+    tree = mirror.edit_tree(tip, {"new.txt": TreeEntry("100644", mirror.write_blob(b"new\n"))})
     return mirror.write_commit(tree, [tip], "New", Person("Ada", "ada@example.com"))
 
 
@@ -131,7 +131,7 @@ def test_a_commit_is_not_fetched_by_its_name_in_either_case(open_mirror, clone):
     ],
 )
 def test_a_push_is_tried_again_only_if_that_may_help(said, kind):
-    assert type(push_failure("refs/heads/x", Result(1, b"", said))) is kind
+    assert type(push_failure("refs/heads/x", GitOutput(1, b"", said))) is kind
 
 
 def test_a_remote_that_hangs_is_timed_out(tmp_path):
@@ -157,7 +157,7 @@ def test_a_repository_that_is_not_there_is_no_outage(tmp_path):
     ],
 )
 def test_a_full_disk_is_named(said):
-    assert str(failure("fetch", Result(128, b"", said))).startswith("The disk is full")
+    assert str(failure("fetch", GitOutput(128, b"", said))).startswith("The disk is full")
 
 
 def test_mirrors_that_lie_unused_are_pruned(open_mirror, tmp_path):

@@ -1,6 +1,6 @@
 import pytest
 
-from bot.git import Clone, Diffstat, Entry
+from bot.git import Clone, Diffstat, TreeEntry
 
 START = {"a/b/c.txt": "c\n", "a/d.txt": "d\n", "a.txt": "a\n", "é [1]/*.txt": "odd\n"}
 
@@ -21,7 +21,9 @@ def test_an_edited_tree_is_the_one_that_git_would_make(clone, files):
     expected = clone.commit(files, "Change")
     git = Clone(clone.path)
 
-    changes = {path: text and Entry("100644", git.write_blob(text.encode())) for path, text in files.items()}
+    changes = {
+        path: text and TreeEntry("100644", git.write_blob(text.encode())) for path, text in files.items()
+    }
     assert git.edit_tree(start, changes) == git.commit(expected).tree
 
 

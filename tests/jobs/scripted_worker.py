@@ -13,7 +13,7 @@ from bot.core.model import Outcome, Status
 from bot.core.settings import Settings
 from bot.jobs.database import Database
 from bot.jobs.queue import JobQueue
-from bot.jobs.runner import Runner
+from bot.jobs.runner import JobRunner
 from bot.jobs.timing import Timing
 
 
@@ -38,7 +38,7 @@ def main():
     signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGTERM])
     database = Database(settings)
     database.set_up()
-    runner = Runner(JobQueue(database), handle, Timing.from_environment())
+    runner = JobRunner(JobQueue(database), handle, Timing.from_environment())
     runner.start()
     signal.sigwait([signal.SIGTERM])
     runner.stop()

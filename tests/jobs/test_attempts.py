@@ -6,7 +6,7 @@ import pytest
 from bot.core.errors import Outage
 from bot.core.model import Finding, Outcome, Status
 from bot.jobs import attempts
-from bot.jobs.history import History
+from bot.jobs.history import JobHistory
 from bot.jobs.monitor import Monitor
 from bot.jobs.stored import Attempt
 from bot.jobs.timing import Timing
@@ -66,7 +66,7 @@ def test_the_log_says_why_a_job_failed(queue, caplog):
 def test_events_that_changed_nothing_are_counted_but_not_listed(queue):
     for job in (event_job("a"), event_job("b"), JOB):
         finish(queue, job, Outcome(Status.UNCHANGED, "Nothing to do."))
-    history = History(queue.database)
+    history = JobHistory(queue.database)
     assert [entry.id for entry in history.recent(10)] == [JOB.id]
     history.prune(timedelta(seconds=-1))
     assert history.recent(10) == []
@@ -77,7 +77,7 @@ def test_dependencies_follow_the_newest_check(queue):
     def after(job, **results):
         findings = tuple(Finding(name, result, "") for name, result in results.items())
         finish(queue, job, Outcome(Status.DONE, "", findings=findings))
-        return {found.name: found.result for found in History(queue.database).dependencies()}
+        return {found.name: found.result for found in JobHistory(queue.database).dependencies()}
 
     assert after(event_job("a", "schedule"), nccl="review", old="pass") == {"nccl": "review", "old": "pass"}
     assert after(command_job(1, "check nccl"), nccl="fail") == {"nccl": "fail", "old": "pass"}

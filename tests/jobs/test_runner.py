@@ -10,7 +10,7 @@ import pytest
 from bot.core.errors import Outage
 from bot.core.model import Outcome, Status, branch_lane, thread_lane
 from bot.jobs.queue import partition
-from bot.jobs.runner import SLOTS, Runner
+from bot.jobs.runner import SLOTS, JobRunner
 from bot.jobs.timing import Timing
 from tests.jobs.samples import event_job, eventually, open_queue
 
@@ -44,7 +44,7 @@ class Rig:
 def shared_rig(tmp_path_factory):
     with closing(open_queue(tmp_path_factory.mktemp("runner"))) as queue:
         rig = Rig(queue)
-        runner = Runner(queue, rig.handle, Timing(poll=0.01, heartbeat=0.1, backoff=0.01, outage=0.5))
+        runner = JobRunner(queue, rig.handle, Timing(poll=0.01, heartbeat=0.1, backoff=0.01, outage=0.5))
         runner.start()
         yield rig
         runner.stop()

@@ -16,7 +16,7 @@ from bot.core.errors import Outage
 from bot.core.model import Finding, Outcome, Status
 from bot.jobs import attempts
 from bot.jobs.clock import Clock
-from bot.jobs.history import History
+from bot.jobs.history import JobHistory
 from bot.jobs.monitor import Monitor
 from bot.jobs.stored import Attempt
 from bot.jobs.timing import Timing
@@ -164,7 +164,7 @@ def test_any_text_can_be_stored_and_pruned(fleet):
     assert fleet.queue.unfinished(1)[0].attempt.job == command_job(1, "check \0 ? é")
     outcome = Outcome(Status.DONE, "\0", findings=(Finding("nccl", "pass", "\0"),))
     attempts.run(Attempt(job), lambda _: outcome, fleet.queue, Timing())
-    history = History(fleet.queue.database)
+    history = JobHistory(fleet.queue.database)
     history.prune(timedelta(days=1))
     assert [entry.command for entry in history.recent(5)] == ["check \ufffd \ufffd é"]
     history.prune(timedelta(0))

@@ -14,7 +14,7 @@ from bs4 import BeautifulSoup
 from werkzeug.serving import make_server
 
 from bot.core.model import Change, Finding, Outcome, Status
-from bot.jobs.history import History
+from bot.jobs.history import JobHistory
 from tests.jobs.samples import command_job, open_queue
 from tests.web.seeded import PASSWORD, PULL, seed, service
 
@@ -84,7 +84,7 @@ def test_what_people_typed_stays_text(browse, queue):
     job = replace(job, id=f'">{markup}', work=replace(job.work, url="javascript:alert(1)"))
     change = Change("branch", "main", None, "", "", url="javascript:alert(1)")
     outcome = Outcome(Status.FAILED, markup, (change,), findings=(Finding(markup, "fail", markup),))
-    History(queue.database).record(job, outcome, 1)
+    JobHistory(queue.database).record(job, outcome, 1)
 
     page = browse()
     assert page.title.text == "relbot status"

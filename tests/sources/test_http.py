@@ -14,7 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import ec
 from bot.core.errors import Failed, Outage, Refused
 from bot.core.redact import redact
 from bot.sources.archive import sha256_of
-from bot.sources.http import Limits
+from bot.sources.http import HttpLimits
 from bot.sources.pypi import PypiSource
 from tests.index import PackageIndex
 from tests.loopback import LoopbackServer, Reply
@@ -102,12 +102,17 @@ def test_an_archive_is_hashed_as_served(server):
 @pytest.mark.parametrize(
     ("reply", "limits", "error", "message"),
     [
-        (Reply(404), Limits(), Refused, "no archive at"),
-        (Reply(body=b"12345"), Limits(size=4), Failed, "limit of 4 bytes"),
-        (Reply(body=b"12345"), Limits(seconds=0), Outage, "took more than 0 seconds"),
-        (Reply(200, b"12", {"Content-Length": "5"}), Limits(silence=0.05), Outage, "in time"),
-        (Reply(200, b"12", {"Content-Length": "5", "Connection": "close"}), Limits(), Outage, "broke off"),
-        (Reply(302, headers={"Location": "/a"}), Limits(), Failed, "too many times"),
+        (Reply(404), HttpLimits(), Refused, "no archive at"),
+        (Reply(body=b"12345"), HttpLimits(size=4), Failed, "limit of 4 bytes"),
+        (Reply(body=b"12345"), HttpLimits(seconds=0), Outage, "took more than 0 seconds"),
+        (Reply(200, b"12", {"Content-Length": "5"}), HttpLimits(silence=0.05), Outage, "in time"),
+        (
+            Reply(200, b"12", {"Content-Length": "5", "Connection": "close"}),
+            HttpLimits(),
+            Outage,
+            "broke off",
+        ),
+        (Reply(302, headers={"Location": "/a"}), HttpLimits(), Failed, "too many times"),
     ],
 )
 def test_a_download_that_goes_wrong_gives_no_checksum(server, reply, limits, error, message):

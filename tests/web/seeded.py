@@ -4,7 +4,7 @@ from bot.config import Config
 from bot.core.model import Change, Finding, Outcome, Status
 from bot.core.settings import Settings
 from bot.jobs import heartbeat
-from bot.jobs.history import History
+from bot.jobs.history import JobHistory
 from bot.jobs.monitor import Monitor
 from bot.jobs.stored import Attempt
 from bot.web.app import create_app
@@ -38,7 +38,7 @@ def seed(queue):
     )
     checked = Outcome(Status.FAILED, "Checked 4 dependencies; `triton` could not be read.", findings=findings)
     mistake = Outcome(Status.INVALID, "There is no dependency `ncl`. Did you mean `nccl`?")
-    history = History(queue.database)
+    history = JobHistory(queue.database)
     history.record(event_job("nightly", "schedule"), checked, 4.2)
     history.record(command_job(1, "bump ncl 2.17.1", thread=41), mistake, 0.3)
     history.record(command_job(2, "bump nccl 2.17.1", thread=41), opened(42, "Bump nccl to 2.17.1"), 1.8)

@@ -11,7 +11,7 @@ TRAILER = "Relbot-Bump"
 
 
 @dataclass(frozen=True)
-class Wish:
+class BumpRequest:
     """With neither `version` nor `ref`, the newest. With no `variants`, all that are not frozen."""
 
     name: str
@@ -35,7 +35,7 @@ class Move:
 
 
 @dataclass(frozen=True)
-class Step:
+class AppliedMove:
     """A move that changed something."""
 
     move: Move
@@ -49,7 +49,7 @@ class Edits:
     """What a set of moves makes of a tree. Sentences are Markdown."""
 
     tree: str
-    steps: list[Step] = field(default_factory=list)
+    steps: list[AppliedMove] = field(default_factory=list)
     files: list[str] = field(default_factory=list)
     verified: list[str] = field(default_factory=list)
     warnings: list[str] = field(default_factory=list)

@@ -17,7 +17,7 @@ from bot.dependencies.messages import availability as available
 from bot.dependencies.rules.holds import Hold, hold_on
 from bot.features.add import messages as say
 from bot.features.add.formats import Added, add_requirement
-from bot.git import Entry
+from bot.git import TreeEntry
 from bot.git.objects import SYMLINK
 from bot.pins import MAX_FILE_BYTES
 from bot.pulls import propose
@@ -45,24 +45,24 @@ class Addition:
         return text[2:] if text.startswith("==") and "," not in text and "*" not in text else None
 
 
-def propose_addition(ctx: Context, wish: Addition) -> Outcome:
+def propose_addition(ctx: Context, bump_request: Addition) -> Outcome:
     base = ctx.current_branch
-    files = _read(ctx, base, wish.paths)
-    dependency, config = _configured(ctx, wish.package)
+    files = _read(ctx, base, bump_request.paths)
+    dependency, config = _configured(ctx, bump_request.package)
     source = ctx.sources.get(config)
     holds = active_holds(ctx) if dependency else []
     try:
-        release = _release(ctx, wish, source, dependency, holds)
+        release = _release(ctx, bump_request, source, dependency, holds)
     except NoSuchPackage as absent:
         raise Refused(str(absent)) from None
-    is_range = wish.specifier is not None and wish.exact is None
-    specifier = str(wish.specifier) if is_range else f"=={release.version}"
-    requirement = wish.package + wish.extras + specifier
-    results = _add_to_all(wish, files, specifier, () if is_range else release.hashes)
+    is_range = bump_request.specifier is not None and bump_request.exact is None
+    specifier = str(bump_request.specifier) if is_range else f"=={release.version}"
+    requirement = bump_request.package + bump_request.extras + specifier
+    results = _add_to_all(bump_request, files, specifier, () if is_range else release.hashes)
     for limited in (entry for added in results.values() for entry in added.limited):
-        release = _release(ctx, replace(wish, specifier=limited.specifier), source, dependency, holds)
+        release = _release(ctx, replace(bump_request, specifier=limited.specifier), source, dependency, holds)
     entries = {
-        path: Entry(files[path][0].mode, ctx.git.write_blob(added.data))
+        path: TreeEntry(files[path][0].mode, ctx.git.write_blob(added.data))
         for path, added in results.items()
         if not added.already
     }
@@ -70,21 +70,23 @@ def propose_addition(ctx: Context, wish: Addition) -> Outcome:
         return Outcome(Status.UNCHANGED, say.already_there(requirement, results))
 
     title = say.title(requirement, list(entries), base if base != ctx.default_branch else None)
-    message = say.commit_message(title, list(entries), ctx.request.actor, wish.reason)
-    asked = attribution(ctx.request, wish.reason)
+    message = say.commit_message(title, list(entries), ctx.request.actor, bump_request.reason)
+    asked = attribution(ctx.request, bump_request.reason)
     proposal = propose.Proposal(
         commit=propose.commit_on(ctx, base, ctx.git.edit_tree(ctx.tip(base), entries), message),
         title=title,
         body=lambda: say.description(
-            asked, requirement, results, available.has(wish.package, release.version)
+            asked, requirement, results, available.has(bump_request.package, release.version)
         ),
         labels=ctx.config.labels.bump,
         notes=[warning for added in results.values() for warning in added.warnings],
     )
-    return propose.propose(ctx, propose.look(ctx, f"add-{canonicalize_name(wish.package)}", base), proposal)
+    return propose.propose(
+        ctx, propose.find_bot_branch(ctx, f"add-{canonicalize_name(bump_request.package)}", base), proposal
+    )
 
 
-def _read(ctx: Context, base: str, paths: Sequence[str]) -> dict[str, tuple[Entry, bytes]]:
+def _read(ctx: Context, base: str, paths: Sequence[str]) -> dict[str, tuple[TreeEntry, bytes]]:
     entries = ctx.git.entries(ctx.tip(base), paths)
     for path in paths:
         if path not in entries:
@@ -111,21 +113,27 @@ def _configured(ctx: Context, package: str) -> tuple[str | None, SourceConfig]:
 
 
 def _release(
-    ctx: Context, wish: Addition, source: Source, dependency: str | None, holds: Sequence[Hold]
+    ctx: Context, bump_request: Addition, source: Source, dependency: str | None, holds: Sequence[Hold]
 ) -> Release:
     """The release to pin; for a range, the newest within it."""
-    if wish.exact:
-        release = source.find(wish.exact)
+    if bump_request.exact:
+        release = source.find(bump_request.exact)
         if release is None:
-            raise Refused(available.lacks(source.name, wish.exact, nearest(source, wish.exact)))
+            raise Refused(
+                available.lacks(source.name, bump_request.exact, nearest(source, bump_request.exact))
+            )
         if release.yanked is not None:
             raise Refused(available.yanked(source.name, release.version, release.yanked))
         fitting = [release]
     else:
-        fitting = [each for each in usable(source) if ordering.satisfies(each.version, wish.specifier or "")]
+        fitting = [
+            each for each in usable(source) if ordering.satisfies(each.version, bump_request.specifier or "")
+        ]
         fitting = [each for each in fitting if "+" not in each.version]  # `==2.1` stands for `2.1+cpu` too
     if not fitting:
-        raise Refused(say.no_release(source.name, wish.specifier, [each.version for each in usable(source)]))
+        raise Refused(
+            say.no_release(source.name, bump_request.specifier, [each.version for each in usable(source)])
+        )
     for release in reversed(fitting):
         if not _bar(ctx, dependency, release, holds):
             return release
@@ -146,7 +154,7 @@ def _bar(ctx: Context, dependency: str | None, release: Release, holds: Sequence
 
 
 def _add_to_all(
-    wish: Addition, files: dict[str, tuple[Entry, bytes]], specifier: str, hashes: Sequence[str]
+    bump_request: Addition, files: dict[str, tuple[TreeEntry, bytes]], specifier: str, hashes: Sequence[str]
 ) -> dict[str, Added]:
     results, refusals = {}, []
     for path, (_, data) in files.items():
@@ -154,10 +162,10 @@ def _add_to_all(
             results[path] = add_requirement(
                 path,
                 data,
-                wish.package + wish.extras,
+                bump_request.package + bump_request.extras,
                 specifier,
-                after=wish.after,
-                reason=wish.reason,
+                after=bump_request.after,
+                reason=bump_request.reason,
                 hashes=hashes,
             )
         except Refused as refusal:

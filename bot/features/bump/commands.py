@@ -2,12 +2,12 @@ from collections.abc import Sequence
 
 import click
 
-from bot.bumping.bump import Extras, plan, propose_bump
+from bot.bumping.bump import PullExtras, plan, propose_bump
 from bot.context import Context
 from bot.core.errors import Invalid
 from bot.core.markdown import code
 from bot.core.model import Outcome
-from bot.dependencies.rules.moves import Wish
+from bot.dependencies.rules.moves import BumpRequest
 from bot.features.bump.companions import bump_with_companions
 from bot.features.release.options import category_option, fixes_option, override_option
 from bot.grammar import command, companions_option, reason_option
@@ -60,17 +60,21 @@ def bump(
         raise Invalid("`--from` and `--all` contradict each other. Give one.")
     if len(versions) > 1 and (ref or only_from):
         raise Invalid("`--ref` and `--from` go with one dependency. Write `NAME=SHA` for a commit.")
-    wishes = [Wish(name, version, ref, variants, only_from, every) for name, version in versions.items()]
+    bump_requests = [
+        BumpRequest(name, version, ref, variants, only_from, every) for name, version in versions.items()
+    ]
     base = base or ctx.current_branch
     if ctx.is_release_branch(base):
         from bot.features.release import release_requests  # most bumps need none of it
 
-        plea = release_requests.plea_for(ctx, category, fixes, override)
-        return release_requests.propose_release_bump(ctx, plan(ctx, base, wishes), reason, plea)
+        release_request = release_requests.plea_for(ctx, category, fixes, override)
+        return release_requests.propose_release_bump(
+            ctx, plan(ctx, base, bump_requests), reason, release_request
+        )
     if category or fixes or override:
         raise Invalid(f"`-c`, `--fixes` and `--override` are for a release branch, and {code(base)} is none.")
     propose = propose_bump if alone else bump_with_companions
-    return propose(ctx, plan(ctx, base, wishes), Extras(reason))
+    return propose(ctx, plan(ctx, base, bump_requests), PullExtras(reason))
 
 
 def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | None]:

@@ -9,7 +9,7 @@ from bot.core import markers
 from bot.core.model import BUMP_BRANCHES, OWN_PREFIX
 from bot.dependencies.rules.moves import Move, moves_in
 from bot.features.check.messages.check import declined
-from bot.features.check.rules.upkeep import OpenChange
+from bot.features.check.rules.tasks import OpenChange
 from bot.forge.records import PullRequest
 from bot.pulls import propose
 from bot.pulls.provenance import unverified_provenance
@@ -30,7 +30,7 @@ def own_branches(ctx: Context, base: str, prefix: str) -> list[str]:
     return [branch for branch in named if "--" not in branch or branch.removeprefix(prefix) in topics]
 
 
-def home_branches(ctx: Context, base: str) -> dict[str, str]:
+def branches_by_dependency(ctx: Context, base: str) -> dict[str, str]:
     """By dependency, the branch that a new PR of it would use."""
     group_of = {name: group for group, names in ctx.config.groups.items() for name in names}
     return {name: _branch_for(ctx, base, group_of.get(name, name)) for name in ctx.config.dependencies}
@@ -44,28 +44,30 @@ def open_changes(ctx: Context, base: str) -> list[OpenChange]:
     """The open bumps, and the open reverts that move pins."""
     changes = []
     for branch in (*own_branches(ctx, base, BUMP_BRANCHES), *own_branches(ctx, base, _REVERTS)):
-        if change := open_change(ctx, propose.look_at(ctx, branch, base)):
+        if change := open_change(ctx, propose.read_bot_branch(ctx, branch, base)):
             changes.append(change)
     return changes
 
 
-def open_change(ctx: Context, slot: propose.Slot) -> OpenChange | None:
-    if slot.pull is None:
+def open_change(ctx: Context, bot_branch: propose.BotBranch) -> OpenChange | None:
+    if bot_branch.pull is None:
         return None
-    messages = [commit.message for commit in slot.commits]
-    if slot.branch.startswith(_REVERTS):
+    messages = [commit.message for commit in bot_branch.commits]
+    if bot_branch.branch.startswith(_REVERTS):
         reverted = dict.fromkeys(name for message in messages for name in _REVERTED_NAME.findall(message))
-        return OpenChange(slot.pull, tuple(reverted)) if reverted else None
+        return OpenChange(bot_branch.pull, tuple(reverted)) if reverted else None
     moves = next(filter(None, map(moves_in, messages)), [])
-    record = unverified_provenance(slot.pull)
-    is_finished = not ctx.hosted or bool(record and record.head == slot.tip)
+    record = unverified_provenance(bot_branch.pull)
+    is_finished = not ctx.hosted or bool(record and record.head == bot_branch.tip)
     return OpenChange(
-        slot.pull,
+        bot_branch.pull,
         tuple(dict.fromkeys(move.name for move in moves)),
         tuple(moves),
-        touched=slot.touched or not moves,
-        retargeted=slot.pull.base != slot.base,
-        fresh=is_finished and slot.own_commit is not None and ctx.tip(slot.base) in slot.own_commit.parents,
+        touched=bot_branch.touched or not moves,
+        retargeted=bot_branch.pull.base != bot_branch.base,
+        fresh=is_finished
+        and bot_branch.own_commit is not None
+        and ctx.tip(bot_branch.base) in bot_branch.own_commit.parents,
     )
 
 
@@ -73,11 +75,11 @@ class Declined:
     """Asks GitHub only about dependencies that have somewhere to go, one at a time from any thread."""
 
     def __init__(
-        self, ctx: Context, base: str, homes: Mapping[str, str], changes: Sequence[OpenChange]
+        self, ctx: Context, base: str, branch_by_dependency: Mapping[str, str], changes: Sequence[OpenChange]
     ) -> None:
         self._ctx = ctx
         self._base = base
-        self._homes = homes
+        self._branch_by_dependency = branch_by_dependency
         self._open = [move for change in changes for move in change.moves]
         self._closed: dict[str, list[tuple[PullRequest, Move]]] = {}
         self._lock = Lock()
@@ -89,7 +91,9 @@ class Declined:
         if not self._ctx.hosted or any(map(is_it, self._open)):  # someone has asked for it again
             return None
         with self._lock:
-            for branch in dict.fromkeys([self._homes[name], _branch_for(self._ctx, self._base, name)]):
+            for branch in dict.fromkeys(
+                [self._branch_by_dependency[name], _branch_for(self._ctx, self._base, name)]
+            ):
                 if branch not in self._closed:
                     self._closed[branch] = list(self._closed_by_people(branch))
                 if pull := next((pull for pull, move in self._closed[branch] if is_it(move)), None):

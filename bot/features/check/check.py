@@ -13,14 +13,14 @@ from bot.core.errors import Outage, RelbotError, Withheld
 from bot.core.markdown import paragraphs
 from bot.core.model import BUMP_BRANCHES, Change, Event, Outcome, Status, branch_lane
 from bot.core.redact import redact
-from bot.features.check.bump_pulls import Declined, home_branches, open_changes, own_branches
+from bot.features.check.bump_pulls import Declined, branches_by_dependency, open_changes, own_branches
 from bot.features.check.dashboard import publish
 from bot.features.check.messages import check as say
 from bot.features.check.messages.dashboard import findings
-from bot.features.check.rules.standing import Standing
-from bot.features.check.rules.upkeep import Result, Task, decide, with_mates
+from bot.features.check.reconciler import PullReconciler, UpstreamLanding
+from bot.features.check.rules.dependency_status import DependencyStatus
+from bot.features.check.rules.tasks import Task, TaskResult, decide, with_group_members
 from bot.features.check.survey import logged_fault, survey
-from bot.features.check.upkeep import Cause, Upkeep
 from bot.sources.catalogue import SharedCatalogues
 
 STEP = "check.step"
@@ -29,44 +29,48 @@ _catalogues = SharedCatalogues()
 
 
 @dataclass
-class Check:
+class CheckProgress:
     """All that a check knows, and has still to do. It travels in jobs: add fields with defaults only."""
 
     base: str
-    standings: dict[str, Standing]
+    standings: dict[str, DependencyStatus]
     tasks: list[Task]
-    results: list[Result] = field(default_factory=list)
-    cause: Cause | None = None
+    results: list[TaskResult] = field(default_factory=list)
+    cause: UpstreamLanding | None = None
     run: str = ""  # names the look-ups that it shares with other repositories
     job: str = ""  # starts the ids of its jobs
     steps: int = 0
     opens: bool = True  # False: it only keeps current the PRs and the dashboard that there are
 
     @property
-    def outlook(self) -> list[Result]:
+    def outlook(self) -> list[TaskResult]:
         """The results so far, and the rest as still to come."""
-        return [*self.results, *(Result(task, "queued") for task in self.tasks)]
+        return [*self.results, *(TaskResult(task, "queued") for task in self.tasks)]
 
 
-def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> Check:
+def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> CheckProgress:
     """Writes nothing. With no names, every dependency."""
-    homes, changes = home_branches(ctx, base), open_changes(ctx, base)
+    branch_by_dependency, changes = branches_by_dependency(ctx, base), open_changes(ctx, base)
     configured = ctx.config_on(base).dependencies
-    wanted = with_mates(names, changes, homes) if names else configured
-    objection = Declined(ctx, base, homes, changes).objection
+    wanted = with_group_members(names, changes, branch_by_dependency) if names else configured
+    objection = Declined(ctx, base, branch_by_dependency, changes).objection
     standings = survey(ctx, base, {name: configured[name] for name in wanted}, objection)
     # A terminal may have been given only a part of the configuration.
     sees_all = not names and ctx.request.origin != "terminal"
-    tasks = [task for task in decide(standings, changes, homes) if sees_all or task.why != "unconfigured"]
-    check = Check(base, standings, [task for task in tasks if task.action != "leave"])
-    check.results = [Result(task, "kept") for task in tasks if task.action == "leave"]
+    tasks = [
+        task
+        for task in decide(standings, changes, branch_by_dependency)
+        if sees_all or task.why != "unconfigured"
+    ]
+    check = CheckProgress(base, standings, [task for task in tasks if task.action != "leave"])
+    check.results = [TaskResult(task, "kept") for task in tasks if task.action == "leave"]
     staying = sum(change.pull.branch.startswith(BUMP_BRANCHES) for change in changes)
     if staying - sum(task.action in ("close", "rebuild") for task in tasks) >= ctx.config.max_open_prs:
         _defer_new(check)
     return check
 
 
-def run_here(ctx: Context, check: Check) -> Outcome:
+def run_here(ctx: Context, check: CheckProgress) -> Outcome:
     """For a job in the branch lane, or where there is no queue."""
     changes: list[Change] = []
     while check.tasks:
@@ -74,7 +78,7 @@ def run_here(ctx: Context, check: Check) -> Outcome:
     return _with_dashboard(ctx, check, _outcome(ctx, check, changes))
 
 
-def run_soon(ctx: Context, check: Check, run: str) -> Outcome:
+def run_soon(ctx: Context, check: CheckProgress, run: str) -> Outcome:
     """Hands the tasks to the branch lane one at a time, so that whatever else joins it waits for one at most.
 
     `run` is the name under which its look-ups are shared.
@@ -117,35 +121,35 @@ def resume(ctx: Context, data: dict[str, Any]) -> Outcome:
 
 
 @cache
-def _adapter() -> TypeAdapter[Check]:
-    return TypeAdapter(Check)
+def _adapter() -> TypeAdapter[CheckProgress]:
+    return TypeAdapter(CheckProgress)
 
 
-def _queue(ctx: Context, check: Check) -> None:
+def _queue(ctx: Context, check: CheckProgress) -> None:
     check.steps += 1
     event = Event(STEP, data=_adapter().dump_python(check, mode="json", exclude_defaults=True))
     ctx.later(event, job_id=f"{check.job}-{check.steps}", lane=branch_lane(ctx.name))
 
 
-def _step(ctx: Context, check: Check) -> tuple[Change, ...]:
+def _step(ctx: Context, check: CheckProgress) -> tuple[Change, ...]:
     """An outage of GitHub passes through where a queue will try again."""
     task = check.tasks[0]
     try:
         with _unasked(ctx):
-            upkeep = Upkeep(ctx, check.base, task, check.standings, check.cause)
-            if upkeep.needs_room and not _has_room(ctx, check):
+            reconciler = PullReconciler(ctx, check.base, task, check.standings, check.cause)
+            if reconciler.needs_room and not _has_room(ctx, check):
                 _defer_new(check)
                 return ()
-            upkeep.carry_out()
-        results, changes = upkeep.results, upkeep.changes
+            reconciler.carry_out()
+        results, changes = reconciler.results, reconciler.changes
     except RelbotError as error:
         if isinstance(error, Outage) and ctx.queue:
             raise
-        results, changes = [Result(task, "broken", str(error))], ()
+        results, changes = [TaskResult(task, "broken", str(error))], ()
     except Withheld:
         raise
     except Exception:
-        results, changes = [Result(task, "broken", logged_fault(ctx, task.branch))], ()
+        results, changes = [TaskResult(task, "broken", logged_fault(ctx, task.branch))], ()
     del check.tasks[0]
     check.results += [replace(result, detail=redact(result.detail)) for result in results]
     return changes
@@ -162,7 +166,7 @@ def _unasked(ctx: Context) -> Iterator[None]:
         ctx.request = request
 
 
-def _has_room(ctx: Context, check: Check) -> bool:
+def _has_room(ctx: Context, check: CheckProgress) -> bool:
     """Counted anew each time, since other jobs open PRs between a check's own."""
     room = ctx.config.max_open_prs
     if ctx.dry_run:
@@ -171,12 +175,12 @@ def _has_room(ctx: Context, check: Check) -> bool:
     return len(branches) < room or sum(bool(ctx.forge.open_pull_from(each)) for each in branches) < room
 
 
-def _defer_new(check: Check) -> None:
-    check.results += [Result(task, "full") for task in check.tasks if task.action == "open"]
+def _defer_new(check: CheckProgress) -> None:
+    check.results += [TaskResult(task, "full") for task in check.tasks if task.action == "open"]
     check.tasks = [task for task in check.tasks if task.action != "open"]
 
 
-def _with_dashboard(ctx: Context, check: Check, outcome: Outcome) -> Outcome:
+def _with_dashboard(ctx: Context, check: CheckProgress, outcome: Outcome) -> Outcome:
     try:
         shown = publish(ctx, check.standings, check.results, create=check.opens)
     except RelbotError as error:
@@ -191,7 +195,7 @@ def _with_dashboard(ctx: Context, check: Check, outcome: Outcome) -> Outcome:
     )
 
 
-def _outcome(ctx: Context, check: Check, changes: Sequence[Change]) -> Outcome:
+def _outcome(ctx: Context, check: CheckProgress, changes: Sequence[Change]) -> Outcome:
     results = check.outlook
     status = _status(ctx, results, is_broken=any(each.error for each in check.standings.values()))
     is_blind = any(each.moves for each in check.standings.values()) and ctx.git.is_shallow()
@@ -201,7 +205,7 @@ def _outcome(ctx: Context, check: Check, changes: Sequence[Change]) -> Outcome:
     return Outcome(status, message, tuple(changes), findings=findings(check.standings, results))
 
 
-def _status(ctx: Context, results: Sequence[Result], *, is_broken: bool = False) -> Status:
+def _status(ctx: Context, results: Sequence[TaskResult], *, is_broken: bool = False) -> Status:
     endings = {result.ending for result in results}
     if is_broken or "broken" in endings:
         return Status.FAILED

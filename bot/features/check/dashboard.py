@@ -9,22 +9,22 @@ from bot.core.errors import Failed, Rejected
 from bot.core.model import Role
 from bot.core.redact import redact
 from bot.features.check.messages import dashboard as say
-from bot.features.check.rules.standing import Standing
-from bot.features.check.rules.upkeep import Result
+from bot.features.check.rules.dependency_status import DependencyStatus
+from bot.features.check.rules.tasks import TaskResult
 from bot.forge.records import Issue
 
 _TAG = markers.tag("dashboard", "v1")
 
 
 @dataclass(frozen=True)
-class Shown:
+class PublishedDashboard:
     issue: Issue
     changed: bool
 
 
 def publish(
-    ctx: Context, standings: Mapping[str, Standing], results: Sequence[Result], *, create: bool
-) -> Shown | None:
+    ctx: Context, standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult], *, create: bool
+) -> PublishedDashboard | None:
     """A dependency that this check did not look at keeps its rows."""
     if not (ctx.hosted and ctx.config.dashboard) or ctx.dry_run:
         return None
@@ -37,12 +37,12 @@ def publish(
     body = redact(f"{_TAG}\n{say.page(listed, f'@{ctx.config.mention}')}")
     try:
         if issue is None:
-            return Shown(ctx.hub.create_issue(say.TITLE, body), changed=True)
+            return PublishedDashboard(ctx.hub.create_issue(say.TITLE, body), changed=True)
         if body != before:
             ctx.hub.edit_issue(issue.number, body)
     except Rejected as refusal:
         raise Failed(say.cannot_write(str(refusal))) from None
-    return Shown(issue, changed=body != before)
+    return PublishedDashboard(issue, changed=body != before)
 
 
 def _find(ctx: Context) -> Issue | None:

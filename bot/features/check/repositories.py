@@ -10,7 +10,7 @@ from bot.features.check import check
 from bot.features.check.messages import check as say
 
 
-def obstacle(ctx: Context) -> Outcome | None:
+def reason_to_skip(ctx: Context) -> Outcome | None:
     """Why there is nothing to check."""
     if ctx.paused:
         return Outcome(Status.REFUSED, say.paused())
@@ -20,7 +20,7 @@ def obstacle(ctx: Context) -> Outcome | None:
 
 
 def check_here(ctx: Context, names: Sequence[str] = ()) -> Outcome:
-    return obstacle(ctx) or check.run_here(ctx, check.look_up(ctx, ctx.current_branch, names))
+    return reason_to_skip(ctx) or check.run_here(ctx, check.look_up(ctx, ctx.current_branch, names))
 
 
 def other_repositories(ctx: Context) -> list[str]:
@@ -72,7 +72,7 @@ def _check_other(ctx: Context, repo: str) -> tuple[Outcome | None, bool]:
         try:
             is_private = other.hub.info().private
             other.require("check")
-            if blocked := obstacle(other):
+            if blocked := reason_to_skip(other):
                 return replace(blocked, status=Status.UNCHANGED), is_private
             looked_up = check.look_up(other, other.default_branch)
             return check.run_soon(other, looked_up, f"{ctx.request.id} {repo}"), is_private

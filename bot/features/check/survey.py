@@ -17,7 +17,7 @@ from bot.dependencies.holds import active_holds
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import Move
-from bot.features.check.rules.standing import Standing, VariantStanding
+from bot.features.check.rules.dependency_status import DependencyStatus, VariantStanding
 from bot.grammar.messages import our_fault
 from bot.sources.git import GitSource
 
@@ -30,7 +30,7 @@ _log = logging.getLogger("relbot")
 
 def survey(
     ctx: Context, base: str, dependencies: Mapping[str, Dependency], objection: Objection = lambda *_: None
-) -> dict[str, Standing]:
+) -> dict[str, DependencyStatus]:
     """What is wrong with one dependency is its `error`, and stops no other.
 
     `objection` is called from many threads.
@@ -40,7 +40,7 @@ def survey(
         try:
             ctx.sources.git(dependency.source)  # a configured repository's token is fetched here
         except Failed as error:
-            standings[name] = Standing(name, error=str(error))
+            standings[name] = DependencyStatus(name, error=str(error))
     sound = {name: each for name, each in dependencies.items() if name not in standings}
     read = read_pins(ctx, ctx.tip(base), sound)
     surveyor = _Surveyor(ctx, base, active_holds(ctx), objection)
@@ -72,14 +72,14 @@ class _Surveyor:
     holds: Sequence[Hold]
     objection: Objection
 
-    def standing(self, pinned: Pinned) -> Standing:
+    def standing(self, pinned: Pinned) -> DependencyStatus:
         variants = tuple(
             VariantStanding(name, tuple(pinned.values(name, ask_upstream=False)), variant.frozen)
             for name, variant in pinned.dependency.all_variants.items()
             if variant.pins
         )
         holds = tuple(hold for hold in self.holds if hold.name.lower() == pinned.name.lower())
-        standing = Standing(pinned.name, variants, holds=holds, written=written(pinned))
+        standing = DependencyStatus(pinned.name, variants, holds=holds, written=written(pinned))
         errors = [problem.message for problem in pinned.problems]
         try:
             if pinned.dependency.source:
@@ -109,7 +109,7 @@ class _Surveyor:
         gaps = [_commits_between(upstream, value.sha, str(newest.sha)) for value in values if value.sha]
         return replace(variant, behind=max(gaps), unit="commit")
 
-    def _warnings(self, pinned: Pinned, standing: Standing) -> Iterator[str]:
+    def _warnings(self, pinned: Pinned, standing: DependencyStatus) -> Iterator[str]:
         """What is pinned and has since been yanked, or has vanished."""
         for variant in standing.variants:
             for value in variant.pinned:
@@ -120,7 +120,7 @@ class _Surveyor:
                         raise
                     yield redact(str(error))
 
-    def _with_choice(self, pinned: Pinned, standing: Standing) -> Standing:
+    def _with_choice(self, pinned: Pinned, standing: DependencyStatus) -> DependencyStatus:
         choices = choose(self.ctx, self.base, pinned, pinned.unfrozen, self.holds, self.objection)
         moves = tuple(
             Move(pinned.name, variant, choice.target)

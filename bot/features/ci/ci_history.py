@@ -8,7 +8,7 @@ from pathlib import Path
 from bot.context import Context
 from bot.core.errors import Rejected
 from bot.features.ci.rules.attempts import CiJob, jobs_of
-from bot.features.ci.rules.triage import Sighting
+from bot.features.ci.rules.triage import JobOnBase
 from bot.forge.records import WorkflowRun
 
 _KEPT_FOR = timedelta(minutes=10)
@@ -46,13 +46,13 @@ class BaseHistory:
         self._always_fresh = always_fresh
         self._seen: dict[str, list[CiJob]] = {}
 
-    def sightings(self, job: CiJob, commits: Sequence[str]) -> Iterator[Sighting]:
+    def base_jobs(self, job: CiJob, commits: Sequence[str]) -> Iterator[JobOnBase]:
         for commit in commits:
             if commit not in self._seen:
                 recalled = self._recall(commit)
                 self._seen[commit] = self._read(commit) if recalled is None else recalled
             yield from (
-                Sighting(commit, same) for same in self._seen[commit] if same.identity == job.identity
+                JobOnBase(commit, same) for same in self._seen[commit] if same.identity == job.identity
             )
 
     def _recall(self, commit: str) -> list[CiJob] | None:

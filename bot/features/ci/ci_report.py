@@ -55,12 +55,12 @@ def publish(ctx: Context, pull: PullRequest, comment: Sticky, news: Report) -> N
 def look_at(ctx: Context, number: int, moment: datetime) -> None:
     """Looks that fall due in the same ten seconds are one job, at the end of them."""
     if ctx.queue is not None:
-        slot = int(moment.timestamp()) // 10 * 10 + 10
+        bot_branch = int(moment.timestamp()) // 10 * 10 + 10
         ctx.later(
             Event(LOOK, number),
-            job_id=f"{LOOK}-{thread_lane(ctx.name, number)}-{slot}",
+            job_id=f"{LOOK}-{thread_lane(ctx.name, number)}-{bot_branch}",
             lane=thread_lane(ctx.name, number),
-            delay=max(0.0, slot - ctx.now().timestamp()),
+            delay=max(0.0, bot_branch - ctx.now().timestamp()),
         )
 
 

@@ -6,7 +6,7 @@ from datetime import timedelta
 from bot.context import Context
 from bot.features.ci.ci_history import BaseHistory, workflow_runs
 from bot.features.ci.rules.attempts import CiJob, jobs_of
-from bot.features.ci.rules.triage import Failure, Policy, Triage, classify
+from bot.features.ci.rules.triage import Failure, Triage, TriagePolicy, classify
 from bot.forge.records import PullRequest
 from bot.pulls import ciflow
 from bot.pulls.pull_heads import fetch_head
@@ -40,7 +40,7 @@ def _classified(
     ctx: Context, base: str, merge_base: str | None, failed: Sequence[CiJob]
 ) -> tuple[Failure, ...]:
     config = ctx.config.ci
-    policy = Policy(
+    policy = TriagePolicy(
         lately=ctx.now() - timedelta(days=config.history_days),
         flaky=[(rule.job, rule.output) for rule in config.flaky],
         never_flaky=config.never_flaky,
@@ -52,8 +52,8 @@ def _classified(
     return tuple(
         classify(
             job,
-            next(history.sightings(job, [merge_base] if merge_base else []), None),
-            history.sightings(job, recent),
+            next(history.base_jobs(job, [merge_base] if merge_base else []), None),
+            history.base_jobs(job, recent),
             policy,
         )
         for job in failed

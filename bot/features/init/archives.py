@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from bot.features.init import shapes
-from bot.features.init.sightings import Found, Place, Sighting, Spot, Unplaced, Upstream
+from bot.features.init.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
 
 _ENDING = r"\.(?:zip|tgz|tar\.\w+)"
 _FORGE = re.compile(
@@ -19,20 +19,20 @@ _VERSION_IN_NAME = re.compile(rf"[-_/]v?(\d+(?:\.\d+)+){_ENDING}")
 @dataclass(frozen=True)
 class Archive:
     name: str
-    spot: Spot
+    location: Location
     urls: Sequence[str]
-    checksum: Place | None = None  # where its SHA-256 is
-    folder: Place | None = None  # where the name of its top folder is
+    checksum: DraftPin | None = None  # where its SHA-256 is
+    folder: DraftPin | None = None  # where the name of its top folder is
 
 
-def sighting(archive: Archive) -> Found:
+def mention(archive: Archive) -> Found:
     url = next((url for url in archive.urls if _FORGE.fullmatch(url)), archive.urls[0])
     upstream, version, commit = _release_of(url)
     if any(not each.startswith("https://") or shapes.has_login(each) for each in archive.urls):
-        return Unplaced(archive.spot, archive.name, "its URL is not plain https")
+        return Unplaced(archive.location, archive.name, "its URL is not plain https")
     held = commit or version
     if not held or not all(held in each for each in archive.urls):
-        return Unplaced(archive.spot, archive.name, "its URL shows no version or commit")
+        return Unplaced(archive.location, archive.name, "its URL shows no version or commit")
 
     def template(text: str) -> str:
         return re.sub(
@@ -45,23 +45,23 @@ def sighting(archive: Archive) -> Found:
     if archive.checksum:
         places.append(archive.checksum.with_options(value="{sha256}", of=template(url)))
     name = shapes.project_name(upstream.location) if upstream else archive.name
-    return Sighting(name, archive.spot, tuple(places), upstream, version, commit)
+    return Mention(name, archive.location, tuple(places), upstream, version, commit)
 
 
-def _release_of(url: str) -> tuple[Upstream | None, str | None, str | None]:
+def _release_of(url: str) -> tuple[DraftSource | None, str | None, str | None]:
     """Its upstream, version and commit, as far as the URL tells."""
     if found := _FORGE.fullmatch(url):
         ref = found["released"] or found["exported"] or found["archived"]
         location = f"https://{found['repo']}"
         if shapes.COMMIT.fullmatch(ref):
-            return Upstream("git", location), None, ref
+            return DraftSource("git", location), None, ref
         if shape := shapes.shape_of(ref):
-            return Upstream("git", location, shape.source_template), shape.version, None
+            return DraftSource("git", location, shape.source_template), shape.version, None
     named = _VERSION_IN_NAME.search(url)
     return None, named[1] if named else None, None
 
 
-def _url_place(url: str, template: str) -> Place:
+def _url_place(url: str, template: str) -> DraftPin:
     start = template.partition("{")[0]
     pattern = rf"{shapes.escape(start)}(?P<value>[\w./+%?=&~-]+)"
-    return Place.of("regex", url.removeprefix(start), pattern=pattern, value=template.removeprefix(start))
+    return DraftPin.of("regex", url.removeprefix(start), pattern=pattern, value=template.removeprefix(start))

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 from bot.core.errors import Invalid
 from bot.features.init import grouping, survey, upstreams, writer
 from bot.features.init.formats import submodules
-from bot.features.init.sightings import Sighting, Unplaced
+from bot.features.init.mentions import Mention, Unplaced
 from bot.git import Clone
 from bot.git.objects import GITLINK, SYMLINK
 
 
 @dataclass(frozen=True)
 class Draft:
-    proposals: list[grouping.Proposal]
+    proposals: list[grouping.DraftDependency]
     unplaced: list[Unplaced]
 
     @property
@@ -31,9 +31,9 @@ class Draft:
         return min(sourced, key=_awkwardness).name if sourced else None
 
 
-def _awkwardness(proposal: grouping.Proposal) -> tuple[bool, int]:
+def _awkwardness(proposal: grouping.DraftDependency) -> tuple[bool, int]:
     """A workflow's action is a poor example of what a project depends on."""
-    return proposal.sightings[0].places[0].kind == "action", len(proposal.notes)
+    return proposal.mentions[0].places[0].kind == "action", len(proposal.notes)
 
 
 def draft(clone: Clone, *, offline: bool, progress: Callable[[str], None] = lambda _: None) -> Draft:
@@ -57,14 +57,14 @@ def draft(clone: Clone, *, offline: bool, progress: Callable[[str], None] = lamb
     found = [*submodules.scan(gitmodules, gitlinks, origin), *survey.survey(files)]
 
     progress("Asking upstreams for their tags")
-    seen = [each for each in found if isinstance(each, Sighting)]
+    seen = [each for each in found if isinstance(each, Mention)]
     seen = upstreams.with_upstream_facts(seen, clone.work_tree, offline)
     # Grouping first sheds the many echoes of nothing, which would be slow to confirm.
     checked = list(survey.confirmed((each for members in grouping.group(seen) for each in members), files))
-    kept = [each for each in checked if isinstance(each, Sighting)]
+    kept = [each for each in checked if isinstance(each, Mention)]
     proposals = grouping.propose(grouping.group(kept))
-    placed = {each.spot for proposal in proposals for each in proposal.sightings}
+    placed = {each.location for proposal in proposals for each in proposal.mentions}
     return Draft(
         proposals,
-        [each for each in (*found, *checked) if isinstance(each, Unplaced) and each.spot not in placed],
+        [each for each in (*found, *checked) if isinstance(each, Unplaced) and each.location not in placed],
     )

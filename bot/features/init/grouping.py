@@ -1,4 +1,4 @@
-"""Decides which sightings are one dependency, and what its source and variants are."""
+"""Decides which mentions are one dependency, and what its source and variants are."""
 
 import re
 from collections import defaultdict
@@ -7,43 +7,43 @@ from dataclasses import dataclass, field, replace
 
 from bot.core.markdown import series
 from bot.features.init import shapes
-from bot.features.init.sightings import Place, Sighting, Upstream
+from bot.features.init.mentions import DraftPin, DraftSource, Mention
 from bot.versions import ordering
 
 _SOURCE_ORDER = ("git", "pypi", "image")
 
 
 @dataclass
-class Variant:
-    pins: dict[Place, list[str]] = field(default_factory=dict)  # with their paths
-    requires: list[Upstream] = field(default_factory=list)
+class DraftVariant:
+    pins: dict[DraftPin, list[str]] = field(default_factory=dict)  # with their paths
+    requires: list[DraftSource] = field(default_factory=list)
 
 
 @dataclass
-class Proposal:
+class DraftDependency:
     """A dependency for the configuration. Its own pins are the variant None."""
 
     name: str
-    source: Upstream | None
-    variants: dict[str | None, Variant]
-    sightings: Sequence[Sighting]
+    source: DraftSource | None
+    variants: dict[str | None, DraftVariant]
+    mentions: Sequence[Mention]
     notes: list[str]
 
     @property
     def file_count(self) -> int:
-        return len({sighting.spot.path for sighting in self.sightings})
+        return len({mention.location.path for mention in self.mentions})
 
     @property
     def pinned(self) -> list[str]:
-        return sorted({sighting.pinned for sighting in self.sightings}, key=ordering.order)
+        return sorted({mention.pinned for mention in self.mentions}, key=ordering.order)
 
 
-def group(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
+def group(mentions: Iterable[Mention]) -> list[list[Mention]]:
     """First by upstream; then groups of one name join where they pin one version."""
-    by_identity: dict[tuple[str, ...], list[Sighting]] = defaultdict(list)
-    for sighting in sightings:
-        by_identity[_identity(sighting)].append(sighting)
-    by_name: dict[str, list[list[Sighting]]] = defaultdict(list)
+    by_identity: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
+    for mention in mentions:
+        by_identity[_identity(mention)].append(mention)
+    by_name: dict[str, list[list[Mention]]] = defaultdict(list)
     for members in sorted(by_identity.values(), key=_joining_order):
         namesakes = by_name[_alias(members[0])]
         if joined := next((other for other in namesakes if _belong_together(other, members)), None):
@@ -54,38 +54,38 @@ def group(sightings: Iterable[Sighting]) -> list[list[Sighting]]:
     return list(filter(None, map(_without_stray_echoes, groups)))
 
 
-def _joining_order(members: list[Sighting]) -> int:
+def _joining_order(members: list[Mention]) -> int:
     """Pin files come before packages, since they are what ties a package to a submodule."""
     if members[0].upstream:
         return 0 if members[0].upstream.kind == "git" else 2
     return 3 if members[0].is_echo else 1
 
 
-def _identity(sighting: Sighting) -> tuple[str, ...]:
-    upstream, place = sighting.upstream, sighting.places[0]
+def _identity(mention: Mention) -> tuple[str, ...]:
+    upstream, place = mention.upstream, mention.places[0]
     if place.kind == "image":
         return (
             "image",
             re.sub(r"^(docker\.io/)?(library/)?", "", dict(place.options)["name"]),
-            sighting.commit or "",
+            mention.commit or "",
         )
     if upstream is None:
-        return "none", _alias(sighting), sighting.pinned if sighting.is_echo else ""
+        return "none", _alias(mention), mention.pinned if mention.is_echo else ""
     if upstream.kind == "pypi":
-        return "pypi", sighting.name
+        return "pypi", mention.name
     # Two submodules of one upstream are at different commits on purpose.
     return (
         "git",
         upstream.location.lower().removesuffix(".git"),
-        sighting.spot.path * (place.kind == "submodule"),
+        mention.location.path * (place.kind == "submodule"),
     )
 
 
-def _alias(sighting: Sighting) -> str:
-    return re.sub(r"^nvidia-", "", sighting.name.lower().replace("_", "-"))
+def _alias(mention: Mention) -> str:
+    return re.sub(r"^nvidia-", "", mention.name.lower().replace("_", "-"))
 
 
-def _belong_together(ours: list[Sighting], theirs: list[Sighting]) -> bool:
+def _belong_together(ours: list[Mention], theirs: list[Mention]) -> bool:
     if {each.pinned for each in ours} & {each.pinned for each in theirs}:
         known = {each.upstream.kind: each.upstream.location.lower() for each in ours if each.upstream}
         other = theirs[0].upstream
@@ -95,16 +95,16 @@ def _belong_together(ours: list[Sighting], theirs: list[Sighting]) -> bool:
     return kinds == {"submodule", "file"}
 
 
-def _without_stray_echoes(members: list[Sighting]) -> list[Sighting]:
-    sure = {sighting.pinned for sighting in members if not sighting.is_echo}
-    return [sighting for sighting in members if sighting.pinned in sure]
+def _without_stray_echoes(members: list[Mention]) -> list[Mention]:
+    sure = {mention.pinned for mention in members if not mention.is_echo}
+    return [mention for mention in members if mention.pinned in sure]
 
 
-def propose(groups: Iterable[list[Sighting]]) -> list[Proposal]:
+def propose(groups: Iterable[list[Mention]]) -> list[DraftDependency]:
     proposals = sorted(map(_proposal, groups), key=lambda each: (each.name, _rank(each.source)))
     taken: set[str] = set()
     for proposal in proposals:
-        kind = proposal.sightings[0].places[0].kind
+        kind = proposal.mentions[0].places[0].kind
         suffix = {"key": "hook", "requirement": "pypi", "regex": "source"}.get(kind, kind)
         numbered = (f"{proposal.name}-{suffix}-{number}" for number in range(2, len(proposals) + 2))
         names = (proposal.name, f"{proposal.name}-{suffix}")
@@ -113,27 +113,29 @@ def propose(groups: Iterable[list[Sighting]]) -> list[Proposal]:
     return proposals
 
 
-def _rank(upstream: Upstream | None) -> int:
+def _rank(upstream: DraftSource | None) -> int:
     return _SOURCE_ORDER.index(upstream.kind) if upstream else len(_SOURCE_ORDER)
 
 
-def _proposal(members: list[Sighting]) -> Proposal:
+def _proposal(members: list[Mention]) -> DraftDependency:
     lead = min(members, key=lambda each: (_rank(each.upstream), each.is_guess, each.is_echo))
     source = _source(lead, members)
     has_variants = len({each.variant for each in members}) > 1
-    variants: dict[str | None, Variant] = defaultdict(Variant)
-    for sighting in members:
-        variant = variants[_as_name(sighting.variant) if has_variants and sighting.variant else None]
-        for place in sighting.places:
+    variants: dict[str | None, DraftVariant] = defaultdict(DraftVariant)
+    for mention in members:
+        variant = variants[_as_name(mention.variant) if has_variants and mention.variant else None]
+        for place in mention.places:
             paths = variant.pins.setdefault(_as_pinned(place, source), [])
-            paths += [sighting.spot.path] * (sighting.spot.path not in paths)
-        also = sighting.upstream
+            paths += [mention.location.path] * (mention.location.path not in paths)
+        also = mention.upstream
         if also and also.kind != "git" and also not in (source, *variant.requires):
             variant.requires.append(also)
-    return Proposal(_name(lead, has_variants), source, dict(variants), members, _notes(lead, members, source))
+    return DraftDependency(
+        _name(lead, has_variants), source, dict(variants), members, _notes(lead, members, source)
+    )
 
 
-def _name(lead: Sighting, has_variants: bool) -> str:
+def _name(lead: Mention, has_variants: bool) -> str:
     if lead.upstream and lead.upstream.kind == "pypi" and not has_variants:
         return lead.upstream.location
     return _as_name(lead.name)
@@ -144,7 +146,7 @@ def _as_name(text: str) -> str:
     return "dependency" if name in ("", "default") else name
 
 
-def _source(lead: Sighting, members: list[Sighting]) -> Upstream | None:
+def _source(lead: Mention, members: list[Mention]) -> DraftSource | None:
     if lead.upstream is None:
         return None
     alike = [
@@ -165,7 +167,7 @@ def _source(lead: Sighting, members: list[Sighting]) -> Upstream | None:
     return lead.upstream
 
 
-def _as_pinned(place: Place, source: Upstream | None) -> Place:
+def _as_pinned(place: DraftPin, source: DraftSource | None) -> DraftPin:
     """Without what differs from file to file. A pin file that holds a git source's tag follows the tag."""
     shape = shapes.shape_of(place.holds) if place.kind == "file" else None
     if shape and shape.template != "{version}" and source and source.kind == "git":
@@ -173,15 +175,15 @@ def _as_pinned(place: Place, source: Upstream | None) -> Place:
     return replace(place, holds="")
 
 
-def _notes(lead: Sighting, members: list[Sighting], source: Upstream | None) -> list[str]:
+def _notes(lead: Mention, members: list[Mention], source: DraftSource | None) -> list[str]:
     notes = list(dict.fromkeys(each.note for each in members if each.note))
     if lead.is_guess:
         notes.append("The source is a guess, from a URL of the same name in this repository.")
     if source is None and not notes:
         notes.append("No source was found. Until you add one, a bump takes its value as told.")
     by_variant = defaultdict(set)
-    for sighting in members:
-        by_variant[sighting.variant].add(sighting.pinned)
+    for mention in members:
+        by_variant[mention.variant].add(mention.pinned)
     for pinned in by_variant.values():
         if len(pinned) > 1:
             listed = series(sorted(pinned, key=ordering.order))

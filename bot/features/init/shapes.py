@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bot.features.init.sightings import Found, Place, Sighting, Spot, Unplaced, Upstream
+from bot.features.init.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
 from bot.versions import ordering
 
 COMMIT = re.compile(r"[0-9a-f]{40}")
@@ -17,7 +17,7 @@ _TAG = re.compile(
 _VARIANT = re.compile(r"(.+?)[-_.]((?:cu|cuda|rocm)\d+(?:[.x]\d*)?)", re.IGNORECASE)
 
 
-class Shape(NamedTuple):
+class TagShape(NamedTuple):
     template: str
     version: str
 
@@ -28,15 +28,15 @@ class Shape(NamedTuple):
         return None if is_floating or self.template in ("{version}", "v{version}") else self.template
 
 
-def shape_of(tag: str) -> Shape | None:
+def shape_of(tag: str) -> TagShape | None:
     """`v2.17.1-1` is version 2.17.1 in `v{version}-{*}`."""
     found = _TAG.fullmatch(tag)
     if not found or COMMIT.fullmatch(tag):
         return None
-    return Shape(found["prefix"] + "{version}" + ("-{*}" if found["revision"] else ""), found["version"])
+    return TagShape(found["prefix"] + "{version}" + ("-{*}" if found["revision"] else ""), found["version"])
 
 
-def usual_shape(tags: Iterable[str]) -> Shape | None:
+def usual_shape(tags: Iterable[str]) -> TagShape | None:
     """The highest release of a shape that more than a stray tag has, so a former scheme loses to today's."""
     shapes = [shape for shape in map(shape_of, tags) if shape and "." in shape.version]
     counts = Counter(shape.source_template for shape in shapes)
@@ -72,22 +72,24 @@ def has_login(url: str) -> bool:
     return "@" in url.partition("://")[2].partition("/")[0]
 
 
-def git_sighting(spot: Spot, url: str, ref: str, place: Place) -> Found:
+def git_sighting(location: Location, url: str, ref: str, place: DraftPin) -> Found:
     """A place that holds a commit or a tag of the repository at `url`."""
     url, name = git_url(url), project_name(url)
     if COMMIT.fullmatch(ref):
-        return Sighting(name, spot, (place.with_options(value="{sha}"),), Upstream("git", url), commit=ref)
+        return Mention(
+            name, location, (place.with_options(value="{sha}"),), DraftSource("git", url), commit=ref
+        )
     if shape := shape_of(ref):
-        upstream = Upstream("git", url, shape.source_template)
-        return Sighting(name, spot, (place.with_options(value="{tag}"),), upstream, shape.version)
-    return Unplaced(spot, f"{name} at {ref}", "neither a release tag nor a full commit SHA")
+        upstream = DraftSource("git", url, shape.source_template)
+        return Mention(name, location, (place.with_options(value="{tag}"),), upstream, shape.version)
+    return Unplaced(location, f"{name} at {ref}", "neither a release tag nor a full commit SHA")
 
 
 def commented(found: Found, after: str) -> Found:
     """Where the text after a commit is a comment that names its tag, the pin takes that in."""
     comment = re.match(r"([ \t]+#[ \t]*(?:tag=|frozen: )?)([\w./-]+)", after)
     shape = comment and shape_of(comment[2])
-    if not (isinstance(found, Sighting) and found.commit and found.upstream and comment and shape):
+    if not (isinstance(found, Mention) and found.commit and found.upstream and comment and shape):
         return found
     (place,) = found.places
     options = dict(place.options)
@@ -97,9 +99,9 @@ def commented(found: Found, after: str) -> Found:
     options["value"] = "{sha}" + comment[1] + written
     if "pattern" in options:
         options["pattern"] = options["pattern"].removesuffix(")") + r"[ \t]+#[^\r\n]*?\d[\w.-]*)"
-    upstream = Upstream("git", found.upstream.location, shape.source_template)
-    places = (Place.of(place.kind, place.holds + comment[0], **options),)
-    return Sighting(found.name, found.spot, places, upstream, shape.version)
+    upstream = DraftSource("git", found.upstream.location, shape.source_template)
+    places = (DraftPin.of(place.kind, place.holds + comment[0], **options),)
+    return Mention(found.name, found.location, places, upstream, shape.version)
 
 
 def escape(text: str) -> str:

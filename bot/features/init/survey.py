@@ -18,7 +18,7 @@ from bot.features.init.formats import (
     requirements,
     variables,
 )
-from bot.features.init.sightings import Found, Place, Sighting, Text, Unplaced, Upstream
+from bot.features.init.mentions import DraftPin, DraftSource, Found, Mention, TextFile, Unplaced
 from bot.pins.document import Document
 
 LARGEST_FILE = 2**20
@@ -42,28 +42,30 @@ def wants(path: str) -> bool:
 
 
 def survey(files: Mapping[str, bytes]) -> list[Found]:
-    texts: list[Text] = []
+    texts: list[TextFile] = []
     found: list[Found] = []
     for path, data in sorted(files.items()):
         try:
-            texts.append(Text(path, Document(path, data).text.removeprefix("\ufeff")))
+            texts.append(TextFile(path, Document(path, data).text.removeprefix("\ufeff")))
         except RelbotError:
             if requirements.is_list(path):
-                found.append(Unplaced(Text(path, "").at(0), "requirements file", "it cannot be read as text"))
+                found.append(
+                    Unplaced(TextFile(path, "").at(0), "requirements file", "it cannot be read as text")
+                )
     found += (each for text in texts for scanner in _SCANNERS for each in scanner.scan(text))
     return list(_with_guessed_upstreams(found, texts))
 
 
-def _with_guessed_upstreams(found: list[Found], texts: list[Text]) -> Iterator[Found]:
+def _with_guessed_upstreams(found: list[Found], texts: list[TextFile]) -> Iterator[Found]:
     """A pin file names no upstream, but the script that reads it mostly clones one of the same name."""
     mentions: dict[str, Counter[str]] = defaultdict(Counter)
     for text in texts:
         for url in _CLONED.finditer(text.content):
             mentions[url[1].lower().removesuffix(".git")][shapes.git_url(url[0])] += 1
     for each in found:
-        if isinstance(each, Sighting) and each.places[0].kind == "file" and mentions[each.name]:
+        if isinstance(each, Mention) and each.places[0].kind == "file" and mentions[each.name]:
             shape = shapes.shape_of(each.places[0].holds)
-            upstream = Upstream(
+            upstream = DraftSource(
                 "git", mentions[each.name].most_common(1)[0][0], shape and shape.source_template
             )
             yield replace(each, upstream=upstream, is_guess=True)
@@ -71,22 +73,22 @@ def _with_guessed_upstreams(found: list[Found], texts: list[Text]) -> Iterator[F
             yield each
 
 
-def confirmed(sightings: Iterable[Sighting], files: Mapping[str, bytes]) -> Iterator[Found]:
-    """Each sighting whose pins match just what the scanner saw; for the others, why not."""
-    for sighting in sightings:
-        doubts = (_doubt(sighting, place, files) for place in sighting.places if place.kind != "submodule")
+def confirmed(mentions: Iterable[Mention], files: Mapping[str, bytes]) -> Iterator[Found]:
+    """Each mention whose pins match just what the scanner saw; for the others, why not."""
+    for mention in mentions:
+        doubts = (_doubt(mention, place, files) for place in mention.places if place.kind != "submodule")
         doubt = next(filter(None, doubts), None)
         if doubt is None:
-            yield sighting
-        elif not sighting.is_echo:
-            yield Unplaced(sighting.spot, f"{sighting.name} {sighting.pinned}", doubt)
+            yield mention
+        elif not mention.is_echo:
+            yield Unplaced(mention.location, f"{mention.name} {mention.pinned}", doubt)
 
 
-def _doubt(sighting: Sighting, place: Place, files: Mapping[str, bytes]) -> str | None:
-    path = sighting.spot.path
+def _doubt(mention: Mention, place: DraftPin, files: Mapping[str, bytes]) -> str | None:
+    path = mention.location.path
     try:
         pin = pins.parse_pin(place.as_config(path))
-        matches = pins.find(pin, path, files[path], opaque=sighting.upstream is None)
+        matches = pins.find(pin, path, files[path], opaque=mention.upstream is None)
     except (pins.PinConfigError, RelbotError) as error:
         return str(error).replace("`", "")
     if place.holds not in {match.text for match in matches}:

@@ -5,8 +5,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from bot.features.init.grouping import Proposal, Variant
-from bot.features.init.sightings import Unplaced
+from bot.features.init.grouping import DraftDependency, DraftVariant
+from bot.features.init.mentions import Unplaced
 
 _WIDTH = 110
 _BARE = re.compile(
@@ -25,7 +25,7 @@ _HEADER = """\
 """
 
 
-def write(proposals: Sequence[Proposal], leftovers: Sequence[str]) -> str:
+def write(proposals: Sequence[DraftDependency], leftovers: Sequence[str]) -> str:
     entries = ["\n".join(_dependency(proposal)) for proposal in proposals]
     body = "dependencies:\n" + "\n\n".join(entries) if entries else "dependencies: {}"
     rest = [_comment(f"  {line}") for line in leftovers]
@@ -37,14 +37,14 @@ def summarise(unplaced: Sequence[Unplaced]) -> list[str]:
     """One line for each thing, however often it was seen."""
     spots = defaultdict(list)
     for each in sorted(set(unplaced)):
-        spots[each.what, each.why].append(each.spot)
+        spots[each.what, each.why].append(each.location)
     return [
         f"{first}{f' and {len(more)} more' if more else ''}: {what}: {why}"
         for (what, why), (first, *more) in spots.items()
     ]
 
 
-def _dependency(proposal: Proposal) -> Iterator[str]:
+def _dependency(proposal: DraftDependency) -> Iterator[str]:
     yield f"  {_scalar(proposal.name)}:  {_comment('now ' + ', '.join(proposal.pinned))}"
     yield from (f"    {_comment(note)}" for note in proposal.notes)
     if proposal.source:
@@ -58,7 +58,7 @@ def _dependency(proposal: Proposal) -> Iterator[str]:
             yield from _variant(proposal.variants[name], " " * 8)
 
 
-def _variant(variant: Variant, indent: str) -> Iterator[str]:
+def _variant(variant: DraftVariant, indent: str) -> Iterator[str]:
     if variant.requires:
         yield f"{indent}requires: [{', '.join(_flow(each.as_config()) for each in variant.requires)}]"
     yield f"{indent}pins:"

@@ -7,7 +7,7 @@ from bot.dependencies.rules.moves import moves_in
 from bot.features.merge.gather import gather
 from bot.features.merge.land import land
 from bot.features.merge.messages import progress as say
-from bot.features.merge.record import Record
+from bot.features.merge.record import MergeRecord
 from bot.features.merge.rules.decision import decide
 from bot.features.merge.rules.facts import Waivers
 from bot.forge.records import PullRequest
@@ -37,7 +37,7 @@ def automerge(ctx: Context, pull: PullRequest) -> None:
         each.state == "APPROVED" for each in ctx.hub.reviews(pull.number)
     ):
         return
-    stored = Record(ctx, pull).stored
+    stored = MergeRecord(ctx, pull).stored
     if stored and stored.last_order.cancel and stored.head == pull.head:
         return
     decision = decide(gather(ctx, pull), Waivers())

@@ -4,8 +4,8 @@ from bot.context import Context
 from bot.core.errors import Invalid
 from bot.core.model import CommandComment, Outcome
 from bot.features import command_registry
-from bot.features.merge.orders import carry_out, hand_over
-from bot.features.merge.rules.requests import Order
+from bot.features.merge.requests import carry_out, hand_over
+from bot.features.merge.rules.requests import MergeRequest
 from bot.grammar import FreeText, command
 from bot.pulls.named_pull import named_pull
 
@@ -47,7 +47,7 @@ def merge(
     if rebase is not None:
         ctx.require("rebase")
     pull, comment = named_pull(ctx, "merge", typed), ctx.request.comment
-    order = Order(
+    order = MergeRequest(
         id=ctx.request.id + ("-cancel" if cancel else ""),
         by=ctx.request.actor,
         at=comment.created_at if comment else ctx.now().isoformat(),

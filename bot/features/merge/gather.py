@@ -11,7 +11,7 @@ from bot.dependencies.rules.holds import hold_on
 from bot.dependencies.rules.moves import moves_in
 from bot.features.ci.triage import triage
 from bot.features.merge.dependencies import Dependencies
-from bot.features.merge.rules.facts import Facts, Reviewer, Rule
+from bot.features.merge.rules.facts import ApprovalRule, MergeFacts, Reviewer
 from bot.features.rebase.rebase import rebased_from
 from bot.features.release.release_pulls import STATUS, ReleasePull
 from bot.forge.records import BranchRules, PullRequest
@@ -22,17 +22,17 @@ from bot.pulls.rules.reviews import standing_reviews
 _GHSTACK_HEAD = re.compile(r"gh/[^/]+/\d+/head")
 
 
-def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> Facts:
+def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> MergeFacts:
     fetch_head(ctx, pull)
     config, branch = ctx.config.merge, ctx.hub.branch_rules(pull.base)
-    rules = tuple(Rule(each.name, each.paths, each.approvers, each.checks) for each in config.rules)
+    rules = tuple(ApprovalRule(each.name, each.paths, each.approvers, each.checks) for each in config.rules)
     dependencies = Dependencies(ctx, pull)
     blocking = ctx.hub.issues(label=config.blocking_label) if config.blocking_label else []
     ineligible = _ineligibility(ctx, pull, branch)
     ci = triage(ctx, pull) if with_ci else None
     reviewers = _reviewers(ctx, pull, rules)  # late, so that a dismissal has little time to slip by
     has_older_approval = any(each.approves and each.commit != pull.head for each in reviewers)
-    return Facts(
+    return MergeFacts(
         pull,
         rules,
         branch,
@@ -60,7 +60,7 @@ def _changed_files(ctx: Context, pull: PullRequest) -> tuple[str, ...]:
     return tuple(change.path for change in ctx.git.changes(fork_point, pull.head))
 
 
-def _reviewers(ctx: Context, pull: PullRequest, rules: tuple[Rule, ...]) -> tuple[Reviewer, ...]:
+def _reviewers(ctx: Context, pull: PullRequest, rules: tuple[ApprovalRule, ...]) -> tuple[Reviewer, ...]:
     teams = {name.lower() for rule in rules for name in rule.approvers if "/" in name}
     return tuple(
         Reviewer(

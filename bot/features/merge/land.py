@@ -5,20 +5,20 @@ from bot.core.errors import Moved, Outage, Refused, Rejected
 from bot.features.merge.messages import commit as wording
 from bot.features.merge.messages import progress as say
 from bot.features.merge.rules.decision import Decision
-from bot.features.merge.rules.requests import Order
+from bot.features.merge.rules.requests import MergeRequest
 from bot.forge.records import PullRequest
 from bot.pulls.own_pulls import own_commits
 from bot.pulls.provenance import is_own
 
 
-def require_role(ctx: Context, order: Order) -> None:
+def require_role(ctx: Context, order: MergeRequest) -> None:
     if order.by:
         ctx.require("merge", order.by)
         if order.force:
             ctx.require("force-merge", order.by)
 
 
-def land(ctx: Context, decision: Decision, order: Order | None) -> str:
+def land(ctx: Context, decision: Decision, order: MergeRequest | None) -> str:
     """Merges exactly the head that was judged, and returns the news. `order` is None for an automerge."""
     pull = decision.facts.pull
     method = ctx.config.merge.method
@@ -33,7 +33,7 @@ def land(ctx: Context, decision: Decision, order: Order | None) -> str:
     return say.merged(decision, order, landed)
 
 
-def _message(ctx: Context, decision: Decision, order: Order | None) -> str:
+def _message(ctx: Context, decision: Decision, order: MergeRequest | None) -> str:
     """GitHub makes the PR's author the commit's, so everyone else who wrote part of it is credited."""
     pull = decision.facts.pull
     commits = own_commits(ctx, pull)

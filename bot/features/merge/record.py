@@ -9,7 +9,7 @@ from bot.context import Context
 from bot.core import markers
 from bot.core.model import Event, thread_lane
 from bot.features.merge.messages import progress as say
-from bot.features.merge.rules.requests import Order, Wait
+from bot.features.merge.rules.requests import MergeRequest, WaitingMerge
 from bot.forge.records import PullRequest, TimelineEvent
 from bot.pulls.rules import timing
 from bot.pulls.rules.timing import LABEL, Interruption
@@ -34,7 +34,7 @@ def say_once(ctx: Context, number: int, key: str, text: str) -> None:
         ctx.hub.post_comment(number, f"{tag}\n\n{text}")
 
 
-class Record:
+class MergeRecord:
     """Each step looks before it writes, and the label goes last, so any later job can finish an ending."""
 
     def __init__(self, ctx: Context, pull: PullRequest) -> None:
@@ -44,14 +44,14 @@ class Record:
         self.is_labeled = has_label(pull.labels)
 
     @property
-    def stored(self) -> Wait | None:
+    def stored(self) -> WaitingMerge | None:
         if not (state := self._sticky.state):
             return None
-        state |= {key: Order(**state[key]) for key in ("order", "ended_by") if state[key]}
-        return replace(Wait(**state), ignored=tuple(state["ignored"]))
+        state |= {key: MergeRequest(**state[key]) for key in ("order", "ended_by") if state[key]}
+        return replace(WaitingMerge(**state), ignored=tuple(state["ignored"]))
 
     @property
-    def waiting(self) -> Wait | None:
+    def waiting(self) -> WaitingMerge | None:
         wait = self.stored
         return wait if wait and wait.ending is None else None
 
@@ -63,14 +63,14 @@ class Record:
     def interruptions(self) -> list[Interruption]:
         return timing.interruptions(self.timeline, self._ctx.forge.account().login)
 
-    def hold(self, wait: Wait) -> None:
+    def save(self, wait: WaitingMerge) -> None:
         self._sticky.show(say.record(wait), asdict(wait))
         self._add_label()
         left = datetime.fromisoformat(wait.deadline) - self._ctx.now()
         delay = max(0, left.total_seconds()) + _DEADLINE_SLACK
         wake_later(self._ctx, self._number, f"deadline-{wait.order.id}", delay)
 
-    def end(self, wait: Wait, ending: str, *, answering: Order | None = None) -> None:
+    def end(self, wait: WaitingMerge, ending: str, *, answering: MergeRequest | None = None) -> None:
         """The ending becomes a new comment, unless the reply to a command tells it."""
         ended = replace(wait, ending=ending, ended_by=answering)
         if self.waiting and not self.interruptions[wait.interruptions :]:

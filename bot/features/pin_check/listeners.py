@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from contextlib import suppress
 
 from bot.config import REPO_CONFIG, Dependency, load_repo_config
-from bot.config.document import Document
+from bot.config.document import ConfigDocument
 from bot.config.loading import describe
 from bot.context import Context
 from bot.core.errors import Invalid
@@ -86,7 +86,7 @@ def _validated(ctx: Context, tree: str) -> list[Finding]:
         return [Finding("config", "fail", str(mistakes))]
     # The operator's pins are not this file's to answer for.
     config = ctx.operator.overlaid_with(own).model_copy(update={"dependencies": own.dependencies})
-    document = Document.read(data)
+    document = ConfigDocument.read(data)
     return [
         Finding("config", "fail", describe(REPO_CONFIG, document.mistake(key, message)))
         for key, message in mistakes_in(ctx, config, tree)

@@ -8,7 +8,7 @@ from bot.core.markdown import block, bullets, code, codes, count, paragraphs, pl
 from bot.forge.records import PullRequest
 
 
-class Commit(Protocol):
+class DescribedCommit(Protocol):
     @property
     def sha(self) -> str: ...
 
@@ -20,7 +20,12 @@ class Commit(Protocol):
 
 
 def rebased(
-    pull: PullRequest, old: str, onto: str, author: str | None, dropped: Sequence[Commit], faithful: bool
+    pull: PullRequest,
+    old: str,
+    onto: str,
+    author: str | None,
+    dropped: Sequence[DescribedCommit],
+    faithful: bool,
 ) -> str:
     opening = f"@{author}, before" if author else "Before"
     return paragraphs(
@@ -35,7 +40,7 @@ def rebased(
     )
 
 
-def planned(pull: PullRequest, onto: str, tip: str, kept: int, dropped: Sequence[Commit]) -> str:
+def planned(pull: PullRequest, onto: str, tip: str, kept: int, dropped: Sequence[DescribedCommit]) -> str:
     return paragraphs(
         f"Dry run: I would replay {count(kept, 'commit')} onto {code(onto)} at {code(tip[:7])}, "
         f"and force-push {code(pull.branch)}. Nothing conflicts.",
@@ -43,7 +48,7 @@ def planned(pull: PullRequest, onto: str, tip: str, kept: int, dropped: Sequence
     )
 
 
-def _dropped(commits: Sequence[Commit], onto: str) -> str | None:
+def _dropped(commits: Sequence[DescribedCommit], onto: str) -> str | None:
     lines = [
         f"{_named(commit)}: {'a merge commit' if len(commit.parents) > 1 else f'already in {code(onto)}'}"
         for commit in commits
@@ -51,7 +56,7 @@ def _dropped(commits: Sequence[Commit], onto: str) -> str | None:
     return f"Left out:\n{bullets(lines, 10)}" if lines else None
 
 
-def _named(commit: Commit) -> str:
+def _named(commit: DescribedCommit) -> str:
     return f"{code(commit.sha[:7])} ({plain(commit.subject)})"
 
 
@@ -80,7 +85,7 @@ def _by_hand(pull: PullRequest, onto: str) -> str:
     )
 
 
-def conflict(pull: PullRequest, onto: str, commit: Commit, paths: Sequence[str]) -> str:
+def conflict(pull: PullRequest, onto: str, commit: DescribedCommit, paths: Sequence[str]) -> str:
     return paragraphs(
         f"I changed nothing: {_named(commit)} conflicts with {code(onto)} in:",
         bullets(map(code, paths), 20),
@@ -88,7 +93,7 @@ def conflict(pull: PullRequest, onto: str, commit: Commit, paths: Sequence[str])
     )
 
 
-def merges_hold_changes(pull: PullRequest, onto: str, merges: Sequence[Commit]) -> str:
+def merges_hold_changes(pull: PullRequest, onto: str, merges: Sequence[DescribedCommit]) -> str:
     return paragraphs(
         "I changed nothing. A rebase leaves out merge commits, and here that would lose changes made in "
         f"{codes((commit.sha[:7] for commit in merges[:10]), 'or')}. Squash the branch first, "

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from bot.context import Context
 from bot.core.errors import Invalid, Refused
 from bot.core.markdown import code
-from bot.features.release.rules.eligibility import Fate
+from bot.features.release.rules.eligibility import LandingState
 from bot.forge.records import PullRequest
 from bot.git import Commit
 from bot.history.landed import ChangeRef, Landing, OwnName, find_landing, landing_of
@@ -119,16 +119,16 @@ def _rebased_pull(ctx: Context, sha: str) -> int | None:
     return next((pull.number for pull in pulls if pull.merged and pull.base == ctx.default_branch), None)
 
 
-def fate_of(ctx: Context, candidate: Candidate, release_branch: str) -> Fate:
+def landing_state_of(ctx: Context, candidate: Candidate, release_branch: str) -> LandingState:
     default = ctx.default_branch
     for original in candidate.originals:
         if revert := reverted_by(ctx, original, ctx.tip(default)):
-            return Fate("reverted", default, revert.sha)
+            return LandingState("reverted", default, revert.sha)
     if candidate.has_stray_copy:
-        return Fate("not-landed", default)
+        return LandingState("not-landed", default)
     if candidate.originals:
-        return Fate("landed", default, candidate.originals[-1].after)
-    return Fate("release-only" if candidate.home == release_branch else "not-landed", default)
+        return LandingState("landed", default, candidate.originals[-1].after)
+    return LandingState("release-only" if candidate.home == release_branch else "not-landed", default)
 
 
 def fingerprint(ctx: Context, before: str, after: str) -> str:

@@ -16,7 +16,13 @@ from bot.features.release.candidates import Candidate, landed_on_default
 from bot.features.release.eligibility import assess
 from bot.features.release.messages import cherry_pick as say
 from bot.features.release.messages import eligibility as verdicts
-from bot.features.release.release_requests import Plea, refusal, release_extras, requested, with_verdict
+from bot.features.release.release_requests import (
+    ReleaseRequest,
+    refusal,
+    release_extras,
+    requested,
+    with_verdict,
+)
 from bot.features.release.releases import Releases
 from bot.features.release.rules.eligibility import Judgement
 from bot.features.release.transplant import Transplant, transplant
@@ -32,29 +38,33 @@ _MOST_EARLIER = 20
 _TRAILERS = re.compile(r"\n\n(?:(?:[\w-]+: .*|\(cherry picked from commit \w+\))\n)+\Z")
 
 
-def pick_slot(ctx: Context, landing: Landing, branch: str) -> propose.Slot:
-    return propose.look(ctx, f"cherry-pick-{landing.number or landing.after[:12]}", branch)
+def pick_slot(ctx: Context, landing: Landing, branch: str) -> propose.BotBranch:
+    return propose.find_bot_branch(ctx, f"cherry-pick-{landing.number or landing.after[:12]}", branch)
 
 
-def pick(ctx: Context, candidate: Candidate, landing: Landing, branch: str, plea: Plea) -> Outcome:
+def pick(
+    ctx: Context, candidate: Candidate, landing: Landing, branch: str, release_request: ReleaseRequest
+) -> Outcome:
     releases = Releases(ctx)
     window = releases.window(releases.next_on(branch))
     applied = transplant(ctx, candidate, branch)
-    judgement = assess(ctx, candidate, window, plea.claim, applied.fit)
+    judgement = assess(ctx, candidate, window, release_request.claim, applied.fit)
     if applied.fit.is_there:
         return with_verdict(Outcome(Status.UNCHANGED, say.already_there(candidate.name, branch)), judgement)
     if applied.fit.conflicts or applied.fit.obstacle:
         return _does_not_apply(ctx, candidate, landing, judgement)
-    if judgement.blocking and not plea.override:
+    if judgement.blocking and not release_request.override:
         return refusal(ctx, candidate.name, judgement)
-    slot = pick_slot(ctx, landing, branch)
-    trees = _finished_trees(ctx, slot, applied, is_revert=landings.is_revert(landing.commits[-1].message))
+    bot_branch = pick_slot(ctx, landing, branch)
+    trees = _finished_trees(
+        ctx, bot_branch, applied, is_revert=landings.is_revert(landing.commits[-1].message)
+    )
     head = ctx.tip(branch)
     for commit, tree in zip(landing.commits, trees, strict=True):
         head = ctx.git.write_commit(
             tree, [head], _message(commit), ctx.committer, commit.author, commit.authored
         )
-    extras = release_extras(ctx, judgement, plea, lambda: head)
+    extras = release_extras(ctx, judgement, release_request, lambda: head)
     title = landing.pull.title if landing.pull else landings.title_of(landing.commits[-1].message)
     opening = [attribution(ctx.request, None), *extras.opening]
     shas = [commit.sha for commit in landing.commits]
@@ -68,7 +78,7 @@ def pick(ctx: Context, candidate: Candidate, landing: Landing, branch: str, plea
         facts=extras.facts,
         notes=extras.notes,
     )
-    outcome = propose.propose(ctx, slot, proposal)
+    outcome = propose.propose(ctx, bot_branch, proposal)
     return requested(ctx, outcome, judgement, landing.pull.url if landing.pull else landing.after)
 
 
@@ -79,7 +89,9 @@ def _message(commit: Commit) -> str:
     return f"{message}{gap}{say.picked_from(commit.sha)}"
 
 
-def _finished_trees(ctx: Context, slot: propose.Slot, applied: Transplant, *, is_revert: bool) -> list[str]:
+def _finished_trees(
+    ctx: Context, bot_branch: propose.BotBranch, applied: Transplant, *, is_revert: bool
+) -> list[str]:
     """The branch may have variants and generated files that the original bump never met.
 
     A version may have been held since it landed. As on the default branch, no hold stops a revert.
@@ -87,8 +99,8 @@ def _finished_trees(ctx: Context, slot: propose.Slot, applied: Transplant, *, is
     names = list(dict.fromkeys(move.name for move in applied.moves))
     if not names:
         return applied.trees
-    require_no_other_pull(ctx, slot, names)
-    branch = slot.base
+    require_no_other_pull(ctx, bot_branch, names)
+    branch = bot_branch.base
     declared, standing = ctx.config_on(branch).dependencies, active_holds(ctx)
     for name, pinned in read_pins(ctx, ctx.tip(branch), {name: declared[name] for name in names}).items():
         variants = pinned.dependency.all_variants
@@ -101,7 +113,7 @@ def _finished_trees(ctx: Context, slot: propose.Slot, applied: Transplant, *, is
 
 
 def _labels(ctx: Context, landing: Landing, applied: Transplant) -> list[str]:
-    """The original's, less those that tell of its own fate or would ask for another pick."""
+    """The original's, less those that tell of what became of it or would ask for another pick."""
     config = ctx.config
     own_fate = {"merged", *map(str.lower, config.labels.reverted)}
     labels = [

@@ -35,7 +35,7 @@ def dependency_steps(ctx: Context, candidate: Candidate, branch: str) -> list[De
 
 
 def _measured(ctx: Context, pinned: Pinned, step: DependencyStep) -> DependencyStep:
-    if step.leap:
+    if step.version_step:
         step = replace(step, smaller=_smaller(ctx, pinned, step))
     upstream = pinned.upstream
     if upstream is None or step.old is None or step.is_still:

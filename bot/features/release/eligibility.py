@@ -7,9 +7,16 @@ from bot.context import Context
 from bot.core import globs
 from bot.core.errors import Invalid
 from bot.core.markdown import code
-from bot.features.release.candidates import Candidate, fate_of
+from bot.features.release.candidates import Candidate, landing_state_of
 from bot.features.release.dependency_steps import dependency_steps
-from bot.features.release.rules.eligibility import Facts, Fit, Judgement, Reason, Window, judge
+from bot.features.release.rules.eligibility import (
+    ApplyResult,
+    EligibilityFacts,
+    Judgement,
+    ReasonEvidence,
+    ReleaseWindow,
+    judge,
+)
 from bot.features.release.rules.links import issue_named, linked_issues
 from bot.features.release.transplant import transplant
 from bot.versions.releases import CATEGORIES, Category, Size
@@ -18,40 +25,44 @@ _MOST_ISSUES = 10
 
 
 @dataclass(frozen=True)
-class Claim:
+class ReleaseReason:
     """What a person says of a change, with `-c` and `--fixes`."""
 
     category: Category | None = None
     fixes: str | None = None
 
-    def over(self, earlier: "Claim") -> "Claim":
-        return Claim(self.category or earlier.category, self.fixes or earlier.fixes)
+    def over(self, earlier: "ReleaseReason") -> "ReleaseReason":
+        return ReleaseReason(self.category or earlier.category, self.fixes or earlier.fixes)
 
 
-def claimed(ctx: Context, category: Category | None, fixes: str | None) -> Claim:
+def stated_reason(ctx: Context, category: Category | None, fixes: str | None) -> ReleaseReason:
     """On GitHub, an issue of this repository must exist. Any other link is taken as told."""
     if fixes is None:
-        return Claim(category)
+        return ReleaseReason(category)
     named = issue_named(fixes, ctx.name)
     is_link = fixes.startswith(("https://", "http://"))
     if len(fixes.split()) != 1 or (ctx.hosted and not named and not is_link):
         raise Invalid(f"{code(fixes)} is not an issue. Give `--fixes` a number like `#123`, or a URL.")
     if ctx.hosted and named and named.startswith("#") and ctx.hub.issue(int(named[1:])) is None:
         raise Invalid(f"There is no issue {named} in {code(ctx.name)}.")
-    return Claim(category, named or fixes)
+    return ReleaseReason(category, named or fixes)
 
 
 def assess(
-    ctx: Context, candidate: Candidate, window: Window, claim: Claim, fit: Fit | None = None
+    ctx: Context,
+    candidate: Candidate,
+    window: ReleaseWindow,
+    claim: ReleaseReason,
+    fit: ApplyResult | None = None,
 ) -> Judgement:
     """Pass `fit` where the change has been tried on the branch already."""
     config, branch = ctx.config.release, window.branch
     if fit is None:
-        fit = transplant(ctx, candidate, branch).fit if window.has_branch else Fit()
+        fit = transplant(ctx, candidate, branch).fit if window.has_branch else ApplyResult()
     paths = [change.path for change in ctx.git.changes(candidate.before, candidate.after)]
-    facts = Facts(
+    facts = EligibilityFacts(
         window,
-        fate_of(ctx, candidate, branch),
+        landing_state_of(ctx, candidate, branch),
         _reason(ctx, candidate, claim),
         Size(*astuple(ctx.git.diffstat(candidate.before, candidate.after))),
         code=[path for path in paths if not any(globs.matches(glob, path) for glob in config.docs)],
@@ -61,15 +72,15 @@ def assess(
     return judge(facts, config.policy_for(window.version))
 
 
-def _reason(ctx: Context, candidate: Candidate, claim: Claim) -> Reason:
+def _reason(ctx: Context, candidate: Candidate, claim: ReleaseReason) -> ReasonEvidence:
     """A PR that is labelled a feature is one, whatever is claimed. Otherwise a claim comes before labels."""
     own = [label for pull in candidate.pulls for label in pull.labels]
     issues, of_issues = _issues(ctx, candidate, claim)
     labelled = _labelled(ctx, own, ["feature"])
     if not labelled and claim.category:
-        return Reason(claim.category, issues=issues)
+        return ReasonEvidence(claim.category, issues=issues)
     category, label = labelled or _labelled(ctx, [*own, *of_issues], CATEGORIES) or (None, None)
-    return Reason(category, label, issues)
+    return ReasonEvidence(category, label, issues)
 
 
 def _labelled(
@@ -80,7 +91,7 @@ def _labelled(
     return next(((category, label) for category, label in mapped if label.lower() in present), None)
 
 
-def _issues(ctx: Context, candidate: Candidate, claim: Claim) -> tuple[list[str], list[str]]:
+def _issues(ctx: Context, candidate: Candidate, claim: ReleaseReason) -> tuple[list[str], list[str]]:
     """The linked issues that exist, and their labels."""
     texts = [*(pull.body for pull in candidate.pulls), *(commit.message for commit in candidate.commits)]
     named = [

@@ -9,7 +9,7 @@ from bot.core.model import Finding, Outcome, Status
 from bot.features.release.candidates import landed_on_default, originals_of
 from bot.features.release.cherry_pick import pick_slot
 from bot.features.release.messages import release_audit as say
-from bot.features.release.messages.release_audit import Planned, Stale
+from bot.features.release.messages.release_audit import PlannedPull, StalePick
 from bot.features.release.releases import Releases, release_named
 from bot.forge.records import PullRequest
 from bot.git import Commit
@@ -49,18 +49,18 @@ def _milestone(ctx: Context, release: ReleaseVersion) -> list[PullRequest] | Non
     return None
 
 
-def _planned(ctx: Context, pull: PullRequest, landing: Landing | None, branch: str) -> Planned | None:
+def _planned(ctx: Context, pull: PullRequest, landing: Landing | None, branch: str) -> PlannedPull | None:
     """None for a PR that is no longer meant for the release, or is itself a merged pick."""
     if landing is None:
-        return Planned(pull, "unmerged" if pull.base == branch else "unlanded") if pull.open else None
+        return PlannedPull(pull, "unmerged" if pull.base == branch else "unlanded") if pull.open else None
     if holds(ctx, landing, ctx.tip(branch), branch):
-        return Planned(pull, "picked")
+        return PlannedPull(pull, "picked")
     if reverted_by(ctx, landing, ctx.tip(ctx.default_branch)):
         return None
-    return Planned(pull, "unpicked", pick_slot(ctx, landing, branch).pull)
+    return PlannedPull(pull, "unpicked", pick_slot(ctx, landing, branch).pull)
 
 
-def _stale(ctx: Context, branch: str, planned: Sequence[Landing]) -> Iterator[Stale]:
+def _stale(ctx: Context, branch: str, planned: Sequence[Landing]) -> Iterator[StalePick]:
     tip, default = ctx.tip(branch), ctx.tip(ctx.default_branch)
     picked, _ = originals_of(ctx, ctx.git.log("--no-merges", f"{default}..{tip}"))
     suspects = [*planned, *picked, *_reverted_from_before(ctx, ctx.git.log(f"{tip}..{default}"), tip)]
@@ -68,7 +68,7 @@ def _stale(ctx: Context, branch: str, planned: Sequence[Landing]) -> Iterator[St
         revert = reverted_by(ctx, landing, default)
         if revert and not _is_back(ctx, landing, default) and holds(ctx, landing, tip, branch):
             title = landings.title_of(landing.commits[-1].message)
-            yield Stale(str(landing.ref), title, ctx.default_branch, revert.sha)
+            yield StalePick(str(landing.ref), title, ctx.default_branch, revert.sha)
 
 
 def _is_back(ctx: Context, landing: Landing, default: str) -> bool:

@@ -8,7 +8,7 @@ from bot.core.markers import Content
 from bot.core.model import Finding, Role
 from bot.features.rebase.rebase import rebased_from
 from bot.features.release.candidates import fingerprint, proposed
-from bot.features.release.eligibility import Claim, assess
+from bot.features.release.eligibility import ReleaseReason, assess
 from bot.features.release.messages import eligibility as say
 from bot.features.release.overrides import Override
 from bot.features.release.releases import Releases
@@ -73,14 +73,16 @@ class ReleasePull:
         self._pull = pull
         self._sticky = Sticky(ctx, pull.number, STICKY)
 
-    def judge(self, claim: Claim | None = None, version: ReleaseVersion | None = None) -> ReleaseJudgement:
+    def judge(
+        self, claim: ReleaseReason | None = None, version: ReleaseVersion | None = None
+    ) -> ReleaseJudgement:
         """A fresh look, by default for the release that merging it now would put it in. Writes nothing."""
         ctx, pull = self._ctx, self._pull
         record = provenance(ctx, pull)
         facts = record.facts if record else {}
-        claim = self._stated(claim).over(Claim(**facts.get("claim", {})))
+        claim = self._stated(claim).over(ReleaseReason(**facts.get("claim", {})))
         if is_revert := is_own_revert(ctx, pull):  # its `-c` says something else
-            claim = claim.over(Claim("release"))
+            claim = claim.over(ReleaseReason("release"))
         releases, candidate = Releases(ctx), proposed(ctx, pull)
         judgement = assess(ctx, candidate, releases.window(version or self._version(releases)), claim)
         result = ReleaseJudgement(judgement, is_own_revert=is_revert)
@@ -91,7 +93,7 @@ class ReleasePull:
             result = replace(result, lapsed_override=overrides[0].by)
         return replace(result, approved_by=self._approver()) if result.verdict == "manager-call" else result
 
-    def publish(self, claim: Claim | None = None, override: str | None = None) -> ReleaseJudgement:
+    def publish(self, claim: ReleaseReason | None = None, override: str | None = None) -> ReleaseJudgement:
         """`claim` is kept for later looks, as is the reason to `override`, from someone who may."""
         ctx, pull = self._ctx, self._pull
         result, state = self.judge(claim), self._state | {"claim": asdict(self._stated(claim))}
@@ -115,8 +117,8 @@ class ReleasePull:
     def _state(self) -> Content:
         return self._sticky.state or {}
 
-    def _stated(self, claim: Claim | None) -> Claim:
-        return (claim or Claim()).over(Claim(**self._state.get("claim", {})))
+    def _stated(self, claim: ReleaseReason | None) -> ReleaseReason:
+        return (claim or ReleaseReason()).over(ReleaseReason(**self._state.get("claim", {})))
 
     def _change(self) -> str:
         ctx, pull = self._ctx, self._pull

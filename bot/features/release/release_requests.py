@@ -4,13 +4,13 @@ from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
-from bot.bumping.bump import Extras, Plan, propose_bump
+from bot.bumping.bump import Plan, PullExtras, propose_bump
 from bot.context import Context
 from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status
 from bot.dependencies.regenerate import regenerate
 from bot.features.release.candidates import Candidate, fingerprint
-from bot.features.release.eligibility import Claim, assess, claimed
+from bot.features.release.eligibility import ReleaseReason, assess, stated_reason
 from bot.features.release.messages import eligibility as say
 from bot.features.release.overrides import Override
 from bot.features.release.releases import Releases
@@ -21,17 +21,19 @@ from bot.versions.releases import Category, ReleaseVersion, names_release
 
 
 @dataclass(frozen=True)
-class Plea:
+class ReleaseRequest:
     """Why a change should go into a release. `override` is a maintainer's reason to go ahead regardless."""
 
-    claim: Claim
+    claim: ReleaseReason
     override: str | None = None
 
 
-def plea_for(ctx: Context, category: Category | None, fixes: str | None, override: str | None) -> Plea:
+def plea_for(
+    ctx: Context, category: Category | None, fixes: str | None, override: str | None
+) -> ReleaseRequest:
     if override:
         ctx.require("override")
-    return Plea(claimed(ctx, category, fixes), override)
+    return ReleaseRequest(stated_reason(ctx, category, fixes), override)
 
 
 def with_verdict(outcome: Outcome, judgement: Judgement) -> Outcome:
@@ -44,17 +46,19 @@ def refusal(ctx: Context, name: str, judgement: Judgement) -> Outcome:
     return with_verdict(Outcome(Status.REFUSED, paragraphs(report, how)), judgement)
 
 
-def release_extras(ctx: Context, judgement: Judgement, plea: Plea, final_tree: Callable[[], str]) -> Extras:
+def release_extras(
+    ctx: Context, judgement: Judgement, release_request: ReleaseRequest, final_tree: Callable[[], str]
+) -> PullExtras:
     """For a change that may go ahead. `final_tree` is what the PR will hold."""
     config, window = ctx.config.release, judgement.facts.window
-    facts: dict[str, Any] = {"claim": asdict(plea.claim)}
+    facts: dict[str, Any] = {"claim": asdict(release_request.claim)}
     is_flagged = judgement.verdict != "eligible"
     note = say.flagged(config.managers) if is_flagged else None
-    if plea.override and is_flagged:
+    if release_request.override and is_flagged:
         change = fingerprint(ctx, ctx.tip(window.branch), final_tree())
-        override = Override.given(ctx, plea.override, judgement, change)
+        override = Override.given(ctx, release_request.override, judgement, change)
         note, facts["override"] = say.overridden(override.by, override.reason), asdict(override)
-    return Extras(
+    return PullExtras(
         opening=[say.report("This change", judgement, note)],
         labels=[*config.labels, *(config.manager_labels if is_flagged else ())],
         reviewers=config.managers if is_flagged else (),
@@ -64,16 +68,18 @@ def release_extras(ctx: Context, judgement: Judgement, plea: Plea, final_tree: C
     )
 
 
-def propose_release_bump(ctx: Context, planned: Plan, reason: str | None, plea: Plea) -> Outcome:
+def propose_release_bump(
+    ctx: Context, planned: Plan, reason: str | None, release_request: ReleaseRequest
+) -> Outcome:
     if not planned.edits.steps:
-        return propose_bump(ctx, planned, Extras())
-    branch, tree, releases = planned.slot.base, planned.edits.tree, Releases(ctx)
+        return propose_bump(ctx, planned, PullExtras())
+    branch, tree, releases = planned.bot_branch.base, planned.edits.tree, Releases(ctx)
     candidate = Candidate("This bump", branch, ctx.tip(branch), tree)
-    judgement = assess(ctx, candidate, releases.window(releases.next_on(branch)), plea.claim)
-    if judgement.blocking and not plea.override:
+    judgement = assess(ctx, candidate, releases.window(releases.next_on(branch)), release_request.claim)
+    if judgement.blocking and not release_request.override:
         return refusal(ctx, candidate.name, judgement)
     names = list(dict.fromkeys(step.move.name for step in planned.edits.steps))
-    extras = release_extras(ctx, judgement, plea, lambda: regenerate(ctx, branch, tree, names))
+    extras = release_extras(ctx, judgement, release_request, lambda: regenerate(ctx, branch, tree, names))
     return requested(ctx, propose_bump(ctx, planned, replace(extras, reason=reason)), judgement, None)
 
 

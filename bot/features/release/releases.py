@@ -5,7 +5,7 @@ from functools import cached_property
 from bot.context import Context
 from bot.core.errors import Invalid
 from bot.core.markdown import code, codes, suggestion
-from bot.features.release.rules.eligibility import Window
+from bot.features.release.rules.eligibility import ReleaseWindow
 from bot.history.landed import release_branches
 from bot.versions.releases import ReleaseVersion, Series, next_release, parse_release
 
@@ -66,9 +66,9 @@ class Releases:
             )
         return next_release(max(self.branches), self.tags)
 
-    def window(self, version: ReleaseVersion) -> Window:
+    def window(self, version: ReleaseVersion) -> ReleaseWindow:
         closed_by = next((each for each in self.tagged_in(version.series) if each >= version), None)
-        return Window(
+        return ReleaseWindow(
             version,
             self.branch_of(version.series),
             has_branch=version.series in self.branches,

@@ -14,7 +14,7 @@ from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.regenerate import regenerate
 from bot.dependencies.rules.moves import Move
 from bot.features.release.candidates import Candidate
-from bot.features.release.rules.eligibility import Fit
+from bot.features.release.rules.eligibility import ApplyResult
 from bot.git.objects import Merge
 from bot.history.landed import Landing
 from bot.history.reverted import holds
@@ -29,7 +29,7 @@ class Transplant:
 
     trees: list[str] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)  # on the branch's own pins
-    fit: Fit = field(default_factory=Fit)
+    fit: ApplyResult = field(default_factory=ApplyResult)
 
 
 def changed_pins(ctx: Context, home: str, branch: str, before: str, after: str) -> list[PinChange]:
@@ -68,7 +68,7 @@ def transplant(ctx: Context, candidate: Candidate, branch: str) -> Transplant:
     tip, landing = ctx.tip(branch), candidate.landing
     copy = holds(ctx, landing, tip, branch) if landing else None
     if copy and not _is_of_earlier_landing(ctx, copy):
-        return Transplant(fit=Fit(is_there=True))
+        return Transplant(fit=ApplyResult(is_there=True))
     ends = [commit.sha for commit in landing.commits] if landing else [candidate.after]
     result = Transplant()
     for before, after in zip([candidate.before, *ends], ends, strict=False):
@@ -76,11 +76,11 @@ def transplant(ctx: Context, candidate: Candidate, branch: str) -> Transplant:
         try:
             merge = _apply(ctx, candidate, branch, (before, after), onto, result.moves)
         except Refused as obstacle:
-            return replace(result, fit=Fit(obstacle=str(obstacle)))
+            return replace(result, fit=ApplyResult(obstacle=str(obstacle)))
         if merge.conflicts:
-            return replace(result, fit=Fit(conflicts=merge.conflicts))
+            return replace(result, fit=ApplyResult(conflicts=merge.conflicts))
         result.trees.append(merge.tree)
-    return replace(result, fit=Fit(is_there=result.trees[-1] == ctx.git.commit(tip).tree))
+    return replace(result, fit=ApplyResult(is_there=result.trees[-1] == ctx.git.commit(tip).tree))
 
 
 def _is_of_earlier_landing(ctx: Context, copy: Landing) -> bool:

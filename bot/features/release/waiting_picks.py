@@ -16,10 +16,10 @@ from bot.core.markdown import paragraphs
 from bot.core.model import Event, Outcome, Status, branch_lane
 from bot.features.release.candidates import Candidate, find_candidate, fingerprint, proposed
 from bot.features.release.cherry_pick import LABEL, pick
-from bot.features.release.eligibility import Claim, assess
+from bot.features.release.eligibility import ReleaseReason, assess
 from bot.features.release.messages import cherry_pick as say
 from bot.features.release.messages.eligibility import evidence
-from bot.features.release.release_requests import Plea, with_verdict
+from bot.features.release.release_requests import ReleaseRequest, with_verdict
 from bot.features.release.releases import Releases
 from bot.forge.records import PullRequest, TimelineEvent
 from bot.history.landed import ChangeRef
@@ -33,7 +33,7 @@ _ON_BEHALF = "cherry-pick-labels"
 
 
 @dataclass(frozen=True)
-class Wait:
+class WaitingPick:
     id: str  # of the comment's job, or of the label's application
     by: str
     category: Category | None = None
@@ -87,27 +87,34 @@ class WaitingPicks:
         self._name = f"#{pull.number}"
         self._sticky = Sticky(ctx, pull.number, _STICKY)
         state = self._sticky.state or {}
-        self.waits = {branch: Wait(**wait) for branch, wait in state.get("waits", {}).items()}
+        self.waits = {branch: WaitingPick(**wait) for branch, wait in state.get("waits", {}).items()}
         self._seen: list[str] = state.get("seen", [])  # applications of labels that have been dealt with
 
-    def add(self, branch: str, plea: Plea) -> Outcome:
+    def add(self, branch: str, release_request: ReleaseRequest) -> Outcome:
         """For whoever asks now."""
         ctx = self._ctx
         if ctx.queue is None:
             raise Refused(say.cannot_wait(self._name))
         releases, candidate = Releases(ctx), proposed(ctx, self._pull)
-        judgement = assess(ctx, candidate, releases.window(releases.next_on(branch)), plea.claim)
-        blocking = [] if plea.override else [each for each in judgement.blocking if each.rule != "landed"]
+        judgement = assess(ctx, candidate, releases.window(releases.next_on(branch)), release_request.claim)
+        blocking = (
+            [] if release_request.override else [each for each in judgement.blocking if each.rule != "landed"]
+        )
         message = paragraphs(
             say.will_wait(self._name, branch, is_plan=ctx.dry_run),
             say.objections([evidence(finding.reason) for finding in blocking]),
         )
         if ctx.dry_run:
             return with_verdict(Outcome(Status.PLANNED, message), judgement)
-        change = fingerprint(ctx, candidate.before, candidate.after) if plea.override else None
-        claim = plea.claim
-        self.waits[branch] = Wait(
-            ctx.request.id, str(ctx.request.actor), claim.category, claim.fixes, plea.override, change
+        change = fingerprint(ctx, candidate.before, candidate.after) if release_request.override else None
+        claim = release_request.claim
+        self.waits[branch] = WaitingPick(
+            ctx.request.id,
+            str(ctx.request.actor),
+            claim.category,
+            claim.fixes,
+            release_request.override,
+            change,
         )
         self._store()
         look_later(ctx, self._pull.number)  # it may have landed meanwhile
@@ -144,7 +151,7 @@ class WaitingPicks:
             if objection := self._objection(label, branch, by):
                 self._answer(application, None if self._ctx.is_bot(by) else by, branch, objection)
             else:
-                self.waits.setdefault(branch, Wait(application, by, label=label))
+                self.waits.setdefault(branch, WaitingPick(application, by, label=label))
         if not self.waits and before != (self.waits, self._seen):
             self._store()
 
@@ -174,20 +181,22 @@ class WaitingPicks:
             return str(error)
         return None
 
-    def _pick(self, candidate: Candidate, branch: str, wait: Wait) -> str:
+    def _pick(self, candidate: Candidate, branch: str, wait: WaitingPick) -> str:
         """Roles are checked again, since they may have been taken away during the wait."""
         ctx = self._ctx
         assert candidate.landing is not None
         is_same = wait.override and wait.overridden_change == fingerprint(
             ctx, candidate.before, candidate.after
         )
-        plea = Plea(Claim(wait.category, wait.fixes), wait.override if is_same else None)
+        release_request = ReleaseRequest(
+            ReleaseReason(wait.category, wait.fixes), wait.override if is_same else None
+        )
         try:
             with _on_behalf_of(ctx, wait):
                 ctx.require("cherry-pick")
-                if plea.override:
+                if release_request.override:
                     ctx.require("override")
-                message = pick(ctx, candidate, candidate.landing, branch, plea).message
+                message = pick(ctx, candidate, candidate.landing, branch, release_request).message
         except Outage:
             raise
         except Moved as race:
@@ -196,7 +205,7 @@ class WaitingPicks:
             message = str(error)
         return paragraphs(say.override_lapsed() if wait.override and not is_same else None, message)
 
-    def _finish(self, branch: str, wait: Wait, message: str) -> None:
+    def _finish(self, branch: str, wait: WaitingPick, message: str) -> None:
         self._answer(wait.id, wait.by, branch, message)
         del self.waits[branch]
 
@@ -214,7 +223,7 @@ class WaitingPicks:
 
 
 @contextmanager
-def _on_behalf_of(ctx: Context, wait: Wait) -> Iterator[None]:
+def _on_behalf_of(ctx: Context, wait: WaitingPick) -> Iterator[None]:
     """Under the wait's id, so that any job can finish what another began, and answer as it would have."""
     request = ctx.request
     ctx.request = replace(request, id=wait.id, actor=wait.by)

@@ -4,7 +4,7 @@ from bot.context import Context
 from bot.dependencies.pinned import read_pins
 from bot.features.release.candidates import find_candidate
 from bot.features.release.messages import whereabouts as say
-from bot.features.release.messages.whereabouts import Pins, Sighting
+from bot.features.release.messages.whereabouts import ChangeInSeries, PinsInSeries
 from bot.features.release.releases import Releases
 from bot.features.release.transplant import pinned_values
 from bot.history.landed import ChangeRef, Landing, too_shallow
@@ -26,18 +26,18 @@ def where_change(ctx: Context, change: ChangeRef) -> str:
     every_series = sorted({*releases.branches, *(version.series for version in releases.tags)})
     home = ctx.tip(landing.branch)
     ranges = SharedRanges(ctx.git, [home, *map(ctx.tip, releases.branches.values()), *releases.tags.values()])
-    sightings = [_sighting(ctx, releases, landing, series, ranges) for series in every_series]
+    in_series = [_in_series(ctx, releases, landing, series, ranges) for series in every_series]
     revert = reverted_by(ctx, landing, home, ranges)
     title = landing.pull.title if landing.pull else landings.title_of(landing.commits[-1].message)
     origin = say.origin(
         str(landing.ref), title, landing.branch, landing.after, revert.sha if revert else None
     )
-    return say.change(origin, list(filter(None, sightings)))
+    return say.change(origin, list(filter(None, in_series)))
 
 
-def _sighting(
+def _in_series(
     ctx: Context, releases: Releases, landing: Landing, series: Series, ranges: Ranges
-) -> Sighting | None:
+) -> ChangeInSeries | None:
     """A series whose branch has been deleted is seen through its last tag."""
     tags = {releases.tag_of(version): releases.tags[version] for version in releases.tagged_in(series)}
     branch = releases.branches.get(series)
@@ -48,14 +48,14 @@ def _sighting(
     revert = reverted_by(ctx, copy, tip, ranges)
     first = next((tag for tag, commit in tags.items() if holds(ctx, landing, commit, tag, ranges)), None)
     pick = copy.after if copy.original else None
-    return Sighting(branch, pick, revert.sha if revert else None, first)
+    return ChangeInSeries(branch, pick, revert.sha if revert else None, first)
 
 
 def where_dependency(ctx: Context, name: str) -> str:
     releases, default = Releases(ctx), ctx.default_branch
-    rows = [Pins(default, _pins(ctx, name, default, ctx.tip(default)))]
+    rows = [PinsInSeries(default, _pins(ctx, name, default, ctx.tip(default)))]
     for series, branch in reversed(releases.branches.items()):
-        row = Pins(branch, _pins(ctx, name, branch, ctx.tip(branch)))
+        row = PinsInSeries(branch, _pins(ctx, name, branch, ctx.tip(branch)))
         for latest in releases.tagged_in(series)[-1:]:
             released = _pins(ctx, name, branch, releases.tags[latest])
             row = row._replace(tag=releases.tag_of(latest), released=released)

@@ -18,7 +18,7 @@ from bot.features.revert.messages import refusals as refuse
 from bot.features.revert.messages import revert as say
 from bot.features.revert.rules import Restored, Revert, RevertOptions
 from bot.features.revert.targets import latest_change
-from bot.features.revert.tree import Undoing, undo
+from bot.features.revert.tree import RevertedTree, undo
 from bot.git import Commit
 from bot.git.objects import GITLINK
 from bot.history.landed import Landing, OwnName, release_branches
@@ -117,7 +117,11 @@ def _verified(ctx: Context, landing: Landing, restored: Sequence[PinChange]) -> 
 
 
 def _described(
-    ctx: Context, landing: Landing, undoing: Undoing, restored: Sequence[PinChange], options: RevertOptions
+    ctx: Context,
+    landing: Landing,
+    undoing: RevertedTree,
+    restored: Sequence[PinChange],
+    options: RevertOptions,
 ) -> Revert:
     last = landing.commits[-1]
     is_merge = len(last.parents) > 1
@@ -138,7 +142,7 @@ def _described(
 
 
 def _propose(
-    ctx: Context, landing: Landing, revert: Revert, undoing: Undoing, findings: Sequence[Finding]
+    ctx: Context, landing: Landing, revert: Revert, undoing: RevertedTree, findings: Sequence[Finding]
 ) -> Outcome:
     options = revert.options
     topic = "-".join(filter(None, ["revert", revert.change.lstrip("#"), options.only]))
@@ -156,7 +160,7 @@ def _propose(
         reviewers=_reviewers(ctx, landing, revert),
         notes=[paragraphs(say.summary(revert), say.warnings(warnings), elsewhere)],
     )
-    return propose.propose(ctx, propose.look(ctx, topic, landing.branch), proposal)
+    return propose.propose(ctx, propose.find_bot_branch(ctx, topic, landing.branch), proposal)
 
 
 def _reviewers(ctx: Context, landing: Landing, revert: Revert) -> list[str]:

@@ -9,7 +9,7 @@ from bot.versions.values import Value
 TRAILER = "Relbot-Revert"
 
 
-class Way(Enum):
+class RevertMethod(Enum):
     GIT = auto()  # what `git revert` gives
     PINS = auto()  # each pin restored, and the rest by git
     ONLY = auto()  # one dependency's pins restored, and nothing else
@@ -43,7 +43,7 @@ class Revert:
     title: str
     commits: Sequence[str]  # newest first
     mainline: str | None  # a merge commit's first parent
-    way: Way
+    way: RevertMethod
     restored: Sequence[Restored]
     moves_submodule: bool
     options: RevertOptions

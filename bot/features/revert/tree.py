@@ -14,7 +14,7 @@ from bot.dependencies.regenerate import regenerate
 from bot.dependencies.revert_pins import Untraceable, restore_pins, without_pin_changes
 from bot.features.revert.messages import refusals as say
 from bot.features.revert.messages.revert import not_regenerated
-from bot.features.revert.rules import Way, bumps_to
+from bot.features.revert.rules import RevertMethod, bumps_to
 from bot.features.revert.targets import landing_containing
 from bot.history.landed import Landing
 
@@ -22,13 +22,13 @@ _MOST_LISTED = 10
 
 
 @dataclass
-class Undoing:
+class RevertedTree:
     tree: str
-    way: Way
+    way: RevertMethod
     warnings: list[str] = field(default_factory=list)
 
 
-def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_only: bool) -> Undoing:
+def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_only: bool) -> RevertedTree:
     """`moved` is what the landing did to the pins that are to go back."""
     tip = ctx.tip(landing.branch)
     now = read_pins(ctx, tip, {change.name: change.after.dependency for change in moved})
@@ -36,10 +36,12 @@ def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_onl
     if pins_only:
         for change in moved:
             now[change.name].require_sound([change.variant])
-        return _regenerated(ctx, landing, Undoing(_restored(ctx, landing, moved, now), Way.ONLY), list(now))
+        return _regenerated(
+            ctx, landing, RevertedTree(_restored(ctx, landing, moved, now), RevertMethod.ONLY), list(now)
+        )
     merge = ctx.git.merge(landing.after, tip, landing.before)
     if not merge.conflicts:
-        return Undoing(merge.tree, Way.GIT)
+        return RevertedTree(merge.tree, RevertMethod.GIT)
     # With the pins taken back on both sides, what remains to merge is the rest of the change.
     can_restore = moved and not any(_has_lost_a_pin(change, now[change.name]) for change in moved)
     rest = without_pin_changes(ctx, landing.after, moved) if can_restore else None
@@ -48,11 +50,11 @@ def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_onl
     ours = _restored(ctx, landing, moved, now)
     merge = ctx.git.merge(rest, ours, landing.before)
     if not merge.conflicts:
-        return _regenerated(ctx, landing, Undoing(merge.tree, Way.PINS), list(now))
+        return _regenerated(ctx, landing, RevertedTree(merge.tree, RevertMethod.PINS), list(now))
     with suppress(Refused, Failed):
         if _are_generated(ctx, landing, merge.conflicts, list(now)):
             stale = _with_files_of(ctx, merge.tree, ours, merge.conflicts)
-            return Undoing(regenerate(ctx, landing.branch, stale, list(now)), Way.PINS)
+            return RevertedTree(regenerate(ctx, landing.branch, stale, list(now)), RevertMethod.PINS)
     raise _conflict(ctx, landing, merge.conflicts)
 
 
@@ -69,7 +71,7 @@ def _has_lost_a_pin(change: PinChange, now: Pinned) -> bool:
     return not was <= still
 
 
-def _regenerated(ctx: Context, landing: Landing, undoing: Undoing, names: Sequence[str]) -> Undoing:
+def _regenerated(ctx: Context, landing: Landing, undoing: RevertedTree, names: Sequence[str]) -> RevertedTree:
     """A command that fails must not hold up an emergency."""
     try:
         undoing.tree = regenerate(ctx, landing.branch, undoing.tree, names)

@@ -15,23 +15,25 @@ _STEP = re.compile(
 )
 
 
-class Step(NamedTuple):
+class PathPart(NamedTuple):
     """A key or an index; with `wanted`, the list items whose field `name` has that value."""
 
     name: str
     wanted: str | None = None
 
 
-def _steps(address: str) -> list[Step]:
+def _steps(address: str) -> list[PathPart]:
     return [
-        Step(found["field"].strip(), found["wanted"].strip().strip("\"'"))
+        PathPart(found["field"].strip(), found["wanted"].strip().strip("\"'"))
         if found["field"]
-        else Step(found["double"] or found["single"] or found["bare"] or found["index"])
+        else PathPart(found["double"] or found["single"] or found["bare"] or found["index"])
         for found in _STEP.finditer(address)
     ]
 
 
-def _follow(document: Document, node: Node, steps: Sequence[Step]) -> Iterator[tuple[Node, Sequence[Step]]]:
+def _follow(
+    document: Document, node: Node, steps: Sequence[PathPart]
+) -> Iterator[tuple[Node, Sequence[PathPart]]]:
     """Each node where the walk ends, with the steps that it could not take."""
     moves = list(_moves(document, node, steps)) if steps else []
     if not moves:
@@ -40,7 +42,7 @@ def _follow(document: Document, node: Node, steps: Sequence[Step]) -> Iterator[t
         yield from _follow(document, child, steps[taken:])
 
 
-def _moves(document: Document, node: Node, steps: Sequence[Step]) -> Iterator[tuple[Node, int]]:
+def _moves(document: Document, node: Node, steps: Sequence[PathPart]) -> Iterator[tuple[Node, int]]:
     name, wanted = steps[0]
     if isinstance(node, dict) and wanted is None:
         for taken in range(1, len(steps) + 1):  # a key may have dots of its own
@@ -59,7 +61,7 @@ def _field(document: Document, item: Node, name: str) -> str | None:
     return document.text[value.start : value.end] if isinstance(value, Span) else None
 
 
-def _ends(document: Document, pin: Pin) -> list[tuple[Node, Sequence[Step]]]:
+def _ends(document: Document, pin: Pin) -> list[tuple[Node, Sequence[PathPart]]]:
     steps = _steps(pin.selector or "")
     return [end for tree in read_trees(document) for end in _follow(document, tree, steps)]
 

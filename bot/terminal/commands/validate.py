@@ -1,4 +1,4 @@
-from bot.config.document import Document
+from bot.config.document import ConfigDocument
 from bot.config.loading import report
 from bot.context import Context
 from bot.core.errors import Invalid
@@ -14,7 +14,7 @@ def validate(ctx: Context) -> Outcome:
     config, (file, data) = ctx.config, ctx.config_file
     if data is None and not config.model_fields_set:
         raise Invalid(f"There is no {code(file)}. `relbot init` writes one.")
-    document = Document.read(data or b"")
+    document = ConfigDocument.read(data or b"")
     if mistakes := [
         document.mistake(*found) for found in mistakes_in(ctx, config, ctx.tip(ctx.current_branch))
     ]:

@@ -4,7 +4,7 @@ from itertools import count
 import pytest
 
 from bot.features.ci.rules.attempts import CiJob, jobs_of
-from bot.features.ci.rules.triage import Evidence, Policy, Sighting, classify
+from bot.features.ci.rules.triage import Evidence, JobOnBase, TriagePolicy, classify
 from bot.features.labels.rules import read_labels
 from bot.forge.records import Check, WorkflowRun
 
@@ -32,10 +32,10 @@ def job(name, *details, **options):
 
 
 def verdict(name, merge_base, recent=(), *, head="failure", **policy):
-    on_merge_base = Sighting("base", job(name, *merge_base.split())) if merge_base else None
-    sightings = [Sighting("recent", job(name, *attempts.split())) for attempts in recent]
+    on_merge_base = JobOnBase("base", job(name, *merge_base.split())) if merge_base else None
+    sightings = [JobOnBase("recent", job(name, *attempts.split())) for attempts in recent]
     failed = job(name, head, summary="Connection reset by peer")
-    return classify(failed, on_merge_base, sightings, Policy(LATELY, **policy))
+    return classify(failed, on_merge_base, sightings, TriagePolicy(LATELY, **policy))
 
 
 @pytest.mark.parametrize(
@@ -93,13 +93,13 @@ def test_a_cancelled_job_tested_nothing_and_is_not_excused():
 
 
 def test_flakiness_long_ago_is_no_excuse():
-    old = Sighting("old", job("test", "failure", "success", at=LATELY - timedelta(hours=1)))
-    assert not classify(job("test", "failure"), None, [old], Policy(LATELY)).excused
+    old = JobOnBase("old", job("test", "failure", "success", at=LATELY - timedelta(hours=1)))
+    assert not classify(job("test", "failure"), None, [old], TriagePolicy(LATELY)).excused
 
 
 def test_history_is_read_no_further_than_needed():
-    recent = iter(Sighting(commit, job("test", "failure", "success")) for commit in "abc")
-    assert classify(job("test", "failure"), None, recent, Policy(LATELY)).seen.commit == "a"
+    recent = iter(JobOnBase(commit, job("test", "failure", "success")) for commit in "abc")
+    assert classify(job("test", "failure"), None, recent, TriagePolicy(LATELY)).seen.commit == "a"
     assert next(recent).commit == "b"
 
 

@@ -8,7 +8,14 @@ from bot.features.ci.rules.attempts import CiJob
 from bot.features.ci.rules.triage import Evidence, Failure, Triage
 from bot.features.merge.messages import conditions
 from bot.features.merge.rules.decision import decide
-from bot.features.merge.rules.facts import Facts, Reviewer, Rule, Unmet, Waivers, Why
+from bot.features.merge.rules.facts import (
+    ApprovalRule,
+    BlockReason,
+    MergeFacts,
+    Reviewer,
+    UnmetCondition,
+    Waivers,
+)
 from bot.forge.records import BranchRules, Check, PullRequest, Review
 from bot.pulls.rules.reviews import standing_reviews
 
@@ -36,7 +43,9 @@ def ci(**changes):
 
 
 def judged(waivers=USUAL, **changes):
-    return decide(replace(Facts(PULL, files=("src/a.c",), reviewers=(BOB,), ci=ci()), **changes), waivers)
+    return decide(
+        replace(MergeFacts(PULL, files=("src/a.c",), reviewers=(BOB,), ci=ci()), **changes), waivers
+    )
 
 
 def unmet(waivers=USUAL, **changes):
@@ -44,54 +53,57 @@ def unmet(waivers=USUAL, **changes):
 
 
 NEVER_WAIVED = [
-    ({"pull": replace(PULL, draft=True)}, Why.DRAFT),
-    ({"pull": replace(PULL, mergeable=False)}, Why.CONFLICT),
-    ({"is_stacked": True}, Why.STACKED),
-    ({"branch": BranchRules(merge_queue=True)}, Why.MERGE_QUEUE),
-    ({"reviewers": ()}, Why.UNAPPROVED),
-    ({"reviewers": (OUTSIDER,)}, Why.UNAPPROVED),
-    ({"reviewers": (replace(BOB, commit="older"),)}, Why.UNAPPROVED),
-    ({"reviewers": (replace(BOB, login="Alice"),)}, Why.UNAPPROVED),
-    ({"requesters": ("BOB",)}, Why.UNAPPROVED),
-    ({"requesters": None}, Why.UNKNOWN_REQUESTER),
-    ({"reviewers": (BOB, Reviewer("maya", False, "older", True))}, Why.CHANGES_REQUESTED),
-    ({"rules": (Rule(approvers=("maya",)),)}, Why.UNAPPROVED),
-    ({"rules": (Rule(paths=("*",)),)}, Why.UNCOVERED),
+    ({"pull": replace(PULL, draft=True)}, BlockReason.DRAFT),
+    ({"pull": replace(PULL, mergeable=False)}, BlockReason.CONFLICT),
+    ({"is_stacked": True}, BlockReason.STACKED),
+    ({"branch": BranchRules(merge_queue=True)}, BlockReason.MERGE_QUEUE),
+    ({"reviewers": ()}, BlockReason.UNAPPROVED),
+    ({"reviewers": (OUTSIDER,)}, BlockReason.UNAPPROVED),
+    ({"reviewers": (replace(BOB, commit="older"),)}, BlockReason.UNAPPROVED),
+    ({"reviewers": (replace(BOB, login="Alice"),)}, BlockReason.UNAPPROVED),
+    ({"requesters": ("BOB",)}, BlockReason.UNAPPROVED),
+    ({"requesters": None}, BlockReason.UNKNOWN_REQUESTER),
+    ({"reviewers": (BOB, Reviewer("maya", False, "older", True))}, BlockReason.CHANGES_REQUESTED),
+    ({"rules": (ApprovalRule(approvers=("maya",)),)}, BlockReason.UNAPPROVED),
+    ({"rules": (ApprovalRule(paths=("*",)),)}, BlockReason.UNCOVERED),
     (
-        {"rules": (Rule(paths=("src/**",)), Rule(paths=("*.md",))), "files": ("src/a.c", "b.md")},
-        Why.UNCOVERED,
+        {
+            "rules": (ApprovalRule(paths=("src/**",)), ApprovalRule(paths=("*.md",))),
+            "files": ("src/a.c", "b.md"),
+        },
+        BlockReason.UNCOVERED,
     ),
-    ({"ineligible": "Too late."}, Why.INELIGIBLE),
-    ({"dependencies": {"acme/x#1": "open"}}, Why.DEPENDENCY_OPEN),
-    ({"dependencies": {"acme/x#1": "closed"}}, Why.DEPENDENCY_CLOSED),
-    ({"dependencies": {"acme/x#1": "unknown"}}, Why.DEPENDENCY_UNKNOWN),
-    ({"cycle": ("a/b#1", "a/b#1")}, Why.DEPENDENCY_CYCLE),
+    ({"ineligible": "Too late."}, BlockReason.INELIGIBLE),
+    ({"dependencies": {"acme/x#1": "open"}}, BlockReason.DEPENDENCY_OPEN),
+    ({"dependencies": {"acme/x#1": "closed"}}, BlockReason.DEPENDENCY_CLOSED),
+    ({"dependencies": {"acme/x#1": "unknown"}}, BlockReason.DEPENDENCY_UNKNOWN),
+    ({"cycle": ("a/b#1", "a/b#1")}, BlockReason.DEPENDENCY_CYCLE),
 ]
 FORCEABLE = [
-    ({"blocking_issues": (3,)}, Why.BLOCKING_ISSUE),
-    ({"ci": ci(passed=())}, Why.NO_CHECKS),
-    ({"ci": ci(passed=(), pending=(job("deploy", "pending", "waiting"),))}, Why.NO_CHECKS),
-    ({"ci": ci(pending=(job("gpu", "pending"),))}, Why.CHECKS_PENDING),
-    ({"ci": ci(pending=(job("CI", "pending", "action_required"),))}, Why.CHECKS_PENDING),
+    ({"blocking_issues": (3,)}, BlockReason.BLOCKING_ISSUE),
+    ({"ci": ci(passed=())}, BlockReason.NO_CHECKS),
+    ({"ci": ci(passed=(), pending=(job("deploy", "pending", "waiting"),))}, BlockReason.NO_CHECKS),
+    ({"ci": ci(pending=(job("gpu", "pending"),))}, BlockReason.CHECKS_PENDING),
+    ({"ci": ci(pending=(job("CI", "pending", "action_required"),))}, BlockReason.CHECKS_PENDING),
     (
         {"ci": ci(passed=(), pending=(job("test", "pending", "waiting"),)), "branch": NEEDS_TEST},
-        Why.CHECKS_PENDING,
+        BlockReason.CHECKS_PENDING,
     ),
-    ({"ci": ci(failures=(failure("gpu"),))}, Why.CHECKS_FAILED),
-    ({"ci": ci(failures=(failure("gpu", Evidence.RUNNING_ON_MERGE_BASE),))}, Why.CHECKS_UNDECIDED),
+    ({"ci": ci(failures=(failure("gpu"),))}, BlockReason.CHECKS_FAILED),
+    ({"ci": ci(failures=(failure("gpu", Evidence.RUNNING_ON_MERGE_BASE),))}, BlockReason.CHECKS_UNDECIDED),
     (
         {"ci": ci(failures=tuple(failure(name, Evidence.FLIPPED_ON_BASE) for name in "ab"))},
-        Why.TOO_MANY_EXCUSED,
+        BlockReason.TOO_MANY_EXCUSED,
     ),
-    ({"ci": ci(idle_tags=("ciflow/trunk/7",))}, Why.CIFLOW_SILENT),
-    ({"branch": BranchRules(required_checks=("tes",))}, Why.CHECKS_MISSING),
-    ({"rules": (Rule(checks=("lint",)),), "branch": NEEDS_TEST}, Why.CHECKS_MISSING),
+    ({"ci": ci(idle_tags=("ciflow/trunk/7",))}, BlockReason.CIFLOW_SILENT),
+    ({"branch": BranchRules(required_checks=("tes",))}, BlockReason.CHECKS_MISSING),
+    ({"rules": (ApprovalRule(checks=("lint",)),), "branch": NEEDS_TEST}, BlockReason.CHECKS_MISSING),
     (
         {
             "ci": ci(failures=(failure("gpu"),), by_ciflow={"t": (job("gpu", "failed"),)}),
             "branch": NEEDS_TEST,
         },
-        Why.CHECKS_FAILED,
+        BlockReason.CHECKS_FAILED,
     ),
 ]
 
@@ -112,11 +124,14 @@ def test_what_force_skips(changes, why):
         {},
         {"reviewers": (replace(BOB, commit="older"),), "earlier_heads": ("older",)},
         {"reviewers": (BOB, replace(OUTSIDER, approves=False))},
-        {"rules": (Rule(approvers=("Acme/Docs",)),), "reviewers": (replace(OUTSIDER, teams={"acme/docs"}),)},
-        {"rules": (Rule(approvers=("maya",)), Rule(paths=("src/**",), approvers=("BOB",)))},
-        {"rules": (Rule(checks=("te*",)),), "ci": ci(failures=(failure("gpu"),))},
-        {"rules": (Rule(checks=("pull",)),), "ci": ci(passed=(job("pull / linux"),))},
-        {"rules": (Rule(checks=()),), "ci": ci(passed=())},
+        {
+            "rules": (ApprovalRule(approvers=("Acme/Docs",)),),
+            "reviewers": (replace(OUTSIDER, teams={"acme/docs"}),),
+        },
+        {"rules": (ApprovalRule(approvers=("maya",)), ApprovalRule(paths=("src/**",), approvers=("BOB",)))},
+        {"rules": (ApprovalRule(checks=("te*",)),), "ci": ci(failures=(failure("gpu"),))},
+        {"rules": (ApprovalRule(checks=("pull",)),), "ci": ci(passed=(job("pull / linux"),))},
+        {"rules": (ApprovalRule(checks=()),), "ci": ci(passed=())},
         {"branch": NEEDS_TEST, "ci": ci(pending=(job("gpu", "pending"),))},
         {"branch": BranchRules(required_checks=("test", "relbot/release"))},
         {"ci": ci(pending=(job("deploy", "pending", "waiting"), job("gpu (unstable)", "pending")))},
@@ -131,22 +146,25 @@ def test_what_may_merge(changes):
 
 @pytest.mark.parametrize(
     "demand",
-    [{"branch": BranchRules(required_checks=("relbot/pins",))}, {"rules": (Rule(checks=("relbot/pins",)),)}],
+    [
+        {"branch": BranchRules(required_checks=("relbot/pins",))},
+        {"rules": (ApprovalRule(checks=("relbot/pins",)),)},
+    ],
 )
 def test_the_bots_own_status_counts_where_it_is_required(demand):
     states = ("passed", "pending", "failed")
     assert [unmet(ci=ci(own=(status("relbot/pins", state),)), **demand) for state in states] == [
         [],
-        [Why.CHECKS_PENDING],
-        [Why.OWN_STATUS_FAILED],
+        [BlockReason.CHECKS_PENDING],
+        [BlockReason.OWN_STATUS_FAILED],
     ]
-    assert unmet(**demand) == [Why.CHECKS_MISSING]
+    assert unmet(**demand) == [BlockReason.CHECKS_MISSING]
 
 
 def test_the_bots_own_status_is_not_ci():
     alone = ci(passed=(), own=(status("relbot/pins"),))
-    assert unmet(ci=alone, rules=(Rule(checks=("*",)),)) == [Why.CHECKS_MISSING]
-    assert unmet(ci=alone, branch=BranchRules(required_checks=("relbot/pins",))) == [Why.NO_CHECKS]
+    assert unmet(ci=alone, rules=(ApprovalRule(checks=("*",)),)) == [BlockReason.CHECKS_MISSING]
+    assert unmet(ci=alone, branch=BranchRules(required_checks=("relbot/pins",))) == [BlockReason.NO_CHECKS]
     assert unmet(ci=ci(own=(status("relbot/pins", "failed"),))) == []
 
 
@@ -160,7 +178,10 @@ def test_ignored_failures_do_not_use_up_the_limit():
 
 
 def test_the_nearest_miss_is_a_rule_that_could_still_be_met():
-    hopeless, pending = Rule("owners", approvers=("maya",)), Rule("anyone", checks=("lint", "docs"))
+    hopeless, pending = (
+        ApprovalRule("owners", approvers=("maya",)),
+        ApprovalRule("anyone", checks=("lint", "docs")),
+    )
     decision = judged(rules=(hopeless, pending))
     assert decision.rule == pending
     assert not decision.is_refused
@@ -180,8 +201,8 @@ def test_a_persons_last_verdict_stands_and_an_apps_never_does(states, standing):
     assert [review.state for review in standing_reviews([*reviews, by_app])] == standing
 
 
-@pytest.mark.parametrize("why", Why)
+@pytest.mark.parametrize("why", BlockReason)
 def test_every_condition_has_words(why):
-    (finding,) = conditions.findings(replace(judged(), unmet=(Unmet(why, ("7",)),)), "@bot")
+    (finding,) = conditions.findings(replace(judged(), unmet=(UnmetCondition(why, ("7",)),)), "@bot")
     assert finding.rule == why
     assert "{" not in finding.reason

@@ -11,8 +11,8 @@ from bot.core.model import Person
 from bot.features.merge.messages import commit
 from bot.features.merge.rules import depends_on
 from bot.features.merge.rules.decision import decide
-from bot.features.merge.rules.facts import Facts, Waivers
-from bot.features.merge.rules.requests import Order
+from bot.features.merge.rules.facts import MergeFacts, Waivers
+from bot.features.merge.rules.requests import MergeRequest
 from bot.forge.records import PullRequest, Review, TimelineEvent
 from bot.pulls.rules import timing
 
@@ -112,10 +112,10 @@ def test_the_subject_ends_in_the_number(title, subject):
     "text", ["[no ci]", "skip-checks: true", "Forced-by: maya", "Relbot-Bump: x", "Pull Request resolved: x"]
 )
 def test_neither_a_description_nor_a_reason_is_acted_on(text):
-    order = Order("1", "maya", ASKED.isoformat(), force=f"why\n{text}")
+    order = MergeRequest("1", "maya", ASKED.isoformat(), force=f"why\n{text}")
     description = commit.from_description(f"Fixes #1\nReverts a/b#2\n{text}", [])
     message = commit.message(
-        description, [], decide(Facts(PULL), Waivers(force=True)), replace(order, by="bob")
+        description, [], decide(MergeFacts(PULL), Waivers(force=True)), replace(order, by="bob")
     )
     assert message.startswith("Fixes #1\nReverts a/b#2\n")
     assert f"\n{text}" not in message
@@ -131,7 +131,7 @@ def test_a_squash_keeps_what_the_commits_close_revert_and_credit():
     assert commit.from_description("", [work, work]) == "Fixes #1"
 
     credited = commit.credit([work, work], [Person("Carol", "c@example.com")])
-    assert commit.message("", credited, decide(Facts(PULL), Waivers()), None).splitlines() == [
+    assert commit.message("", credited, decide(MergeFacts(PULL), Waivers()), None).splitlines() == [
         "Signed-off-by: Alice <a@example.com>",
         "Co-authored-by: Carol <c@example.com>",
         "Merge-requested-by: automerge",

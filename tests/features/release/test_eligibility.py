@@ -6,14 +6,24 @@ import pytest
 from bot.config import load_repo_config
 from bot.config.release import ReleaseConfig
 from bot.core.errors import Invalid
-from bot.features.release.rules.eligibility import DependencyStep, Facts, Fate, Fit, Reason, Window, judge
+from bot.features.release.rules.eligibility import (
+    ApplyResult,
+    DependencyStep,
+    EligibilityFacts,
+    LandingState,
+    ReasonEvidence,
+    ReleaseWindow,
+    judge,
+)
 from bot.features.release.rules.links import issue_named, linked_issues
 from bot.versions.releases import Size, names_release, next_release, parse_release
 from bot.versions.values import Value
 
 NOW = datetime(2027, 1, 15, 12, tzinfo=UTC)
-WINDOW = Window(parse_release("2.1.1"), "release/2.1", has_branch=True, tag=None, cutoff=None, now=NOW)
-GOOD = Facts(WINDOW, Fate("landed", "main", "a" * 40), Reason("critical", issues=["#1"]), Size(1, 1, 1))
+WINDOW = ReleaseWindow(parse_release("2.1.1"), "release/2.1", has_branch=True, tag=None, cutoff=None, now=NOW)
+GOOD = EligibilityFacts(
+    WINDOW, LandingState("landed", "main", "a" * 40), ReasonEvidence("critical", issues=["#1"]), Size(1, 1, 1)
+)
 
 
 def step(old, new, *upstream, **more):
@@ -54,7 +64,7 @@ def test_the_real_nccl_outcomes(moved, release, verdict, rules, quoted):
 
 def test_the_small_nccl_fix_needs_a_reason():
     small = step("2.18.5", "2.18.6", 6, 22, 14)
-    assert judged(steps=[small], reason=Reason())[:2] == ("needs-information", ["reason"])
+    assert judged(steps=[small], reason=ReasonEvidence())[:2] == ("needs-information", ["reason"])
 
 
 @pytest.mark.parametrize(
@@ -64,15 +74,15 @@ def test_the_small_nccl_fix_needs_a_reason():
         ({"window": replace(WINDOW, tag="v2.1.1")}, "not-eligible", "open"),
         ({"window": replace(WINDOW, cutoff=NOW - timedelta(seconds=1))}, "not-eligible", "open"),
         ({"window": replace(WINDOW, cutoff=NOW)}, "eligible", None),
-        ({"fate": Fate("not-landed", "main")}, "needs-information", "landed"),
-        ({"fate": Fate("reverted", "main")}, "not-eligible", "landed"),
-        ({"fate": Fate("release-only", "main")}, "eligible", None),
-        ({"reason": Reason("regression")}, "needs-information", "reason"),
-        ({"reason": Reason("fixnewfeature")}, "needs-information", "reason"),
-        ({"reason": Reason("release")}, "eligible", None),
-        ({"reason": Reason("docs")}, "eligible", None),
-        ({"reason": Reason("docs"), "code": ["core.py"]}, "not-eligible", "reason"),
-        ({"reason": Reason("feature", issues=["#1"])}, "not-eligible", "reason"),
+        ({"landing_state": LandingState("not-landed", "main")}, "needs-information", "landed"),
+        ({"landing_state": LandingState("reverted", "main")}, "not-eligible", "landed"),
+        ({"landing_state": LandingState("release-only", "main")}, "eligible", None),
+        ({"reason": ReasonEvidence("regression")}, "needs-information", "reason"),
+        ({"reason": ReasonEvidence("fixnewfeature")}, "needs-information", "reason"),
+        ({"reason": ReasonEvidence("release")}, "eligible", None),
+        ({"reason": ReasonEvidence("docs")}, "eligible", None),
+        ({"reason": ReasonEvidence("docs"), "code": ["core.py"]}, "not-eligible", "reason"),
+        ({"reason": ReasonEvidence("feature", issues=["#1"])}, "not-eligible", "reason"),
         ({"size": Size(20, 250, 250)}, "eligible", None),
         ({"size": Size(21, 21, 0)}, "manager-call", "size"),
         ({"size": Size(1, 250, 251)}, "manager-call", "size"),
@@ -92,10 +102,14 @@ def test_the_small_nccl_fix_needs_a_reason():
             "needs-information",
             "dependency",
         ),
-        ({"fit": Fit(conflicts=["core.py"])}, "manager-call", "applies"),
-        ({"fit": Fit(obstacle="a pin matches nothing.")}, "manager-call", "applies"),
-        ({"size": Size(99, 0, 0), "reason": Reason()}, "needs-information", "reason"),
-        ({"reason": Reason(), "fate": Fate("reverted", "main")}, "not-eligible", "landed"),
+        ({"fit": ApplyResult(conflicts=["core.py"])}, "manager-call", "applies"),
+        ({"fit": ApplyResult(obstacle="a pin matches nothing.")}, "manager-call", "applies"),
+        ({"size": Size(99, 0, 0), "reason": ReasonEvidence()}, "needs-information", "reason"),
+        (
+            {"reason": ReasonEvidence(), "landing_state": LandingState("reverted", "main")},
+            "not-eligible",
+            "landed",
+        ),
     ],
 )
 def test_one_fact_changes_the_verdict(facts, verdict, rule):
@@ -113,8 +127,8 @@ def test_a_major_step_fails_even_before_the_first_release():
         ({"size": {"lines": 1000}}, {"size": Size(1, 900, 0)}, "eligible"),
         ({"upstream_size": {"files": 5}}, {"steps": [step("1.0.0", "1.0.1", 6, 1, 1)]}, "manager-call"),
         ({"steps": {"minor": "review"}}, {"steps": [step("1.0", "1.1")]}, "manager-call"),
-        ({"needs_issue": []}, {"reason": Reason("critical")}, "eligible"),
-        ({"rules": {"landed": "pass"}}, {"fate": Fate("not-landed", "main")}, "eligible"),
+        ({"needs_issue": []}, {"reason": ReasonEvidence("critical")}, "eligible"),
+        ({"rules": {"landed": "pass"}}, {"landing_state": LandingState("not-landed", "main")}, "eligible"),
         ({"rules": {"size": "fail"}}, {"size": Size(21, 0, 0)}, "not-eligible"),
         ({"rules": {"size": "fail"}}, {}, "eligible"),
     ],

@@ -8,7 +8,7 @@ from typing import Protocol
 from bot.core.errors import Refused
 from bot.core.markdown import bullets, code, one_line, paragraphs, suggestion
 from bot.features.add.formats import pip_commands, pyproject, requirements_file
-from bot.features.add.formats.listing import Entry, Insertion, Listing, alphabetical_place
+from bot.features.add.formats.listing import Insertion, ListedPackage, PackageList, alphabetical_place
 from bot.features.add.formats.narrowing import has_clauses, narrowed
 from bot.pins.document import Document, Splice
 
@@ -19,11 +19,13 @@ _MOST_LISTED = 20
 
 
 class _Format(Protocol):
-    def listings(self, document: Document) -> list[Listing]: ...
+    def listings(self, document: Document) -> list[PackageList]: ...
 
-    def splices(self, document: Document, listing: Listing, new: Insertion) -> list[Splice]: ...
+    def splices(self, document: Document, listing: PackageList, new: Insertion) -> list[Splice]: ...
 
-    def rewriting(self, document: Document, listing: Listing, old: Entry, new: Insertion) -> list[Splice]: ...
+    def rewriting(
+        self, document: Document, listing: PackageList, old: ListedPackage, new: Insertion
+    ) -> list[Splice]: ...
 
 
 @dataclass(frozen=True)
@@ -37,7 +39,7 @@ class Added:
     line: int
     already: bool = False
     warnings: tuple[str, ...] = ()
-    limited: tuple[Entry, ...] = ()
+    limited: tuple[ListedPackage, ...] = ()
 
 
 def add_requirement(
@@ -96,7 +98,7 @@ def _format(document: Document) -> _Format:
     )
 
 
-def _limited(document: Document, entry: Entry, package: str, wanted: str, extras: set[str]) -> str:
+def _limited(document: Document, entry: ListedPackage, package: str, wanted: str, extras: set[str]) -> str:
     """What a listed entry must read to have the wanted specifier. `add` takes no clause away."""
     text = entry.text if has_clauses(entry, wanted) else narrowed(entry, wanted)
     if text and extras <= _extras(entry.text):
@@ -110,7 +112,11 @@ def _limited(document: Document, entry: Entry, package: str, wanted: str, extras
 
 
 def _rewrite(
-    document: Document, form: _Format, listings: Sequence[Listing], texts: Mapping[Entry, str], new: Insertion
+    document: Document,
+    form: _Format,
+    listings: Sequence[PackageList],
+    texts: Mapping[ListedPackage, str],
+    new: Insertion,
 ) -> Added:
     pairs = [(listing, entry) for listing in listings for entry in listing.entries]
     splices = (
@@ -136,7 +142,7 @@ def _extras(requirement: str) -> set[str]:
     return set(re.findall(r"[\w.-]+", requirement.partition("[")[2].partition("]")[0].lower()))
 
 
-def _choose(document: Document, listings: Sequence[Listing], after: str | None) -> Listing:
+def _choose(document: Document, listings: Sequence[PackageList], after: str | None) -> PackageList:
     path = code(document.path)
     candidates = [listing for listing in listings if listing.named(after)] if after else listings
     if after and not candidates:

@@ -15,7 +15,7 @@ def normalised(name: str) -> str:
 
 
 @dataclass(frozen=True)
-class Entry:
+class ListedPackage:
     """`start` and `end` include its quotes, and `text` does not."""
 
     name: str
@@ -26,24 +26,24 @@ class Entry:
     quote: str = ""
 
 
-def read_entry(text: str, start: int, end: int, quote: str = "") -> Entry | None:
+def read_entry(text: str, start: int, end: int, quote: str = "") -> ListedPackage | None:
     """None for a path, a URL, an option or a variable."""
     found = _REQUIREMENT.fullmatch(text.strip())
     if not found or found[1].endswith((".whl", ".tar.gz", ".zip")):
         return None
-    return Entry(found[1], re.sub(r"[\s()]", "", found[2] or ""), text.strip(), start, end, quote)
+    return ListedPackage(found[1], re.sub(r"[\s()]", "", found[2] or ""), text.strip(), start, end, quote)
 
 
 @dataclass(frozen=True)
-class Listing:
+class PackageList:
     """`label` names it in a refusal. `end` is where its first entry would go, if it has none."""
 
     label: str
-    entries: tuple[Entry, ...]
+    entries: tuple[ListedPackage, ...]
     start: int
     end: int
 
-    def named(self, package: str) -> list[Entry]:
+    def named(self, package: str) -> list[ListedPackage]:
         return [entry for entry in self.entries if normalised(entry.name) == normalised(package)]
 
 
@@ -55,7 +55,7 @@ class Insertion:
     text: str
     comment: str | None
     hashes: Sequence[str]
-    anchor: Entry | None = None
+    anchor: ListedPackage | None = None
     before: bool = False
 
     def comment_above(self, document: Document, offset: int, mark: str = "#") -> Splice:
@@ -65,7 +65,7 @@ class Insertion:
         return Splice(at, at, f"{indent}{mark} {self.package}: {self.comment}\n")
 
 
-def alphabetical_place(entries: Sequence[Entry], package: str) -> tuple[Entry | None, bool]:
+def alphabetical_place(entries: Sequence[ListedPackage], package: str) -> tuple[ListedPackage | None, bool]:
     """The entry to go next to and whether to go before it, if the list is in order."""
     orders: list[Callable[[str], str]] = [normalised, str.lower, lambda name: name.lower() + "=", str]
     for order in orders if len(entries) > 1 else []:

@@ -2,7 +2,7 @@
 
 import re
 
-from bot.features.add.formats.listing import Entry
+from bot.features.add.formats.listing import ListedPackage
 from bot.versions.ordering import specifier as parse_specifier
 
 _UP_TO_MARKER = re.compile(r"[^;]*?(?=\s*\)?\s*(?:;|$))")
@@ -14,13 +14,13 @@ def _bounds(specifier: str) -> set[str]:
     return {bound for clause in clauses for bound in _BOUNDS.get(clause.operator, ("floor", "ceiling"))}
 
 
-def has_clauses(entry: Entry, wanted: str) -> bool:
+def has_clauses(entry: ListedPackage, wanted: str) -> bool:
     """Whether the entry has each wanted clause, whatever others it has."""
     own, clauses = parse_specifier(entry.specifier), parse_specifier(wanted)
     return own is not None and clauses is not None and set(clauses) <= set(own)
 
 
-def narrowed(entry: Entry, wanted: str) -> str | None:
+def narrowed(entry: ListedPackage, wanted: str) -> str | None:
     """The entry's text with the wanted clauses too. None if they would compete with its own."""
     is_pinned = entry.specifier.startswith("==")
     if is_pinned or parse_specifier(entry.specifier) is None or _bounds(entry.specifier) & _bounds(wanted):

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.core.markdown import clip, one_line
-from bot.features.add.formats.listing import Entry, Insertion, Listing, read_entry
+from bot.features.add.formats.listing import Insertion, ListedPackage, PackageList, read_entry
 from bot.pins.document import Document, Splice
 
 _CONTINUED = r"[\\^`][ \t]*\n(?:[ \t]*(?:#.*)?\n)*"  # a Dockerfile skips comments and blank lines here
@@ -31,7 +31,7 @@ _BATCH = (".bat", ".cmd")
 _HASH_COMMENTS = re.compile(r"(?:^|/)[^./]+$|\.(?:sh|bash|zsh|ps1|mk|ya?ml)$")
 
 
-def listings(document: Document) -> list[Listing]:
+def listings(document: Document) -> list[PackageList]:
     found = []
     for command in _COMMAND.finditer(document.text):
         before = document.before(command.start())
@@ -40,7 +40,7 @@ def listings(document: Document) -> list[Listing]:
         arguments = list(_arguments(document, command))
         end = arguments[-1].end() if arguments else command.end()
         label = clip(one_line(re.sub(_CONTINUED, " ", document.text[command.start() : end])), 80)
-        found.append(Listing(label, tuple(_entries(arguments)), command.start(), end))
+        found.append(PackageList(label, tuple(_entries(arguments)), command.start(), end))
     return found
 
 
@@ -60,7 +60,7 @@ def _arguments(document: Document, command: re.Match[str]) -> Iterator[re.Match[
         yield argument
 
 
-def _entries(arguments: list[re.Match[str]]) -> Iterator[Entry]:
+def _entries(arguments: list[re.Match[str]]) -> Iterator[ListedPackage]:
     previous = ""
     for argument in arguments:
         word = argument[1]
@@ -71,7 +71,7 @@ def _entries(arguments: list[re.Match[str]]) -> Iterator[Entry]:
         previous = word
 
 
-def splices(document: Document, listing: Listing, new: Insertion) -> list[Splice]:
+def splices(document: Document, listing: PackageList, new: Insertion) -> list[Splice]:
     word = _quoted(document, listing, new.text)
     anchor = new.anchor or (listing.entries[-1] if listing.entries else None)
     if anchor is None:
@@ -85,12 +85,12 @@ def splices(document: Document, listing: Listing, new: Insertion) -> list[Splice
     return [*_comment(document, listing, new), Splice(anchor.end, anchor.end, gap + word)]
 
 
-def rewriting(document: Document, listing: Listing, old: Entry, new: Insertion) -> list[Splice]:
+def rewriting(document: Document, listing: PackageList, old: ListedPackage, new: Insertion) -> list[Splice]:
     word = f"{old.quote}{new.text}{old.quote}" if old.quote else _quoted(document, listing, new.text)
     return [*_comment(document, listing, new), Splice(old.start, old.end, word)]
 
 
-def _gap(document: Document, listing: Listing, anchor: Entry) -> str:
+def _gap(document: Document, listing: PackageList, anchor: ListedPackage) -> str:
     """A continued line where the command has one package a line, else a space."""
     lines = [document.line_number(entry.start) for entry in listing.entries]
     leaders = [entry for entry in listing.entries if not document.before(entry.start).strip()]
@@ -101,7 +101,7 @@ def _gap(document: Document, listing: Listing, anchor: Entry) -> str:
     return f"{marks[-1]}\n{document.before(model.start)}"
 
 
-def _quoted(document: Document, listing: Listing, text: str) -> str:
+def _quoted(document: Document, listing: PackageList, text: str) -> str:
     """Quoted where the shell needs it, or where the command quotes by habit."""
     by_choice = [entry for entry in listing.entries if not _SHELL_SPECIAL.search(entry.text)]
     quotes = [entry.quote for entry in by_choice or listing.entries]
@@ -112,7 +112,7 @@ def _quoted(document: Document, listing: Listing, text: str) -> str:
     return f"{quote}{text}{quote}"
 
 
-def _comment(document: Document, listing: Listing, new: Insertion) -> list[Splice]:
+def _comment(document: Document, listing: PackageList, new: Insertion) -> list[Splice]:
     """The reason, above the first line of the command, in the files where that is safe."""
     if not new.comment or _in_folded_yaml(document, listing.start):
         return []

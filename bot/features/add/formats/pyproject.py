@@ -4,7 +4,7 @@ import re
 
 from bot.core.errors import Refused
 from bot.core.markdown import code
-from bot.features.add.formats.listing import Entry, Insertion, Listing, read_entry
+from bot.features.add.formats.listing import Insertion, ListedPackage, PackageList, read_entry
 from bot.pins.document import Document, Splice
 from bot.pins.pin import Span
 from bot.pins.trees import Node, read_trees
@@ -17,7 +17,7 @@ _COMMA = re.compile(r"[ \t]*,")
 _REST_OF_LINE = re.compile(r"[ \t]*,?[ \t]*(?:#.*)?(?=\n)")
 
 
-def listings(document: Document) -> list[Listing]:
+def listings(document: Document) -> list[PackageList]:
     """`project.dependencies` first, where there is one."""
     root = _table(read_trees(document)[0])
     project = _table(root.get("project"))
@@ -32,9 +32,9 @@ def listings(document: Document) -> list[Listing]:
     for label, array in arrays.items():
         strings = [item for item in array if isinstance(item, Span)] if isinstance(array, list) else []
         if entries := tuple(filter(None, (_entry(document, span) for span in strings))):
-            found.append(Listing(label, entries, entries[0].start, entries[-1].end))
+            found.append(PackageList(label, entries, entries[0].start, entries[-1].end))
         elif label == MAIN and array == [] and (opening := _EMPTY_MAIN.search(document.text)):
-            found.append(Listing(label, (), opening.end(), opening.end()))
+            found.append(PackageList(label, (), opening.end(), opening.end()))
     if not found:
         raise Refused(f"{code(document.path)} has no {code(MAIN)} array to add to.")
     return found
@@ -44,14 +44,14 @@ def _table(node: "Node | None") -> dict[str, Node]:
     return node if isinstance(node, dict) else {}
 
 
-def _entry(document: Document, span: Span) -> Entry | None:
+def _entry(document: Document, span: Span) -> ListedPackage | None:
     start = max(document.text.rfind(quote, document.line_start(span.start), span.start) for quote in "\"'")
     quote = document.text[start]
     end = document.text.find(quote, span.end) + 1
     return read_entry(document.text[span.start : span.end], start, end, quote)
 
 
-def splices(document: Document, listing: Listing, new: Insertion) -> list[Splice]:
+def splices(document: Document, listing: PackageList, new: Insertion) -> list[Splice]:
     comment = f"  # {new.comment}" if new.comment else ""
     if not listing.entries:
         return [_first(document, listing.end, f'"{new.text}"', comment)]
@@ -67,7 +67,7 @@ def splices(document: Document, listing: Listing, new: Insertion) -> list[Splice
     return [Splice(anchor.end, rest.end(), f",{rest[0]}\n{indent}{item}{comment}")]
 
 
-def rewriting(document: Document, listing: Listing, old: Entry, new: Insertion) -> list[Splice]:
+def rewriting(document: Document, listing: PackageList, old: ListedPackage, new: Insertion) -> list[Splice]:
     comment = [new.comment_above(document, old.start)] if new.comment else []
     return [*comment, Splice(old.start, old.end, f"{old.quote}{new.text}{old.quote}")]
 
@@ -78,7 +78,7 @@ def _first(document: Document, at: int, item: str, comment: str) -> Splice:
     return Splice(at, at, f"\n    {item},{comment}\n" if comment else item)
 
 
-def _inline(document: Document, anchor: Entry, item: str, new: Insertion) -> list[Splice]:
+def _inline(document: Document, anchor: ListedPackage, item: str, new: Insertion) -> list[Splice]:
     at = anchor.start if new.before else anchor.end
     added = [Splice(at, at, f"{item}, " if new.before else f", {item}")]
     return added + ([new.comment_above(document, anchor.start)] if new.comment else [])

@@ -4,7 +4,7 @@ import re
 
 from bot.core.errors import Refused
 from bot.core.markdown import code
-from bot.features.add.formats.listing import Entry, Insertion, Listing, read_entry
+from bot.features.add.formats.listing import Insertion, ListedPackage, PackageList, read_entry
 from bot.pins.document import Document, Splice
 from bot.pins.hashes import hash_options
 
@@ -14,17 +14,17 @@ _HASHES = re.compile(r"((?:\s|\\)+)(--hash[= ]\S+(?:[\s\\]+--hash[= ]\S+)*)")
 _OWN_COMMENTS = re.compile(r"(?:\n[ \t]*#.*)++(?=\n[ \t]*\n|\n?\Z)|(?:\n[ \t]+#.*)*")
 
 
-def listings(document: Document) -> list[Listing]:
+def listings(document: Document) -> list[PackageList]:
     entries = []
     for line in _LOGICAL_LINE.finditer(document.text):
         text = re.split(r"\s#|\s--", re.sub(r"\\[ \t]*\n", " ", line[1]))[0]
         if entry := read_entry(text, *line.span(1)):
             entries.append(entry)
     end = len(document.text.rstrip())
-    return [Listing("the requirements", tuple(entries), 0, document.line_end(end))]
+    return [PackageList("the requirements", tuple(entries), 0, document.line_end(end))]
 
 
-def splices(document: Document, listing: Listing, new: Insertion) -> list[Splice]:
+def splices(document: Document, listing: PackageList, new: Insertion) -> list[Splice]:
     neighbour = new.anchor or (listing.entries[-1] if listing.entries else None)
     indent = document.before(neighbour.start) if neighbour else ""
     line = indent + new.text + _hashes(document, new) + (f"  # {new.comment}" if new.comment else "")
@@ -38,7 +38,7 @@ def splices(document: Document, listing: Listing, new: Insertion) -> list[Splice
     return [Splice(at, at, "\n" + line)]
 
 
-def rewriting(document: Document, listing: Listing, old: Entry, new: Insertion) -> list[Splice]:
+def rewriting(document: Document, listing: PackageList, old: ListedPackage, new: Insertion) -> list[Splice]:
     """The reason goes after the entry, or above it where the line has more to it."""
     end = old.start + len(old.text)
     written = [Splice(old.start, end, new.text)] if document.text[old.start : end] == old.text else []
@@ -49,7 +49,7 @@ def rewriting(document: Document, listing: Listing, old: Entry, new: Insertion) 
     return [*written, Splice(end, end, f"  # {new.comment}")]
 
 
-def _above(document: Document, entry: Entry) -> int:
+def _above(document: Document, entry: ListedPackage) -> int:
     """Above the comments about the entry, but below the file's header."""
     start = at = document.line_start(entry.start)
     while at and document.before(at - 1).lstrip().startswith("#"):

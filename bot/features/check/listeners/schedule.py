@@ -4,7 +4,7 @@ from bot.context import Context
 from bot.core.model import Event, Outcome
 from bot.features.check import check
 from bot.features.check.hold_effects import HOLDS_CHANGED, follow_up
-from bot.features.check.repositories import obstacle
+from bot.features.check.repositories import reason_to_skip
 
 EVENTS = {"schedule", check.STEP, HOLDS_CHANGED}
 
@@ -17,7 +17,7 @@ def listen(ctx: Context, event: Event) -> Outcome | None:
     tick = event.data.get("tick")
     run = f"tick {tick}" if tick else ctx.request.id
     check.share_look_ups(ctx, run, ctx.operator.repositories if tick else [ctx.name])
-    if obstacle(ctx):
+    if reason_to_skip(ctx):
         check.stop_sharing(ctx, run)
         return None
     return check.run_soon(ctx, check.look_up(ctx, ctx.default_branch), run)

@@ -7,8 +7,8 @@ from bot.context import Context
 from bot.core.errors import RelbotError
 from bot.core.model import Event, Outcome, Status, branch_lane, combined
 from bot.features.check import check
+from bot.features.check.reconciler import UpstreamLanding
 from bot.features.check.repositories import other_repositories
-from bot.features.check.upkeep import Cause
 from bot.history.landed import ChangeRef, find_landing
 
 _LANDED = "check.source_landed"
@@ -17,7 +17,7 @@ EVENTS = {"pull_request.closed", _LANDED}
 
 def listen(ctx: Context, event: Event) -> Outcome | None:
     if event.name == _LANDED:
-        return _check_dependents(ctx, Cause(**event.data["cause"]), event.data["branch"])
+        return _check_dependents(ctx, UpstreamLanding(**event.data["cause"]), event.data["branch"])
     others = other_repositories(ctx)
     if not others or event.number is None or not (landed := _landed(ctx, event.number)):
         return None
@@ -34,16 +34,16 @@ def listen(ctx: Context, event: Event) -> Outcome | None:
     return None
 
 
-def _landed(ctx: Context, number: int) -> tuple[Cause, str] | None:
+def _landed(ctx: Context, number: int) -> tuple[UpstreamLanding, str] | None:
     """With the branch. GitHub shows a PR that was landed by a push as closed and unmerged."""
     pull = ctx.pull(number)
     if pull.merge_commit:
-        return Cause(ctx.name, number, pull.url, pull.merge_commit), pull.base
+        return UpstreamLanding(ctx.name, number, pull.url, pull.merge_commit), pull.base
     landing = None if pull.open else find_landing(ctx, ChangeRef(number))
-    return (Cause(ctx.name, number, pull.url, landing.after), landing.branch) if landing else None
+    return (UpstreamLanding(ctx.name, number, pull.url, landing.after), landing.branch) if landing else None
 
 
-def _check_in_place(ctx: Context, repo: str, cause: Cause, branch: str) -> Outcome:
+def _check_in_place(ctx: Context, repo: str, cause: UpstreamLanding, branch: str) -> Outcome:
     with ctx.elsewhere(repo) as other:
         try:
             return _check_dependents(other, cause, branch) or Outcome(Status.UNCHANGED, "")
@@ -51,7 +51,7 @@ def _check_in_place(ctx: Context, repo: str, cause: Cause, branch: str) -> Outco
             return Outcome(Status.FAILED, str(error))
 
 
-def _check_dependents(ctx: Context, cause: Cause, branch: str) -> Outcome | None:
+def _check_dependents(ctx: Context, cause: UpstreamLanding, branch: str) -> Outcome | None:
     address = re.compile(rf"[/:]{re.escape(cause.repo)}(\.git)?/?$", re.IGNORECASE)
     names = [
         name

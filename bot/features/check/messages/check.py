@@ -6,25 +6,25 @@ from bot.core.markdown import bullets, clip, code, codes, count, link, one_line,
 from bot.core.model import Outcome
 from bot.dependencies.messages.pulls import reference
 from bot.dependencies.rules.moves import Move
-from bot.features.check.rules.standing import Standing
-from bot.features.check.rules.upkeep import Ending, Result, Task, Why
+from bot.features.check.rules.dependency_status import DependencyStatus
+from bot.features.check.rules.tasks import Task, TaskEnding, TaskReason, TaskResult
 from bot.forge.records import Issue, PullRequest
 from bot.versions.values import Value, distinct
 
 _MOST_LINES = 30
 _LONGEST_ERROR = 600
 
-_VERBS: dict[Ending, tuple[str, str]] = {
+_VERBS: dict[TaskEnding, tuple[str, str]] = {
     "opened": ("Opened", "Would open"),
     "updated": ("Updated", "Would update"),
     "rebuilt": ("Rebuilt", "Would rebuild"),
     "closed": ("Closed", "Would close"),
 }
-_LOCAL_VERBS: dict[Ending, tuple[str, str]] = {
+_LOCAL_VERBS: dict[TaskEnding, tuple[str, str]] = {
     "opened": ("Created", "Would create"),
     "closed": ("Deleted", "Would delete"),
 }
-_LEFT_ALONE: dict[Why | None, str] = {
+_LEFT_ALONE: dict[TaskReason | None, str] = {
     "touched": "someone has pushed to it",
     "chosen": "someone chose its version",
     "reverting": "a revert is open",
@@ -47,13 +47,13 @@ def caused_by(repo: str, number: int, url: str | None) -> str:
     return f"Brings in {link(f'{repo}#{number}', url)}, whose landing started this check."
 
 
-def why_closed(standings: Sequence[Standing], moves: Sequence[Move]) -> str:
+def why_closed(standings: Sequence[DependencyStatus], moves: Sequence[Move]) -> str:
     if not standings:
         return "Its dependencies are no longer configured."
     return " ".join(_why_unneeded(standing, moves) for standing in standings)
 
 
-def _why_unneeded(standing: Standing, moves: Sequence[Move]) -> str:
+def _why_unneeded(standing: DependencyStatus, moves: Sequence[Move]) -> str:
     own = [move for move in moves if move.name == standing.name]
     for value, reason in standing.skipped:
         if any(move.target.agrees_with(value) for move in own):
@@ -85,7 +85,7 @@ def passed_over(skipped: Sequence[tuple[Value, str]]) -> list[str]:
     return [f"{code(values[0])} is {reason}." for reason, values in by_reason.items()][:3]
 
 
-def left_because(result: Result) -> str | None:
+def left_because(result: TaskResult) -> str | None:
     """Why a dependency has no PR, or why its PR was left alone."""
     if result.ending == "full":
         return "Waits for room under `max_open_prs`."
@@ -102,12 +102,12 @@ def notes(proposed: Outcome) -> tuple[str, ...]:
     return tuple(text for text in proposed.message.split("\n\n")[1:] if not text.startswith("- "))
 
 
-def step(results: Sequence[Result], dry_run: bool) -> str:
+def step(results: Sequence[TaskResult], dry_run: bool) -> str:
     """For the record of one queued job."""
     return "\n\n".join([*_broken({}, results), *_done(results, dry_run), *_skipped({}, results)])
 
 
-def report(standings: Mapping[str, Standing], results: Sequence[Result], dry_run: bool) -> str:
+def report(standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult], dry_run: bool) -> str:
     sections = {
         "Broken": _broken(standings, results),
         "Dry run" if dry_run else "Changed": _done(results, dry_run),
@@ -128,7 +128,7 @@ def report(standings: Mapping[str, Standing], results: Sequence[Result], dry_run
     )
 
 
-def _headline(standings: Mapping[str, Standing], results: Sequence[Result]) -> str:
+def _headline(standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult]) -> str:
     failing = {name for result in results if result.ending == "broken" for name in result.task.names}
     by_state: dict[str, list[str]] = {}
     for name, standing in standings.items():
@@ -140,7 +140,7 @@ def _headline(standings: Mapping[str, Standing], results: Sequence[Result]) -> s
     return f"Checked {count(len(standings), 'dependency', 'dependencies')}: {series(parts)}."
 
 
-def _broken(standings: Mapping[str, Standing], results: Sequence[Result]) -> Iterator[str]:
+def _broken(standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult]) -> Iterator[str]:
     for name, standing in standings.items():
         if standing.error:
             yield f"{code(name)}: {error_line(standing.error)}"
@@ -149,7 +149,7 @@ def _broken(standings: Mapping[str, Standing], results: Sequence[Result]) -> Ite
             yield f"{codes(result.task.names)}: {error_line(result.detail)}"
 
 
-def _done(results: Sequence[Result], dry_run: bool) -> Iterator[str]:
+def _done(results: Sequence[TaskResult], dry_run: bool) -> Iterator[str]:
     for result in results:
         if verbs := (_VERBS | _LOCAL_VERBS if result.task.number == 0 else _VERBS).get(result.ending):
             detail = result.detail if result.ending == "closed" else plain(result.detail)
@@ -163,7 +163,7 @@ def _queued(task: Task) -> str:
     return f"Close {where(task)}" if task.action == "close" else f"Keep {where(task)} current, with {targets}"
 
 
-def _skipped(standings: Mapping[str, Standing], results: Sequence[Result]) -> Iterator[str]:
+def _skipped(standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult]) -> Iterator[str]:
     for result in results:
         if result.ending in ("kept", "overtaken") and (reason := left_because(result)):
             yield f"{codes(result.task.names) or where(result.task)}: {reason}"

@@ -9,8 +9,8 @@ from bot.core.markdown import bullets, code, codes, count, paragraphs, plain, ta
 from bot.core.model import Finding
 from bot.dependencies.rules.holds import Hold
 from bot.features.check.messages.check import error_line, left_because, passed_over, where
-from bot.features.check.rules.standing import Standing, State, VariantStanding
-from bot.features.check.rules.upkeep import Result
+from bot.features.check.rules.dependency_status import DependencyStatus, VariantStanding, VariantState
+from bot.features.check.rules.tasks import TaskResult
 
 TITLE = "Dependency dashboard"
 
@@ -20,7 +20,7 @@ _ROW = re.compile(r"^\| (`([^` ]+)`.*) \|$", re.MULTILINE)
 _STATE = _HEADER.index("State")
 _CURRENT = "up to date"
 _ROOM = 60_000
-_RESULTS: dict[State, Literal["pass", "fail", "unknown", "review"]] = {
+_RESULTS: dict[VariantState, Literal["pass", "fail", "unknown", "review"]] = {
     "error": "fail",
     "behind": "review",
     "current": "pass",
@@ -29,7 +29,7 @@ _RESULTS: dict[State, Literal["pass", "fail", "unknown", "review"]] = {
 }
 
 
-def rows(standings: Mapping[str, Standing], results: Sequence[Result]) -> dict[str, list[Row]]:
+def rows(standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult]) -> dict[str, list[Row]]:
     """By dependency, one for each variant."""
     return {each.name: list(_rows(each, own)) for each, own in _with_results(standings, results)}
 
@@ -49,8 +49,8 @@ def unchecked(name: str) -> Row:
 
 
 def _with_results(
-    standings: Mapping[str, Standing], results: Sequence[Result]
-) -> Iterator[tuple[Standing, list[Result]]]:
+    standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult]
+) -> Iterator[tuple[DependencyStatus, list[TaskResult]]]:
     """A bump that broke is the dependency's error."""
     for name, standing in standings.items():
         own = [result for result in results if name in result.task.names]
@@ -58,7 +58,7 @@ def _with_results(
         yield replace(standing, error=standing.error or broke), own
 
 
-def _rows(standing: Standing, results: Sequence[Result]) -> Iterator[Row]:
+def _rows(standing: DependencyStatus, results: Sequence[TaskResult]) -> Iterator[Row]:
     """What concerns the whole dependency goes in its first row."""
     shared = list(_notes(standing, results))
     pulls = [each.task for each in results if each.task.number is not None and each.ending != "closed"]
@@ -78,7 +78,7 @@ def _rows(standing: Standing, results: Sequence[Result]) -> Iterator[Row]:
         shared = []
 
 
-def _state(standing: Standing, variant: VariantStanding) -> str:
+def _state(standing: DependencyStatus, variant: VariantStanding) -> str:
     state = standing.state_of(variant)
     behind = f"{count(variant.behind, variant.unit)} behind"
     if state == "frozen" and variant.behind:
@@ -86,7 +86,7 @@ def _state(standing: Standing, variant: VariantStanding) -> str:
     return {"error": "**error**", "behind": behind, "current": _CURRENT}.get(state, state)
 
 
-def _notes(standing: Standing, results: Sequence[Result]) -> Iterator[str]:
+def _notes(standing: DependencyStatus, results: Sequence[TaskResult]) -> Iterator[str]:
     if standing.error:
         yield error_line(standing.error)
     yield from (f"**Warning:** {line}" for line in standing.warnings)
@@ -137,7 +137,7 @@ def cannot_write(cause: str) -> str:
     return f"I could not write the dashboard issue. {cause} To do without one, set `dashboard: false`."
 
 
-def findings(standings: Mapping[str, Standing], results: Sequence[Result]) -> tuple[Finding, ...]:
+def findings(standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult]) -> tuple[Finding, ...]:
     """One for each dependency."""
     return tuple(
         Finding(standing.name, _RESULTS[standing.state], _summary(standing))
@@ -145,7 +145,7 @@ def findings(standings: Mapping[str, Standing], results: Sequence[Result]) -> tu
     )
 
 
-def _summary(standing: Standing) -> str:
+def _summary(standing: DependencyStatus) -> str:
     if standing.error:
         return error_line(standing.error)
     alike = [each for each in standing.variants if standing.state_of(each) == standing.state]

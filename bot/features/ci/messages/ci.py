@@ -55,8 +55,8 @@ def headline(found: Triage) -> str:
 
 
 def see_comment(found: Triage, url: str | None, is_kept_current: bool) -> str:
-    upkeep = "I keep it current" if is_kept_current else "ask again to refresh it"
-    return f"CI on {code(found.head[:7])}: {headline(found)}. See {link('the report', url)}; {upkeep}."
+    freshness = "I keep it current" if is_kept_current else "ask again to refresh it"
+    return f"CI on {code(found.head[:7])}: {headline(found)}. See {link('the report', url)}; {freshness}."
 
 
 def report(

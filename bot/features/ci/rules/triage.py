@@ -44,7 +44,7 @@ _EXCUSES = {
 
 
 @dataclass(frozen=True)
-class Policy:
+class TriagePolicy:
     lately: datetime  # older attempts say nothing about flakiness
     flaky: Sequence[tuple[str, str | None]] = ()  # a job glob, and a pattern for its output
     never_flaky: Sequence[str] = ()
@@ -52,7 +52,7 @@ class Policy:
 
 
 @dataclass(frozen=True)
-class Sighting:
+class JobOnBase:
     """The same job on a commit of the base branch."""
 
     commit: str
@@ -63,7 +63,7 @@ class Sighting:
 class Failure:
     job: CiJob
     evidence: Evidence
-    seen: Sighting | None = None  # what the evidence points at
+    seen: JobOnBase | None = None  # what the evidence points at
     rule: str | None = None  # the configured glob or pattern that matched
 
     @property
@@ -104,9 +104,9 @@ def is_unstable(job: CiJob, globs: Sequence[str]) -> bool:
 
 
 def classify(
-    job: CiJob, on_merge_base: Sighting | None, recent: Iterable[Sighting], policy: Policy
+    job: CiJob, on_merge_base: JobOnBase | None, recent: Iterable[JobOnBase], policy: TriagePolicy
 ) -> Failure:
-    """`recent` is read only as far as needed, since each sighting costs requests."""
+    """`recent` is read only as far as needed, since each of its jobs costs requests."""
     if not truly_failed(job.check):
         return Failure(job, Evidence.CUT_SHORT)
     there = on_merge_base.job.check if on_merge_base else None
@@ -132,25 +132,25 @@ def classify(
     return Failure(job, Evidence.NO_RESULT_ON_MERGE_BASE)
 
 
-def _has_result(sighting: Sighting) -> bool:
-    return any(truly_failed(attempt) or truly_passed(attempt) for attempt in sighting.job.attempts)
+def _has_result(base_job: JobOnBase) -> bool:
+    return any(truly_failed(attempt) or truly_passed(attempt) for attempt in base_job.job.attempts)
 
 
-def _as_unstable(job: CiJob, policy: Policy) -> Failure | None:
+def _as_unstable(job: CiJob, policy: TriagePolicy) -> Failure | None:
     for glob in filter(job.matches, policy.unstable):
         return Failure(job, Evidence.CONFIGURED_UNSTABLE, rule=glob)
     return Failure(job, Evidence.NAMED_UNSTABLE) if _UNSTABLE.search(job.full_name) else None
 
 
-def _as_flaky(job: CiJob, sightings: Iterable[Sighting], policy: Policy) -> Failure | None:
+def _as_flaky(job: CiJob, base_jobs: Iterable[JobOnBase], policy: TriagePolicy) -> Failure | None:
     for glob, output in policy.flaky:
         if job.matches(glob) and (output is None or re.search(output, job.check.summary)):
             return Failure(job, Evidence.MATCHES_FLAKY_RULE, rule=output or glob)
-    flip = next((sighting for sighting in sightings if _flipped(sighting.job, policy.lately)), None)
+    flip = next((base_job for base_job in base_jobs if _flipped(base_job.job, policy.lately)), None)
     return Failure(job, Evidence.FLIPPED_ON_BASE, flip) if flip else None
 
 
-def _is_never_flaky(job: CiJob, policy: Policy) -> bool:
+def _is_never_flaky(job: CiJob, policy: TriagePolicy) -> bool:
     """Only the last part of `linux-build / test (1, 2)` says what the job does."""
     step = re.sub(r"\(.*\)", "", job.name).rpartition(" / ")[2]
     in_lint_workflow = job.run is not None and job.run.name.lower() in ("lint", "linter", "linting")

@@ -6,7 +6,7 @@ import warnings
 from collections.abc import Iterator
 
 from bot.features.init import archives, shapes
-from bot.features.init.sightings import Found, Place, Spot, Text, Unplaced
+from bot.features.init.mentions import DraftPin, Found, Location, TextFile, Unplaced
 
 _RULE = re.compile(r"\w*(http_archive|http_file|git_repository)")
 _USED = ("url", "urls", "sha256", "strip_prefix", "remote", "commit", "tag")
@@ -18,7 +18,7 @@ def wants(path: str) -> bool:
     return path.endswith((".bzl", ".bazel", "WORKSPACE", "WORKSPACE.bzlmod"))
 
 
-def scan(file: Text) -> Iterator[Found]:
+def scan(file: TextFile) -> Iterator[Found]:
     if not wants(file.path) or not re.search("http_archive|http_file|git_repository", file.content):
         return
     try:
@@ -34,7 +34,7 @@ def scan(file: Text) -> Iterator[Found]:
             given = {keyword.arg: _strings(keyword.value) for keyword in call.keywords if keyword.arg}
             if given.get("name"):
                 written = "\n".join(lines[call.lineno - 1 : call.end_lineno])
-                yield _from_rule(Spot(file.path, call.lineno), given, written)
+                yield _from_rule(Location(file.path, call.lineno), given, written)
 
 
 def _is_rule(node: ast.expr) -> bool:
@@ -48,12 +48,12 @@ def _strings(node: ast.expr) -> list[str]:
     return strings if len(strings) == len(items) else []
 
 
-def _from_rule(spot: Spot, given: dict[str, list[str]], written: str) -> Found:
+def _from_rule(location: Location, given: dict[str, list[str]], written: str) -> Found:
     name = given["name"][0]
     between = _NESTED if written.count(")") > 1 else _FLAT
     quote = "[\"']" if f"'{name}'" in written else '"'
 
-    def place(key: str) -> Place | None:
+    def place(key: str) -> DraftPin | None:
         if key not in given:
             return None
         parts = [
@@ -61,14 +61,18 @@ def _from_rule(spot: Spot, given: dict[str, list[str]], written: str) -> Found:
             rf"\b{key}\s*=\s*{quote}(?P<value>[\w./+-]+)",
         ]
         name_is_first = list(given).index("name") < list(given).index(key)
-        return Place.of("regex", given[key][0], pattern=between.join(parts if name_is_first else parts[::-1]))
+        return DraftPin.of(
+            "regex", given[key][0], pattern=between.join(parts if name_is_first else parts[::-1])
+        )
 
     if not all(given[key] for key in _USED if key in given):
-        return Unplaced(spot, name, "it is put together from variables; pin those with `variable`")
+        return Unplaced(location, name, "it is put together from variables; pin those with `variable`")
     if "integrity" in given:
-        return Unplaced(spot, name, "only a `sha256` checksum can be refreshed, not `integrity`")
+        return Unplaced(location, name, "only a `sha256` checksum can be refreshed, not `integrity`")
     if urls := given.get("urls", []) + given.get("url", []):
-        return archives.sighting(archives.Archive(name, spot, urls, place("sha256"), place("strip_prefix")))
+        return archives.mention(
+            archives.Archive(name, location, urls, place("sha256"), place("strip_prefix"))
+        )
     if "remote" in given and (ref := place("commit") or place("tag")):
-        return shapes.git_sighting(spot, given["remote"][0], ref.holds, ref)
-    return Unplaced(spot, name, "it names no commit or tag")
+        return shapes.git_sighting(location, given["remote"][0], ref.holds, ref)
+    return Unplaced(location, name, "it names no commit or tag")

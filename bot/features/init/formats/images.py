@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.features.init.sightings import Found, Place, Sighting, Text, Unplaced, Upstream
+from bot.features.init.mentions import DraftPin, DraftSource, Found, Mention, TextFile, Unplaced
 from bot.versions import ordering
 
 _IN_DOCKERFILE = re.compile(
@@ -20,7 +20,7 @@ _BY_COMMIT = re.compile(r"(?P<lead>[\w.-]+-)?(?!\d{7})(?P<commit>[0-9a-f]{7})")
 _LONGEST = 500  # `image:` also introduces encoded pictures
 
 
-def scan(file: Text) -> Iterator[Found]:
+def scan(file: TextFile) -> Iterator[Found]:
     sure = _IN_DOCKERFILE if file.is_dockerfile else _IN_YAML if file.is_yaml else None
     declared = {found.start(1): found[1] for found in sure.finditer(file.content)} if sure else {}
     repeated = {found.start(1): found[1] for found in _ANYWHERE.finditer(file.content)}
@@ -28,8 +28,8 @@ def scan(file: Text) -> Iterator[Found]:
         reference = _REFERENCE.fullmatch(written) if len(written) <= _LONGEST else None
         if not reference or file.is_comment(offset):
             continue
-        if sighting := _sighting(file, offset, reference, is_echo=offset not in declared):
-            yield sighting
+        if mention := _sighting(file, offset, reference, is_echo=offset not in declared):
+            yield mention
         elif offset in declared:
             why = (
                 "its tag comes from a variable" if re.search("[${]", written) else "its tag is not a version"
@@ -37,23 +37,23 @@ def scan(file: Text) -> Iterator[Found]:
             yield Unplaced(file.at(offset), f"image {written.removesuffix(':${{')}", why)
 
 
-def _sighting(file: Text, offset: int, reference: re.Match[str], is_echo: bool) -> Sighting | None:
+def _sighting(file: TextFile, offset: int, reference: re.Match[str], is_echo: bool) -> Mention | None:
     image, tag = reference["name"], reference["tag"]
     name = image.rpartition("/")[2]
 
-    def place(template: str) -> tuple[Place]:
-        return (Place.of("image", tag, name=image, value=template),)
+    def place(template: str) -> tuple[DraftPin]:
+        return (DraftPin.of("image", tag, name=image, value=template),)
 
     if (built := _BY_COMMIT.fullmatch(tag)) and not reference["digest"]:
         note = "Tagged by a commit: add `source: {git: URL, branch: NAME}` for the repository that builds it."
         places = place("{*}-{short_sha}" if built["lead"] else "{short_sha}")
-        return Sighting(name, file.at(offset), places, commit=built["commit"], note=note, is_echo=is_echo)
+        return Mention(name, file.at(offset), places, commit=built["commit"], note=note, is_echo=is_echo)
     parts = _VERSIONED.fullmatch(tag)
     if not parts or ordering.looks_unstable(parts["flavour"] or ""):
         return None
     template = parts["prefix"] + "{version}" + (parts["flavour"] or "")
-    upstream = Upstream("image", image, template if parts["flavour"] else None)
+    upstream = DraftSource("image", image, template if parts["flavour"] else None)
     variant = (parts["flavour"] or "")[1:] or None
-    return Sighting(
+    return Mention(
         name, file.at(offset), place(template), upstream, parts["version"], variant=variant, is_echo=is_echo
     )

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.features.init import shapes
-from bot.features.init.sightings import Found, Place, Sighting, Text, Unplaced
+from bot.features.init.mentions import DraftPin, Found, Mention, TextFile, Unplaced
 
 _FOLDER = re.compile(r"(^|[/_.-])(pins?|pinned|versions)/[^/.][^/]*$", re.IGNORECASE)
 _NAME = re.compile(r"\.?(.+?)[-_.](?:version|pin|commit|tag|hash|rev)(?:\.txt)?")
@@ -15,17 +15,17 @@ def wants(path: str) -> bool:
     return bool(_FOLDER.search(path) or _NAME.fullmatch(path.rpartition("/")[2].lower()))
 
 
-def scan(file: Text) -> Iterator[Found]:
+def scan(file: TextFile) -> Iterator[Found]:
     value = file.content.strip()
     if not wants(file.path) or len(value) > _LONGEST or len(value.split()) != 1 or "==" in value:
         return
     named = _NAME.fullmatch(file.name)
     name, variant = shapes.split_variant(named[1] if named else file.name.removesuffix(".txt"))
     if shapes.COMMIT.fullmatch(value):
-        place = Place.of("file", value, value="{sha}")
-        yield Sighting(name, file.at(0), (place,), commit=value, variant=variant)
+        place = DraftPin.of("file", value, value="{sha}")
+        yield Mention(name, file.at(0), (place,), commit=value, variant=variant)
     elif shape := shapes.shape_of(value):
-        place = Place.of("file", value, value=shape.template)
-        yield Sighting(name, file.at(0), (place,), version=shape.version, variant=variant)
+        place = DraftPin.of("file", value, value=shape.template)
+        yield Mention(name, file.at(0), (place,), version=shape.version, variant=variant)
     else:
         yield Unplaced(file.at(0), name, "the file holds neither a version nor a full commit SHA")

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.features.init import shapes
-from bot.features.init.sightings import Found, Place, Text
+from bot.features.init.mentions import DraftPin, Found, TextFile
 
 _REPO = re.compile(
     r"""\brepo:[ \t]*["']?(?P<url>https://[\w./-]+)["']?\s+(?:#.*+\s+)*"""
@@ -12,14 +12,14 @@ _REPO = re.compile(
 )
 
 
-def scan(file: Text) -> Iterator[Found]:
+def scan(file: TextFile) -> Iterator[Found]:
     for found in _REPO.finditer(file.content) if file.name == ".pre-commit-config.yaml" else ():
         if file.is_comment(found.start()):
             continue
-        spot, url, rev = file.at(found.start("rev")), found["url"], found["rev"]
+        location, url, rev = file.at(found.start("rev")), found["url"], found["rev"]
         # A `key` pin cannot reach the comment in which `autoupdate --freeze` names the tag.
         pattern = rf"{shapes.escape(url)}\s+rev:\s*(?P<value>\w+)"
-        by_regex = shapes.git_sighting(spot, url, rev, Place.of("regex", rev, pattern=pattern))
+        by_regex = shapes.git_sighting(location, url, rev, DraftPin.of("regex", rev, pattern=pattern))
         frozen = shapes.commented(by_regex, found["rest"])
-        by_key = Place.of("key", rev, at=f"repos[repo={url}].rev")
-        yield shapes.git_sighting(spot, url, rev, by_key) if frozen is by_regex else frozen
+        by_key = DraftPin.of("key", rev, at=f"repos[repo={url}].rev")
+        yield shapes.git_sighting(location, url, rev, by_key) if frozen is by_regex else frozen

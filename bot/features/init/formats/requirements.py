@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from packaging.utils import canonicalize_name
 
 from bot.features.init import shapes
-from bot.features.init.sightings import Found, Place, Sighting, Text, Unplaced, Upstream
+from bot.features.init.mentions import DraftPin, DraftSource, Found, Mention, TextFile, Unplaced
 
 _PIN = re.compile(
     r"(?<![\w./$%{:=-])(?P<name>[A-Za-z][\w.-]*+)(?:\[[\w, .-]*\])?[ \t]*==[ \t]*"
@@ -24,7 +24,7 @@ def is_list(path: str) -> bool:
     return bool(_LISTS.search(path))
 
 
-def scan(file: Text) -> Iterator[Found]:
+def scan(file: TextFile) -> Iterator[Found]:
     if is_list(file.path) and _COMPILED.search(file.content):
         why = "a tool compiles it; regenerate it with `run` commands"
         yield Unplaced(file.at(0), "lock file", why)
@@ -44,11 +44,11 @@ def scan(file: Text) -> Iterator[Found]:
     for found in _FROM_GIT.finditer(file.content):
         if is_sure(found.start()) and not file.is_comment(found.start()):
             pattern = rf"git\+{shapes.escape(found['url'])}@(?P<value>[\w./-]+)"
-            place = Place.of("regex", found["ref"], pattern=pattern)
+            place = DraftPin.of("regex", found["ref"], pattern=pattern)
             yield shapes.git_sighting(file.at(found.start()), found["url"], found["ref"], place)
 
 
-def _is_requirement(file: Text, found: re.Match[str]) -> bool:
+def _is_requirement(file: TextFile, found: re.Match[str]) -> bool:
     """Not a comment, nor a comparison in code."""
     is_quoted = file.content[found.start() - 1 : found.start()] in ("'", '"')
     is_spaced = bool(re.search(r"\s==|==\s", found[0]))
@@ -59,16 +59,16 @@ def _is_requirement(file: Text, found: re.Match[str]) -> bool:
     return is_plausible and not file.is_comment(found.start())
 
 
-def _sighting(file: Text, found: re.Match[str], is_sure: bool, index: str | None) -> Sighting:
+def _sighting(file: TextFile, found: re.Match[str], is_sure: bool, index: str | None) -> Mention:
     package, version, local = canonicalize_name(found["name"]), found["version"], found["local"] or ""
     name, variant = shapes.split_variant(package)
     wildcards = {1: "{major}.*", 2: "{major}.{minor}.*"}
     value = wildcards.get(version.count("."), "{version}.*") if version.endswith(".*") else "{version}"
-    return Sighting(
+    return Mention(
         name,
         file.at(found.start()),
-        (Place.of("requirement", version + local, package=package, value=value + local),),
-        Upstream("pypi", package, index=index),
+        (DraftPin.of("requirement", version + local, package=package, value=value + local),),
+        DraftSource("pypi", package, index=index),
         version.removesuffix(".*"),
         variant=variant,
         is_echo=not (is_sure or variant),

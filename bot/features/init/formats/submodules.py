@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator, Mapping
 
 from bot.features.init import shapes
-from bot.features.init.sightings import Found, Place, Sighting, Spot, Unplaced, Upstream
+from bot.features.init.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
 
 _SETTING = re.compile(r'^[ \t]*(path|url|branch)[ \t]*=[ \t]*"?([^"\r\n#;]*)', re.MULTILINE | re.IGNORECASE)
 _BRANCH = re.compile(r"(?!.*\.\.)\w[\w./+@-]*")
@@ -20,12 +20,12 @@ def scan(gitmodules: str, gitlinks: Mapping[str, str], origin: str) -> Iterator[
         declared = by_path.get(path, {})
         url = _absolute(declared.get("url", ""), origin)
         if not url:
-            yield Unplaced(Spot(".gitmodules", 1), f"submodule {path}", "it has no URL")
+            yield Unplaced(Location(".gitmodules", 1), f"submodule {path}", "it has no URL")
             continue
         branch = declared.get("branch")
-        upstream = Upstream("git", url, branch=branch if branch and _BRANCH.fullmatch(branch) else None)
+        upstream = DraftSource("git", url, branch=branch if branch and _BRANCH.fullmatch(branch) else None)
         name = posixpath.basename(path)
-        yield Sighting(name, Spot(path, 1), (Place.of("submodule", commit),), upstream, commit=commit)
+        yield Mention(name, Location(path, 1), (DraftPin.of("submodule", commit),), upstream, commit=commit)
 
 
 def _absolute(url: str, origin: str) -> str:

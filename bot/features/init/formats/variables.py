@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 
-from bot.features.init.sightings import Found, Place, Sighting, Text, Unplaced
+from bot.features.init.mentions import DraftPin, Found, Mention, TextFile, Unplaced
 
 _ASSIGNMENT = re.compile(
     r"""^[ \t]*(?:(?:ARG|ENV|export|set)[ \t]+)?(?P<variable>(?P<name>[A-Z][A-Z\d_]*)_VERSION)"""
@@ -12,12 +12,12 @@ _ASSIGNMENT = re.compile(
 )
 
 
-def scan(file: Text) -> Iterator[Found]:
+def scan(file: TextFile) -> Iterator[Found]:
     for found in _ASSIGNMENT.finditer(file.content) if "_VERSION" in file.content else ():
-        spot, version = file.at(found.start()), found["version"]
-        place = Place.of("variable", version, name=found["variable"])
-        yield Sighting(found["name"].lower(), spot, (place,), version=version, is_echo=True)
+        location, version = file.at(found.start()), found["version"]
+        place = DraftPin.of("variable", version, name=found["variable"])
+        yield Mention(found["name"].lower(), location, (place,), version=version, is_echo=True)
         if file.is_dockerfile:
             yield Unplaced(
-                spot, f"{found['variable']}={version}", "its source is unknown; a `variable` pin fits"
+                location, f"{found['variable']}={version}", "its source is unknown; a `variable` pin fits"
             )

@@ -5,15 +5,15 @@ from bot.core.errors import Outage, RelbotError
 from bot.core.model import Event
 from bot.features.merge.land import require_role
 from bot.features.merge.messages import progress as say
-from bot.features.merge.orders import HANDED_OVER, carry_out
 from bot.features.merge.record import say_once
-from bot.features.merge.rules.requests import Order
+from bot.features.merge.requests import HANDED_OVER, carry_out
+from bot.features.merge.rules.requests import MergeRequest
 
 EVENTS = {HANDED_OVER}
 
 
 def listen(ctx: Context, event: Event) -> None:
-    order, number = Order(**event.data), event.number or 0
+    order, number = MergeRequest(**event.data), event.number or 0
     try:
         require_role(ctx, order)
         answer = carry_out(ctx, ctx.pull(number), order).message

@@ -3,7 +3,7 @@
 from bot.context import Context
 from bot.core.model import BUMP_BRANCHES, Event
 from bot.features.merge.automerge import automerge
-from bot.features.merge.record import WAKE, Record, has_label
+from bot.features.merge.record import WAKE, MergeRecord, has_label
 from bot.features.merge.waiting import advance
 from bot.pulls.statuses import STATUS_SET
 
@@ -23,7 +23,7 @@ def listen(ctx: Context, event: Event) -> None:
         return
     pull = ctx.pull(event.number)
     if has_label(pull.labels) or event.name == WAKE or has_label([event.data.get("label") or ""]):
-        record = Record(ctx, pull)
+        record = MergeRecord(ctx, pull)
         was_waiting = record.waiting is not None
         if ctx.queue:  # only the service makes waits, and only its key reads them
             advance(ctx, pull, record)

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from bot.core.markdown import clip, defuse, one_line, paragraphs
 from bot.core.model import Person
 from bot.features.merge.rules.decision import Decision
-from bot.features.merge.rules.requests import Order
+from bot.features.merge.rules.requests import MergeRequest
 from bot.forge.records import PullRequest
 
 _LONGEST_DESCRIPTION = 20_000
@@ -62,12 +62,12 @@ def credit(messages: Iterable[str], co_authors: Iterable[Person]) -> list[str]:
     return [*written, *(f"Co-authored-by: {each.name} <{each.email}>" for each in co_authors)]
 
 
-def message(description: str, credited: Iterable[str], decision: Decision, order: Order | None) -> str:
+def message(description: str, credited: Iterable[str], decision: Decision, order: MergeRequest | None) -> str:
     trailers = dict.fromkeys([*credited, *_trailers(decision, order)])
     return _still_running_ci(paragraphs(description, "\n".join(trailers)))
 
 
-def _trailers(decision: Decision, order: Order | None) -> list[str]:
+def _trailers(decision: Decision, order: MergeRequest | None) -> list[str]:
     who = (order.by or "a terminal") if order else "automerge"
     found = [("Approved-by", login) for login in decision.approvers] + [("Merge-requested-by", who)]
     if order and order.force:

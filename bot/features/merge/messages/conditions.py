@@ -7,35 +7,42 @@ from bot.core.model import Finding
 from bot.features.ci.messages.ci import failure_line, job_link
 from bot.features.merge.rules import approval
 from bot.features.merge.rules.decision import Decision
-from bot.features.merge.rules.facts import Reviewer, Unmet, Why
+from bot.features.merge.rules.facts import BlockReason, Reviewer, UnmetCondition
 
 _MOST_NAMED = 10
 _SENTENCES = {
-    Why.DRAFT: "It is a draft. Mark it ready for review.",
-    Why.STACKED: "It is stacked on another PR. Land that one first, or use the stack's own tool.",
-    Why.MERGE_QUEUE: "{base} has a merge queue, which I do not bypass. Add the PR to it on GitHub.",
-    Why.CONFLICT: "It conflicts with {base}. Resolve the conflicts and push.",
-    Why.UNKNOWN_REQUESTER: "I opened this PR, but my signed record of who asked for it does not verify, so I "
+    BlockReason.DRAFT: "It is a draft. Mark it ready for review.",
+    BlockReason.STACKED: "It is stacked on another PR. Land that one first, or use the stack's own tool.",
+    BlockReason.MERGE_QUEUE: "{base} has a merge queue, which I do not bypass. Add the PR to it on GitHub.",
+    BlockReason.CONFLICT: "It conflicts with {base}. Resolve the conflicts and push.",
+    BlockReason.UNKNOWN_REQUESTER: "I opened this PR, but my signed record of who asked for it does not "
+    "verify, so I "
     "cannot tell whose approval counts. Close it and ask for it again, or merge it by hand.",
-    Why.UNCOVERED: "No one merge rule covers every changed file. The nearest{rule} leaves out {names}.",
-    Why.UNAPPROVED: "It needs an approval of {head} from {approvers}.{near_misses}",
-    Why.CHANGES_REQUESTED: "{names} requested changes. That stands until they approve, or it is dismissed.",
-    Why.HELD: "It bumps {names} to a version that is held. `unhold` lifts the hold.",
-    Why.INELIGIBLE: "It may not go into {base}.\n\n{ineligible}",
-    Why.DEPENDENCY_CYCLE: "`Depends-On` forms a cycle: {chain}. Remove one of those lines.",
-    Why.DEPENDENCY_UNKNOWN: "`Depends-On` names {names}, which is no `OWNER/NAME#N` that I can see.",
-    Why.DEPENDENCY_CLOSED: "It depends on {names}, which was closed without landing, or was reverted.",
-    Why.DEPENDENCY_OPEN: "{names} must land first (`Depends-On`).",
-    Why.BLOCKING_ISSUE: "{issues} must be closed: until then only reverts and `merge -f` go through.",
-    Why.CHECKS_FAILED: "CI failed. Fix it, run it again ({retry}) or go past it ({ignore}).\n{failures}",
-    Why.OWN_STATUS_FAILED: "The required {names} failed. Its description says what to mend.",
-    Why.TOO_MANY_EXCUSED: "There are more unrelated failures than `merge.max_excused` allows: {names}. "
+    BlockReason.UNCOVERED: "No one merge rule covers every changed file. The nearest{rule} leaves out "
+    "{names}.",
+    BlockReason.UNAPPROVED: "It needs an approval of {head} from {approvers}.{near_misses}",
+    BlockReason.CHANGES_REQUESTED: "{names} requested changes. That stands until they approve, or it is "
+    "dismissed.",
+    BlockReason.HELD: "It bumps {names} to a version that is held. `unhold` lifts the hold.",
+    BlockReason.INELIGIBLE: "It may not go into {base}.\n\n{ineligible}",
+    BlockReason.DEPENDENCY_CYCLE: "`Depends-On` forms a cycle: {chain}. Remove one of those lines.",
+    BlockReason.DEPENDENCY_UNKNOWN: "`Depends-On` names {names}, which is no `OWNER/NAME#N` that I can see.",
+    BlockReason.DEPENDENCY_CLOSED: "It depends on {names}, which was closed without landing, or was "
+    "reverted.",
+    BlockReason.DEPENDENCY_OPEN: "{names} must land first (`Depends-On`).",
+    BlockReason.BLOCKING_ISSUE: "{issues} must be closed: until then only reverts and `merge -f` go through.",
+    BlockReason.CHECKS_FAILED: "CI failed. Fix it, run it again ({retry}) or go past it "
+    "({ignore}).\n{failures}",
+    BlockReason.OWN_STATUS_FAILED: "The required {names} failed. Its description says what to mend.",
+    BlockReason.TOO_MANY_EXCUSED: "There are more unrelated failures than `merge.max_excused` allows: "
+    "{names}. "
     "Rebase, or go past them with {ignore}.",
-    Why.CHECKS_PENDING: "{names} must finish.",
-    Why.CHECKS_UNDECIDED: "{names} failed, but is still running on the merge base, which may excuse it.",
-    Why.CHECKS_MISSING: "The required {names} has not reported.",
-    Why.CIFLOW_SILENT: "{names} has started nothing yet. To go without it, remove that label.",
-    Why.NO_CHECKS: "No check has reported yet.",
+    BlockReason.CHECKS_PENDING: "{names} must finish.",
+    BlockReason.CHECKS_UNDECIDED: "{names} failed, but is still running on the merge base, which may "
+    "excuse it.",
+    BlockReason.CHECKS_MISSING: "The required {names} has not reported.",
+    BlockReason.CIFLOW_SILENT: "{names} has started nothing yet. To go without it, remove that label.",
+    BlockReason.NO_CHECKS: "No check has reported yet.",
 }
 
 
@@ -55,7 +62,7 @@ def _near_miss(reviewer: Reviewer, decision: Decision) -> str:
     return f" {who} approved {code((reviewer.commit or 'another commit')[:7])}, before a later push."
 
 
-def _sentence(unmet: Unmet, decision: Decision, prefix: str) -> str:
+def _sentence(unmet: UnmetCondition, decision: Decision, prefix: str) -> str:
     facts, names = decision.facts, [code(clip(subject, 200)) for subject in unmet.subjects]
     approving = [each for each in facts.reviewers if each.approves][:_MOST_NAMED]
     failures = bullets(map(failure_line, decision.ci.failed), _MOST_NAMED)

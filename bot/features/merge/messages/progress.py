@@ -5,12 +5,12 @@ from datetime import UTC, datetime
 from bot.core.markdown import code, codes, paragraphs, plain
 from bot.features.merge.messages.conditions import set_aside, unmet
 from bot.features.merge.rules.decision import Decision
-from bot.features.merge.rules.requests import Order, Wait
+from bot.features.merge.rules.requests import MergeRequest, WaitingMerge
 from bot.forge.records import PullRequest
 from bot.pulls.rules.timing import LABEL, Interruption
 
 
-def _who(order: Order) -> str:
+def _who(order: MergeRequest) -> str:
     return code(order.by) if order.by else "a terminal"
 
 
@@ -18,7 +18,7 @@ def _what(head: str, base: str) -> str:
     return f"{code(head[:7])} into {code(base)}"
 
 
-def _deadline(wait: Wait) -> str:
+def _deadline(wait: WaitingMerge) -> str:
     return f"{datetime.fromisoformat(wait.deadline).astimezone(UTC):%Y-%m-%d %H:%M} UTC"
 
 
@@ -26,7 +26,7 @@ def _ask_again(prefix: str) -> str:
     return f"If it should merge as it is now, ask again: {code(f'{prefix} merge')}"
 
 
-def _forced(order: Order | None) -> str | None:
+def _forced(order: MergeRequest | None) -> str | None:
     return f"Forced past CI by {_who(order)}: {plain(order.force)}" if order and order.force else None
 
 
@@ -42,7 +42,7 @@ def refused(decision: Decision, prefix: str) -> str:
     return paragraphs(f"I cannot merge {_what(pull.head, pull.base)}:", unmet(decision, prefix))
 
 
-def waiting(wait: Wait, decision: Decision | None, prefix: str) -> str:
+def waiting(wait: WaitingMerge, decision: Decision | None, prefix: str) -> str:
     return paragraphs(
         f"I will merge {_what(wait.head, wait.base)} once it is ready, waiting until {_deadline(wait)}.",
         unmet(decision, prefix) if decision else None,
@@ -52,7 +52,7 @@ def waiting(wait: Wait, decision: Decision | None, prefix: str) -> str:
     )
 
 
-def already_waiting(wait: Wait, prefix: str) -> str:
+def already_waiting(wait: WaitingMerge, prefix: str) -> str:
     return (
         f"I am already waiting to merge {_what(wait.head, wait.base)} for {_who(wait.order)}, "
         f"until {_deadline(wait)}. To stop that: {code(f'{prefix} merge --cancel')}"
@@ -86,7 +86,7 @@ def swept(prefix: str) -> str:
     return f"This comment reached me late, so I did not merge. {_ask_again(prefix)}"
 
 
-def overtaken(later: Order, prefix: str) -> str:
+def overtaken(later: MergeRequest, prefix: str) -> str:
     return f"A later `merge` command, by {_who(later)}, reached me before this one. {_ask_again(prefix)}"
 
 
@@ -132,7 +132,7 @@ def would_cancel(pull: PullRequest, is_waiting: bool) -> str:
 # Endings
 
 
-def merged(decision: Decision, order: Order | None, landed: str) -> str:
+def merged(decision: Decision, order: MergeRequest | None, landed: str) -> str:
     pull = decision.facts.pull
     why = "" if order else ", since `automerge` is on"
     return paragraphs(
@@ -155,11 +155,11 @@ def cancelled(cause: str) -> str:
     return f"The merge is cancelled. {cause}"
 
 
-def cancelled_by(order: Order) -> str:
+def cancelled_by(order: MergeRequest) -> str:
     return f"The merge is cancelled, as {_who(order)} asked."
 
 
-def superseded(order: Order) -> str:
+def superseded(order: MergeRequest) -> str:
     return f"A later command by {_who(order)} took its place."
 
 
@@ -170,7 +170,7 @@ def changed_meanwhile(judged: PullRequest, current: PullRequest) -> str:
     )
 
 
-def interrupted(kind: Interruption, wait: Wait, pull: PullRequest, prefix: str) -> str:
+def interrupted(kind: Interruption, wait: WaitingMerge, pull: PullRequest, prefix: str) -> str:
     cause = {
         Interruption.PUSH: f"There was a push after I was asked to merge {code(wait.head[:7])}.",
         Interruption.NEW_BASE: f"The base changed after I was asked to merge into {code(wait.base)}.",
@@ -180,7 +180,7 @@ def interrupted(kind: Interruption, wait: Wait, pull: PullRequest, prefix: str) 
     return cancelled(f"{cause} {_ask_again(prefix)}" if pull.open else cause)
 
 
-def expired(wait: Wait, decision: Decision | None, prefix: str) -> str:
+def expired(wait: WaitingMerge, decision: Decision | None, prefix: str) -> str:
     return paragraphs(
         f"The deadline, {_deadline(wait)}, passed before I could merge {_what(wait.head, wait.base)}.",
         unmet(decision, prefix) if decision else None,
@@ -192,7 +192,7 @@ def record_lost() -> str:
     return cancelled("My signed record of the request was changed or deleted. Ask again to merge.")
 
 
-def record(wait: Wait) -> str:
+def record(wait: WaitingMerge) -> str:
     """The visible part of the comment that holds the request."""
     order = wait.order
     if order.cancel:

@@ -3,29 +3,29 @@
 from collections.abc import Iterator, Sequence
 
 from bot.core import globs
-from bot.features.merge.rules.facts import Facts, Reviewer, Rule, Unmet, Why
+from bot.features.merge.rules.facts import ApprovalRule, BlockReason, MergeFacts, Reviewer, UnmetCondition
 
 
-def uncovered(rule: Rule, files: Sequence[str]) -> tuple[str, ...]:
+def uncovered(rule: ApprovalRule, files: Sequence[str]) -> tuple[str, ...]:
     return tuple(path for path in files if not any(globs.matches(glob, path) for glob in rule.paths))
 
 
-def may_approve(reviewer: Reviewer, rule: Rule) -> bool:
+def may_approve(reviewer: Reviewer, rule: ApprovalRule) -> bool:
     if not rule.approvers:
         return reviewer.is_writer
     return not {name.lower() for name in rule.approvers}.isdisjoint({reviewer.login.lower(), *reviewer.teams})
 
 
-def is_interested(reviewer: Reviewer, facts: Facts) -> bool:
+def is_interested(reviewer: Reviewer, facts: MergeFacts) -> bool:
     """Approving a PR that one wrote, or asked the bot for, is approving oneself."""
     return reviewer.login.lower() in map(str.lower, (facts.pull.author, *(facts.requesters or ())))
 
 
-def is_current(reviewer: Reviewer, facts: Facts) -> bool:
+def is_current(reviewer: Reviewer, facts: MergeFacts) -> bool:
     return reviewer.commit in (facts.pull.head, *facts.earlier_heads)
 
 
-def approvers(facts: Facts, rule: Rule) -> tuple[str, ...]:
+def approvers(facts: MergeFacts, rule: ApprovalRule) -> tuple[str, ...]:
     return tuple(
         each.login
         for each in facts.reviewers
@@ -36,12 +36,12 @@ def approvers(facts: Facts, rule: Rule) -> tuple[str, ...]:
     )
 
 
-def approved(facts: Facts, rule: Rule) -> Iterator[Unmet]:
+def approved(facts: MergeFacts, rule: ApprovalRule) -> Iterator[UnmetCondition]:
     if not approvers(facts, rule):
-        yield Unmet(Why.UNAPPROVED, rule.approvers)
+        yield UnmetCondition(BlockReason.UNAPPROVED, rule.approvers)
 
 
-def no_change_request(facts: Facts) -> Iterator[Unmet]:
+def no_change_request(facts: MergeFacts) -> Iterator[UnmetCondition]:
     """Anyone can review a public repository, so only those who could approve can block."""
     objectors = tuple(
         each.login
@@ -49,4 +49,4 @@ def no_change_request(facts: Facts) -> Iterator[Unmet]:
         if not each.approves and (each.is_writer or any(may_approve(each, rule) for rule in facts.rules))
     )
     if objectors:
-        yield Unmet(Why.CHANGES_REQUESTED, objectors)
+        yield UnmetCondition(BlockReason.CHANGES_REQUESTED, objectors)

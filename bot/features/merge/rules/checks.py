@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.core.model import OWN_PREFIX
 from bot.features.ci.rules.attempts import CiJob
 from bot.features.ci.rules.triage import Failure, Triage, is_unstable
-from bot.features.merge.rules.facts import Facts, Rule, Unmet, Waivers, Why
+from bot.features.merge.rules.facts import ApprovalRule, BlockReason, MergeFacts, UnmetCondition, Waivers
 
 _ON_HOLD = "waiting"  # for an environment's reviewers
 _JUDGED_AFRESH = f"{OWN_PREFIX}release"  # so that a forged or stale status decides nothing
@@ -14,14 +14,14 @@ _JUDGED_AFRESH = f"{OWN_PREFIX}release"  # so that a forged or stale status deci
 
 @dataclass(frozen=True)
 class CiVerdict:
-    unmet: tuple[Unmet, ...] = ()
+    unmet: tuple[UnmetCondition, ...] = ()
     failed: tuple[Failure, ...] = ()
     excused: tuple[Failure, ...] = ()
     ignored: tuple[Failure, ...] = ()
     optional: tuple[CiJob, ...] = ()  # not passed, and not needed
 
 
-def judge_ci(facts: Facts, rule: Rule, waivers: Waivers) -> CiVerdict:
+def judge_ci(facts: MergeFacts, rule: ApprovalRule, waivers: Waivers) -> CiVerdict:
     if waivers.force:
         return CiVerdict()
     ci = facts.ci or Triage(facts.pull.head, None)
@@ -40,17 +40,17 @@ def judge_ci(facts: Facts, rule: Rule, waivers: Waivers) -> CiVerdict:
     new = [each for each in failures if not each.excused and each not in ignored]
     failed = tuple(each for each in new if not each.undecided)
     found = {
-        Why.CHECKS_FAILED: _names(each.job for each in failed),
-        Why.OWN_STATUS_FAILED: _names(job for job in own if job.check.state == "failed"),
-        Why.TOO_MANY_EXCUSED: _names(charged) if len(charged) > waivers.most_excused else (),
-        Why.CHECKS_PENDING: _names(pending),
-        Why.CHECKS_UNDECIDED: _names(each.job for each in new if each.undecided),
-        Why.CHECKS_MISSING: tuple(name for name, jobs in required.items() if not jobs),
-        Why.CIFLOW_SILENT: tuple(tag.rpartition("/")[0] for tag in ci.idle_tags),
+        BlockReason.CHECKS_FAILED: _names(each.job for each in failed),
+        BlockReason.OWN_STATUS_FAILED: _names(job for job in own if job.check.state == "failed"),
+        BlockReason.TOO_MANY_EXCUSED: _names(charged) if len(charged) > waivers.most_excused else (),
+        BlockReason.CHECKS_PENDING: _names(pending),
+        BlockReason.CHECKS_UNDECIDED: _names(each.job for each in new if each.undecided),
+        BlockReason.CHECKS_MISSING: tuple(name for name, jobs in required.items() if not jobs),
+        BlockReason.CIFLOW_SILENT: tuple(tag.rpartition("/")[0] for tag in ci.idle_tags),
     }
-    unmet = [Unmet(why, names) for why, names in found.items() if names]
+    unmet = [UnmetCondition(why, names) for why, names in found.items() if names]
     if needs_all and not counted:
-        unmet.append(Unmet(Why.NO_CHECKS))
+        unmet.append(UnmetCondition(BlockReason.NO_CHECKS))
     optional = tuple(job for job in ci.jobs if job.check.state != "passed" and job not in counted)
     return CiVerdict(tuple(unmet), failed, excused, ignored, optional)
 

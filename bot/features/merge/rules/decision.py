@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 from bot.features.merge.rules import approval
 from bot.features.merge.rules.checks import CiVerdict, judge_ci
-from bot.features.merge.rules.facts import Facts, Rule, Unmet, Waivers, Why
+from bot.features.merge.rules.facts import ApprovalRule, BlockReason, MergeFacts, UnmetCondition, Waivers
 
 
 @dataclass(frozen=True)
 class Decision:
-    facts: Facts
-    rule: Rule  # the one that is met, or else the nearest miss
+    facts: MergeFacts
+    rule: ApprovalRule  # the one that is met, or else the nearest miss
     ci: CiVerdict
-    unmet: tuple[Unmet, ...]
+    unmet: tuple[UnmetCondition, ...]
 
     @property
     def approvers(self) -> tuple[str, ...]:
@@ -28,52 +28,52 @@ class Decision:
         return not all(each.can_wait for each in self.unmet)
 
 
-def _can_merge_directly(facts: Facts) -> Iterator[Unmet]:
+def _can_merge_directly(facts: MergeFacts) -> Iterator[UnmetCondition]:
     obstacles = {
-        Why.DRAFT: facts.pull.draft,
-        Why.STACKED: facts.is_stacked,
-        Why.MERGE_QUEUE: facts.branch.merge_queue,
-        Why.CONFLICT: facts.pull.mergeable is False,
+        BlockReason.DRAFT: facts.pull.draft,
+        BlockReason.STACKED: facts.is_stacked,
+        BlockReason.MERGE_QUEUE: facts.branch.merge_queue,
+        BlockReason.CONFLICT: facts.pull.mergeable is False,
     }
-    return (Unmet(why) for why, applies in obstacles.items() if applies)
+    return (UnmetCondition(why) for why, applies in obstacles.items() if applies)
 
 
-def _requester_is_known(facts: Facts) -> Iterator[Unmet]:
+def _requester_is_known(facts: MergeFacts) -> Iterator[UnmetCondition]:
     if facts.requesters is None:
-        yield Unmet(Why.UNKNOWN_REQUESTER)
+        yield UnmetCondition(BlockReason.UNKNOWN_REQUESTER)
 
 
-def _nothing_is_held(facts: Facts) -> Iterator[Unmet]:
+def _nothing_is_held(facts: MergeFacts) -> Iterator[UnmetCondition]:
     if facts.held:
-        yield Unmet(Why.HELD, facts.held)
+        yield UnmetCondition(BlockReason.HELD, facts.held)
 
 
-def _fits_the_release(facts: Facts) -> Iterator[Unmet]:
+def _fits_the_release(facts: MergeFacts) -> Iterator[UnmetCondition]:
     if facts.ineligible and not facts.is_revert:
-        yield Unmet(Why.INELIGIBLE)
+        yield UnmetCondition(BlockReason.INELIGIBLE)
 
 
-def _dependencies_have_landed(facts: Facts) -> Iterator[Unmet]:
+def _dependencies_have_landed(facts: MergeFacts) -> Iterator[UnmetCondition]:
     if facts.cycle:
-        yield Unmet(Why.DEPENDENCY_CYCLE, facts.cycle)
+        yield UnmetCondition(BlockReason.DEPENDENCY_CYCLE, facts.cycle)
     reasons = {
-        "unknown": Why.DEPENDENCY_UNKNOWN,
-        "closed": Why.DEPENDENCY_CLOSED,
-        "open": Why.DEPENDENCY_OPEN,
+        "unknown": BlockReason.DEPENDENCY_UNKNOWN,
+        "closed": BlockReason.DEPENDENCY_CLOSED,
+        "open": BlockReason.DEPENDENCY_OPEN,
     }
     for state, why in reasons.items():
         if names := tuple(name for name, landing in facts.dependencies.items() if landing == state):
-            yield Unmet(why, names)
+            yield UnmetCondition(why, names)
 
 
-def _nothing_blocks(facts: Facts, waivers: Waivers) -> Iterator[Unmet]:
+def _nothing_blocks(facts: MergeFacts, waivers: Waivers) -> Iterator[UnmetCondition]:
     if facts.blocking_issues and not (facts.is_revert or waivers.force):
-        yield Unmet(Why.BLOCKING_ISSUE, tuple(map(str, facts.blocking_issues)))
+        yield UnmetCondition(BlockReason.BLOCKING_ISSUE, tuple(map(str, facts.blocking_issues)))
 
 
-def _covers(facts: Facts, rule: Rule) -> Iterator[Unmet]:
+def _covers(facts: MergeFacts, rule: ApprovalRule) -> Iterator[UnmetCondition]:
     if missed := approval.uncovered(rule, facts.files):
-        yield Unmet(Why.UNCOVERED, missed)
+        yield UnmetCondition(BlockReason.UNCOVERED, missed)
 
 
 _NEVER_WAIVED = (
@@ -86,16 +86,16 @@ _NEVER_WAIVED = (
 )
 
 
-def decide(facts: Facts, waivers: Waivers) -> Decision:
+def decide(facts: MergeFacts, waivers: Waivers) -> Decision:
     common = (*(unmet for rule in _NEVER_WAIVED for unmet in rule(facts)), *_nothing_blocks(facts, waivers))
 
-    def under(rule: Rule) -> Decision:
+    def under(rule: ApprovalRule) -> Decision:
         ci = judge_ci(facts, rule, waivers)
         return Decision(
             facts, rule, ci, (*_covers(facts, rule), *approval.approved(facts, rule), *common, *ci.unmet)
         )
 
-    return min(map(under, facts.rules or [Rule()]), key=_distance)
+    return min(map(under, facts.rules or [ApprovalRule()]), key=_distance)
 
 
 def _distance(decision: Decision) -> tuple[int, int, int]:

@@ -9,7 +9,7 @@ from bot.features.ci.rules.triage import Triage
 from bot.forge.records import BranchRules, PullRequest
 
 
-class Why(StrEnum):
+class BlockReason(StrEnum):
     DRAFT = "draft"
     STACKED = "stacked"
     MERGE_QUEUE = "merge-queue"
@@ -36,21 +36,21 @@ class Why(StrEnum):
 
 
 _PASSES_WITH_TIME = {
-    Why.DEPENDENCY_OPEN,
-    Why.BLOCKING_ISSUE,
-    Why.CHECKS_PENDING,
-    Why.CHECKS_UNDECIDED,
-    Why.CHECKS_MISSING,
-    Why.CIFLOW_SILENT,
-    Why.NO_CHECKS,
+    BlockReason.DEPENDENCY_OPEN,
+    BlockReason.BLOCKING_ISSUE,
+    BlockReason.CHECKS_PENDING,
+    BlockReason.CHECKS_UNDECIDED,
+    BlockReason.CHECKS_MISSING,
+    BlockReason.CIFLOW_SILENT,
+    BlockReason.NO_CHECKS,
 }
 
 
 @dataclass(frozen=True)
-class Unmet:
+class UnmetCondition:
     """A condition that does not hold, and the people, files, checks or PRs that it is about."""
 
-    why: Why
+    why: BlockReason
     subjects: tuple[str, ...] = ()
 
     @property
@@ -59,7 +59,7 @@ class Unmet:
 
 
 @dataclass(frozen=True)
-class Rule:
+class ApprovalRule:
     name: str | None = None
     paths: tuple[str, ...] = ("**",)
     approvers: tuple[str, ...] = ()
@@ -81,9 +81,9 @@ DependencyState = Literal["landed", "open", "closed", "unknown"]
 
 
 @dataclass(frozen=True)
-class Facts:
+class MergeFacts:
     pull: PullRequest
-    rules: tuple[Rule, ...] = ()
+    rules: tuple[ApprovalRule, ...] = ()
     branch: BranchRules = field(default_factory=BranchRules)
     files: tuple[str, ...] = ()
     reviewers: tuple[Reviewer, ...] = ()

@@ -5,7 +5,7 @@ from datetime import datetime
 
 
 @dataclass(frozen=True)
-class Order:
+class MergeRequest:
     id: str
     by: str | None  # None: an App's credentials in a terminal
     at: str
@@ -29,10 +29,10 @@ class Order:
 
 
 @dataclass(frozen=True)
-class Wait:
+class WaitingMerge:
     """An accepted order. It is stored in a signed marker, so its fields are a promise."""
 
-    order: Order
+    order: MergeRequest
     head: str
     base: str
     deadline: str
@@ -41,8 +41,8 @@ class Wait:
     rebasing_onto: str | None = None  # set until that rebase is pushed
     rebased_from: str | None = None
     ending: str | None = None  # how it ended, as Markdown
-    ended_by: Order | None = None  # the command whose reply tells the ending, so no comment need
+    ended_by: MergeRequest | None = None  # the command whose reply tells the ending, so no comment need
 
     @property
-    def last_order(self) -> Order:
+    def last_order(self) -> MergeRequest:
         return self.ended_by or self.order

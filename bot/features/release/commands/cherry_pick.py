@@ -48,10 +48,10 @@ def cherry_pick(
             raise Invalid("Only a pick of a pull request on GitHub can wait, so there is nothing to cancel.")
         return WaitingPicks(ctx, ctx.pull(wanted.number)).cancel(branch)
     Releases(ctx).next_on(branch)
-    plea = plea_for(ctx, category, fixes, override)
+    release_request = plea_for(ctx, category, fixes, override)
     candidate = find_candidate(ctx, wanted)
     if candidate.pull and candidate.pull.open and awaits_landing(ctx, candidate):
-        return WaitingPicks(ctx, candidate.pull).add(branch, plea)
+        return WaitingPicks(ctx, candidate.pull).add(branch, release_request)
     if candidate.landing is None:
         raise Refused(say.not_landed(candidate.name, ctx.default_branch))
-    return pick(ctx, candidate, candidate.landing, branch, plea)
+    return pick(ctx, candidate, candidate.landing, branch, release_request)

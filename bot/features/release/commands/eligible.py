@@ -6,7 +6,7 @@ from bot.context import Context
 from bot.core.errors import Invalid, Refused
 from bot.core.model import Outcome, Status
 from bot.features.release.candidates import Candidate, find_candidate
-from bot.features.release.eligibility import Claim, assess, claimed
+from bot.features.release.eligibility import ReleaseReason, assess, stated_reason
 from bot.features.release.messages import eligibility as say
 from bot.features.release.options import category_option, fixes_option, override_option
 from bot.features.release.release_pulls import ReleasePull
@@ -44,7 +44,7 @@ def eligible(
     """
     wanted = parse_change(ctx, change)
     version = release_named(release) if release else None
-    claim = claimed(ctx, category, fixes)
+    claim = stated_reason(ctx, category, fixes)
     pull = ctx.pull(wanted.number) if ctx.hosted and wanted.number else None
     series = ctx.config.release.series_of(pull.base) if pull and pull.open else None
     if pull and series and (version is None or version.series == series):
@@ -64,7 +64,11 @@ def _meant(ctx: Context, candidate: Candidate, releases: Releases) -> ReleaseVer
 
 
 def _of_release_pull(
-    ctx: Context, pull: PullRequest, claim: Claim, version: ReleaseVersion | None, override: str | None
+    ctx: Context,
+    pull: PullRequest,
+    claim: ReleaseReason,
+    version: ReleaseVersion | None,
+    override: str | None,
 ) -> Outcome:
     """On the PR itself, a reason from someone who may cherry-pick is kept, and counts for its status."""
     if override:

@@ -5,7 +5,7 @@ import re
 from bot.context import Context
 from bot.core.model import OWN_PREFIX, Event
 from bot.features.release.candidates import find_candidate
-from bot.features.release.eligibility import Claim, assess
+from bot.features.release.eligibility import ReleaseReason, assess
 from bot.features.release.messages import eligibility as say
 from bot.features.release.release_pulls import STICKY, ReleasePull
 from bot.features.release.releases import Releases
@@ -58,5 +58,5 @@ def _judge_for_milestone(ctx: Context, pull: PullRequest, *, may_be_first: bool)
     sticky = Sticky(ctx, pull.number, STICKY)
     if version and (may_be_first or sticky.comment):
         candidate = find_candidate(ctx, ChangeRef(pull.number))
-        judgement = assess(ctx, candidate, Releases(ctx).window(version), Claim())
+        judgement = assess(ctx, candidate, Releases(ctx).window(version), ReleaseReason())
         sticky.show(say.report("This PR", judgement, prefix=ctx.command_prefix))

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from bot.core.markdown import bullets, clip, code, codes, link, paragraphs, plain, series, table
 from bot.core.model import Role
 from bot.dependencies.messages.bump import command
-from bot.features.release.rules.eligibility import Facts, Judgement, Verdict
+from bot.features.release.rules.eligibility import EligibilityFacts, Judgement, Verdict
 from bot.forge.records import Issue
 from bot.versions.releases import CATEGORIES, ReleaseVersion
 
@@ -69,11 +69,11 @@ def _advice(judgement: Judgement, prefix: str) -> str | None:
     return None
 
 
-def _ways_out(facts: Facts, failed: set[str], prefix: str) -> Iterator[str]:
+def _ways_out(facts: EligibilityFacts, failed: set[str], prefix: str) -> Iterator[str]:
     version, branch = facts.window.version, facts.window.branch
     why = ["--base", branch, "-c", facts.reason.category or "critical", "--fixes", "ISSUE"]
     for step in facts.steps if "dependency" in failed else ():
-        if step.leap and step.old:
+        if step.version_step and step.old:
             if step.smaller:
                 smaller = command(prefix, "bump", step.name, step.smaller, *why)
                 yield f"Take a smaller upstream release, if it has the fix: {code(smaller)}"
@@ -81,9 +81,9 @@ def _ways_out(facts: Facts, failed: set[str], prefix: str) -> Iterator[str]:
             yield f"Pin a patched commit, with only the fix on top of {code(step.old)}: {code(patched)}"
     if "open" in failed and facts.window.has_branch:
         yield f"Ask for a later patch release of {version.major}.{version.minor}."
-    if facts.fate.state == "reverted":
-        yield f"Land it again on {code(facts.fate.branch)}."
-    yield f"Use the nightlies, which have whatever is on {code(facts.fate.branch)}."
+    if facts.landing_state.state == "reverted":
+        yield f"Land it again on {code(facts.landing_state.branch)}."
+    yield f"Use the nightlies, which have whatever is on {code(facts.landing_state.branch)}."
     yield f"Wait for the next minor release, {version.major}.{version.minor + 1}.0."
 
 

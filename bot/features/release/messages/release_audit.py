@@ -11,7 +11,7 @@ from bot.versions.releases import ReleaseVersion
 _MOST_LISTED = 100
 
 
-class Planned(NamedTuple):
+class PlannedPull(NamedTuple):
     """A PR in the milestone, with its open cherry-pick."""
 
     pull: PullRequest
@@ -19,7 +19,7 @@ class Planned(NamedTuple):
     pick: PullRequest | None = None
 
 
-class Stale(NamedTuple):
+class StalePick(NamedTuple):
     change: str
     title: str
     reverted_on: str
@@ -30,11 +30,11 @@ def _named(pull: PullRequest) -> str:
     return f"{reference(pull)} {plain(pull.title)}"
 
 
-def unpicked(entry: Planned) -> str:
+def unpicked(entry: PlannedPull) -> str:
     return _named(entry.pull) + (f": its pick, {reference(entry.pick)}, is open" if entry.pick else "")
 
 
-def still_there(entry: Stale) -> str:
+def still_there(entry: StalePick) -> str:
     return (
         f"{entry.change} {plain(entry.title)}: reverted on {code(entry.reverted_on)} by {entry.revert[:12]}"
     )
@@ -48,8 +48,8 @@ def audit(
     prefix: str,
     version: ReleaseVersion,
     branch: str,
-    planned: Sequence[Planned] | None,
-    stale: Sequence[Stale],
+    planned: Sequence[PlannedPull] | None,
+    stale: Sequence[StalePick],
     has_milestones: bool,
 ) -> str:
     """`planned` is None where there is no milestone to read."""
@@ -68,8 +68,8 @@ def audit(
     return paragraphs(f"### Release {version}", milestone, reverted or clean)
 
 
-def _milestone(prefix: str, branch: str, planned: Sequence[Planned]) -> str:
-    def having(state: str) -> list[Planned]:
+def _milestone(prefix: str, branch: str, planned: Sequence[PlannedPull]) -> str:
+    def having(state: str) -> list[PlannedPull]:
         return [entry for entry in planned if entry.state == state]
 
     landed = len(having("picked")) + len(having("unpicked"))

@@ -8,7 +8,7 @@ from bot.core.markdown import code, codes, paragraphs, plain, table
 ByVariant = Mapping[str, Sequence[str]]
 
 
-class Sighting(NamedTuple):
+class ChangeInSeries(NamedTuple):
     """A change in one release series. `pick` and `revert` are commits."""
 
     branch: str | None
@@ -17,7 +17,7 @@ class Sighting(NamedTuple):
     first_tag: str | None
 
 
-class Pins(NamedTuple):
+class PinsInSeries(NamedTuple):
     branch: str
     now: ByVariant
     tag: str | None = None
@@ -33,8 +33,8 @@ def origin(name: str, title: str, branch: str, commit: str, revert: str | None) 
     return f"{name} ({plain(title)}) landed on {code(branch)} as {commit[:12]}.{undone}"
 
 
-def change(opening: str, sightings: Sequence[Sighting]) -> str:
-    if not sightings:
+def change(opening: str, in_series: Sequence[ChangeInSeries]) -> str:
+    if not in_series:
         return paragraphs(opening, "No release branch or release has it.")
     rows = [
         [
@@ -43,7 +43,7 @@ def change(opening: str, sightings: Sequence[Sighting]) -> str:
             + (f", then **reverted** by {each.revert[:12]}" if each.revert else ""),
             code(each.first_tag) if each.first_tag else "none" if each.revert else "none yet",
         ]
-        for each in sightings
+        for each in in_series
     ]
     header = ["Branch", "Got it", "First release with it"]
     return paragraphs(opening, table(header, rows), "No other release branch has it.")
@@ -58,7 +58,7 @@ def _values(by_variant: ByVariant | None) -> str:
     return "; ".join(f"{values} ({', '.join(names)})" for values, names in variants.items())
 
 
-def dependency(name: str, rows: Sequence[Pins]) -> str:
+def dependency(name: str, rows: Sequence[PinsInSeries]) -> str:
     cells = [
         [
             code(row.branch),

@@ -7,13 +7,21 @@ from typing import Literal
 
 from bot.core.model import Finding
 from bot.versions import ordering
-from bot.versions.releases import Category, Leap, Policy, ReleaseVersion, Result, Rule, Size
+from bot.versions.releases import (
+    Category,
+    ReleasePolicy,
+    ReleaseRule,
+    ReleaseVersion,
+    RuleResult,
+    Size,
+    VersionStep,
+)
 from bot.versions.values import Value
 
 Verdict = Literal["eligible", "manager-call", "needs-information", "not-eligible"]
 
 # Weightiest first.
-_VERDICTS: dict[Result, Verdict] = {
+_VERDICTS: dict[RuleResult, Verdict] = {
     "fail": "not-eligible",
     "unknown": "needs-information",
     "review": "manager-call",
@@ -23,7 +31,7 @@ _MOST_PATHS = 5
 
 
 @dataclass(frozen=True)
-class Window:
+class ReleaseWindow:
     version: ReleaseVersion
     branch: str
     has_branch: bool
@@ -33,7 +41,7 @@ class Window:
 
 
 @dataclass(frozen=True)
-class Fate:
+class LandingState:
     """What became of it on the default branch."""
 
     state: Literal["landed", "not-landed", "reverted", "release-only"]
@@ -42,7 +50,7 @@ class Fate:
 
 
 @dataclass(frozen=True)
-class Reason:
+class ReasonEvidence:
     category: Category | None = None
     label: str | None = None  # that gave the category, where nobody stated it
     issues: Sequence[str] = ()
@@ -65,7 +73,7 @@ class DependencyStep:
         return self.old is not None and self.old.agrees_with(self.new) and str(self.old) == str(self.new)
 
     @property
-    def leap(self) -> Leap | None:
+    def version_step(self) -> VersionStep | None:
         old, new = (minor_series(value.version if value else None) for value in (self.old, self.new))
         if old is None or new is None or old == new:
             return None
@@ -73,7 +81,7 @@ class DependencyStep:
 
 
 @dataclass(frozen=True)
-class Fit:
+class ApplyResult:
     """What came of applying it to the release branch."""
 
     conflicts: Sequence[str] = ()
@@ -82,19 +90,19 @@ class Fit:
 
 
 @dataclass(frozen=True)
-class Facts:
-    window: Window
-    fate: Fate
-    reason: Reason
+class EligibilityFacts:
+    window: ReleaseWindow
+    landing_state: LandingState
+    reason: ReasonEvidence
     size: Size
     code: Sequence[str] = ()  # the changed paths that are not documentation
     steps: Sequence[DependencyStep] = ()
-    fit: Fit = field(default_factory=Fit)
+    fit: ApplyResult = field(default_factory=ApplyResult)
 
 
 @dataclass(frozen=True)
 class Judgement:
-    facts: Facts
+    facts: EligibilityFacts
     findings: tuple[Finding, ...]
 
     @property
@@ -114,7 +122,7 @@ class Judgement:
         return [finding for finding in self.findings if finding.result in ("fail", "unknown")]
 
 
-Answer = tuple[Result, str]
+RuleAnswer = tuple[RuleResult, str]
 
 
 def minor_series(version: str | None) -> tuple[int, int] | None:
@@ -122,7 +130,7 @@ def minor_series(version: str | None) -> tuple[int, int] | None:
     return (parsed.major, parsed.minor) if parsed else None
 
 
-def _open(facts: Facts, _: Policy) -> Answer:
+def _open(facts: EligibilityFacts, _: ReleasePolicy) -> RuleAnswer:
     window = facts.window
     if not window.has_branch:
         return "fail", f"There is no branch {window.branch}."
@@ -136,18 +144,18 @@ def _open(facts: Facts, _: Policy) -> Answer:
     return "pass", f"{window.version} is open until its cut-off, {when}."
 
 
-def _landed(facts: Facts, _: Policy) -> Answer:
-    branch, commit = facts.fate.branch, facts.fate.commit[:7]
-    answers: dict[str, Answer] = {
+def _landed(facts: EligibilityFacts, _: ReleasePolicy) -> RuleAnswer:
+    branch, commit = facts.landing_state.branch, facts.landing_state.commit[:7]
+    answers: dict[str, RuleAnswer] = {
         "landed": ("pass", f"It landed on {branch} as {commit}."),
         "not-landed": ("unknown", f"It has not landed on {branch}."),
         "reverted": ("fail", f"It was reverted on {branch}{f' by {commit}' if commit else ''}."),
         "release-only": ("pass", "It is made for the release branch alone."),
     }
-    return answers[facts.fate.state]
+    return answers[facts.landing_state.state]
 
 
-def _reason(facts: Facts, policy: Policy) -> Answer:
+def _reason(facts: EligibilityFacts, policy: ReleasePolicy) -> RuleAnswer:
     reason = facts.reason
     if reason.category is None:
         return "unknown", "No reason is given, by -c or by a label."
@@ -163,13 +171,13 @@ def _reason(facts: Facts, policy: Policy) -> Answer:
     return "pass", f"{given}."
 
 
-def _size(facts: Facts, policy: Policy) -> Answer:
+def _size(facts: EligibilityFacts, policy: ReleasePolicy) -> RuleAnswer:
     if policy.size.admits(facts.size):
         return "pass", f"{facts.size}."
     return "review", f"{facts.size}, over the limit of {policy.size}."
 
 
-def _dependency(facts: Facts, policy: Policy) -> Answer:
+def _dependency(facts: EligibilityFacts, policy: ReleasePolicy) -> RuleAnswer:
     if facts.fit.is_there:
         return "pass", "It would move nothing on the release branch."
     answers = [_step(step, policy) for step in facts.steps]
@@ -177,15 +185,15 @@ def _dependency(facts: Facts, policy: Policy) -> Answer:
     return _weightiest(result for result, _ in answers), evidence or "It moves no dependency."
 
 
-def _step(step: DependencyStep, policy: Policy) -> Answer:
+def _step(step: DependencyStep, policy: ReleasePolicy) -> RuleAnswer:
     if step.old is None:
         return "review", f"The release branch has no pin of {step.name} to measure {step.new} from."
     if step.is_still:
         return "pass", f"The release branch already has {step.name} {step.new}."
     moved = f"{step.name} {step.old} to {step.new}"
-    if step.leap:
+    if step.version_step:
         measured = f" (upstream: {step.upstream})" if step.upstream else ""
-        return policy.leaps[step.leap], f"{moved} is a {step.leap} step{measured}."
+        return policy.version_steps[step.version_step], f"{moved} is a {step.version_step} step{measured}."
     if step.upstream is None:
         may_leap = step.is_outage and not (step.old.version and step.new.version)
         return "unknown" if may_leap else "review", f"{moved} cannot be measured: {step.unmeasured}."
@@ -194,7 +202,7 @@ def _step(step: DependencyStep, policy: Policy) -> Answer:
     return "review", f"{moved} is over the limit of {policy.upstream_size} (upstream: {step.upstream})."
 
 
-def _applies(facts: Facts, _: Policy) -> Answer:
+def _applies(facts: EligibilityFacts, _: ReleasePolicy) -> RuleAnswer:
     fit, branch = facts.fit, facts.window.branch
     if not facts.window.has_branch:
         return "unknown", "There is no branch to try it on."
@@ -205,7 +213,7 @@ def _applies(facts: Facts, _: Policy) -> Answer:
     return "pass", f"It is already on {branch}." if fit.is_there else f"It applies cleanly to {branch}."
 
 
-_RULES: dict[Rule, Callable[[Facts, Policy], Answer]] = {
+_RULES: dict[ReleaseRule, Callable[[EligibilityFacts, ReleasePolicy], RuleAnswer]] = {
     "open": _open,
     "landed": _landed,
     "reason": _reason,
@@ -215,7 +223,7 @@ _RULES: dict[Rule, Callable[[Facts, Policy], Answer]] = {
 }
 
 
-def judge(facts: Facts, policy: Policy) -> Judgement:
+def judge(facts: EligibilityFacts, policy: ReleasePolicy) -> Judgement:
     findings = tuple(
         _as_configured(Finding(rule, *check(facts, policy)), policy.instead.get(rule))
         for rule, check in _RULES.items()
@@ -223,13 +231,13 @@ def judge(facts: Facts, policy: Policy) -> Judgement:
     return Judgement(facts, findings)
 
 
-def _as_configured(finding: Finding, instead: Result | None) -> Finding:
+def _as_configured(finding: Finding, instead: RuleResult | None) -> Finding:
     if instead is None or finding.result in ("pass", instead):
         return finding
     return replace(finding, result=instead, reason=f"{finding.reason} This project counts that as {instead}.")
 
 
-def _weightiest(results: Iterable[Result]) -> Result:
+def _weightiest(results: Iterable[RuleResult]) -> RuleResult:
     return min(results, key=list(_VERDICTS).index, default="pass")
 
 

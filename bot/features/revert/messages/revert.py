@@ -6,17 +6,17 @@ from collections.abc import Mapping, Sequence
 from bot.core.markdown import block, bullets, clip, code, codes, defuse, one_line, paragraphs, plain, table
 from bot.dependencies.messages.availability import held
 from bot.dependencies.rules.holds import Hold
-from bot.features.revert.rules import TRAILER, Revert, RevertOptions, Way
+from bot.features.revert.rules import TRAILER, Revert, RevertMethod, RevertOptions
 from bot.versions.values import Value
 
 _MOST_LISTED = 50
 _WAYS = {
-    Way.GIT: "This is a clean three-way revert, as `git revert` makes it.",
-    Way.PINS: (
+    RevertMethod.GIT: "This is a clean three-way revert, as `git revert` makes it.",
+    RevertMethod.PINS: (
         "A plain `git revert` conflicts with a later change next to the pins. I restored each pin to its "
         "own earlier value, kept the later change and reverted the rest with git."
     ),
-    Way.ONLY: "I restored each of its pins to its own earlier value. The rest of the change stays.",
+    RevertMethod.ONLY: "I restored each of its pins to its own earlier value. The rest of the change stays.",
 }
 
 
@@ -76,7 +76,7 @@ def summary(revert: Revert) -> str:
     moves = (
         f"{code(back.title)} goes back to {codes(back.earlier)}." for back in revert.restored if back.earlier
     )
-    return paragraphs(bullets(moves, most=10), None if revert.way is Way.GIT else _WAYS[revert.way])
+    return paragraphs(bullets(moves, most=10), None if revert.way is RevertMethod.GIT else _WAYS[revert.way])
 
 
 def warnings(amiss: Sequence[str]) -> str:

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from bot.bumping import messages as bump_pull
-from bot.bumping.bump import Extras, Plan, plan_moves, propose_bump
+from bot.bumping.bump import Plan, PullExtras, plan_moves, propose_bump
 from bot.context import Context
 from bot.core import markers
 from bot.core.errors import Moved, RelbotError
@@ -17,8 +17,8 @@ from bot.dependencies.regenerate import regenerate
 from bot.dependencies.rules.moves import Move
 from bot.features.check.bump_pulls import RETIRED, open_change
 from bot.features.check.messages import check as say
-from bot.features.check.rules.standing import Standing
-from bot.features.check.rules.upkeep import Ending, Result, Task
+from bot.features.check.rules.dependency_status import DependencyStatus
+from bot.features.check.rules.tasks import Task, TaskEnding, TaskResult
 from bot.features.check.survey import written
 from bot.forge.records import PullRequest
 from bot.pulls import propose
@@ -29,7 +29,7 @@ from bot.versions.values import highest
 
 
 @dataclass(frozen=True)
-class Cause:
+class UpstreamLanding:
     """A PR that landed in a source, as `commit`."""
 
     repo: str
@@ -38,31 +38,38 @@ class Cause:
     commit: str
 
 
-class Upkeep:
+class PullReconciler:
     """`results` and `changes` say what came of the task. A group may end in several results."""
 
     def __init__(
-        self, ctx: Context, base: str, task: Task, standings: Mapping[str, Standing], cause: Cause | None
+        self,
+        ctx: Context,
+        base: str,
+        task: Task,
+        standings: Mapping[str, DependencyStatus],
+        cause: UpstreamLanding | None,
     ) -> None:
         self._ctx = ctx
         self._standings = standings
         self._cause = cause
-        self._slot = propose.look_at(ctx, task.branch, base)
-        pull = self._slot.pull
+        self._bot_branch = propose.read_bot_branch(ctx, task.branch, base)
+        pull = self._bot_branch.pull
         self._task = replace(task, number=pull.number, url=pull.url) if pull else task
-        self.results: list[Result] = []
+        self.results: list[TaskResult] = []
         self.changes: tuple[Change, ...] = ()
 
     @property
     def needs_room(self) -> bool:
-        return self._task.action == "open" and self._slot.pull is None
+        return self._task.action == "open" and self._bot_branch.pull is None
 
     def carry_out(self) -> None:
-        ctx, slot, task = self._ctx, self._slot, self._task
-        configured = ctx.config_on(slot.base).dependencies
-        read = read_pins(ctx, ctx.tip(slot.base), {n: configured[n] for n in task.names if n in configured})
+        ctx, bot_branch, task = self._ctx, self._bot_branch, self._task
+        configured = ctx.config_on(bot_branch.base).dependencies
+        read = read_pins(
+            ctx, ctx.tip(bot_branch.base), {n: configured[n] for n in task.names if n in configured}
+        )
         try:
-            if slot.touched:
+            if bot_branch.touched:
                 self._end("kept", why="touched")
             elif self._is_overtaken(read):
                 self._end("overtaken")
@@ -75,12 +82,12 @@ class Upkeep:
         except Moved:
             self._end("overtaken")
 
-    def _end(self, ending: Ending, detail: str = "", **changed: Any) -> None:
-        self.results.append(Result(replace(self._task, **changed), ending, detail))
+    def _end(self, ending: TaskEnding, detail: str = "", **changed: Any) -> None:
+        self.results.append(TaskResult(replace(self._task, **changed), ending, detail))
 
     def _is_overtaken(self, read: Mapping[str, Pinned]) -> bool:
         """Whether the pins, the PR or the configuration have changed since the decision."""
-        task, change = self._task, open_change(self._ctx, self._slot)
+        task, change = self._task, open_change(self._ctx, self._bot_branch)
         names = [name for name in task.names if name in self._standings]
         if list(read) != names or any(written(read[name]) != self._standings[name].written for name in read):
             return True
@@ -96,7 +103,7 @@ class Upkeep:
         if planned is None:
             return
         planned.skipped = {name: list(self._standings[name].skipped) for name in planned.read}
-        outcome = propose_bump(self._ctx, planned, Extras(opening=self._opening(planned)))
+        outcome = propose_bump(self._ctx, planned, PullExtras(opening=self._opening(planned)))
         is_new = self._task.action == "open"
         is_same = set(planned.moves) == set(self._task.seen)
         self._record(outcome, "opened" if is_new else "rebuilt" if is_same else "updated")
@@ -127,7 +134,9 @@ class Upkeep:
     def _plan(self, read: Mapping[str, Pinned], moves: Sequence[Move]) -> Plan | str:
         """Or what is wrong. A source's outage is no reason to hold up the bumps that follow this one."""
         try:
-            return plan_moves(self._ctx, self._slot, read, [move for move in moves if move.name in read])
+            return plan_moves(
+                self._ctx, self._bot_branch, read, [move for move in moves if move.name in read]
+            )
         except RelbotError as error:
             return str(error)
 
@@ -139,7 +148,7 @@ class Upkeep:
                 return [say.caused_by(cause.repo, cause.number, cause.url)]
         return []
 
-    def _record(self, outcome: Outcome, ending: Ending) -> None:
+    def _record(self, outcome: Outcome, ending: TaskEnding) -> None:
         if outcome.status is Status.UNCHANGED:
             self._end("kept")
             return
@@ -147,48 +156,51 @@ class Upkeep:
         if change.url or not self._ctx.hosted:
             task = replace(task, number=change.number or 0, url=change.url)
         notes = () if self._ctx.dry_run else say.notes(outcome)
-        self.results.append(Result(task, ending, change.title, notes))
+        self.results.append(TaskResult(task, ending, change.title, notes))
 
     def _keep_chosen(self, read: Mapping[str, Pinned]) -> None:
         """A person's version is never changed, but its PR is rebuilt on a conflict, or closed once passed."""
-        ctx, slot = self._ctx, self._slot
-        assert slot.pull is not None
-        assert slot.own_commit is not None
+        ctx, bot_branch = self._ctx, self._bot_branch
+        assert bot_branch.pull is not None
+        assert bot_branch.own_commit is not None
         moves = [m for m in self._task.moves if m.name in read and m.variant in read[m.name].unfrozen]
-        fork_point = slot.own_commit.parents[0]
+        fork_point = bot_branch.own_commit.parents[0]
         before = read_pins(ctx, fork_point, {name: pinned.dependency for name, pinned in read.items()})
         moved = {name for name in read if written(before[name]) != written(read[name])}
         needed = [m for m in moves if not (m.name in moved and _is_reached(read[m.name], m))]
         if moves and not needed:
             self._close(say.why_closed([replace(self._standings[n], skipped=()) for n in read], moves))
-        elif needed and ctx.git.merge(fork_point, ctx.tip(slot.base), slot.own_commit.sha).conflicts:
-            self._rebuild(slot.pull, slot.own_commit.message, self._plan(read, needed))
+        elif (
+            needed
+            and ctx.git.merge(fork_point, ctx.tip(bot_branch.base), bot_branch.own_commit.sha).conflicts
+        ):
+            self._rebuild(bot_branch.pull, bot_branch.own_commit.message, self._plan(read, needed))
         else:
             self._end("kept")
 
     def _rebuild(self, pull: PullRequest, message: str, planned: Plan | str) -> None:
         """Signs the request's facts again, and starts CI, so only for a request known to be trusted."""
-        ctx, slot = self._ctx, self._slot
+        ctx, bot_branch = self._ctx, self._bot_branch
         record = provenance(ctx, pull) if ctx.hosted else None
         if isinstance(planned, str):
             self._end("broken", planned)
         elif not planned.edits.steps or (ctx.hosted and not (record and record.trusted)):
             self._end("kept")
         else:
-            tree = regenerate(ctx, slot.base, planned.edits.tree, list(planned.read))
+            tree = regenerate(ctx, bot_branch.base, planned.edits.tree, list(planned.read))
             require_fresh_checksums(ctx, planned.read, planned.edits, tree)
-            on_base = slot.base if slot.base != ctx.default_branch else None
+            on_base = bot_branch.base if bot_branch.base != ctx.default_branch else None
             proposal = propose.Proposal(
-                commit=propose.commit_on(ctx, slot.base, tree, message),
+                commit=propose.commit_on(ctx, bot_branch.base, tree, message),
                 title=bump_pull.title(planned.edits.steps, on_base, "Reland: " in pull.title),
                 body=lambda: markers.without_markers(pull.body),
                 facts=record.facts if record else {},
             )
-            self._record(propose.propose(ctx, slot, proposal), "rebuilt")
+            self._record(propose.propose(ctx, bot_branch, proposal), "rebuilt")
 
     def _close(self, reason: str) -> None:
-        ctx, slot, pull = self._ctx, self._slot, self._slot.pull
-        ref = f"refs/heads/{slot.branch}"
+        ctx, bot_branch, pull = self._ctx, self._bot_branch, self._bot_branch.pull
+        ref = f"refs/heads/{bot_branch.branch}"
         if not ctx.hosted and not ctx.git.resolve(ref):  # it is origin's, and not ours to delete
             self._end("kept")
             return
@@ -198,8 +210,8 @@ class Upkeep:
                 if RETIRED not in pull.body:
                     ctx.hub.edit_pull(pull.number, pull.title, f"{pull.body}\n\n{RETIRED}")
                 ctx.hub.close_pull(pull.number)
-            if slot.tip:
-                ctx.git.move(ref, None, expected=slot.tip)
+            if bot_branch.tip:
+                ctx.git.move(ref, None, expected=bot_branch.tip)
         self._end("closed", reason)
 
 

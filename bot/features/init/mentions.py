@@ -6,7 +6,7 @@ from typing import Literal
 
 
 @dataclass(frozen=True)
-class Text:
+class TextFile:
     """A file of the repository."""
 
     path: str
@@ -24,8 +24,8 @@ class Text:
     def is_yaml(self) -> bool:
         return self.name.endswith((".yml", ".yaml"))
 
-    def at(self, offset: int) -> "Spot":
-        return Spot(self.path, self.content.count("\n", 0, offset) + 1)
+    def at(self, offset: int) -> "Location":
+        return Location(self.path, self.content.count("\n", 0, offset) + 1)
 
     def line_before(self, offset: int) -> str:
         return self.content[self.content.rfind("\n", 0, offset) + 1 : offset]
@@ -36,7 +36,7 @@ class Text:
 
 
 @dataclass(frozen=True, order=True)
-class Spot:
+class Location:
     path: str
     line: int
 
@@ -45,7 +45,7 @@ class Spot:
 
 
 @dataclass(frozen=True)
-class Upstream:
+class DraftSource:
     """A source, as the configuration spells it."""
 
     kind: Literal["git", "pypi", "image"]
@@ -60,7 +60,7 @@ class Upstream:
 
 
 @dataclass(frozen=True)
-class Place:
+class DraftPin:
     """A pin in the spot's file. `holds` is the text that it should match there."""
 
     kind: str
@@ -68,30 +68,30 @@ class Place:
     options: tuple[tuple[str, str], ...]
 
     @classmethod
-    def of(cls, kind: str, holds: str, /, **options: str) -> "Place":
+    def of(cls, kind: str, holds: str, /, **options: str) -> "DraftPin":
         return cls(kind, holds, tuple(item for item in options.items() if item != ("value", "{version}")))
 
-    def with_options(self, **options: str) -> "Place":
-        return Place.of(self.kind, self.holds, **{**dict(self.options), **options})
+    def with_options(self, **options: str) -> "DraftPin":
+        return DraftPin.of(self.kind, self.holds, **{**dict(self.options), **options})
 
     def as_config(self, paths: str | list[str]) -> dict[str, str | list[str]]:
         return {self.kind: paths, **dict(self.options)}
 
 
 @dataclass(frozen=True)
-class Sighting:
+class Mention:
     """One mention of a dependency. Its places move together, so it is kept whole or not at all."""
 
     name: str
-    spot: Spot
-    places: tuple[Place, ...]
-    upstream: Upstream | None = None
+    location: Location
+    places: tuple[DraftPin, ...]
+    upstream: DraftSource | None = None
     version: str | None = None
     commit: str | None = None
     variant: str | None = None
     note: str | None = None
     is_guess: bool = False  # about its upstream
-    is_echo: bool = False  # counts only if a surer sighting has the same name and version
+    is_echo: bool = False  # counts only if a surer mention has the same name and version
 
     @property
     def pinned(self) -> str:
@@ -100,9 +100,9 @@ class Sighting:
 
 @dataclass(frozen=True, order=True)
 class Unplaced:
-    spot: Spot
+    location: Location
     what: str
     why: str
 
 
-Found = Sighting | Unplaced
+Found = Mention | Unplaced

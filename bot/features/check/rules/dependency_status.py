@@ -7,7 +7,7 @@ from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import Move
 from bot.versions.values import Value
 
-State = Literal["error", "behind", "current", "frozen", "no source"]
+VariantState = Literal["error", "behind", "current", "frozen", "no source"]
 
 
 @dataclass(frozen=True)
@@ -21,7 +21,7 @@ class VariantStanding:
 
 
 @dataclass(frozen=True)
-class Standing:
+class DependencyStatus:
     name: str
     variants: tuple[VariantStanding, ...] = ()
     moves: tuple[Move, ...] = ()  # what a check would propose
@@ -31,7 +31,7 @@ class Standing:
     error: str | None = None
     written: tuple[str, ...] = ()  # the pins' very text, by which a later job sees that they have moved
 
-    def state_of(self, variant: VariantStanding) -> State:
+    def state_of(self, variant: VariantStanding) -> VariantState:
         if self.error:
             return "error"
         if variant.frozen:
@@ -41,9 +41,9 @@ class Standing:
         return "behind" if variant.behind else "current"
 
     @property
-    def state(self) -> State:
+    def state(self) -> VariantState:
         """The most pressing of its variants'."""
-        pressing: list[State] = ["behind", "current", "no source", "frozen"]
+        pressing: list[VariantState] = ["behind", "current", "no source", "frozen"]
         states = set(map(self.state_of, self.variants))
         return next((state for state in pressing if state in states), "error")
 

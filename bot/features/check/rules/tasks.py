@@ -5,11 +5,13 @@ from dataclasses import dataclass
 from typing import Literal
 
 from bot.dependencies.rules.moves import Move
-from bot.features.check.rules.standing import Standing
+from bot.features.check.rules.dependency_status import DependencyStatus
 from bot.forge.records import PullRequest
 
-Action = Literal["open", "update", "rebuild", "close", "leave"]
-Why = Literal["touched", "chosen", "reverting", "retargeted", "unknown", "taken", "unneeded", "unconfigured"]
+TaskAction = Literal["open", "update", "rebuild", "close", "leave"]
+TaskReason = Literal[
+    "touched", "chosen", "reverting", "retargeted", "unknown", "taken", "unneeded", "unconfigured"
+]
 
 
 @dataclass(frozen=True)
@@ -30,20 +32,22 @@ class OpenChange:
 
 @dataclass(frozen=True)
 class Task:
-    action: Action
+    action: TaskAction
     branch: str
     names: tuple[str, ...]
     moves: tuple[Move, ...] = ()  # what the PR should hold
     seen: tuple[Move, ...] = ()  # what it held
-    why: Why | None = None
+    why: TaskReason | None = None
     number: int | None = None  # of the open PR; 0 for a local branch
     url: str | None = None
 
 
 def decide(
-    standings: Mapping[str, Standing], changes: Sequence[OpenChange], homes: Mapping[str, str]
+    standings: Mapping[str, DependencyStatus],
+    changes: Sequence[OpenChange],
+    branch_by_dependency: Mapping[str, str],
 ) -> list[Task]:
-    """`homes` has the branch for a new PR of every configured dependency; a group's members share one.
+    """Decides the tasks. `branch_by_dependency` names the branch for a new PR; a group shares one.
 
     A dependency stays in the PR that it is in. Closing comes first, since it makes room.
     """
@@ -52,12 +56,14 @@ def decide(
     waiting: dict[str, list[str]] = {}
     for name, standing in standings.items():
         if standing.moves and name not in claimed:
-            waiting.setdefault(homes[name], []).append(name)
+            waiting.setdefault(branch_by_dependency[name], []).append(name)
     tasks = []
     for change in changes:
-        branch, names = change.pull.branch, [name for name in change.names if name in homes]
+        branch, names = change.pull.branch, [name for name in change.names if name in branch_by_dependency]
         joining = waiting.pop(branch, [])
-        is_shared = any(homes[name] != branch for name in names)  # `a` and `b` are on `a-b`'s branch
+        is_shared = any(
+            branch_by_dependency[name] != branch for name in names
+        )  # `a` and `b` are on `a-b`'s branch
         if joining and (is_shared or change.chosen):
             tasks.append(_task("leave", change, joining, why="taken"))
             joining = []
@@ -70,20 +76,22 @@ def decide(
     return sorted(tasks, key=lambda task: task.action != "close")
 
 
-def with_mates(names: Sequence[str], changes: Sequence[OpenChange], homes: Mapping[str, str]) -> list[str]:
+def with_group_members(
+    names: Sequence[str], changes: Sequence[OpenChange], branch_by_dependency: Mapping[str, str]
+) -> list[str]:
     """These dependencies, and all that share a group or an open PR with one: a PR is rebuilt whole."""
     wanted, size = set(names), 0
     while size < len(wanted):
-        size, branches = len(wanted), {homes[name] for name in wanted}
-        wanted |= {name for name, home in homes.items() if home in branches}
+        size, branches = len(wanted), {branch_by_dependency[name] for name in wanted}
+        wanted |= {name for name, home in branch_by_dependency.items() if home in branches}
         together = (change.names for change in changes if not wanted.isdisjoint(change.names))
-        wanted |= {name for mates in together for name in mates if name in homes}
-    return [name for name in homes if name in wanted]
+        wanted |= {name for members in together for name in members if name in branch_by_dependency}
+    return [name for name in branch_by_dependency if name in wanted]
 
 
-def _for_open(change: OpenChange, members: Sequence[Standing], *, is_reverting: bool) -> Task:
+def _for_open(change: OpenChange, members: Sequence[DependencyStatus], *, is_reverting: bool) -> Task:
     names = [member.name for member in members]
-    hands_off: dict[Why, bool] = {
+    hands_off: dict[TaskReason, bool] = {
         "touched": change.touched,
         "reverting": is_reverting or not change.moves,
         "retargeted": change.retargeted,
@@ -103,24 +111,26 @@ def _for_open(change: OpenChange, members: Sequence[Standing], *, is_reverting: 
 
 
 def _task(
-    action: Action,
+    action: TaskAction,
     change: OpenChange,
     names: Sequence[str],
     moves: Sequence[Move] = (),
-    why: Why | None = None,
+    why: TaskReason | None = None,
 ) -> Task:
     pull = change.pull
     return Task(action, pull.branch, tuple(names), tuple(moves), change.moves, why, pull.number, pull.url)
 
 
-Ending = Literal["opened", "updated", "rebuilt", "closed", "kept", "queued", "full", "overtaken", "broken"]
+TaskEnding = Literal[
+    "opened", "updated", "rebuilt", "closed", "kept", "queued", "full", "overtaken", "broken"
+]
 
 
 @dataclass(frozen=True)
-class Result:
+class TaskResult:
     """What became of a task, or would in a dry run. The task's `number` and `url` are as they now stand."""
 
     task: Task
-    ending: Ending
+    ending: TaskEnding
     detail: str = ""  # Markdown: the PR's title, why it was closed, or what broke
     notes: tuple[str, ...] = ()  # what else there was to say about the PR, such as a refused reviewer

@@ -11,10 +11,10 @@ from bot.features.merge.gather import gather
 from bot.features.merge.land import land
 from bot.features.merge.messages import conditions
 from bot.features.merge.messages import progress as say
-from bot.features.merge.record import Record, wake_later
+from bot.features.merge.record import MergeRecord, wake_later
 from bot.features.merge.rules.decision import Decision, decide
 from bot.features.merge.rules.facts import Waivers
-from bot.features.merge.rules.requests import Order, Wait
+from bot.features.merge.rules.requests import MergeRequest, WaitingMerge
 from bot.features.merge.waiting import advance, cut_short, judge
 from bot.features.rebase.rebase import default_target, rebase, rebased_by_this_job, rebased_from
 from bot.forge.records import PullRequest
@@ -25,16 +25,16 @@ from bot.pulls.rules.timing import LABEL, Interruption
 HANDED_OVER = "merge.ordered"
 
 
-def hand_over(ctx: Context, pull: PullRequest, order: Order) -> Outcome:
+def hand_over(ctx: Context, pull: PullRequest, order: MergeRequest) -> Outcome:
     """Queues an order in its PR's lane, where no other job can be deciding the same merge."""
     event = Event(HANDED_OVER, pull.number, data=asdict(order))
     ctx.later(event, job_id=f"{HANDED_OVER}-{order.id}", lane=thread_lane(ctx.name, pull.number))
     return Outcome(Status.WAITING, say.handed_over(pull))
 
 
-def carry_out(ctx: Context, pull: PullRequest, order: Order) -> Outcome:
+def carry_out(ctx: Context, pull: PullRequest, order: MergeRequest) -> Outcome:
     """In the service, call it only from the PR's own lane."""
-    record = Record(ctx, pull)
+    record = MergeRecord(ctx, pull)
     if order.cancel:
         return _cancel(ctx, pull, record, order)
     stored = record.stored
@@ -56,7 +56,7 @@ def carry_out(ctx: Context, pull: PullRequest, order: Order) -> Outcome:
     return _start(ctx, pull, record, order)
 
 
-def _start(ctx: Context, pull: PullRequest, record: Record, order: Order) -> Outcome:
+def _start(ctx: Context, pull: PullRequest, record: MergeRecord, order: MergeRequest) -> Outcome:
     _refuse_if_changed(ctx, pull, record, order)
     onto = _rebase_target(ctx, pull, order)
     facts = gather(ctx, pull, with_ci=not order.force)
@@ -79,20 +79,20 @@ def _start(ctx: Context, pull: PullRequest, record: Record, order: Order) -> Out
         return Outcome(Status.DONE, news)
     _supersede(record, order)
     wait = replace(_new_wait(ctx, pull, record, order), ignored=ignored, rebasing_onto=onto)
-    record.hold(wait)
+    record.save(wait)
     if onto:
         return _rebase(ctx, pull, record, wait)
     return Outcome(Status.WAITING, say.waiting(wait, decision, ctx.command_prefix), findings=findings)
 
 
-def _new_wait(ctx: Context, pull: PullRequest, record: Record, order: Order) -> Wait:
+def _new_wait(ctx: Context, pull: PullRequest, record: MergeRecord, order: MergeRequest) -> WaitingMerge:
     deadline = ctx.now() + timedelta(hours=ctx.config.merge.timeout_hours)
-    return Wait(
+    return WaitingMerge(
         order, pull.head, pull.base, deadline.isoformat(timespec="seconds"), len(record.interruptions)
     )
 
 
-def _supersede(record: Record, order: Order) -> None:
+def _supersede(record: MergeRecord, order: MergeRequest) -> None:
     """Its ending belongs to the old order, so that the new one is not taken for finished if it runs again."""
     if wait := record.waiting:
         record.end(wait, say.superseded(order), answering=wait.order)
@@ -100,7 +100,7 @@ def _supersede(record: Record, order: Order) -> None:
         record.tidy()
 
 
-def _refuse_if_changed(ctx: Context, pull: PullRequest, record: Record, order: Order) -> None:
+def _refuse_if_changed(ctx: Context, pull: PullRequest, record: MergeRecord, order: MergeRequest) -> None:
     if order.head not in (None, pull.head):
         change: Interruption | None = Interruption.PUSH
     elif order.base not in (None, pull.base):
@@ -115,7 +115,9 @@ def _refuse_if_changed(ctx: Context, pull: PullRequest, record: Record, order: O
         raise Refused(say.changed_since_asked(change, pull, ctx.command_prefix))
 
 
-def _refuse_unless_head_was_seen(ctx: Context, decision: Decision, record: Record, order: Order) -> None:
+def _refuse_unless_head_was_seen(
+    ctx: Context, decision: Decision, record: MergeRecord, order: MergeRequest
+) -> None:
     """A plain comment names no head, and may have waited long in the queue."""
     facts = decision.facts
     if order.head or not order.comment_id:
@@ -127,7 +129,7 @@ def _refuse_unless_head_was_seen(ctx: Context, decision: Decision, record: Recor
         raise Refused(say.head_may_be_newer(facts.pull, ctx.command_prefix))
 
 
-def _rebase_target(ctx: Context, pull: PullRequest, order: Order) -> str | None:
+def _rebase_target(ctx: Context, pull: PullRequest, order: MergeRequest) -> str | None:
     """None unless `-r` has something to do."""
     if order.rebase is None:
         return None
@@ -138,7 +140,7 @@ def _rebase_target(ctx: Context, pull: PullRequest, order: Order) -> str | None:
     return None if ctx.git.merge_base(ctx.tip(pull.base), pull.head) == ctx.tip(onto) else onto
 
 
-def _rebase(ctx: Context, pull: PullRequest, record: Record, wait: Wait) -> Outcome:
+def _rebase(ctx: Context, pull: PullRequest, record: MergeRecord, wait: WaitingMerge) -> Outcome:
     """The wait is recorded first, so that a second run of this job knows which head was asked for."""
     try:
         if pull.head != wait.head and wait.head not in rebased_from(ctx, pull):
@@ -150,12 +152,12 @@ def _rebase(ctx: Context, pull: PullRequest, record: Record, wait: Wait) -> Outc
         record.end(wait, say.failed(str(error)), answering=wait.order)
         raise
     wait = replace(wait, head=rebased.new, rebased_from=wait.head, rebasing_onto=None)
-    record.hold(wait)
+    record.save(wait)
     wake_later(ctx, pull.number, f"rebased-{wait.order.id}")
     return Outcome(Status.WAITING, paragraphs(rebased.message, say.waiting(wait, None, ctx.command_prefix)))
 
 
-def _resume(ctx: Context, pull: PullRequest, record: Record, wait: Wait) -> Outcome:
+def _resume(ctx: Context, pull: PullRequest, record: MergeRecord, wait: WaitingMerge) -> Outcome:
     """This order was accepted, and its job died before it could answer."""
     if wait.ending:
         record.tidy()
@@ -163,7 +165,7 @@ def _resume(ctx: Context, pull: PullRequest, record: Record, wait: Wait) -> Outc
     if ending := cut_short(ctx, pull, record, wait):
         record.end(wait, ending, answering=wait.order)
         return Outcome(Status.UNCHANGED, ending)
-    record.hold(wait)
+    record.save(wait)
     if wait.rebasing_onto:
         return _rebase(ctx, pull, record, wait)
     wake_later(ctx, pull.number, f"resumed-{wait.order.id}")
@@ -173,7 +175,7 @@ def _resume(ctx: Context, pull: PullRequest, record: Record, wait: Wait) -> Outc
     return Outcome(Status.WAITING, paragraphs(news, say.waiting(wait, decision, ctx.command_prefix)))
 
 
-def _cancel(ctx: Context, pull: PullRequest, record: Record, order: Order) -> Outcome:
+def _cancel(ctx: Context, pull: PullRequest, record: MergeRecord, order: MergeRequest) -> Outcome:
     stored, wait = record.stored, record.waiting
     if stored and stored.ending and stored.last_order.id == order.id:
         record.tidy()
