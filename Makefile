@@ -1,14 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST := $(BIN)/pytest -q -n auto --dist worksteal
+WITH_SERVICES := PATH="$$PATH:$(CURDIR)/.services/bin"
 
-.PHONY: test test-services lint demo bench
+# Tests start many Python processes, and each would compile the sources again.
+unexport PYTHONDONTWRITEBYTECODE
+
+.PHONY: test test-services test-long lint demo bench
 
 test: .venv/installed
-	$(BIN)/pytest -q -n auto --dist worksteal
+	$(PYTEST)
 
-# Needs the programs that .ci/run installs.
+# These two need the programs that .ci/install-services installs.
 test-services: .venv/installed
-	PATH="$$PATH:$(CURDIR)/.services/bin" $(BIN)/pytest -q -m services
+	$(WITH_SERVICES) $(PYTEST) -m 'services and not long'
+
+test-long: .venv/installed
+	$(WITH_SERVICES) $(PYTEST) -m long tests/services
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -2,10 +2,17 @@ import pytest
 
 from tests.services.postgres import Postgres
 
+pytest.register_assert_rewrite("tests.services.stories", "tests.services.errands")
+
+
+def pytest_collection_modifyitems(items):
+    """Starts the soak first, so that the other tests run while it waits."""
+    items.sort(key=lambda item: not (item.get_closest_marker("long") and item.path.name == "test_soak.py"))
+
 
 @pytest.fixture(scope="session")
 def postgres_server():
-    with Postgres() as server:
+    with Postgres(fsync=False) as server:
         yield server
 
 

@@ -3,13 +3,11 @@
 import logging
 import multiprocessing
 import os
-import pkgutil
 import signal
 from dataclasses import dataclass
 from datetime import timedelta
 from multiprocessing.connection import Connection
 
-import bot
 from bot.core.errors import Outage
 from bot.core.settings import Settings
 from bot.intake.sweep import Sweeper
@@ -22,9 +20,7 @@ _PATIENCE_SECONDS = 120
 
 # Forking the test itself would copy the locks that the stand-in's threads hold.
 _FORKS = multiprocessing.get_context("forkserver")
-_JOB_PACKAGES = ("bot.features.", "bot.forge.")
-_MODULES = [module.name for module in pkgutil.walk_packages(bot.__path__, "bot.")]
-_FORKS.set_forkserver_preload([__name__, *(name for name in _MODULES if name.startswith(_JOB_PACKAGES))])
+_FORKS.set_forkserver_preload([__name__, "tests.services.preload"])
 
 
 class _Uplink(logging.Handler):
@@ -67,11 +63,15 @@ class MortalBot(Bot):
     """A killed worker's job keeps its lane shut until a new worker, on the same disk, takes it over."""
 
     def __init__(self, github, folder):
-        super().__init__(github, folder)
         self.deaths = 0
         self._worker = None
         self._orphan = None
         self._unfinished = set()
+        super().__init__(github, folder)
+
+    def configure(self, **keys):
+        self.close()
+        super().configure(**keys)
 
     def kill(self):
         os.killpg(self._worker.process.pid, signal.SIGKILL)

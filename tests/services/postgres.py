@@ -27,6 +27,10 @@ def _programs():
 class Postgres:
     """A context manager. It has its own folder, since under root it runs as `nobody`."""
 
+    def __init__(self, fsync=True):
+        """Without `fsync` it still loses nothing in a crash of its own, only in one of the machine."""
+        self._fsync = fsync
+
     def __enter__(self):
         self.port = free_port()
         self._user = "nobody" if os.geteuid() == 0 else None
@@ -48,6 +52,7 @@ class Postgres:
 
     def start(self):
         options = f"-p {self.port} -c listen_addresses=127.0.0.1 -c unix_socket_directories=''"
+        options += f" -c fsync={self._fsync}"
         self._run("pg_ctl", "start", "--wait", "--log=server.log", f"--options={options}")
 
     def stop(self, crash=False):

@@ -1,5 +1,9 @@
-"""Each story is broken after each of its writes in turn, and must end as it does when nothing breaks."""
+"""A story that is broken after one of its writes must end as it does when nothing breaks.
 
+`make test-long` breaks every write in both ways. `make test-services` takes a sample of fixed size.
+"""
+
+import random
 import tempfile
 from contextlib import closing
 from dataclasses import dataclass
@@ -12,131 +16,14 @@ from tests.features.release.releasing import release_2_1
 from tests.sample import ROLES
 from tests.services.end_state import EndState
 from tests.services.mortal import MortalBot
+from tests.services.stories import all_stories, configure
 from tests.standin import GitHub, faults
 
 pytestmark = pytest.mark.services
 
-CONFIG = {
-    "labels": {"bump": ["dependencies"], "revert": ["ci-no-td"]},
-    "ciflow": {"allowed": ["trunk", "periodic"]},
-    "dependencies": {
-        "tool": {"pins": [{"file": "VERSION"}], "ciflow": ["trunk", "periodic"], "reviewers": ["bob"]}
-    },
-}
-PICK = "@bot cherry-pick --onto release/2.1 -c regression --fixes #1"
-
-
-# A story sets the scene, yields, and acts. Only the writes after the yield are broken.
-
-
-def ask(bot, thread, text):
-    comment = thread.comment("alice", text)
-    bot.finish()
-    assert len(bot.replies_to(thread, comment)) == 1
-
-
-def bump(bot, repo):
-    yield
-    ask(bot, repo.thread(1), "@bot bump tool 1.1")
-    (pull,) = repo.pulls
-    assert (pull.read("VERSION"), pull.reviewers) == ("1.1\n", ["bob"])
-    assert sorted(repo.ci_tags) == [("ciflow/periodic/2", pull.head), ("ciflow/trunk/2", pull.head)]
-
-
-def bump_of_an_open_pull(bot, repo):
-    ask(bot, repo.thread(1), "@bot bump tool 1.1")
-    repo.ci_tags.clear()
-    yield
-    ask(bot, repo.thread(1), "@bot bump tool 1.2")
-    (pull,) = repo.pulls
-    assert (pull.read("VERSION"), len(pull.commits())) == ("1.2\n", 1)
-    assert sorted(repo.ci_tags) == [("ciflow/periodic/2", pull.head), ("ciflow/trunk/2", pull.head)]
-
-
-def revert(bot, repo):
-    original = repo.open_pull("bob", {"VERSION": "2.0\n"}, "Use 2.0", labels=["ciflow/trunk"])
-    original.land()
-    yield
-    ask(bot, original, "@bot revert -m it breaks the build")
-    (pull,) = repo.open_pulls
-    assert (pull.read("VERSION"), repo.ci_tags) == ("1.0\n", [("ciflow/trunk/3", pull.head)])
-
-
-def fix_for_a_release(repo):
-    release_2_1(repo).open_issue("maya", "[v.2.1.1] Release Tracker", "")
-    return repo.open_pull("bob", {"a.py": "fixed\n"}, "Fix a hang", labels=["module: core"])
-
-
-def assert_picked(repo):
-    (pick,) = repo.open_pulls
-    assert (pick.base, pick.read("a.py"), pick.milestone) == ("release/2.1", "fixed\n", "2.1.1")
-    assert len(repo.thread(2).replies) == 1
-
-
-def cherry_pick(bot, repo):
-    fix = fix_for_a_release(repo)
-    fix.land()
-    yield
-    ask(bot, fix, PICK)
-    assert_picked(repo)
-
-
-def cherry_pick_after_the_landing(bot, repo):
-    fix = fix_for_a_release(repo)
-    yield
-    ask(bot, fix, PICK)
-    assert repo.open_pulls == [fix]
-    fix.land()
-    bot.finish()
-    assert_picked(repo)
-
-
-def assert_merged(pull):
-    assert (pull.merged, len(merge_calls(pull.github))) == (True, 1)
-    assert "merging" not in pull.labels
-
-
-def merge(bot, repo):
-    pull = approved(repo)
-    yield
-    ask(bot, pull, "@bot merge")
-    assert_merged(pull)
-
-
-def merge_after_a_wait(bot, repo):
-    pull = approved(repo, None)
-    yield
-    ask(bot, pull, "@bot merge")
-    assert not pull.merged
-    repo.check(pull.head, "test")
-    bot.finish()
-    assert_merged(pull)
-
-
-def merge_after_a_rebase(bot, repo):
-    pull = approved(repo, labels=["ciflow/trunk"])
-    repo.tag("ciflow/trunk/2", pull.head)
-    repo.ci_tags.clear()
-    trunk = repo.commit({"trunk.txt": "1\n"})
-    yield
-    ask(bot, pull, "@bot merge -r")
-    assert (pull.merged, repo.sha(f"{pull.head}^")) == (False, trunk)
-    repo.check(pull.head, "test", ref="ciflow/trunk/2")
-    bot.finish()
-    assert_merged(pull)
-    assert (repo.ci_tags, repo.tags()) == ([("ciflow/trunk/2", pull.head)], {})
-
-
-STORIES = [
-    bump,
-    bump_of_an_open_pull,
-    revert,
-    cherry_pick,
-    cherry_pick_after_the_landing,
-    merge,
-    merge_after_a_wait,
-    merge_after_a_rebase,
-]
+STORIES = all_stories()
+SAMPLE_SIZE = 64  # broken runs, shared evenly among the stories
+SEED = 1
 
 
 def killed(bot):
@@ -146,6 +33,9 @@ def killed(bot):
 
 def answer_lost(_):
     return faults.DROPPED
+
+
+FAULTS = [killed, answer_lost]
 
 
 @dataclass
@@ -160,7 +50,7 @@ def play(story, folder, fault=None, nth=None):
         GitHub(Path(own, "github"), validate=fault is None) as github,
         closing(MortalBot(github, Path(own))) as bot,
     ):
-        bot.configure(shipped=False, **CONFIG)
+        configure(bot)
         repo = github.create_repo("acme/torchlet", {"VERSION": "1.0\n"})
         for login, role in ROLES.items():
             repo.grant(login, role)
@@ -178,25 +68,48 @@ def play(story, folder, fault=None, nth=None):
         return Ending([" ".join([str(call), *call.refs]) for call in github.writes], EndState(repo).facts())
 
 
-@pytest.fixture(scope="module")
-def clean_endings():
-    return {}
-
-
-@pytest.mark.parametrize("fault", [killed, answer_lost])
-@pytest.mark.parametrize("story", STORIES)
-def test_a_fault_after_any_write_changes_nothing(story, fault, clean_endings, tmp_path):
-    if story not in clean_endings:
-        clean_endings[story] = play(story, tmp_path)
-    clean = clean_endings[story]
-    assert clean.writes
+def assert_ends_alike(story, folder, clean, breaks):
+    """`breaks` has a fault and the number of a write for each run."""
+    assert breaks
     differences = []
-    for nth, write in enumerate(clean.writes, 1):
-        print(where := f"write {nth} of {len(clean.writes)}, {write}")
-        facts = play(story, tmp_path, fault, nth).facts
+    for fault, nth in breaks:
+        print(where := f"{fault.__name__} after write {nth} of {len(clean.writes)}, {clean.writes[nth - 1]}")
+        facts = play(story, folder, fault, nth).facts
         differences += [
-            f"After {where}: {key}\n  clean:  {clean.facts.get(key)}\n  broken: {facts.get(key)}"
+            f"{where}: {key}\n  clean:  {clean.facts.get(key)}\n  broken: {facts.get(key)}"
             for key in sorted(clean.facts.keys() | facts.keys())
             if clean.facts.get(key) != facts.get(key)
         ]
     assert not differences, "\n".join(differences)
+
+
+def sample(name, names, writes):
+    """Draws one story's share of the sample. The faults take turns, within a story and across stories."""
+    place, dice = names.index(name), random.Random(f"{SEED} {name}")
+    share = max(1, len(range(place, SAMPLE_SIZE, len(names))))
+    orders = {fault: dice.sample(range(1, writes + 1), writes) for fault in FAULTS}
+    turns = [FAULTS[(place + turn) % len(FAULTS)] for turn in range(min(share, writes * len(FAULTS)))]
+    return [(fault, orders[fault].pop()) for fault in turns]
+
+
+@pytest.mark.parametrize("count", [8, 13, 32, 50, SAMPLE_SIZE])
+def test_the_sample_keeps_its_size_and_covers_every_story_and_fault(count):
+    names = [f"story {number}" for number in range(count)]
+    shares = [sample(name, names, writes=10) for name in names]
+    assert sum(len(set(share)) for share in shares) == SAMPLE_SIZE
+    assert all(len({fault for fault, _ in share}) == min(len(share), len(FAULTS)) > 0 for share in shares)
+    assert {fault for share in shares for fault, _ in share} == set(FAULTS)
+
+
+@pytest.mark.parametrize("name", STORIES)
+def test_a_fault_after_a_sampled_write_changes_nothing(name, tmp_path):
+    clean = play(STORIES[name], tmp_path)
+    assert_ends_alike(STORIES[name], tmp_path, clean, sample(name, list(STORIES), len(clean.writes)))
+
+
+@pytest.mark.long
+@pytest.mark.parametrize("name", STORIES)
+def test_a_fault_after_any_write_changes_nothing(name, tmp_path):
+    clean = play(STORIES[name], tmp_path)
+    breaks = [(fault, nth) for fault in FAULTS for nth in range(1, len(clean.writes) + 1)]
+    assert_ends_alike(STORIES[name], tmp_path, clean, breaks)

@@ -73,7 +73,7 @@ def fleet(request, tmp_path):
 
 
 def test_workers_share_the_jobs_and_run_each_once_in_the_order_of_its_lane(fleet):
-    fleet.start(3)
+    fleet.start(3, RELBOT_HEARTBEAT_SECONDS="10")  # so that a busy machine makes no worker look dead
     lanes = {f"acme/repo{lane}": [f"job-{lane}-{number}" for number in range(10)] for lane in range(12)}
 
     def deliver_twice(lane):

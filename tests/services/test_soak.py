@@ -30,8 +30,7 @@ AFTER_COMMANDS_LIMIT = {
 }
 WHILE_DATABASE_IS_DOWN = range(230, 255)
 MOST_UNANSWERED = 60  # so that faults fall among the work, however fast the machine is
-SWEEP_SECONDS = 30
-MOST_SWEEPS = 40
+SECONDS_BETWEEN_SWEEPS = (5, 30)  # if the workers are idle, and if they are not
 STALL_SECONDS = 600
 
 
@@ -55,9 +54,9 @@ class Soak:
             if number % 10 == 9:
                 self._deliver_again()
         self._until(self._is_quiet)
-        for _ in range(MOST_SWEEPS):
-            if self.pending:
-                self._sweep()
+        deadline = time.monotonic() + 2 * STALL_SECONDS
+        while self.pending and time.monotonic() < deadline:
+            self._sweep()
         assert not self.pending
         self._until(self._is_quiet)
 
@@ -65,8 +64,9 @@ class Soak:
         """One may fail, none takes a `merge` in its first minute, and their follow-ups are paced."""
         self.fleet.sweep()
         self.counts["sweeps"] += 1
-        next_sweep = time.monotonic() + SWEEP_SECONDS
-        self._until(lambda: not self.pending or time.monotonic() > next_sweep)
+        soonest, latest = (time.monotonic() + seconds for seconds in SECONDS_BETWEEN_SWEEPS)
+        self._until(lambda: not self.pending or time.monotonic() > soonest)
+        self._until(lambda: not self.pending or time.monotonic() > latest or self._is_quiet())
 
     def _strike(self, number):
         if number in AFTER_COMMANDS_KILL:
@@ -154,6 +154,7 @@ def problems(checks):
             yield f"{subject}\n{traceback.format_exc()}"
 
 
+@pytest.mark.long
 @pytest.mark.parametrize("github", [{"validate": False}], indirect=True)
 def test_500_commands_are_neither_lost_nor_doubled(github, postgres, tmp_path):
     by_repository = [errands.prepare(github, name) for name in REPOSITORIES]
