@@ -121,6 +121,8 @@ def _translated(path, body):
         return body | {"state": _REVIEW_STATES.get(body["state"], body["state"])}
     if path.endswith("/permission") and body["permission"] == "owner":
         return body | {"permission": "admin"}
+    if body.get("mergeable") is False:  # Gitea also says so while it is still testing, where GitHub has null
+        return body | {"mergeable": None}
     if body.get("pull_request", True) is None:
         del body["pull_request"]
     return body
