@@ -11,8 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from tests.features.merge.merging import approved, merge_calls
-from tests.features.release.releasing import release_2_1
 from tests.sample import ROLES
 from tests.services.end_state import EndState
 from tests.services.mortal import MortalBot

@@ -5,6 +5,7 @@ import time
 import traceback
 from collections import Counter
 from contextlib import suppress
+from datetime import timedelta
 from functools import partial
 
 import pytest
@@ -157,7 +158,10 @@ def problems(checks):
 @pytest.mark.long
 @pytest.mark.parametrize("github", [{"validate": False}], indirect=True)
 def test_500_commands_are_neither_lost_nor_doubled(github, postgres, tmp_path):
+    # Preparing moves GitHub's clock on. Left ahead, it would make the sweep wait that long for each `merge`.
+    github.advance(hours=-1)
     by_repository = [errands.prepare(github, name) for name in REPOSITORIES]
+    github.clock_offset = timedelta()
     plan = shuffled(by_repository)
     github.outbox.clear()
     config = errands.CONFIG | {"repositories": REPOSITORIES}
