@@ -67,7 +67,7 @@ def _words(line: str) -> Iterator[_Word]:
             rest = "".join(more)
         else:
             yield _Word(rest[1:end].replace('\\"', '"'), quoted=True)
-            rest = rest[end + 1 :].lstrip(".,; \t")
+            rest = re.sub(r"^[.,;\s]+", "", rest[end + 1 :])
 
 
 def _closing(text: str, marks: str) -> int | None:
