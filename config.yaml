@@ -1,5 +1,5 @@
 # The operator's configuration. A repository may replace top-level keys in its own .github/relbot.yaml.
-# Every key is optional; docs/configuration.md lists them all. `make demo` runs on this very file.
+# Every key is optional; docs/reference/configuration.md lists them all. `make demo` runs on this very file.
 
 mention: bot                    # people write `@bot`; the bot's own login always works too
 repositories: [acme/torchlet]   # events from any other are ignored

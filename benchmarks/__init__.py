@@ -1,1 +1,1 @@
-"""`make bench`: each measure beside its baseline, in one run. docs/performance.md has the method."""
+"""`make bench`: each measure beside its baseline. docs/operations/performance.md has the method."""

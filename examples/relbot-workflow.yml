@@ -1,4 +1,4 @@
-# Copy this to .github/workflows/relbot.yml. docs/actions.md explains it.
+# Copy this to .github/workflows/relbot.yml. docs/operations/actions.md explains it.
 name: relbot
 
 on:

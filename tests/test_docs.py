@@ -19,7 +19,7 @@ from bot.grammar.words import split
 from bot.jobs.timing import Timing
 
 ROOT = Path(__file__).parents[1]
-PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]}
+PAGES = {path: path.read_text() for path in [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]}
 TOKENS = {path: MarkdownIt().enable("table").parse(text) for path, text in PAGES.items()}
 COMMANDS = {name: cli.relbot.get_command(None, name) for name in cli.relbot.list_commands(None)}
 
@@ -58,7 +58,7 @@ def leads_somewhere(page, target):
 
 def test_every_link_leads_somewhere_and_the_readme_to_every_page():
     links = [(page, target) for page in PAGES for target in targets(page)]
-    assert [(page.name, target) for page, target in links if not leads_somewhere(page, target)] == []
+    assert [(str(page), target) for page, target in links if not leads_somewhere(page, target)] == []
     listed = {ROOT / target.partition("#")[0] for target in targets(ROOT / "README.md")}
     assert PAGES.keys() - listed == {ROOT / "README.md"}
 
@@ -89,7 +89,7 @@ def test_every_environment_variable_is_documented():
 
 @pytest.mark.parametrize("name", COMMANDS)
 def test_every_command_is_listed_and_each_of_its_options_documented(name):
-    assert re.search(rf"`{name}[ `]", PAGES[ROOT / "docs/commands.md"])
+    assert re.search(rf"`{name}[ `]", PAGES[ROOT / "docs/reference/commands.md"])
     options, documented = (
         [each for each in COMMANDS[name].params if isinstance(each, click.Option)],
         as_code(),

@@ -16,7 +16,7 @@ pytestmark = pytest.mark.services
 
 @pytest.fixture
 def sandbox():
-    manual = (Path(__file__).parents[2] / "docs/run.md").read_text()
+    manual = (Path(__file__).parents[2] / "docs/guides/regenerate.md").read_text()
     return yaml.safe_load(re.search(r"```yaml\n(.*?)```", manual, re.DOTALL)[1])["run"]["sandbox"]
 
 

@@ -1,4 +1,4 @@
-"""The status page in a real browser. `RELBOT_SCREENSHOT=docs/status-page.png` keeps its picture."""
+"""The status page in a browser. `RELBOT_SCREENSHOT=docs/operations/status-page.png` keeps its picture."""
 
 import os
 import shutil
