@@ -97,6 +97,13 @@ def test_every_command_is_listed_and_each_of_its_options_documented(name):
     assert [option.opts for option in options if documented.isdisjoint(option.opts)] == []
 
 
+@pytest.mark.parametrize("name", DEFAULT_ROLES)
+def test_every_default_role_is_the_one_that_the_list_of_commands_gives(name):
+    role = DEFAULT_ROLES[name].name.lower()
+    row = rf"(?m)^\| [^|]*`{name}[ `].* \| {role}\b[^|]*\|$"
+    assert re.search(row, PAGES[ROOT / "docs/reference/commands.md"])
+
+
 def test_every_example_of_a_command_parses():
     lines = "\n".join(fences("text", "sh"))
     # Two spaces set off a remark.
