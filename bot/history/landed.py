@@ -84,8 +84,39 @@ class OwnName:
         return {name.lower() for name, times in named.items() if times == max(named.values())}
 
 
-def parse_change(ctx: Context, typed: str | None) -> ChangeRef:
-    """`#N`, `N`, a URL or a SHA. With nothing typed, the PR that the comment is on."""
+def parse_change(ctx: Context, typed: str | None, base: str | None = None) -> ChangeRef:
+    """`#N`, `N`, a URL or a SHA. With nothing typed, the PR that the comment is on.
+
+    Bare digits that may be a short SHA are tried as both. `base` is one more branch to look on.
+    """
+    change, text = parse_as_written(ctx, typed), (typed or "").strip().rstrip(".,")
+    if change.number is None or not _SHA.fullmatch(text) or not (sha := _commit_named(ctx, text, base)):
+        return change
+    if not text.startswith("0") and _is_pull(ctx, change.number, base):
+        raise Invalid(
+            f"{code(text)} is both a pull request and a commit. "
+            f"Write {code(change)} for the pull request, or {code(sha)} for the commit."
+        )
+    return ChangeRef(sha=text)
+
+
+def _commit_named(ctx: Context, prefix: str, base: str | None) -> str | None:
+    """A mirror has a branch's commits only once it has looked at the branch."""
+    for branch in [*_likely_branches(ctx, None), *filter(None, [base])]:
+        ctx.tip(branch)
+    sha = ctx.git.resolve(prefix)
+    return sha if sha and sha.startswith(prefix) else None
+
+
+def _is_pull(ctx: Context, number: int, base: str | None) -> bool:
+    if pull_of(ctx, number) or (not ctx.hosted and ctx.git.resolve(f"refs/pull/{number}/head")):
+        return True
+    branches = [*_likely_branches(ctx, None), *filter(None, [base])]
+    return any(_of_number(ctx, number, branch, None, ()) for branch in branches)
+
+
+def parse_as_written(ctx: Context, typed: str | None) -> ChangeRef:
+    """Reads a CHANGE by its shape alone, so that digits are a PR's number."""
     if typed is None:
         if ctx.request.pull_number is None:
             raise Invalid("Name a change: `#N`, a pull request's URL or a commit's SHA.")
@@ -102,7 +133,7 @@ def parse_change(ctx: Context, typed: str | None) -> ChangeRef:
         raise Invalid(f"{code(typed)} belongs to {code(repo)}, not to this repository. Ask there.")
     if is_number and len(text) <= _LONGEST_NUMBER and int(text):
         return ChangeRef(int(text))
-    if _SHA.fullmatch(text):
+    if _SHA.fullmatch(text) and not (is_number and "#" in typed):
         return ChangeRef(sha=text.lower())
     raise Invalid(f"{code(typed)} is not a change. Give `#N`, a pull request's URL or a commit's SHA.")
 

@@ -4,12 +4,12 @@ from bot.context import Context
 from bot.core.errors import Invalid
 from bot.core.markdown import code
 from bot.forge.records import PullRequest
-from bot.history.landed import is_change, parse_change
+from bot.history.landed import is_change, parse_as_written
 
 
 def named_pull(ctx: Context, command: str, typed: str | None) -> PullRequest:
     """A comment cannot name another PR: jobs about one PR run in order only if they start there."""
-    number = parse_change(ctx, typed).number if typed and is_change(typed) else None
+    number = parse_as_written(ctx, typed).number if typed and is_change(typed) else None
     if typed and number is None:
         raise Invalid(f"I did not expect {code(typed)}. See {code(f'{ctx.command_prefix} help {command}')}.")
     if ctx.request.comment is None:

@@ -49,7 +49,7 @@ def revert(
         only and ctx.config.dependency_name(only),
     )
     if target is None or (is_change(target) and not _is_dependency(ctx, target)):
-        landing = landing_to_revert(ctx, parse_change(ctx, target), base)
+        landing = landing_to_revert(ctx, parse_change(ctx, target, base), base)
         names = [] if alone else with_companions_moved_by(ctx, landing, options.only)
         here = partial(revert_landing, ctx, landing, options)
         return revert_with_companions(ctx, landing.branch, names, options, here)
