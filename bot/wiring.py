@@ -49,7 +49,7 @@ def terminal_context(
         raise Invalid(f"{code(repo)} is neither a folder nor OWNER/NAME.")
     if not settings.token and not settings.app_id:
         raise Invalid(f"There is no folder {code(repo)}. To work on GitHub, set `GITHUB_TOKEN`.")
-    operator = load_file(config_path) if config_path else Config()
+    operator = load_file(config_path, check_schedule=False) if config_path else Config()
     services = build_services(
         replace(settings, config_path=config_path or settings.config_path), operator=operator
     )

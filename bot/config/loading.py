@@ -8,6 +8,7 @@ from typing import Any, get_args
 from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
+from bot.config import cron
 from bot.config.base import KeyMistake, Section, unknown_key
 from bot.config.dependencies import SourceConfig
 from bot.config.document import ConfigDocument, KeyPath, Mistake
@@ -30,8 +31,11 @@ _EXPECTED = {
 }
 
 
-def load_file(path: Path, *, may_run: bool = True) -> Config:
-    """The operator's file. A clone's own file counts as that, except that it may not supply `run`."""
+def load_file(path: Path, *, may_run: bool = True, check_schedule: bool = True) -> Config:
+    """The operator's file. A clone's own file counts as that, except that it may not supply `run`.
+
+    Checking the schedule slows start-up, so a command that has no clock leaves it to `validate`.
+    """
     try:
         document = ConfigDocument.read(path.read_bytes())
     except OSError as error:
@@ -40,6 +44,8 @@ def load_file(path: Path, *, may_run: bool = True) -> Config:
     if "run" in config.model_fields_set and not may_run:
         message = "a clone's own file may not run commands. Pass it with `--config` if you trust it"
         raise Invalid(report(str(path), [document.mistake(("run",), message)]))
+    if check_schedule and (mistake := cron.mistake_in(config.schedule)):
+        raise Invalid(report(str(path), [document.mistake(("schedule",), mistake)]))
     return config
 
 

@@ -87,7 +87,7 @@ class Config(Section):
         str, AfterValidator(lambda name: name.removeprefix("@")), shaped(r"\w[\w-]*(\[bot\])?", "a login")
     ] = "bot"
     repositories: OneOrMany[RepoName] = ()
-    schedule: Annotated[str, AfterValidator(cron.checked)] | None = None
+    schedule: Annotated[str, AfterValidator(cron.tidied)] | None = None
     labels: Labels = Field(default_factory=Labels)
     ciflow: Ciflow = Field(default_factory=Ciflow)
     permissions: dict[str, Annotated[Role, PlainValidator(_role)]] = {}

@@ -58,7 +58,7 @@ class LocalContext(Context):
 
     def _load_config(self) -> Config:
         if self._given_config or self.config_path.exists():
-            return load_file(self.config_path, may_run=self._given_config is not None)
+            return load_file(self.config_path, may_run=self._given_config is not None, check_schedule=False)
         committed = self.config_file[1]
         config = load_repo_config(committed, trusted=True) if committed else Config()
         if "run" in config.model_fields_set:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from bot.config import Config
+from bot.config import Config, cron
 from bot.config.dependencies import DEFAULT_VARIANT
 from bot.config.document import KeyPath
 from bot.config.schema import CIFLOW
@@ -18,6 +18,8 @@ def mistakes_in(ctx: Context, config: Config, tree: str) -> Iterator[tuple[KeyPa
         for problem in pinned.problems:
             variant = () if problem.variant == DEFAULT_VARIANT else ("variants", problem.variant)
             yield ("dependencies", name, *variant, "pins", problem.index), problem.message
+    if mistake := cron.mistake_in(config.schedule):
+        yield ("schedule",), mistake
     allowed = config.allowed_ciflow_labels
     for label in lacking((label for label in config.named_labels if label.startswith(CIFLOW)), allowed):
         yield ("ciflow", "allowed"), f"{code(label)} is used but not allowed, so it would start nothing."

@@ -4,8 +4,7 @@ import time
 from collections.abc import Collection, Sequence
 from datetime import UTC, datetime
 
-from croniter import CroniterError, croniter  # type: ignore[import-untyped]
-
+from bot.config.cron import ticks_around
 from bot.core.errors import Invalid
 from bot.core.model import Event, Job, branch_lane
 from bot.jobs import tables
@@ -16,13 +15,10 @@ _READS_PER_SWEEP = 10  # sweeps find repositories' own schedules, on whichever w
 
 
 def _ticks_around(cron: str, now: float) -> tuple[float, float]:
-    """The newest tick up to `now`, and the one after it."""
     try:
-        ticks = croniter(cron, datetime.fromtimestamp(now, UTC), second_at_beginning=True)
-        following = ticks.get_next(float)
-        return ticks.get_prev(float), following
-    except CroniterError:
-        raise Invalid(f"The `schedule` `{cron}` names no date that exists.") from None
+        return ticks_around(cron, now)
+    except ValueError as mistake:
+        raise Invalid(f"The `schedule` `{cron}` cannot be used: {mistake}.") from None
 
 
 class Clock:
