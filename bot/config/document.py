@@ -1,6 +1,6 @@
 """Reads YAML as typed: every scalar stays text (`3.10` is not 3.1), and every key knows its line."""
 
-import codecs
+import json
 from dataclasses import dataclass, field
 
 import yaml
@@ -89,14 +89,8 @@ class ConfigDocument:
 
 
 def _decode(data: bytes) -> str:
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        encoding = "utf-16"
-    elif b"\0" in data[:2]:
-        encoding = "utf-16-be" if data[0] == 0 else "utf-16-le"
-    else:
-        encoding = "utf-8-sig"
     try:
-        return data.decode(encoding)
+        return data.decode(json.detect_encoding(data))  # YAML's encodings are JSON's
     except UnicodeDecodeError as error:
         raise _Unreadable(
             data.count(b"\n", 0, error.start) + 1, "not UTF-8. Save the file as UTF-8"

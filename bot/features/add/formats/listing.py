@@ -4,14 +4,12 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from packaging.utils import canonicalize_name
+
 from bot.pins.document import Document, Splice
 from bot.pins.kinds.requirement import NAME
 
 _REQUIREMENT = re.compile(rf"({NAME})\s*(?:\[[^\]]*\])?\s*(\(?\s*[<>=!~][^;]*|@.*)?(?:;.*)?")
-
-
-def normalised(name: str) -> str:
-    return re.sub(r"[-_.]+", "-", name).lower()
 
 
 @dataclass(frozen=True)
@@ -44,7 +42,9 @@ class PackageList:
     end: int
 
     def named(self, package: str) -> list[ListedPackage]:
-        return [entry for entry in self.entries if normalised(entry.name) == normalised(package)]
+        return [
+            entry for entry in self.entries if canonicalize_name(entry.name) == canonicalize_name(package)
+        ]
 
 
 @dataclass(frozen=True)
@@ -67,7 +67,7 @@ class Insertion:
 
 def alphabetical_place(entries: Sequence[ListedPackage], package: str) -> tuple[ListedPackage | None, bool]:
     """The entry to go next to and whether to go before it, if the list is in order."""
-    orders: list[Callable[[str], str]] = [normalised, str.lower, lambda name: name.lower() + "=", str]
+    orders: list[Callable[[str], str]] = [canonicalize_name, str.lower, lambda name: name.lower() + "=", str]
     for order in orders if len(entries) > 1 else []:
         keys = [order(entry.name) for entry in entries]
         if keys == sorted(keys):
