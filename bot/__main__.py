@@ -1,11 +1,9 @@
 """The entry point. Most of a terminal command's time is start-up, so that is kept short here."""
 
 import gc
-import os
 
 
 def main() -> None:
-    os.environ.setdefault("PYDANTIC_DISABLE_PLUGINS", "__all__")  # looking for them reads every package
     gc.disable()  # imports make many objects and no garbage
     from bot import cli
 

@@ -5,8 +5,13 @@ from collections.abc import Iterable
 from typing import Annotated, Any, TypeVar
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, model_validator
+from pydantic.plugin import _loader
 
 from bot.core.markdown import codes, suggestion
+
+# Pydantic would read every installed package's metadata to look for plugins, which slows start-up.
+# Its public switch is an environment variable, which child processes would inherit.
+_loader._plugins = {}
 
 T = TypeVar("T")
 

@@ -43,6 +43,7 @@ class Context(ABC):
         self.writes = 0
         self.acting_for: str | None = None  # for the audit log, where the request has no actor
         self.once = Once()  # for git reads that the threads of a check would repeat
+        self.shared = Once()  # for what a process's jobs share, each thing under its class
         self._is_answering = False
         self._policy_failure: Failed | None = None
         self._roles: dict[str, Role] = {}
@@ -110,7 +111,7 @@ class Context(ABC):
     def tip(self, branch: str) -> str:
         if tip := self.git.branch(branch):
             return tip
-        raise Invalid(f"There is no branch {code(branch)}.{suggestion(branch, self.git.branches())}")
+        raise Invalid(f"There is no branch {code(branch)}.{suggestion(branch, self.git.branch_names())}")
 
     def is_release_branch(self, branch: str) -> bool:
         return self.config.release.series_of(branch) is not None

@@ -13,6 +13,7 @@ from bot.context.flood import FloodGuard
 from bot.core.errors import Invalid
 from bot.core.markers import Signer
 from bot.core.model import Queue, Request, WriteGate
+from bot.core.once import Once
 from bot.core.settings import Settings
 from bot.forge.protocol import HostedForge
 from bot.git import Mirror
@@ -32,13 +33,16 @@ class Services:
     progress: Callable[[str], None] = lambda _: None
     flood: FloodGuard = field(default_factory=FloodGuard)
     review_flood: FloodGuard = field(default_factory=FloodGuard)  # apart, so reviewing costs no replies
+    shared: Once = field(default_factory=Once)  # connections and caches, each under its class
 
     def open(self, repo: str, request: Request, sources: Catalogue | None = None) -> "HostedContext":
         """Pass `sources` to share look-ups with other contexts."""
         return HostedContext(self, repo, request, sources or self.new_catalogue())
 
     def new_catalogue(self) -> Catalogue:
-        return Catalogue(self.settings.data_dir, progress=self.progress, token_for=self._token_for)
+        return Catalogue(
+            self.settings.data_dir, progress=self.progress, token_for=self._token_for, shared=self.shared
+        )
 
     def _token_for(self, url: str) -> Callable[[], str] | None:
         """A source gets the bot's token only if it is one of the operator's own repositories."""
@@ -63,6 +67,7 @@ class HostedContext(Context):
         self.data_dir = services.settings.data_dir
         self.queue = services.queue
         self.now = services.now
+        self.shared = services.shared
         self._hub = services.open_forge(repo, self.gate)
 
     def __exit__(self, *_: object) -> None:

@@ -187,6 +187,10 @@ class Mirror(Repository):
             self._listed.add(listed)
         return {name: sha for name, sha in self._tips.items() if sha and name.startswith(prefix)}
 
+    def branch_names(self) -> list[str]:
+        rows = self.git("ls-remote", "--heads", "origin").text.splitlines()
+        return [row.partition("\trefs/heads/")[2] for row in rows]
+
     def tags(self, prefix: str = "") -> dict[str, str]:
         return {
             ref.removeprefix("refs/tags/"): sha for ref, sha in self.fetch(f"refs/tags/{prefix}*").items()

@@ -30,6 +30,10 @@ class Repository(History):
     def branches(self, prefix: str = "") -> dict[str, str]:
         """Tips by name, of the branches that start so."""
 
+    def branch_names(self) -> list[str]:
+        """The name of every branch. Fetches no objects."""
+        return list(self.branches())
+
     @abstractmethod
     def tags(self, prefix: str = "") -> dict[str, str]:
         """Commits by name, of the tags that start so."""

@@ -7,7 +7,6 @@ import signal
 import subprocess
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from functools import cache
 from pathlib import Path
 from typing import cast
 
@@ -15,10 +14,14 @@ from bot.core.errors import Failed, Invalid, Outage, RelbotError
 from bot.core.markdown import clip, code
 from bot.core.redact import redact
 
-# GitPython would otherwise fail on import, with a page of advice, where git is missing.
-os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-import git
+try:
+    import git
+except ImportError:  # GitPython cannot be imported where git is missing
+    _HAS_GIT = False
+else:
+    _HAS_GIT = True
 
+_NO_GIT = "Git is not installed, or not on PATH."
 OLDEST_GIT = (2, 39)
 TIME_LIMIT = 900.0
 
@@ -108,20 +111,21 @@ class GitRunner:
         accept: tuple[int, ...] = (0,),
     ) -> GitOutput:
         """Raises unless git exits with a status in `accept`."""
-        for variable in _HOOK_VARIABLES:
-            os.environ.pop(variable, None)
+        if not _HAS_GIT:
+            raise Failed(_NO_GIT)
         if not self.directory.is_dir():
             raise Damaged(f"The folder {code(self.directory)} does not exist.")
+        variables = {**_ENVIRONMENT, **self._variables(), **(environment or {})}
         try:
             handle = git.Git(self.directory).execute(
-                ["git", *arguments],
+                [*_without_hook_variables(variables), "git", *arguments],
                 istream=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
                 as_process=True,
-                env={**_ENVIRONMENT, **self._variables(), **(environment or {})},
+                env=variables,
                 start_new_session=True,
             )
         except git.GitCommandNotFound:
-            raise Failed("Git is not installed, or not on PATH.") from None
+            raise Failed(_NO_GIT) from None
         name = arguments[2] if arguments[0] == "-c" else arguments[0]
         result = self._finish(cast("subprocess.Popen[bytes]", handle.proc), stdin, name)
         if result.status not in accept:
@@ -151,6 +155,12 @@ class GitRunner:
         return variables
 
 
+def _without_hook_variables(own: Mapping[str, str]) -> list[str]:
+    """A command prefix that unsets them, since GitPython can only add to the environment."""
+    inherited = [name for name in _HOOK_VARIABLES if name in os.environ and name not in own]
+    return ["env", *(word for name in inherited for word in ("-u", name))] if inherited else []
+
+
 def _trusted_checkout() -> dict[str, str]:
     """In a container job of GitHub Actions, the checkout belongs to the runner's user."""
     workspace = os.environ.get("GITHUB_WORKSPACE", "")
@@ -178,7 +188,6 @@ def failure(command: str, result: GitOutput) -> RelbotError:
     )
 
 
-@cache
 def require_version() -> str:
     """Git's version. Raises Failed if it is too old."""
     version = GitRunner(Path("/"))("version").text.removeprefix("git version ")

@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock, Timer
+from typing import TYPE_CHECKING
 
 from packaging.utils import canonicalize_name
 
@@ -15,11 +16,17 @@ from bot.git.remote import Remote
 from bot.sources.base import Source
 from bot.sources.git import GitSource, Upstream
 
+if TYPE_CHECKING:
+    from bot.sources.http import Connections
+
 TokenFor = Callable[[str], Callable[[], str] | None]
 
 
 class Catalogue:
-    """Safe to share between threads. A git source's relative path is looked for in `folders`."""
+    """Safe to share between threads. A git source's relative path is looked for in `folders`.
+
+    Catalogues with the same `shared` use the same HTTP connections.
+    """
 
     def __init__(
         self,
@@ -28,12 +35,14 @@ class Catalogue:
         progress: Callable[[str], None] = lambda _: None,
         token_for: TokenFor = lambda _: None,
         folders: Sequence[Path] = (),
+        shared: Once | None = None,
     ) -> None:
         self._data_dir = data_dir
         self._progress = progress
         self._token_for = token_for
         self._folders = folders or [Path.cwd()]
         self._once = Once()
+        self._shared = shared or Once()
 
     def get(self, config: SourceConfig) -> Source:
         return self._once(config, lambda: self._build(config))
@@ -47,7 +56,7 @@ class Catalogue:
         from bot.sources import archive
 
         self._progress(f"Hashing {redact(url)}")
-        return self._once(("sha256", url), lambda: archive.sha256_of(url))
+        return self._once(("sha256", url), lambda: archive.sha256_of(url, connections=self._connections()))
 
     def _build(self, config: SourceConfig) -> Source:
         if config.git:
@@ -60,15 +69,23 @@ class Catalogue:
             return self._package(config.pypi, config.index)
         from bot.sources.image import ImageSource
 
-        return ImageSource(str(config.image), config.tag, allow_loopback=True)
+        return ImageSource(
+            str(config.image), config.tag, allow_loopback=True, connections=self._connections()
+        )
 
     def _package(self, name: str, index: str | None) -> Source:
         """Each spelling of a name is shown as it is, and all share one answer."""
         from bot.sources.pypi import PypiSource
 
-        source = copy.copy(self._once((canonicalize_name(name), index), lambda: PypiSource(name, index)))
+        key = canonicalize_name(name), index
+        source = copy.copy(self._once(key, lambda: PypiSource(name, index, self._connections())))
         source.name = name
         return source
+
+    def _connections(self) -> "Connections":
+        from bot.sources.http import Connections
+
+        return self._shared(Connections, Connections)
 
     def _upstream(self, url: str) -> Upstream:
         return Upstream(Remote(url, self._token_for(url)), self._data_dir, self._progress)

@@ -7,7 +7,6 @@ import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cache
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -20,6 +19,7 @@ from requests.adapters import HTTPAdapter
 from bot import __version__
 from bot.core.errors import Failed, Outage
 from bot.core.markdown import code
+from bot.core.once import Once
 from bot.sources import credentials
 
 _MOST_REDIRECTS = 10
@@ -90,6 +90,7 @@ def shown(url: str) -> str:
 
 @contextmanager
 def request(
+    connections: "Connections",
     url: str,
     headers: Mapping[str, str],
     authorization: str | None = None,
@@ -106,7 +107,7 @@ def request(
         sent = {"User-Agent": f"relbot/{__version__}", "Accept-Encoding": "gzip", **headers}
         if authorization and credentials.origin(url) == home:
             sent["Authorization"] = authorization
-        with _explained(url), _send(method, url, sent, limits) as response:
+        with _explained(url), connections.send(method, url, sent, limits) as response:
             if not response.is_redirect:
                 _raise_outage(url, response)
                 yield OpenResponse(url, response, limits, deadline)
@@ -181,15 +182,19 @@ class _SharedTrust(HTTPAdapter):
             return self._context
 
 
-_adapter = cache(_SharedTrust)
-_choosing = Lock()
+class Connections:
+    """Keeps connections open for the requests that follow. Safe to share between threads."""
 
+    def __init__(self) -> None:
+        self._adapters = Once()
 
-def _send(method: str, url: str, headers: Mapping[str, str], limits: HttpLimits) -> requests.Response:
-    """No Session: it would keep cookies, and send netrc's `default` login to any host."""
-    bundles = (os.environ.get(name) for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"))
-    with _choosing:
-        adapter = _adapter(next(filter(None, bundles), requests.utils.DEFAULT_CA_BUNDLE_PATH))
-    prepared = requests.Request(method, url, headers=dict(headers)).prepare()
-    proxies = requests.utils.get_environ_proxies(url)
-    return adapter.send(prepared, stream=True, timeout=limits.silence, proxies=proxies)
+    def send(
+        self, method: str, url: str, headers: Mapping[str, str], limits: HttpLimits
+    ) -> requests.Response:
+        """No Session: it would keep cookies, and send netrc's `default` login to any host."""
+        bundles = (os.environ.get(name) for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"))
+        authorities = next(filter(None, bundles), requests.utils.DEFAULT_CA_BUNDLE_PATH)
+        adapter = self._adapters(authorities, lambda: _SharedTrust(authorities))
+        prepared = requests.Request(method, url, headers=dict(headers)).prepare()
+        proxies = requests.utils.get_environ_proxies(url)
+        return adapter.send(prepared, stream=True, timeout=limits.silence, proxies=proxies)

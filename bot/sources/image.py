@@ -6,6 +6,7 @@ from typing import Any
 
 from bot.core.once import Once
 from bot.pins import Template
+from bot.sources import http
 from bot.sources.base import Release, Source
 from bot.sources.dates import parse_date
 from bot.sources.registry import DOCKER_HUB, Registry
@@ -21,10 +22,16 @@ _PARTS = re.compile(
 class ImageSource(Source):
     """With `allow_loopback`, a registry on this machine is spoken to in plain http."""
 
-    def __init__(self, name: str, tag_template: str | None = None, allow_loopback: bool = False) -> None:
+    def __init__(
+        self,
+        name: str,
+        tag_template: str | None = None,
+        allow_loopback: bool = False,
+        connections: http.Connections | None = None,
+    ) -> None:
         self.name = name
         self._template = tag_template
-        self._registry = Registry(name, allow_loopback)
+        self._registry = Registry(name, allow_loopback, connections or http.Connections())
         self._once = Once()
 
     def releases(self) -> list[Release]:

@@ -23,11 +23,14 @@ _HEX = re.compile(r"[0-9a-f]{64,128}")
 
 
 class PypiSource(Source):
-    def __init__(self, package: str, index: str | None = None) -> None:
+    def __init__(
+        self, package: str, index: str | None = None, connections: http.Connections | None = None
+    ) -> None:
         self.name = package
         index = index or os.environ.get("PIP_INDEX_URL", "").strip() or pypi_simple.PYPI_SIMPLE_ENDPOINT
         self._index = index.rstrip("/") + "/"
         self._project = canonicalize_name(package)
+        self._connections = connections or http.Connections()
         self._once = Once()
 
     def releases(self) -> list[Release]:
@@ -59,7 +62,7 @@ class PypiSource(Source):
         login = credentials.login_for(self._index)
         accept = {"Accept": pypi_simple.ACCEPT_JSON_PREFERRED}
         index = http.shown(self._index)
-        with http.request(f"{self._index}{self._project}/", accept, login) as answer:
+        with http.request(self._connections, f"{self._index}{self._project}/", accept, login) as answer:
             if answer.status in (404, 410):
                 raise NoSuchPackage(
                     f"The index {index} has no package {code(self.name)}. Check its spelling."

@@ -53,8 +53,9 @@ def _is_loopback(host: str) -> bool:
 
 
 class Registry:
-    def __init__(self, name: str, allow_loopback: bool) -> None:
+    def __init__(self, name: str, allow_loopback: bool, connections: http.Connections) -> None:
         self._name = name
+        self._connections = connections
         self.host, self.path = locate(name)
         scheme = "http" if allow_loopback and _is_loopback(self.host) else "https"
         self._base = f"{scheme}://{self.host}/v2/{self.path}"
@@ -112,7 +113,7 @@ class Registry:
         home = credentials.origin(self._base)
         ours = credentials.origin(url) == home
         tried = self._authorization if ours else None
-        with http.request(url, accept, tried, method) as answer:
+        with http.request(self._connections, url, accept, tried, method) as answer:
             if answer.status != 401 or not ours or credentials.origin(answer.url) != home:
                 yield answer
                 return
@@ -120,7 +121,7 @@ class Registry:
         with self._signing_in:
             if self._authorization == tried:
                 self._authorization = self._sign_in(answer.header("WWW-Authenticate"))
-        with http.request(url, accept, self._authorization, method) as answer:
+        with http.request(self._connections, url, accept, self._authorization, method) as answer:
             if answer.status in (401, 403):
                 raise self._denied()
             yield answer
@@ -137,7 +138,9 @@ class Registry:
         query = urlencode(
             {"service": asked.get("service") or self.host, "scope": f"repository:{self.path}:pull"}
         )
-        with http.request(f"{realm}{'&' if '?' in realm else '?'}{query}", {}, login) as answer:
+        with http.request(
+            self._connections, f"{realm}{'&' if '?' in realm else '?'}{query}", {}, login
+        ) as answer:
             if answer.status in (401, 403, 404):
                 raise self._denied()
             answer.require_success()

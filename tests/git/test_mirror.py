@@ -177,3 +177,11 @@ def test_many_fetches_do_not_pile_up_packs(open_mirror, clone, monkeypatch):
         assert read(mirror := open_mirror()) == f"{number}\n".encode()
 
     assert len(list(mirror.git_dir.glob("objects/pack/*.pack"))) <= 4
+
+
+def test_branches_are_named_without_fetching_them(open_mirror, clone):
+    clone.create_branch("topic/one")
+    mirror = open_mirror()
+
+    assert mirror.branch_names() == ["main", "topic/one"]
+    assert mirror.present([clone.sha("main")]) == {}

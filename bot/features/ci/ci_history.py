@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
-from pathlib import Path
 
 from bot.context import Context
 from bot.core.errors import Rejected
@@ -12,11 +11,30 @@ from bot.features.ci.rules.triage import JobOnBase
 from bot.forge.records import WorkflowRun
 
 _KEPT_FOR = timedelta(minutes=10)
-_Key = tuple[Path, str, str]
 
-# A failing PR is looked at on every burst of check events, and all PRs share the same few base commits.
-_remembered: dict[_Key, tuple[datetime, list[CiJob]]] = {}
-_lock = threading.Lock()
+
+class _RecentJobs:
+    """The jobs of the commits that this process has read lately.
+
+    A failing PR is looked at on every burst of check events, and all PRs share the same few base commits.
+    """
+
+    def __init__(self) -> None:
+        self._entries: dict[tuple[str, str], tuple[datetime, list[CiJob]]] = {}
+        self._lock = threading.Lock()
+
+    def get(self, repo: str, commit: str, now: datetime) -> list[CiJob] | None:
+        entry = self._entries.get((repo.lower(), commit))
+        return entry[1] if entry and now - entry[0] < _KEPT_FOR else None
+
+    def put(self, repo: str, commit: str, now: datetime, jobs: list[CiJob]) -> None:
+        with self._lock:
+            self._entries = {key: entry for key, entry in self._entries.items() if now - entry[0] < _KEPT_FOR}
+            self._entries[repo.lower(), commit] = now, jobs
+
+    def forget(self, repo: str, commit: str) -> None:
+        with self._lock:
+            self._entries.pop((repo.lower(), commit), None)
 
 
 def workflow_runs(ctx: Context, commit: str) -> list[WorkflowRun] | None:
@@ -30,12 +48,11 @@ def workflow_runs(ctx: Context, commit: str) -> list[WorkflowRun] | None:
 
 
 def forget(ctx: Context, commit: str) -> None:
-    with _lock:
-        _remembered.pop(_key(ctx, commit), None)
+    _recent(ctx).forget(ctx.name, commit)
 
 
-def _key(ctx: Context, commit: str) -> _Key:
-    return ctx.data_dir, ctx.name.lower(), commit
+def _recent(ctx: Context) -> _RecentJobs:
+    return ctx.shared(_RecentJobs, _RecentJobs)
 
 
 class BaseHistory:
@@ -58,16 +75,12 @@ class BaseHistory:
     def _recall(self, commit: str) -> list[CiJob] | None:
         if self._ctx.request.origin != "event" or commit == self._always_fresh:
             return None
-        entry = _remembered.get(_key(self._ctx, commit))
-        return entry[1] if entry and self._ctx.now() - entry[0] < _KEPT_FOR else None
+        return _recent(self._ctx).get(self._ctx.name, commit, self._ctx.now())
 
     def _read(self, commit: str) -> list[CiJob]:
         ctx, now = self._ctx, self._ctx.now()
         checks = ctx.hub.checks(commit)
         runs = workflow_runs(ctx, commit) if any(check.kind == "run" for check in checks) else None
         jobs = jobs_of(checks, runs or [])
-        with _lock:
-            for key in [key for key, (read_at, _) in _remembered.items() if now - read_at >= _KEPT_FOR]:
-                del _remembered[key]
-            _remembered[_key(ctx, commit)] = now, jobs
+        _recent(ctx).put(ctx.name, commit, now, jobs)
         return jobs
