@@ -9,25 +9,24 @@ from bot.bumping import messages as bump_pull
 from bot.bumping.upstream_notes import upstream_notes
 from bot.config.schema import CIFLOW
 from bot.context import Context
+from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Refused
 from bot.core.markdown import code, paragraphs, plain
-from bot.core.model import OWN_PREFIX, Outcome, Status
+from bot.core.model import Outcome, Status
 from bot.dependencies import vetting
 from bot.dependencies.choose import choose
-from bot.dependencies.edit_pins import edit_pins, require_fresh_checksums
+from bot.dependencies.edit_pins import edit_pins
+from bot.dependencies.final_tree import final_tree
 from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import bump as say
 from bot.dependencies.messages.pulls import reference
 from bot.dependencies.pin_history import rollback
 from bot.dependencies.pinned import Pinned, read_pins
-from bot.dependencies.regenerate import regenerate
 from bot.dependencies.resolve import resolve, variants_for
 from bot.dependencies.rules.moves import BumpRequest, Edits, Move, moves_in
 from bot.pulls import propose
 from bot.pulls.messages.propose import attribution
 from bot.versions.values import Value, distinct
-
-_PIN_BRANCHES = tuple(f"{OWN_PREFIX}{kind}-" for kind in ("bump", "revert", "cherry-pick"))
 
 
 @dataclass
@@ -39,6 +38,17 @@ class Plan:
     moves: Sequence[Move]
     edits: Edits
     skipped: Mapping[str, list[tuple[Value, str]]] = field(default_factory=dict)  # by dependency
+    _tree: str | None = field(default=None, init=False)
+
+    @property
+    def moved(self) -> dict[str, Pinned]:
+        return {step.move.name: self.read[step.move.name] for step in self.edits.steps}
+
+    def tree(self, ctx: Context) -> str:
+        """The tree that the PR will hold. It is made once, so what is judged is what is pushed."""
+        if self._tree is None:
+            self._tree = final_tree(ctx, self.bot_branch.base, self.edits.tree, self.moved).tree
+        return self._tree
 
 
 @dataclass(frozen=True)
@@ -83,7 +93,7 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest]) -> Plan:
                     bool(bump_request.version or bump_request.ref),
                 )
             )
-    bot_branch = propose.find_bot_branch(ctx, "bump-" + "-".join(sorted(read)), base)
+    bot_branch = propose.find_bot_branch(ctx, BranchKind.BUMP, "-".join(sorted(read)), base)
     asked_for = plan_moves(ctx, bot_branch, read, moves)
     earlier = moves_in(bot_branch.own_commit.message) if bot_branch.pull and bot_branch.own_commit else []
     if bot_branch.pull and any(
@@ -180,10 +190,9 @@ def propose_bump(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
     bot_branch, edits = planned.bot_branch, planned.edits
     if not edits.steps:
         return Outcome(Status.UNCHANGED, _nothing_to_do(planned))
-    names = list(dict.fromkeys(step.move.name for step in edits.steps))
+    names = list(planned.moved)
     require_no_other_pull(ctx, bot_branch, names)
-    tree = regenerate(ctx, bot_branch.base, edits.tree, names)
-    require_fresh_checksums(ctx, planned.read, edits, tree)
+    tree = planned.tree(ctx)
     relands = _relands(ctx, planned)
     title = bump_pull.title(
         edits.steps, bot_branch.base if bot_branch.base != ctx.default_branch else None, bool(relands)
@@ -224,12 +233,10 @@ def _nothing_to_do(planned: Plan) -> str:
 
 
 def require_no_other_pull(ctx: Context, bot_branch: propose.BotBranch, names: Sequence[str]) -> None:
-    suffix = propose.base_suffix(ctx, bot_branch.base)
     others = {
         branch: tip
-        for branch, tip in ctx.git.branches(OWN_PREFIX).items()
-        if branch != bot_branch.branch and branch.startswith(_PIN_BRANCHES)
-        if (branch.endswith(suffix) if suffix else "--" not in branch)
+        for branch, tip in propose.own_branches(ctx, bot_branch.base).items()
+        if branch != bot_branch.branch and kind_of(branch) is not BranchKind.ADD
     }
     moved = re.compile(rf"^Relbot-(?:Bump|Revert): ({'|'.join(map(re.escape, names))})(?!\S)", re.MULTILINE)
     for commit in ctx.git.log(*others.values(), f"^{ctx.tip(bot_branch.base)}") if others else ():

@@ -12,7 +12,8 @@ from bot.dependencies.messages import availability as say
 from bot.dependencies.messages.bump import rolled_back
 from bot.dependencies.pin_history import rollback
 from bot.dependencies.pinned import Pinned
-from bot.dependencies.rules.holds import Hold, hold_on
+from bot.dependencies.rules.holds import Hold
+from bot.dependencies.rules.policy import VersionPolicy
 from bot.sources.base import Release, Source
 from bot.sources.git import GitSource
 from bot.versions import ordering
@@ -131,13 +132,12 @@ class _Chooser:
 
     def _objections(self, release: Release, current: list[Value]) -> Iterator[str | None]:
         """Cheapest first: only the first is ever asked for."""
-        value, dependency = _value(release), self.pinned.dependency
+        value = _value(release)
+        policy = VersionPolicy(self.pinned.name, self.pinned.dependency.allowed, self.holds)
         if release.yanked is not None:
             yield f"yanked: {plain(release.yanked).rstrip('.') or 'no reason was given'}"
-        if dependency.allowed and value.version and not ordering.satisfies(value.version, dependency.allowed):
-            yield f"outside `allowed` ({code(dependency.allowed)})"
-        if hold := hold_on(self.holds, self.pinned.name, value):
-            yield say.held(hold).rstrip(".")
+        if restriction := policy.restriction(value):
+            yield say.restricted(restriction).rstrip(".")
         yield self._lacking(value)
         yield from (self._drops_commits(release, pin) for pin in current)
         if step := rollback(self.ctx, self.base, self.pinned, self.variants, value):

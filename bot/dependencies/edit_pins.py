@@ -148,18 +148,6 @@ def _entry(ctx: Context, place: PinnedFile, data: bytes) -> TreeEntry:
     )
 
 
-def require_fresh_checksums(ctx: Context, read: Mapping[str, Pinned], edits: Edits, tree: str) -> None:
-    """`tree` is the final one, since a `run` command may be what refreshes them."""
-    places = {place.path: place for pinned in read.values() for place in pinned.places}
-    entries = {
-        path: entry for path, entry in ctx.git.entries(tree, edits.files).items() if entry.kind == "blob"
-    }
-    blobs = ctx.git.blobs(entry.oid for entry in entries.values())
-    for path, entry in entries.items():
-        if lines := pins.stale_checksums(path, places[path].data, blobs[entry.oid]):
-            raise Refused(say.stale_checksum(path, lines))
-
-
 def _idle_paths(pinned: Pinned, steps: Sequence[AppliedMove]) -> Iterator[str]:
     """A pin is sound if any of its files matches, which would hide a typo in its list of paths."""
     for variant in (step.move.variant for step in steps if step.move.name == pinned.name):

@@ -13,8 +13,9 @@ from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import availability as available
 from bot.dependencies.messages import bump as say
 from bot.dependencies.pinned import Pinned
-from bot.dependencies.rules.holds import Hold, hold_on
+from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import Move
+from bot.dependencies.rules.policy import VersionPolicy
 from bot.versions import ordering
 from bot.versions.values import Value
 
@@ -75,22 +76,16 @@ def _variant_options(variants: Sequence[str]) -> list[str]:
 def _acceptable(ctx: Context, pinned: Pinned, variants: Sequence[str]) -> set[str]:
     configs = {config for variant in variants for config in sources_of(pinned, variant)}
     offered = [{release.version for release in usable(ctx.sources.get(config))} for config in configs]
-    holds, allowed = active_holds(ctx), pinned.dependency.allowed
-    return {
-        version
-        for version in set.intersection(*offered)
-        if not hold_on(holds, pinned.name, Value(version))
-        and (not allowed or ordering.satisfies(version, allowed))
-    }
+    policy = VersionPolicy(pinned.name, pinned.dependency.allowed, active_holds(ctx))
+    return {version for version in set.intersection(*offered) if not policy.restriction(Value(version))}
 
 
 def require_permitted(ctx: Context, pinned: Pinned, target: Value, holds: Sequence[Hold]) -> None:
-    what = f"{code(pinned.name)} {code(target)}"
-    if hold := hold_on(holds, pinned.name, target):
+    restriction = VersionPolicy(pinned.name, pinned.dependency.allowed, holds).restriction(target)
+    if restriction is None:
+        return
+    why = f"{code(pinned.name)} {code(target)} is {available.restricted(restriction).rstrip('.')}."
+    if isinstance(restriction, Hold):
         lift = say.command(ctx.command_prefix, "unhold", pinned.name)
-        raise Refused(f"{what} is {available.held(hold).rstrip('.')}. To lift the hold: {code(lift)}")
-    allowed = pinned.dependency.allowed
-    if allowed and target.version and not ordering.satisfies(target.version, allowed):
-        raise Refused(
-            f"{what} is outside `allowed` ({code(allowed)}). Change that in the configuration first."
-        )
+        raise Refused(f"{why} To lift the hold: {code(lift)}")
+    raise Refused(f"{why} Change that in the configuration first.")

@@ -1,6 +1,6 @@
 """A clone on disk as a forge: a branch of the bot's stands for its open PR."""
 
-from bot.core.model import BUMP_BRANCHES
+from bot.core.branch_names import BranchKind, kind_of
 from bot.forge.records import Account, PullRequest, RepoInfo
 from bot.git import Clone
 
@@ -33,7 +33,7 @@ class LocalForge:
         """Merged, squashed or picked. A squashed bump stays open, for the next check to move on or delete."""
         clone = self._clone
         fork_point = clone.merge_base(base, head)
-        if fork_point in (head, base, None) or branch.startswith(BUMP_BRANCHES):
+        if fork_point in (head, base, None) or kind_of(branch) is BranchKind.BUMP:
             return fork_point == head
         merge = clone.merge(str(fork_point), base, head)
         if not merge.conflicts and merge.tree == clone.commit(base).tree:

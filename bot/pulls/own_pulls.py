@@ -3,7 +3,7 @@
 import re
 
 from bot.context import Context
-from bot.core.model import OWN_PREFIX
+from bot.core.branch_names import BranchKind, kind_of
 from bot.forge.records import PullRequest
 from bot.git import Commit
 from bot.pulls.provenance import is_own, provenance
@@ -27,7 +27,7 @@ def is_untouched(ctx: Context, pull: PullRequest) -> bool:
 
 
 def is_own_revert(ctx: Context, pull: PullRequest) -> bool:
-    return pull.branch.startswith(f"{OWN_PREFIX}revert-") and is_untouched(ctx, pull)
+    return kind_of(pull.branch) is BranchKind.REVERT and is_untouched(ctx, pull)
 
 
 def requesters(ctx: Context, pull: PullRequest) -> tuple[str, ...] | None:

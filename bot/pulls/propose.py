@@ -1,6 +1,5 @@
 """Turns a commit into one open PR, however often it is asked to and wherever the last attempt stopped."""
 
-import hashlib
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
@@ -10,6 +9,7 @@ from typing import Any
 from bot.context import Context
 from bot.core import labels as label_rules
 from bot.core import markers
+from bot.core.branch_names import BranchKind, branch_name, is_for_base
 from bot.core.errors import Moved, Refused, Rejected
 from bot.core.markdown import clip, paragraphs
 from bot.core.model import OWN_PREFIX, Change, Outcome, Role, Status
@@ -20,8 +20,6 @@ from bot.pulls import ciflow
 from bot.pulls.messages import actions
 from bot.pulls.messages import propose as say
 from bot.pulls.provenance import Provenance, provenance, store_provenance, unverified_provenance
-
-_LONGEST_TOPIC = 100
 
 
 @dataclass(frozen=True)
@@ -52,15 +50,15 @@ class Proposal:
     force: bool = False  # push even where the open PR makes the same change
 
 
-def base_suffix(ctx: Context, base: str) -> str:
-    return "" if base == ctx.default_branch else f"--{base}"
+def own_branches(ctx: Context, base: str, kind: BranchKind | None = None) -> dict[str, str]:
+    """Tips by name, of the bot's branches for this base."""
+    topics = {*ctx.config.dependencies, *ctx.config.groups}
+    tips = ctx.git.branches(kind.prefix if kind else OWN_PREFIX)
+    return {name: tip for name, tip in tips.items() if is_for_base(name, base, ctx.default_branch, topics)}
 
 
-def find_bot_branch(ctx: Context, topic: str, base: str) -> BotBranch:
-    """`topic` is `bump-nccl`, `revert-123` or the like."""
-    if len(topic) > _LONGEST_TOPIC:
-        topic = f"{topic[:_LONGEST_TOPIC].rstrip('.-')}-{hashlib.sha256(topic.encode()).hexdigest()[:8]}"
-    return read_bot_branch(ctx, OWN_PREFIX + topic + base_suffix(ctx, base), base)
+def find_bot_branch(ctx: Context, kind: BranchKind, topic: str, base: str) -> BotBranch:
+    return read_bot_branch(ctx, branch_name(kind, topic, base, ctx.default_branch), base)
 
 
 def read_bot_branch(ctx: Context, branch: str, base: str) -> BotBranch:

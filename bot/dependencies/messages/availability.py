@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.core.markdown import code, codes, plain
 from bot.dependencies.rules.holds import Hold
+from bot.dependencies.rules.policy import NotAllowed
 
 
 def has(source: str, version: str) -> str:
@@ -27,6 +28,13 @@ def unreachable(source: str, ref: str) -> str:
 
 def yanked(source: str, version: str, reason: str) -> str:
     return f"{code(source)} {code(version)} was yanked: {plain(reason).rstrip('.') or 'no reason was given'}."
+
+
+def restricted(restriction: Hold | NotAllowed) -> str:
+    """As in "2.28.3 is ..."."""
+    if isinstance(restriction, Hold):
+        return held(restriction)
+    return f"outside `allowed` ({code(restriction.allowed)})."
 
 
 def held(hold: Hold) -> str:

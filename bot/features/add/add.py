@@ -8,13 +8,14 @@ from packaging.utils import canonicalize_name
 
 from bot.config import SourceConfig
 from bot.context import Context
+from bot.core.branch_names import BranchKind
 from bot.core.errors import NoSuchPackage, Refused
 from bot.core.markdown import code, paragraphs, suggestion
 from bot.core.model import Outcome, Status
 from bot.dependencies.availability import nearest, usable
 from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import availability as available
-from bot.dependencies.rules.holds import Hold, hold_on
+from bot.dependencies.rules.policy import VersionPolicy
 from bot.features.add import messages as say
 from bot.features.add.formats import Added, add_requirement
 from bot.git import TreeEntry
@@ -45,22 +46,21 @@ class Addition:
         return text[2:] if text.startswith("==") and "," not in text and "*" not in text else None
 
 
-def propose_addition(ctx: Context, bump_request: Addition) -> Outcome:
+def propose_addition(ctx: Context, addition: Addition) -> Outcome:
     base = ctx.current_branch
-    files = _read(ctx, base, bump_request.paths)
-    dependency, config = _configured(ctx, bump_request.package)
+    files = _read(ctx, base, addition.paths)
+    policy, config = _configured(ctx, addition.package)
     source = ctx.sources.get(config)
-    holds = active_holds(ctx) if dependency else []
     try:
-        release = _release(ctx, bump_request, source, dependency, holds)
+        release = _release(addition, source, policy)
     except NoSuchPackage as absent:
         raise Refused(str(absent)) from None
-    is_range = bump_request.specifier is not None and bump_request.exact is None
-    specifier = str(bump_request.specifier) if is_range else f"=={release.version}"
-    requirement = bump_request.package + bump_request.extras + specifier
-    results = _add_to_all(bump_request, files, specifier, () if is_range else release.hashes)
+    is_range = addition.specifier is not None and addition.exact is None
+    specifier = str(addition.specifier) if is_range else f"=={release.version}"
+    requirement = addition.package + addition.extras + specifier
+    results = _add_to_all(addition, files, specifier, () if is_range else release.hashes)
     for limited in (entry for added in results.values() for entry in added.limited):
-        release = _release(ctx, replace(bump_request, specifier=limited.specifier), source, dependency, holds)
+        release = _release(replace(addition, specifier=limited.specifier), source, policy)
     entries = {
         path: TreeEntry(files[path][0].mode, ctx.git.write_blob(added.data))
         for path, added in results.items()
@@ -70,20 +70,19 @@ def propose_addition(ctx: Context, bump_request: Addition) -> Outcome:
         return Outcome(Status.UNCHANGED, say.already_there(requirement, results))
 
     title = say.title(requirement, list(entries), base if base != ctx.default_branch else None)
-    message = say.commit_message(title, list(entries), ctx.request.actor, bump_request.reason)
-    asked = attribution(ctx.request, bump_request.reason)
+    message = say.commit_message(title, list(entries), ctx.request.actor, addition.reason)
+    asked = attribution(ctx.request, addition.reason)
     proposal = propose.Proposal(
         commit=propose.commit_on(ctx, base, ctx.git.edit_tree(ctx.tip(base), entries), message),
         title=title,
         body=lambda: say.description(
-            asked, requirement, results, available.has(bump_request.package, release.version)
+            asked, requirement, results, available.has(addition.package, release.version)
         ),
         labels=ctx.config.labels.bump,
         notes=[warning for added in results.values() for warning in added.warnings],
     )
-    return propose.propose(
-        ctx, propose.find_bot_branch(ctx, f"add-{canonicalize_name(bump_request.package)}", base), proposal
-    )
+    bot_branch = propose.find_bot_branch(ctx, BranchKind.ADD, canonicalize_name(addition.package), base)
+    return propose.propose(ctx, bot_branch, proposal)
 
 
 def _read(ctx: Context, base: str, paths: Sequence[str]) -> dict[str, tuple[TreeEntry, bytes]]:
@@ -102,59 +101,46 @@ def _read(ctx: Context, base: str, paths: Sequence[str]) -> dict[str, tuple[Tree
     return {path: (entries[path], blobs[entries[path].oid]) for path in paths}
 
 
-def _configured(ctx: Context, package: str) -> tuple[str | None, SourceConfig]:
+def _configured(ctx: Context, package: str) -> tuple[VersionPolicy, SourceConfig]:
     """A package that is already a dependency keeps its index, its holds and its `allowed`."""
     for name, dependency in ctx.config.dependencies.items():
         requires = (config for variant in dependency.all_variants.values() for config in variant.requires)
         for config in (dependency.source, *requires):
             if config and config.pypi and canonicalize_name(config.pypi) == canonicalize_name(package):
-                return name, config
-    return None, SourceConfig(pypi=package)
+                return VersionPolicy(name, dependency.allowed, active_holds(ctx)), config
+    return VersionPolicy(package, None, ()), SourceConfig(pypi=package)
 
 
-def _release(
-    ctx: Context, bump_request: Addition, source: Source, dependency: str | None, holds: Sequence[Hold]
-) -> Release:
+def _release(addition: Addition, source: Source, policy: VersionPolicy) -> Release:
     """The release to pin; for a range, the newest within it."""
-    if bump_request.exact:
-        release = source.find(bump_request.exact)
+    if addition.exact:
+        release = source.find(addition.exact)
         if release is None:
-            raise Refused(
-                available.lacks(source.name, bump_request.exact, nearest(source, bump_request.exact))
-            )
+            raise Refused(available.lacks(source.name, addition.exact, nearest(source, addition.exact)))
         if release.yanked is not None:
             raise Refused(available.yanked(source.name, release.version, release.yanked))
         fitting = [release]
     else:
         fitting = [
-            each for each in usable(source) if ordering.satisfies(each.version, bump_request.specifier or "")
+            each for each in usable(source) if ordering.satisfies(each.version, addition.specifier or "")
         ]
         fitting = [each for each in fitting if "+" not in each.version]  # `==2.1` stands for `2.1+cpu` too
     if not fitting:
         raise Refused(
-            say.no_release(source.name, bump_request.specifier, [each.version for each in usable(source)])
+            say.no_release(source.name, addition.specifier, [each.version for each in usable(source)])
         )
+    restrictions = []
     for release in reversed(fitting):
-        if not _bar(ctx, dependency, release, holds):
+        if (restriction := policy.restriction(Value(release.version))) is None:
             return release
+        restrictions.append(restriction)
     raise Refused(
-        f"{code(source.name)} {code(fitting[-1].version)} is {_bar(ctx, dependency, fitting[-1], holds)}"
+        f"{code(source.name)} {code(fitting[-1].version)} is {available.restricted(restrictions[0])}"
     )
 
 
-def _bar(ctx: Context, dependency: str | None, release: Release, holds: Sequence[Hold]) -> str | None:
-    if dependency is None:
-        return None
-    if hold := hold_on(holds, dependency, Value(version=release.version)):
-        return available.held(hold)
-    allowed = ctx.config.dependencies[dependency].allowed
-    if allowed and not ordering.satisfies(release.version, allowed):
-        return f"outside `allowed` ({code(allowed)})."
-    return None
-
-
 def _add_to_all(
-    bump_request: Addition, files: dict[str, tuple[TreeEntry, bytes]], specifier: str, hashes: Sequence[str]
+    addition: Addition, files: dict[str, tuple[TreeEntry, bytes]], specifier: str, hashes: Sequence[str]
 ) -> dict[str, Added]:
     results, refusals = {}, []
     for path, (_, data) in files.items():
@@ -162,10 +148,10 @@ def _add_to_all(
             results[path] = add_requirement(
                 path,
                 data,
-                bump_request.package + bump_request.extras,
+                addition.package + addition.extras,
                 specifier,
-                after=bump_request.after,
-                reason=bump_request.reason,
+                after=addition.after,
+                reason=addition.reason,
                 hashes=hashes,
             )
         except Refused as refusal:

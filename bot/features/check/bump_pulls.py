@@ -6,7 +6,7 @@ from threading import Lock
 
 from bot.context import Context
 from bot.core import markers
-from bot.core.model import BUMP_BRANCHES, OWN_PREFIX
+from bot.core.branch_names import BranchKind, branch_name, kind_of
 from bot.dependencies.rules.moves import Move, moves_in
 from bot.features.check.messages.check import declined
 from bot.features.check.rules.tasks import OpenChange
@@ -15,7 +15,6 @@ from bot.pulls import propose
 from bot.pulls.provenance import unverified_provenance
 from bot.versions.values import Value
 
-_REVERTS = f"{OWN_PREFIX}revert-"
 _REVERTED_NAME = re.compile(r"^Relbot-Revert: (\S+)", re.MULTILINE)
 
 RETIRED = markers.tag("closed", "by-check")
@@ -23,11 +22,7 @@ RETIRED = markers.tag("closed", "by-check")
 
 
 def own_branches(ctx: Context, base: str, prefix: str) -> list[str]:
-    suffix, named = propose.base_suffix(ctx, base), ctx.git.branches(prefix)
-    if suffix:
-        return [branch for branch in named if branch.endswith(suffix)]
-    topics = {*ctx.config.dependencies, *ctx.config.groups}
-    return [branch for branch in named if "--" not in branch or branch.removeprefix(prefix) in topics]
+    return [branch for branch in propose.own_branches(ctx, base) if branch.startswith(prefix)]
 
 
 def branches_by_dependency(ctx: Context, base: str) -> dict[str, str]:
@@ -37,13 +32,14 @@ def branches_by_dependency(ctx: Context, base: str) -> dict[str, str]:
 
 
 def _branch_for(ctx: Context, base: str, topic: str) -> str:
-    return f"{BUMP_BRANCHES}{topic}{propose.base_suffix(ctx, base)}"
+    return branch_name(BranchKind.BUMP, topic, base, ctx.default_branch)
 
 
 def open_changes(ctx: Context, base: str) -> list[OpenChange]:
     """The open bumps, and the open reverts that move pins."""
     changes = []
-    for branch in (*own_branches(ctx, base, BUMP_BRANCHES), *own_branches(ctx, base, _REVERTS)):
+    kinds = (BranchKind.BUMP, BranchKind.REVERT)
+    for branch in [each for kind in kinds for each in propose.own_branches(ctx, base, kind)]:
         if change := open_change(ctx, propose.read_bot_branch(ctx, branch, base)):
             changes.append(change)
     return changes
@@ -53,7 +49,7 @@ def open_change(ctx: Context, bot_branch: propose.BotBranch) -> OpenChange | Non
     if bot_branch.pull is None:
         return None
     messages = [commit.message for commit in bot_branch.commits]
-    if bot_branch.branch.startswith(_REVERTS):
+    if kind_of(bot_branch.branch) is BranchKind.REVERT:
         reverted = dict.fromkeys(name for message in messages for name in _REVERTED_NAME.findall(message))
         return OpenChange(bot_branch.pull, tuple(reverted)) if reverted else None
     moves = next(filter(None, map(moves_in, messages)), [])

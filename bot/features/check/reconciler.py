@@ -11,9 +11,7 @@ from bot.core import markers
 from bot.core.errors import Moved, RelbotError
 from bot.core.model import Change, Outcome, Status
 from bot.dependencies.choose import would_change
-from bot.dependencies.edit_pins import require_fresh_checksums
 from bot.dependencies.pinned import Pinned, read_pins
-from bot.dependencies.regenerate import regenerate
 from bot.dependencies.rules.moves import Move
 from bot.features.check.bump_pulls import RETIRED, open_change
 from bot.features.check.messages import check as say
@@ -187,11 +185,9 @@ class PullReconciler:
         elif not planned.edits.steps or (ctx.hosted and not (record and record.trusted)):
             self._end("kept")
         else:
-            tree = regenerate(ctx, bot_branch.base, planned.edits.tree, list(planned.read))
-            require_fresh_checksums(ctx, planned.read, planned.edits, tree)
             on_base = bot_branch.base if bot_branch.base != ctx.default_branch else None
             proposal = propose.Proposal(
-                commit=propose.commit_on(ctx, bot_branch.base, tree, message),
+                commit=propose.commit_on(ctx, bot_branch.base, planned.tree(ctx), message),
                 title=bump_pull.title(planned.edits.steps, on_base, "Reland: " in pull.title),
                 body=lambda: markers.without_markers(pull.body),
                 facts=record.facts if record else {},

@@ -3,12 +3,14 @@
 import re
 
 from bot.context import Context
+from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Refused
 from bot.core.markdown import code
-from bot.core.model import BUMP_BRANCHES, Role
+from bot.core.model import Role
 from bot.dependencies.holds import active_holds
-from bot.dependencies.rules.holds import hold_on
+from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import moves_in
+from bot.dependencies.rules.policy import NotAllowed, VersionPolicy
 from bot.features.ci.triage import triage
 from bot.features.merge.dependencies import Dependencies
 from bot.features.merge.rules.facts import ApprovalRule, MergeFacts, Reviewer
@@ -32,6 +34,7 @@ def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> MergeFac
     ci = triage(ctx, pull) if with_ci else None
     reviewers = _reviewers(ctx, pull, rules)  # late, so that a dismissal has little time to slip by
     has_older_approval = any(each.approves and each.commit != pull.head for each in reviewers)
+    restricted = _restricted(ctx, pull)
     return MergeFacts(
         pull,
         rules,
@@ -47,7 +50,8 @@ def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> MergeFac
         dependencies=dependencies.states(),
         cycle=dependencies.cycle(),
         blocking_issues=tuple(issue.number for issue in blocking if not issue.is_pull),
-        held=_held(ctx, pull),
+        held=tuple(name for name, why in restricted.items() if isinstance(why, Hold)),
+        not_allowed=tuple(name for name, why in restricted.items() if isinstance(why, NotAllowed)),
         ineligible=ineligible,
     )
 
@@ -75,13 +79,17 @@ def _reviewers(ctx: Context, pull: PullRequest, rules: tuple[ApprovalRule, ...])
     )
 
 
-def _held(ctx: Context, pull: PullRequest) -> tuple[str, ...]:
-    """A hold may have been placed since the bot opened this bump."""
-    if not pull.branch.startswith(BUMP_BRANCHES):
-        return ()
-    holds = active_holds(ctx)
-    moves = (move for commit in own_commits(ctx, pull) for move in moves_in(commit.message))
-    return tuple(dict.fromkeys(move.name for move in moves if hold_on(holds, move.name, move.target)))
+def _restricted(ctx: Context, pull: PullRequest) -> dict[str, Hold | NotAllowed]:
+    """By dependency. A hold may have been placed, or `allowed` changed, since the bot opened this bump."""
+    if kind_of(pull.branch) is not BranchKind.BUMP:
+        return {}
+    holds, declared = active_holds(ctx), ctx.config_on(pull.base).dependencies
+    restricted = {}
+    for move in (move for commit in own_commits(ctx, pull) for move in moves_in(commit.message)):
+        allowed = declared[move.name].allowed if move.name in declared else None
+        if restriction := VersionPolicy(move.name, allowed, holds).restriction(move.target):
+            restricted[move.name] = restriction
+    return restricted
 
 
 def _is_stacked(ctx: Context, pull: PullRequest, branch: BranchRules) -> bool:

@@ -6,12 +6,13 @@ from collections.abc import Sequence
 from bot.bumping.bump import require_no_other_pull
 from bot.config.schema import CIFLOW
 from bot.context import Context
+from bot.core.branch_names import BranchKind
 from bot.core.markdown import defuse
 from bot.core.model import Outcome, Status
 from bot.dependencies import vetting
+from bot.dependencies.final_tree import final_tree
 from bot.dependencies.holds import active_holds
 from bot.dependencies.pinned import read_pins
-from bot.dependencies.regenerate import regenerate
 from bot.features.release.candidates import Candidate, landed_on_default
 from bot.features.release.eligibility import assess
 from bot.features.release.messages import cherry_pick as say
@@ -39,7 +40,9 @@ _TRAILERS = re.compile(r"\n\n(?:(?:[\w-]+: .*|\(cherry picked from commit \w+\))
 
 
 def pick_slot(ctx: Context, landing: Landing, branch: str) -> propose.BotBranch:
-    return propose.find_bot_branch(ctx, f"cherry-pick-{landing.number or landing.after[:12]}", branch)
+    return propose.find_bot_branch(
+        ctx, BranchKind.CHERRY_PICK, str(landing.number or landing.after[:12]), branch
+    )
 
 
 def pick(
@@ -64,7 +67,7 @@ def pick(
         head = ctx.git.write_commit(
             tree, [head], _message(commit), ctx.committer, commit.author, commit.authored
         )
-    extras = release_extras(ctx, judgement, release_request, lambda: head)
+    extras = release_extras(ctx, judgement, release_request, head)
     title = landing.pull.title if landing.pull else landings.title_of(landing.commits[-1].message)
     opening = [attribution(ctx.request, None), *extras.opening]
     shas = [commit.sha for commit in landing.commits]
@@ -102,14 +105,15 @@ def _finished_trees(
     require_no_other_pull(ctx, bot_branch, names)
     branch = bot_branch.base
     declared, standing = ctx.config_on(branch).dependencies, active_holds(ctx)
-    for name, pinned in read_pins(ctx, ctx.tip(branch), {name: declared[name] for name in names}).items():
+    read = read_pins(ctx, ctx.tip(branch), {name: declared[name] for name in names})
+    for name, pinned in read.items():
         variants = pinned.dependency.all_variants
         moves = [move for move in applied.moves if move.name == name]
         for move in [] if is_revert else moves:
             vetting.require_permitted(ctx, pinned, move.target, standing)
         needy = [move for move in moves if variants[move.variant].requires]
         vetting.require_existing(ctx, branch, pinned, needy)
-    return [*applied.trees[:-1], regenerate(ctx, branch, applied.trees[-1], names)]
+    return [*applied.trees[:-1], final_tree(ctx, branch, applied.trees[-1], read).tree]
 
 
 def _labels(ctx: Context, landing: Landing, applied: Transplant) -> list[str]:

@@ -1,6 +1,5 @@
 """What a cherry-pick and a release-only bump share: the verdict's gate, the PR's trimmings, the tracker."""
 
-from collections.abc import Callable
 from dataclasses import asdict, dataclass, replace
 from typing import Any
 
@@ -8,7 +7,6 @@ from bot.bumping.bump import Plan, PullExtras, propose_bump
 from bot.context import Context
 from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status
-from bot.dependencies.regenerate import regenerate
 from bot.features.release.candidates import Candidate, fingerprint
 from bot.features.release.eligibility import ReleaseReason, assess, stated_reason
 from bot.features.release.messages import eligibility as say
@@ -47,15 +45,15 @@ def refusal(ctx: Context, name: str, judgement: Judgement) -> Outcome:
 
 
 def release_extras(
-    ctx: Context, judgement: Judgement, release_request: ReleaseRequest, final_tree: Callable[[], str]
+    ctx: Context, judgement: Judgement, release_request: ReleaseRequest, tree: str
 ) -> PullExtras:
-    """For a change that may go ahead. `final_tree` is what the PR will hold."""
+    """For a change that may go ahead. `tree` is what the PR will hold."""
     config, window = ctx.config.release, judgement.facts.window
     facts: dict[str, Any] = {"claim": asdict(release_request.claim)}
     is_flagged = judgement.verdict != "eligible"
     note = say.flagged(config.managers) if is_flagged else None
     if release_request.override and is_flagged:
-        change = fingerprint(ctx, ctx.tip(window.branch), final_tree())
+        change = fingerprint(ctx, ctx.tip(window.branch), tree)
         override = Override.given(ctx, release_request.override, judgement, change)
         note, facts["override"] = say.overridden(override.by, override.reason), asdict(override)
     return PullExtras(
@@ -73,13 +71,12 @@ def propose_release_bump(
 ) -> Outcome:
     if not planned.edits.steps:
         return propose_bump(ctx, planned, PullExtras())
-    branch, tree, releases = planned.bot_branch.base, planned.edits.tree, Releases(ctx)
+    branch, tree, releases = planned.bot_branch.base, planned.tree(ctx), Releases(ctx)
     candidate = Candidate("This bump", branch, ctx.tip(branch), tree)
     judgement = assess(ctx, candidate, releases.window(releases.next_on(branch)), release_request.claim)
     if judgement.blocking and not release_request.override:
         return refusal(ctx, candidate.name, judgement)
-    names = list(dict.fromkeys(step.move.name for step in planned.edits.steps))
-    extras = release_extras(ctx, judgement, release_request, lambda: regenerate(ctx, branch, tree, names))
+    extras = release_extras(ctx, judgement, release_request, tree)
     return requested(ctx, propose_bump(ctx, planned, replace(extras, reason=reason)), judgement, None)
 
 

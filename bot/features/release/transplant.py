@@ -9,9 +9,9 @@ from bot.context import Context
 from bot.core.errors import Failed, Refused
 from bot.core.markdown import code
 from bot.dependencies.edit_pins import edit_pins
+from bot.dependencies.final_tree import trial_tree
 from bot.dependencies.pin_changes import PinChange, pin_changes
 from bot.dependencies.pinned import Pinned, read_pins
-from bot.dependencies.regenerate import regenerate
 from bot.dependencies.rules.moves import Move
 from bot.features.release.candidates import Candidate
 from bot.features.release.rules.eligibility import ApplyResult
@@ -111,7 +111,7 @@ def _apply(
     theirs = _bumped(ctx, after, {bump.name: bump.after for bump in bumps}, bumps)
     merge = ctx.git.merge(base, ours, theirs)
     if merge.conflicts and candidate.originals:  # generated files may be all that clashes
-        merge = ctx.git.merge(regenerate(ctx, branch, base, list(read)), ours, theirs)
+        merge = ctx.git.merge(trial_tree(ctx, branch, base, list(read)), ours, theirs)
     return merge
 
 

@@ -5,6 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bot.context import Context
+from bot.core.branch_names import BranchKind
 from bot.core.errors import Failed, Refused, Rejected
 from bot.core.markdown import paragraphs
 from bot.core.model import Finding, Outcome, Status
@@ -145,7 +146,7 @@ def _propose(
     ctx: Context, landing: Landing, revert: Revert, undoing: RevertedTree, findings: Sequence[Finding]
 ) -> Outcome:
     options = revert.options
-    topic = "-".join(filter(None, ["revert", revert.change.lstrip("#"), options.only]))
+    topic = "-".join(filter(None, [revert.change.lstrip("#"), options.only]))
     verified = [finding.reason for finding in findings if finding.result == "pass"]
     warnings = [*undoing.warnings, *(finding.reason for finding in findings if finding.result != "pass")]
     elsewhere = _on_release_branches(ctx, landing, options)
@@ -160,7 +161,8 @@ def _propose(
         reviewers=_reviewers(ctx, landing, revert),
         notes=[paragraphs(say.summary(revert), say.warnings(warnings), elsewhere)],
     )
-    return propose.propose(ctx, propose.find_bot_branch(ctx, topic, landing.branch), proposal)
+    bot_branch = propose.find_bot_branch(ctx, BranchKind.REVERT, topic, landing.branch)
+    return propose.propose(ctx, bot_branch, proposal)
 
 
 def _reviewers(ctx: Context, landing: Landing, revert: Revert) -> list[str]:

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 
 from bot.context import Context
 from bot.core.errors import Failed, Refused
+from bot.dependencies.final_tree import final_tree, trial_tree
 from bot.dependencies.messages.bump import command
 from bot.dependencies.pin_changes import MOST_PATHS, PinChange, changes_of
 from bot.dependencies.pin_history import pin_history
 from bot.dependencies.pinned import Pinned, read_pins
-from bot.dependencies.regenerate import regenerate
 from bot.dependencies.revert_pins import Untraceable, restore_pins, without_pin_changes
 from bot.features.revert.messages import refusals as say
 from bot.features.revert.messages.revert import not_regenerated
@@ -36,12 +36,10 @@ def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_onl
     if pins_only:
         for change in moved:
             now[change.name].require_sound([change.variant])
-        return _regenerated(
-            ctx, landing, RevertedTree(_restored(ctx, landing, moved, now), RevertMethod.ONLY), list(now)
-        )
+        return _finished(ctx, landing, _restored(ctx, landing, moved, now), RevertMethod.ONLY, now)
     merge = ctx.git.merge(landing.after, tip, landing.before)
-    if not merge.conflicts:
-        return RevertedTree(merge.tree, RevertMethod.GIT)
+    if not merge.conflicts:  # git takes the generated files back too, so none is left to refresh
+        return _finished(ctx, landing, merge.tree, RevertMethod.GIT, {})
     # With the pins taken back on both sides, what remains to merge is the rest of the change.
     can_restore = moved and not any(_has_lost_a_pin(change, now[change.name]) for change in moved)
     rest = without_pin_changes(ctx, landing.after, moved) if can_restore else None
@@ -50,11 +48,11 @@ def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_onl
     ours = _restored(ctx, landing, moved, now)
     merge = ctx.git.merge(rest, ours, landing.before)
     if not merge.conflicts:
-        return _regenerated(ctx, landing, RevertedTree(merge.tree, RevertMethod.PINS), list(now))
+        return _finished(ctx, landing, merge.tree, RevertMethod.PINS, now)
     with suppress(Refused, Failed):
         if _are_generated(ctx, landing, merge.conflicts, list(now)):
             stale = _with_files_of(ctx, merge.tree, ours, merge.conflicts)
-            return RevertedTree(regenerate(ctx, landing.branch, stale, list(now)), RevertMethod.PINS)
+            return RevertedTree(final_tree(ctx, landing.branch, stale, now).tree, RevertMethod.PINS)
     raise _conflict(ctx, landing, merge.conflicts)
 
 
@@ -71,13 +69,12 @@ def _has_lost_a_pin(change: PinChange, now: Pinned) -> bool:
     return not was <= still
 
 
-def _regenerated(ctx: Context, landing: Landing, undoing: RevertedTree, names: Sequence[str]) -> RevertedTree:
+def _finished(
+    ctx: Context, landing: Landing, edited: str, way: RevertMethod, moved: dict[str, Pinned]
+) -> RevertedTree:
     """A command that fails must not hold up an emergency."""
-    try:
-        undoing.tree = regenerate(ctx, landing.branch, undoing.tree, names)
-    except (Refused, Failed) as cause:
-        undoing.warnings.append(not_regenerated(str(cause)))
-    return undoing
+    final = final_tree(ctx, landing.branch, edited, moved, urgent=True)
+    return RevertedTree(final.tree, way, list(map(not_regenerated, final.faults)))
 
 
 def _are_generated(ctx: Context, landing: Landing, paths: Sequence[str], names: Sequence[str]) -> bool:
@@ -86,7 +83,7 @@ def _are_generated(ctx: Context, landing: Landing, paths: Sequence[str], names: 
     if landed.keys() != set(paths):
         return False
     stale = _with_files_of(ctx, landing.after, landing.before, paths)
-    remade = regenerate(ctx, landing.branch, stale, names)
+    remade = trial_tree(ctx, landing.branch, stale, names)
     return remade != stale and ctx.git.entries(remade, paths) == landed
 
 

@@ -4,9 +4,10 @@ from datetime import date
 import click
 
 from bot.context import Context
+from bot.core.branch_names import BranchKind
 from bot.core.errors import Invalid
 from bot.core.markdown import code, paragraphs
-from bot.core.model import BUMP_BRANCHES, Outcome, Status
+from bot.core.model import Outcome, Status
 from bot.dependencies.holds import STATE_BRANCH, change_holds
 from bot.dependencies.pinned import read_pins
 from bot.dependencies.rules.holds import Hold, with_hold
@@ -71,7 +72,7 @@ def _already_in(ctx: Context, new: Hold) -> Iterator[str]:
         ]
         if held := distinct(filter(new.covers, values)):
             yield say.is_pinned_now(held, f"{ctx.command_prefix} revert {new.name}")
-    for branch, head in ctx.git.branches(BUMP_BRANCHES).items():
+    for branch, head in ctx.git.branches(BranchKind.BUMP.prefix).items():
         moves = moves_in(ctx.git.commit(head).message)
         is_held = any(new.is_on(move.name) and new.covers(move.target) for move in moves)
         if is_held and (pull := ctx.forge.open_pull_from(branch)):

@@ -24,6 +24,7 @@ _SENTENCES = {
     BlockReason.CHANGES_REQUESTED: "{names} requested changes. That stands until they approve, or it is "
     "dismissed.",
     BlockReason.HELD: "It bumps {names} to a version that is held. `unhold` lifts the hold.",
+    BlockReason.NOT_ALLOWED: "It bumps {names} to a version outside `allowed`.",
     BlockReason.INELIGIBLE: "It may not go into {base}.\n\n{ineligible}",
     BlockReason.DEPENDENCY_CYCLE: "`Depends-On` forms a cycle: {chain}. Remove one of those lines.",
     BlockReason.DEPENDENCY_UNKNOWN: "`Depends-On` names {names}, which is no `OWNER/NAME#N` that I can see.",

@@ -43,9 +43,11 @@ def _requester_is_known(facts: MergeFacts) -> Iterator[UnmetCondition]:
         yield UnmetCondition(BlockReason.UNKNOWN_REQUESTER)
 
 
-def _nothing_is_held(facts: MergeFacts) -> Iterator[UnmetCondition]:
+def _versions_may_be_taken(facts: MergeFacts) -> Iterator[UnmetCondition]:
     if facts.held:
         yield UnmetCondition(BlockReason.HELD, facts.held)
+    if facts.not_allowed:
+        yield UnmetCondition(BlockReason.NOT_ALLOWED, facts.not_allowed)
 
 
 def _fits_the_release(facts: MergeFacts) -> Iterator[UnmetCondition]:
@@ -80,7 +82,7 @@ _NEVER_WAIVED = (
     _can_merge_directly,
     _requester_is_known,
     approval.no_change_request,
-    _nothing_is_held,
+    _versions_may_be_taken,
     _fits_the_release,
     _dependencies_have_landed,
 )

@@ -19,6 +19,7 @@ class BlockReason(StrEnum):
     UNAPPROVED = "unapproved"
     CHANGES_REQUESTED = "changes-requested"
     HELD = "held"
+    NOT_ALLOWED = "not-allowed"
     INELIGIBLE = "ineligible"
     DEPENDENCY_CYCLE = "dependency-cycle"
     DEPENDENCY_UNKNOWN = "dependency-unknown"
@@ -97,6 +98,7 @@ class MergeFacts:
     cycle: tuple[str, ...] = ()
     blocking_issues: tuple[int, ...] = ()
     held: tuple[str, ...] = ()  # dependencies that it bumps to a held version
+    not_allowed: tuple[str, ...] = ()  # and those that it bumps to a version outside `allowed`
     ineligible: str | None = None  # why a release branch may not take it, as Markdown
 
 
