@@ -12,9 +12,11 @@ from typing import NoReturn
 
 from bot import git
 from bot.core.errors import Outage, RelbotError
+from bot.core.events import SweepDue
 from bot.core.model import Event, Job, Outcome, Request
 from bot.core.settings import Settings
 from bot.dependencies.history_cache import prune_history
+from bot.dispatch.dispatcher import Dispatcher
 from bot.features import listener_registry
 from bot.intake.sweep import Sweeper
 from bot.jobs.clock import Clock
@@ -43,12 +45,12 @@ class Worker:
         self._services = build_services(settings, self._queue)
         config, timing = self._services.operator, Timing.from_environment()
         self._queue.database.set_up()
-        self._sweeper = Sweeper(self._services, self._queue.database)
+        self._dispatcher = Dispatcher(self._services, Sweeper(self._queue.database))
         self._runner = JobRunner(self._queue, self._handle, timing)
         self._clock = Clock(
             self._queue,
             config.repositories,
-            listener_registry.wanted() | {"sweep"},
+            listener_registry.wanted() | {SweepDue.NAME},
             config.schedule,
             timing.sweep,
         )
@@ -71,8 +73,8 @@ class Worker:
         return self._signalled
 
     def _handle(self, job: Job) -> Outcome:
-        outcome = self._sweeper.run(job)
-        if isinstance(job.work, Event) and job.work.name == "sweep":
+        outcome = self._dispatcher.run(job)
+        if isinstance(job.work, Event) and job.work.name == SweepDue.NAME:
             self._follow_own_schedule(job)
         return outcome
 

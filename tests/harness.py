@@ -16,6 +16,7 @@ from bot.core.errors import Outage
 from bot.core.markers import without_markers
 from bot.core.model import Event, Job
 from bot.core.settings import Settings
+from bot.dispatch.dispatcher import Dispatcher
 from bot.intake.sweep import Sweeper
 from bot.web.app import create_app
 from bot.wiring import build_services
@@ -83,7 +84,7 @@ class Bot:
         self.settings = Settings.from_environment(self.environment)
         self.services = build_services(self.settings, self.queue)
         self.services.now = self.github.now
-        self.sweeper = Sweeper(self.services, self.marks)
+        self.dispatcher = self.sweeper = Dispatcher(self.services, Sweeper(self.marks))  # either runs a job
         self._web = create_app(self.settings, load_file(self.config_path), self.queue).test_client()
 
     def deliver(self, delivery, **options):
@@ -102,7 +103,7 @@ class Bot:
 
     def run(self, job):
         try:
-            self.outcomes.append((job, self.sweeper.run(job)))
+            self.outcomes.append((job, self.dispatcher.run(job)))
         except Outage as outage:
             self.queue.again(job, outage.retry_after or 15)
 

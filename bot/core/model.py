@@ -98,6 +98,19 @@ class CommandLine:
     mention: str | None
     text: str
 
+    @property
+    def typed_word(self) -> str:
+        return "".join(self.text.split(maxsplit=1)[:1])
+
+    @property
+    def word(self) -> str:
+        """The name of the command: the first word, in lower case and without closing punctuation."""
+        return self.typed_word.lower().rstrip(".!,:")
+
+    @property
+    def arguments(self) -> str:
+        return "".join(self.text.split(maxsplit=1)[1:])
+
 
 @dataclass(frozen=True)
 class CommandComment:
@@ -137,7 +150,7 @@ class Request:
 
 @dataclass(frozen=True)
 class Event:
-    """A reason to look: GitHub's (`pull_request.labeled`), the clock's (`schedule`) or a job's own.
+    """An event as a job stores it. Code reads and makes it through a type of `bot.core.events`.
 
     `number` is the PR's, `sha` its head at the time, and `data` holds JSON values only.
     """

@@ -12,6 +12,7 @@ from bot.core.model import CommandComment, CommandLine, Outcome, Status, combine
 from bot.dispatch.boundary import execute, guarded
 from bot.dispatch.flood import FLOODED, is_flood
 from bot.features import command_registry
+from bot.grammar import Command
 from bot.grammar import messages as say
 from bot.grammar.words import split
 
@@ -98,12 +99,17 @@ class _Reaction:
                 self._ctx.hub.react(comment.kind, comment.id, "+1")
 
 
-def _run(ctx: Context, line: CommandLine, reaction: _Reaction) -> Outcome:
-    word, *rest = _as_typed(line).split(maxsplit=1)
-    command = command_registry.find("help" if word in ("-h", "--help") else word.rstrip(".!,:"))
+def find_command(ctx: Context, line: CommandLine) -> Command:
+    """The command that the line names. Raises Invalid, with a suggestion, if there is none."""
+    command = command_registry.find("help" if line.typed_word in ("", "-h", "--help") else line.word)
     if command is None:
-        raise Invalid(say.unknown_command(word, command_registry.names(), ctx.command_prefix))
-    words = split("".join(rest), command)
+        raise Invalid(say.unknown_command(line.typed_word, command_registry.names(), ctx.command_prefix))
+    return command
+
+
+def _run(ctx: Context, line: CommandLine, reaction: _Reaction) -> Outcome:
+    command = find_command(ctx, line)
+    words = split(line.arguments, command)
     if {"-h", "--help"} & set(words):
         return _run(ctx, CommandLine(None, f"help {command.word}"), reaction)
     return execute(ctx, command, command.parse(words, ctx.command_prefix), on_accepted=reaction.show)

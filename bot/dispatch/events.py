@@ -1,10 +1,12 @@
 """Tells an event to its listeners. One that fails does not stop the rest."""
 
+from contextlib import suppress
 from functools import partial
 
 from bot.context import Context
 from bot.context.flood import FloodGuard
-from bot.core.errors import Outage
+from bot.core.errors import Failed, Outage
+from bot.core.events import ReviewSubmitted
 from bot.core.model import Event, Outcome, Status, combined
 from bot.dispatch.boundary import guarded, log
 from bot.dispatch.flood import FLOODED, is_flood
@@ -32,12 +34,14 @@ def notify(ctx: Context, event: Event, reviews: FloodGuard, *, may_wait: bool) -
 
 def _reviewer(event: Event) -> str | None:
     """Anyone can approve or request changes, and listeners look at the PR for either."""
-    is_verdict = event.name == "pull_request_review.submitted" and event.data.get("state") != "COMMENTED"
-    return event.sender if is_verdict else None
+    if event.name == ReviewSubmitted.NAME:
+        with suppress(Failed):  # each listener reports an event that does not fit
+            return event.sender if ReviewSubmitted.read(event).is_verdict else None
+    return None
 
 
 def _tell(listener: listener_registry.Listener, ctx: Context, event: Event) -> Outcome:
     writes_before, ctx.acting_for = ctx.writes, event.sender
-    return listener.listen(ctx, event) or (
+    return listener.tell(ctx, event) or (
         _NOTHING if ctx.writes == writes_before else Outcome(Status.DONE, "")
     )

@@ -8,11 +8,11 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
 from bot.context import Context, Services
 from bot.core.errors import Invalid, Refused
-from bot.core.model import Event, Job, Outcome, Request, Status, branch_lane, combined
-from bot.dispatch import run_job
+from bot.core.events import ScheduleDue
+from bot.core.model import CommandLine, Job, Outcome, Request, Status, branch_lane, combined
 from bot.dispatch.boundary import execute
-from bot.features import command_registry
-from bot.grammar.messages import unknown_command
+from bot.dispatch.comments import find_command
+from bot.dispatch.dispatcher import Dispatcher
 from bot.grammar.words import split
 from bot.intake import payloads
 from bot.intake.comments import comment_job
@@ -53,14 +53,14 @@ def handle(services: Services, event: ActionsEvent) -> Outcome:
         started = payloads.read(_Started, event.payload)
         with services.open(event.repo, Request(event.run_id, "event", started.sender.login)) as ctx:
             return _run_typed(ctx, started.command or "")
-    outcomes = [run_job(services, replace(job, last_try=True)) for job in _jobs(services, event)]
+    outcomes = [Dispatcher(services).run(replace(job, last_try=True)) for job in _jobs(services, event)]
     outcome = combined(outcomes or [Outcome(Status.UNCHANGED, "")])
     return replace(outcome, message=outcome.message or say.summary(event.name, outcome.status))
 
 
 def _jobs(services: Services, event: ActionsEvent) -> list[Job]:
     if event.name == "schedule":
-        return [Job(event.run_id, event.repo, branch_lane(event.repo), Event("schedule"))]
+        return [Job(event.run_id, event.repo, branch_lane(event.repo), ScheduleDue().as_event())]
     if event.name == "repository_dispatch":
         with services.open(event.repo, Request(event.run_id, "event")) as ctx:
             return _dispatched_comment(ctx, payloads.read(_Dispatched, event.payload).comment_id)
@@ -85,8 +85,7 @@ def _dispatched_comment(ctx: Context, comment_id: int | None) -> list[Job]:
 def _run_typed(ctx: Context, typed: str) -> Outcome:
     """A command from the "Run workflow" form, with or without a mention or slash before it."""
     mention, _, rest = typed.strip().partition(" ")
-    line = (rest if mention.startswith("@") else typed).strip().removeprefix("/")
-    word, *arguments = (line or "check").split(maxsplit=1)
-    if (command := command_registry.find(word)) is None:
-        raise Invalid(unknown_command(word, command_registry.names(), ctx.command_prefix))
-    return execute(ctx, command, command.parse(split("".join(arguments), command), ctx.command_prefix))
+    text = (rest if mention.startswith("@") else typed).strip().removeprefix("/")
+    line = CommandLine(None, text or "check")
+    command = find_command(ctx, line)
+    return execute(ctx, command, command.parse(split(line.arguments, command), ctx.command_prefix))

@@ -5,8 +5,8 @@ import re
 from functools import lru_cache
 
 from bot.core.model import CommandComment, CommandLine, Job, branch_lane, thread_lane
+from bot.core.prose import unquoted_lines
 from bot.features import command_registry
-from bot.intake.markdown import unquoted_lines
 
 _MOST_COMMANDS = 11  # one more than may run, so that the dispatcher can tell that there were too many
 _LONGEST_COMMENT = 65_536  # GitHub's own limit
@@ -40,29 +40,24 @@ def command_lines(body: str, mention: str = "bot") -> tuple[CommandLine, ...]:
 
 def comment_job(repo: str, comment: CommandComment) -> Job:
     """The job for a comment, the same whether it was delivered or swept up."""
-    named = (command_registry.find(_first_word(line.text)) for line in comment.lines)
-    makes_branches = any(command and command.makes_branches for command in named)
+    makes_branches = command_registry.runs_in_branch_lane(comment)
     lane = branch_lane(repo) if makes_branches else thread_lane(repo, comment.number)
     return Job(comment.job_id, repo, lane, comment)
 
 
 def _read(line: str, mention: str, names: tuple[str, ...]) -> CommandLine | None:
     if found := _SLASHED.match(line):
-        text = _visible(found[1])
-        return CommandLine(None, text) if _first_word(text) in names else None
+        slashed = CommandLine(None, _visible(found[1]))
+        return slashed if slashed.word in names else None
     if found := _ADDRESSED.match(line):
-        addressee, text = (found[1] or found[2]).lower(), _visible(found[3])
-        if addressee == mention or _resembles(_first_word(text)[:40], names):
-            return CommandLine(addressee, text)
+        addressed = CommandLine((found[1] or found[2]).lower(), _visible(found[3]))
+        if addressed.mention == mention or _resembles(addressed.word[:40], names):
+            return addressed
     return None
 
 
 def _visible(text: str) -> str:
     return _HTML_COMMENT.sub("", text).strip()
-
-
-def _first_word(text: str) -> str:
-    return text.split(maxsplit=1)[0].lower().rstrip(".!,:") if text else ""
 
 
 @lru_cache(maxsize=256)

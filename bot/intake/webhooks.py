@@ -2,12 +2,20 @@
 
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from typing import Any
 
 from bot.config import Config
 from bot.core.errors import Invalid
+from bot.core.events import (
+    BranchPushed,
+    CommitChecksChanged,
+    IssueEvent,
+    PullEvent,
+    PullMilestoned,
+    ReviewEvent,
+)
 from bot.core.model import OWN_PREFIX, CommandComment, CommentKind, Event, Job, branch_lane, thread_lane
 from bot.features import listener_registry
 from bot.intake import payloads
@@ -30,8 +38,8 @@ class _Delivery:
     def job(self, lane: str, event: Event) -> Job:
         return Job(f"{event.name}-{self.id}", self.repo, lane, event)
 
-    def thread_job(self, name: str, number: int, sha: str | None, **data: object) -> Job:
-        return self.job(thread_lane(self.repo, number), Event(name, number, self.sender.login, sha, data))
+    def thread_job(self, name: str, event: PullEvent | ReviewEvent | IssueEvent) -> Job:
+        return self.job(thread_lane(self.repo, event.number), event.as_event(name))
 
 
 def jobs_for(
@@ -102,22 +110,27 @@ def _review(delivery: _Delivery) -> Iterator[Job]:
     sent = read(payloads.ReviewPayload, delivery.payload)
     review, pull = sent.review, sent.pull_request
     name = f"pull_request_review.{delivery.action}"
-    yield delivery.thread_job(name, pull.number, review.commit_id, state=review.state.upper())
+    yield delivery.thread_job(
+        name, ReviewEvent(pull.number, delivery.sender.login, review.commit_id, review.state.upper())
+    )
     if delivery.action == "submitted":
         written_at = review.submitted_at or datetime.now(UTC).isoformat()
         # The reviewer's commit, which a push during the review may have left behind the head.
         yield from _commands(delivery, "review", review, pull, written_at, review.commit_id or pull.head.sha)
 
 
-def _pull_facts(delivery: _Delivery, thread: payloads.SentIssue) -> dict[str, object]:
+def _pull_event(delivery: _Delivery, thread: payloads.SentIssue, *, merged: bool) -> PullEvent:
     """What an issue's and a PR's payloads both say about a PR."""
-    return {
-        "labels": [label.name for label in thread.labels],
-        "author": thread.author,
-        "milestone": thread.milestone and thread.milestone.title,
-        "at": thread.updated_at,
-        "sender_is_bot": delivery.sender.type == "Bot",
-    }
+    return PullEvent(
+        thread.number,
+        delivery.sender.login,
+        labels=tuple(label.name for label in thread.labels),
+        author=thread.author,
+        milestone=thread.milestone.title if thread.milestone else None,
+        merged=merged,
+        at=thread.updated_at,
+        sender_is_bot=delivery.sender.type == "Bot",
+    )
 
 
 def _pull_request(delivery: _Delivery) -> Iterator[Job]:
@@ -126,18 +139,16 @@ def _pull_request(delivery: _Delivery) -> Iterator[Job]:
         return
     sent = read(payloads.PullPayload, delivery.payload)
     pull = sent.pull_request
-    yield delivery.thread_job(
-        name,
-        pull.number,
-        pull.head.sha,
-        label=sent.label and sent.label.name,
+    event = replace(
+        _pull_event(delivery, pull, merged=bool(pull.merged)),
+        sha=pull.head.sha,
+        label=sent.label.name if sent.label else None,
         base=pull.base.ref,
         branch=pull.head.ref,
-        merged=bool(pull.merged),
         before=sent.before,
-        old_base=sent.changes and sent.changes.base and sent.changes.base.ref.value,
-        **_pull_facts(delivery, pull),
+        old_base=sent.changes.base.ref.value if sent.changes and sent.changes.base else None,
     )
+    yield delivery.thread_job(name, event)
 
 
 def _issues(delivery: _Delivery) -> Iterator[Job]:
@@ -146,25 +157,19 @@ def _issues(delivery: _Delivery) -> Iterator[Job]:
     sent = read(payloads.IssuePayload, delivery.payload)
     issue = sent.issue
     if delivery.action == "milestoned" and issue.pull_request is not None:
-        unsaid = dict.fromkeys(("label", "base", "branch", "before", "old_base"))
         merged = bool(issue.pull_request.get("merged_at"))
-        facts = _pull_facts(delivery, issue) | unsaid
-        yield delivery.thread_job("pull_request.milestoned", issue.number, None, merged=merged, **facts)
+        yield delivery.thread_job(PullMilestoned.NAME, _pull_event(delivery, issue, merged=merged))
     else:
-        yield delivery.thread_job(
-            f"issues.{delivery.action}",
-            issue.number,
-            None,
-            label=sent.label and sent.label.name,
-            labels=[label.name for label in issue.labels],
-        )
+        label, labels = sent.label.name if sent.label else None, tuple(each.name for each in issue.labels)
+        event = IssueEvent(issue.number, delivery.sender.login, label, labels)
+        yield delivery.thread_job(f"issues.{delivery.action}", event)
 
 
 def _checks_changed(delivery: _Delivery, sha: str) -> Job:
     """A commit's checks report in bursts. Those of one window share a job, which waits for its end."""
     window, elapsed = divmod(time.time(), delivery.checks_window)
     lane = f"{branch_lane(delivery.repo)}@{sha}"
-    event = Event("checks.changed", sha=sha)
+    event = CommitChecksChanged(sha).as_event()
     return Job(f"checks-{lane}-{window:.0f}", delivery.repo, lane, event, delivery.checks_window - elapsed)
 
 
@@ -187,9 +192,7 @@ def _push(delivery: _Delivery) -> Iterator[Job]:
         and not sent.deleted
         and sent.after.strip("0")
     ):
-        event = Event(
-            "push", None, delivery.sender.login, sent.after, {"branch": branch, "before": sent.before}
-        )
+        event = BranchPushed(delivery.sender.login, sent.after, branch, sent.before).as_event()
         yield delivery.job(f"{branch_lane(delivery.repo)}:push", event)
 
 

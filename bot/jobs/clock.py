@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 from bot.config.cron import ticks_around
 from bot.core.errors import Invalid
-from bot.core.model import Event, Job, branch_lane
+from bot.core.events import ScheduleDue, SweepDue
+from bot.core.model import Job, branch_lane
 from bot.jobs import tables
 from bot.jobs.database import FIRST_START
 from bot.jobs.queue import JobQueue
@@ -44,14 +45,14 @@ class Clock:
 
     def tick(self, now: float) -> None:
         """Queues whatever is due. After an Outage, the next call makes up for it."""
-        if "schedule" in self._wanted:
+        if ScheduleDue.NAME in self._wanted:
             if now >= self._next_read:
                 self._read_own_crons(now)
             for repo in self._repositories:
                 cron = self._own_crons.get(repo, self._cron)
                 if cron and now >= self._next_ticks.get((repo, cron), 0):
                     self._schedule(repo, cron, now)
-        if "sweep" in self._wanted and now >= self._next_sweep:
+        if SweepDue.NAME in self._wanted and now >= self._next_sweep:
             self._sweep(now)
 
     def follow(self, repo: str, cron: str | None) -> None:
@@ -77,7 +78,7 @@ class Clock:
         mark = f"schedule {repo.lower()} {cron}"
         if due > self._queue.database.mark(mark):
             lane = f"{branch_lane(repo)}:check"
-            event = Event("schedule", data={"tick": f"{due:.0f}"})  # jobs of one tick share look-ups
+            event = ScheduleDue(f"{due:.0f}").as_event()
             self._queue.put(Job(f"schedule-{repo.lower()}-{due:.0f}", repo, lane, event))
             self._queue.database.advance(mark, due)
         self._next_ticks[repo, cron] = following
@@ -85,7 +86,7 @@ class Clock:
     def _sweep(self, now: float) -> None:
         window = now // self._sweep_seconds
         first_start = datetime.fromtimestamp(self._queue.database.mark(FIRST_START), UTC)
-        event = Event("sweep", data={"first_start": first_start.isoformat(timespec="seconds")})
+        event = SweepDue(first_start.isoformat(timespec="seconds")).as_event()
         for repo in self._repositories:
             # Not retried: the next sweep covers the same ground, and retries would pile up in an outage.
             lane = f"{branch_lane(repo)}:sweep"

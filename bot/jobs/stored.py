@@ -1,11 +1,12 @@
 """A job as JSON. What one release stores, every later one must open: add fields with defaults only."""
 
 import json
-from dataclasses import asdict, dataclass, fields
+from dataclasses import asdict, dataclass
 from typing import Any
 
 from bot.core.errors import Failed
-from bot.core.model import CommandComment, CommandLine, Event, Job
+from bot.core.model import CommandComment, Event, Job
+from bot.core.stored import read
 
 VERSION = 1
 
@@ -41,19 +42,33 @@ def dump(attempt: Attempt) -> dict[str, Any]:
     return dict(json.loads(json.dumps(stored, ensure_ascii=False).encode(errors="replace")))
 
 
-def load(stored: dict[str, Any]) -> Attempt:
-    if stored["version"] > VERSION:
-        raise Failed(f"Job {stored['id']} was stored by a newer relbot. Upgrade the workers first.")
-    work: CommandComment | Event
-    if "event" in stored:
-        work = Event(**_known(Event, stored["event"]))
-    else:
-        lines = tuple(CommandLine(**_known(CommandLine, line)) for line in stored["comment"]["lines"])
-        work = CommandComment(**_known(CommandComment, stored["comment"] | {"lines": lines}))
-    job = Job(stored["id"], stored["repo"], stored["lane"], work, last_try=stored["last_try"])
-    return Attempt(job, stored["attempt"], stored["failing_since"], stored["outage"])
+@dataclass(frozen=True)
+class _Header:
+    """What every format has."""
+
+    version: int
+    id: str
 
 
-def _known(shape: type[CommandComment | CommandLine | Event], values: dict[str, Any]) -> dict[str, Any]:
-    """Drops fields that a newer release added, so that old and new can run side by side in an upgrade."""
-    return {field.name: values[field.name] for field in fields(shape) if field.name in values}
+@dataclass(frozen=True)
+class _StoredJob:
+    id: str
+    repo: str
+    lane: str
+    last_try: bool
+    attempt: int
+    failing_since: float | None
+    outage: str
+    event: Event | None = None
+    comment: CommandComment | None = None
+
+
+def load(content: dict[str, Any]) -> Attempt:
+    header = read(_Header, content)
+    if header.version > VERSION:
+        raise Failed(f"Job {header.id} was stored by a newer relbot. Upgrade the workers first.")
+    stored = read(_StoredJob, content)
+    if (work := stored.event or stored.comment) is None:
+        raise Failed(f"Job {header.id} holds neither an event nor a comment.")
+    job = Job(stored.id, stored.repo, stored.lane, work, last_try=stored.last_try)
+    return Attempt(job, stored.attempt, stored.failing_since, stored.outage)

@@ -1,6 +1,7 @@
 """A `ciflow/X` label on PR N means the tag `ciflow/X/N` at its head, which starts CI with secrets."""
 
 from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 
 from bot.config.schema import CIFLOW
 from bot.context import Context
@@ -14,6 +15,14 @@ from bot.pulls.pull_heads import fetch_head
 from bot.pulls.sticky import Sticky
 
 _TAGS = "refs/tags/"
+
+
+@dataclass(frozen=True)
+class LabelApproval:
+    """Who let CI run on a head by labelling it. It is stored in a signed marker."""
+
+    head: str
+    by: str
 
 
 def ciflow_labels(labels: Iterable[str]) -> list[str]:
@@ -58,7 +67,7 @@ def sync(ctx: Context, pull: PullRequest, *, labeled_by: str | None = None) -> N
     else:
         set_tags(ctx, [], pull.head, {name: sha for name, sha in existing.items() if name not in wanted})
         notes.append(say.awaiting_approval(pull.head))
-    state = {"head": pull.head, "by": approved_by} if approved_by else None
+    state = LabelApproval(pull.head, approved_by) if approved_by else None
     if notes or state or notice.comment:
         notice.show(say.notice(notes, wanted if trusted else [], pull.head, approved_by), state)
 
@@ -86,9 +95,9 @@ def _opener_is_trusted(ctx: Context, pull: PullRequest) -> bool:
 
 def _label_approval(ctx: Context, pull: PullRequest, notice: Sticky, labeled_by: str | None) -> str | None:
     """Who approved this head by labelling it. Only the event says so, hence the marker."""
-    stored = notice.state or {}
-    if stored.get("head") == pull.head:
-        return str(stored["by"])
+    approval = notice.state(LabelApproval)
+    if approval and approval.head == pull.head:
+        return approval.by
     is_needed = labeled_by and not _opener_is_trusted(ctx, pull)
     return labeled_by if labeled_by and is_needed and _is_human_writer(ctx, labeled_by) else None
 

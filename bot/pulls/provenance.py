@@ -1,10 +1,10 @@
 """Who asked for one of the bot's PRs: a signed marker at the top of its body."""
 
-from dataclasses import asdict, dataclass, field, fields
+from dataclasses import dataclass, field
 from typing import Any
 
 from bot.context import Context
-from bot.core import markers
+from bot.core import markers, stored
 from bot.core.model import OWN_PREFIX
 from bot.forge.records import PullRequest
 
@@ -18,7 +18,7 @@ class Provenance:
     requesters: list[str]  # empty where the bot acted by itself
     trusted: bool  # whoever asked has write access, so the PR may run CI with secrets
     touched: bool = False  # it holds a person's work, even if the bot has since rebased it
-    facts: dict[str, Any] = field(default_factory=dict)  # a command's own, such as an override
+    facts: dict[str, Any] = field(default_factory=dict)  # a feature's own, read through its model
     is_update: bool = False  # with `notes`, what the job needs for its reply if it runs again
     notes: list[str] = field(default_factory=list)
 
@@ -31,23 +31,15 @@ def is_own(ctx: Context, pull: PullRequest) -> bool:
 
 def provenance(ctx: Context, pull: PullRequest) -> Provenance | None:
     """None unless it is the bot's PR and the signature holds."""
-    return _parsed(ctx.signer.open(pull.number, _KIND, pull.body)) if is_own(ctx, pull) else None
+    content = ctx.signer.open(pull.number, _KIND, pull.body) if is_own(ctx, pull) else None
+    return stored.read_if_fits(Provenance, content)
 
 
 def unverified_provenance(pull: PullRequest) -> Provenance | None:
     """For bookkeeping only: a terminal and the service may sign with different keys."""
-    return _parsed(markers.peek(_KIND, pull.body))
+    return stored.read_if_fits(Provenance, markers.peek(_KIND, pull.body))
 
 
 def store_provenance(ctx: Context, pull: PullRequest, record: Provenance, title: str, body: str) -> None:
-    seal = ctx.signer.seal(pull.number, _KIND, asdict(record))
+    seal = ctx.signer.seal(pull.number, _KIND, stored.write(record))
     ctx.hub.edit_pull(pull.number, title, f"{seal}\n\n{markers.without_markers(body)}")
-
-
-def _parsed(content: markers.Content | None) -> Provenance | None:
-    try:
-        known = {each.name for each in fields(Provenance)}
-        record = Provenance(**{key: value for key, value in (content or {}).items() if key in known})
-    except TypeError:
-        return None
-    return record if isinstance(record.requesters, list) and isinstance(record.facts, dict) else None

@@ -1,12 +1,21 @@
 """The bot's own commit statuses."""
 
+from dataclasses import dataclass
 from typing import Literal
 
 from bot.context import Context
-from bot.core.model import Event, thread_lane
+from bot.core.events import TypedEvent
+from bot.core.model import thread_lane
 from bot.forge.records import PullRequest
 
-STATUS_SET = "pull.status_set"
+
+@dataclass(frozen=True)
+class StatusSet(TypedEvent):
+    """The bot set one of its own statuses on a PR's head."""
+
+    NAME = "pull.status_set"
+    number: int
+    labels: tuple[str, ...]
 
 
 def set_own_status(
@@ -20,7 +29,7 @@ def set_own_status(
     ctx.hub.set_status(pull.head, name, state, text)
     if ctx.queue and pull.labels:
         ctx.later(
-            Event(STATUS_SET, pull.number, data={"labels": list(pull.labels)}),
-            job_id=f"{STATUS_SET}-{pull.number}-{ctx.request.id}-{name}-{state}",
+            StatusSet(pull.number, tuple(pull.labels)).as_event(),
+            job_id=f"{StatusSet.NAME}-{pull.number}-{ctx.request.id}-{name}-{state}",
             lane=thread_lane(ctx.name, pull.number),
         )

@@ -4,8 +4,7 @@ from dataclasses import replace
 from functools import cached_property
 
 from bot.context import Context
-from bot.core import markers
-from bot.core.markers import Content
+from bot.core import markers, stored
 from bot.forge.records import Comment
 
 
@@ -25,14 +24,17 @@ class Sticky:
             None,
         )
 
-    @property
-    def state(self) -> Content | None:
-        """What was stored with it, if its signature holds."""
-        return self._ctx.signer.open(self._number, self._kind, self.comment.body) if self.comment else None
+    def state(self, model: type[stored.Model]) -> stored.Model | None:
+        """What was stored with it, if its signature holds and it fits the model."""
+        if self.comment is None:
+            return None
+        return stored.read_if_fits(model, self._ctx.signer.open(self._number, self._kind, self.comment.body))
 
-    def show(self, text: str, state: Content | None = None) -> None:
-        """Post or update it. `state` is signed, and replaces what was stored."""
-        seal = "" if state is None else self._ctx.signer.seal(self._number, self._kind, state) + "\n"
+    def show(self, text: str, state: object = None) -> None:
+        """Post or update it. `state`, a model, is signed and replaces what was stored."""
+        seal = ""
+        if state is not None:
+            seal = self._ctx.signer.seal(self._number, self._kind, stored.write(state)) + "\n"
         body = f"{self._tag}\n{seal}\n{text}".strip()
         if self.comment is None:
             self.comment = self._ctx.hub.post_comment(self._number, body)

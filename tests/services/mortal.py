@@ -10,6 +10,7 @@ from multiprocessing.connection import Connection
 
 from bot.core.errors import Outage
 from bot.core.settings import Settings
+from bot.dispatch.dispatcher import Dispatcher
 from bot.intake.sweep import Sweeper
 from bot.jobs.queue import partition
 from bot.wiring import build_services
@@ -43,12 +44,12 @@ def _work(pipe, environment):
     os.environ.update(environment)
     logging.getLogger().addHandler(uplink := _Uplink(pipe))
     services = build_services(Settings.from_environment(), uplink)
-    sweeper = Sweeper(services, MemoryMarks())
+    dispatcher = Dispatcher(services, Sweeper(MemoryMarks()))
     while True:
         job, now = pipe.recv()
         services.now = lambda now=now: now
         try:
-            pipe.send(("outcome", sweeper.run(job)))
+            pipe.send(("outcome", dispatcher.run(job)))
         except Outage as outage:
             pipe.send(("outage", outage.retry_after))
 

@@ -3,16 +3,14 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
-from functools import cache
-from typing import Any
-
-from pydantic import TypeAdapter
 
 from bot.context import Context
 from bot.core.errors import Outage, RelbotError, Withheld
+from bot.core.events import TypedEvent
 from bot.core.markdown import paragraphs
-from bot.core.model import BUMP_BRANCHES, Change, Event, Outcome, Status, branch_lane
+from bot.core.model import BUMP_BRANCHES, Change, Outcome, Status, branch_lane
 from bot.core.redact import redact
+from bot.core.stored import stored_as
 from bot.features.check.bump_pulls import Declined, branches_by_dependency, open_changes, own_branches
 from bot.features.check.dashboard import publish
 from bot.features.check.messages import check as say
@@ -22,8 +20,6 @@ from bot.features.check.rules.dependency_status import DependencyStatus
 from bot.features.check.rules.tasks import Task, TaskResult, decide, with_group_members
 from bot.features.check.survey import logged_fault, survey
 from bot.sources.catalogue import SharedCatalogues
-
-STEP = "check.step"
 
 _catalogues = SharedCatalogues()
 
@@ -46,6 +42,15 @@ class CheckProgress:
     def outlook(self) -> list[TaskResult]:
         """The results so far, and the rest as still to come."""
         return [*self.results, *(TaskResult(task, "queued") for task in self.tasks)]
+
+
+@dataclass(frozen=True)
+class CheckStep(TypedEvent):
+    """It is the turn of a check's next task."""
+
+    NAME = "check.step"
+    OMITS_DEFAULTS = True
+    progress: CheckProgress = field(metadata=stored_as("data"))
 
 
 def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> CheckProgress:
@@ -105,9 +110,8 @@ def _key(ctx: Context, run: str) -> tuple[str, str]:
     return str(ctx.data_dir), run
 
 
-def resume(ctx: Context, data: dict[str, Any]) -> Outcome:
+def resume(ctx: Context, check: CheckProgress) -> Outcome:
     """One queued step. The last one brings the dashboard up to date."""
-    check = _adapter().validate_python(data)
     share_look_ups(ctx, check.run, [ctx.name])
     earlier = len(check.results)
     changes = _step(ctx, check) if check.tasks else ()
@@ -120,14 +124,9 @@ def resume(ctx: Context, data: dict[str, Any]) -> Outcome:
     return _with_dashboard(ctx, check, outcome)
 
 
-@cache
-def _adapter() -> TypeAdapter[CheckProgress]:
-    return TypeAdapter(CheckProgress)
-
-
 def _queue(ctx: Context, check: CheckProgress) -> None:
     check.steps += 1
-    event = Event(STEP, data=_adapter().dump_python(check, mode="json", exclude_defaults=True))
+    event = CheckStep(check).as_event()
     ctx.later(event, job_id=f"{check.job}-{check.steps}", lane=branch_lane(ctx.name))
 
 

@@ -1,13 +1,21 @@
 """Brings a dependency's open PR and its rows on the dashboard into line with its holds. Opens nothing."""
 
 from contextlib import suppress
+from dataclasses import dataclass
 
 from bot.context import Context
 from bot.core.errors import RelbotError
-from bot.core.model import Event, Outcome, branch_lane
+from bot.core.events import TypedEvent
+from bot.core.model import Outcome, branch_lane
 from bot.features.check import check
 
-HOLDS_CHANGED = "check.holds_changed"
+
+@dataclass(frozen=True)
+class HoldsChanged(TypedEvent):
+    """A hold on the named dependency was set or lifted."""
+
+    NAME = "check.holds_changed"
+    name: str
 
 
 def follows_up(ctx: Context) -> bool:
@@ -21,9 +29,7 @@ def holds_changed(ctx: Context, name: str) -> None:
         return
     if ctx.queue:
         job_id = f"holds-{ctx.request.id}-{name}"
-        ctx.later(
-            Event(HOLDS_CHANGED, data={"name": name}), job_id=job_id, lane=f"{branch_lane(ctx.name)}:check"
-        )
+        ctx.later(HoldsChanged(name).as_event(), job_id=job_id, lane=f"{branch_lane(ctx.name)}:check")
     else:
         with suppress(RelbotError):
             follow_up(ctx, name)

@@ -4,16 +4,24 @@ from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from bot.context import Context
-from bot.core.model import Event, thread_lane
+from bot.core.events import TypedEvent
+from bot.core.model import thread_lane
 from bot.features.ci.messages import ci as say
 from bot.features.ci.rules.triage import Triage
 from bot.forge.records import PullRequest
 from bot.pulls import ciflow
 from bot.pulls.sticky import Sticky
 
-LOOK = "ci.look"
 _MERGE_BASE_POLL = timedelta(minutes=10)
 _LONGEST_POLL = timedelta(hours=12)
+
+
+@dataclass(frozen=True)
+class CiLookDue(TypedEvent):
+    """It is time for a look at a PR's CI that no webhook would prompt."""
+
+    NAME = "ci.look"
+    number: int
 
 
 @dataclass(frozen=True)
@@ -55,12 +63,12 @@ def publish(ctx: Context, pull: PullRequest, comment: Sticky, news: Report) -> N
 def look_at(ctx: Context, number: int, moment: datetime) -> None:
     """Looks that fall due in the same ten seconds are one job, at the end of them."""
     if ctx.queue is not None:
-        bot_branch = int(moment.timestamp()) // 10 * 10 + 10
+        due = int(moment.timestamp()) // 10 * 10 + 10
         ctx.later(
-            Event(LOOK, number),
-            job_id=f"{LOOK}-{thread_lane(ctx.name, number)}-{bot_branch}",
+            CiLookDue(number).as_event(),
+            job_id=f"{CiLookDue.NAME}-{thread_lane(ctx.name, number)}-{due}",
             lane=thread_lane(ctx.name, number),
-            delay=max(0.0, bot_branch - ctx.now().timestamp()),
+            delay=max(0.0, due - ctx.now().timestamp()),
         )
 
 

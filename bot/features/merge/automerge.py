@@ -38,7 +38,7 @@ def automerge(ctx: Context, pull: PullRequest) -> None:
     ):
         return
     stored = MergeRecord(ctx, pull).stored
-    if stored and stored.last_order.cancel and stored.head == pull.head:
+    if stored and stored.last_request.cancel and stored.head == pull.head:
         return
     decision = decide(gather(ctx, pull), Waivers())
     if not decision.is_ready:

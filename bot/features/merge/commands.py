@@ -2,7 +2,7 @@ import click
 
 from bot.context import Context
 from bot.core.errors import Invalid
-from bot.core.model import CommandComment, Outcome
+from bot.core.model import Outcome
 from bot.features import command_registry
 from bot.features.merge.requests import carry_out, hand_over
 from bot.features.merge.rules.requests import MergeRequest
@@ -47,7 +47,7 @@ def merge(
     if rebase is not None:
         ctx.require("rebase")
     pull, comment = named_pull(ctx, "merge", typed), ctx.request.comment
-    order = MergeRequest(
+    merge_request = MergeRequest(
         id=ctx.request.id + ("-cancel" if cancel else ""),
         by=ctx.request.actor,
         at=comment.created_at if comment else ctx.now().isoformat(),
@@ -60,13 +60,6 @@ def merge(
         cancel=cancel,
         swept=bool(comment and comment.swept),
     )
-    if comment and ctx.queue and not ctx.dry_run and _runs_in_branch_lane(comment):
-        return hand_over(ctx, pull, order)
-    return carry_out(ctx, pull, order)
-
-
-def _runs_in_branch_lane(comment: CommandComment) -> bool:
-    named = (
-        command_registry.find(word.rstrip(".!,:")) for line in comment.lines for word in line.text.split()[:1]
-    )
-    return any(each and each.makes_branches for each in named)
+    if comment and ctx.queue and not ctx.dry_run and command_registry.runs_in_branch_lane(comment):
+        return hand_over(ctx, pull, merge_request)
+    return carry_out(ctx, pull, merge_request)

@@ -11,29 +11,29 @@ from bot.pulls.own_pulls import own_commits
 from bot.pulls.provenance import is_own
 
 
-def require_role(ctx: Context, order: MergeRequest) -> None:
-    if order.by:
-        ctx.require("merge", order.by)
-        if order.force:
-            ctx.require("force-merge", order.by)
+def require_role(ctx: Context, merge_request: MergeRequest) -> None:
+    if merge_request.by:
+        ctx.require("merge", merge_request.by)
+        if merge_request.force:
+            ctx.require("force-merge", merge_request.by)
 
 
-def land(ctx: Context, decision: Decision, order: MergeRequest | None) -> str:
-    """Merges exactly the head that was judged, and returns the news. `order` is None for an automerge."""
+def land(ctx: Context, decision: Decision, merge_request: MergeRequest | None) -> str:
+    """Merges exactly the head that was judged, and returns the news. An automerge has no request."""
     pull = decision.facts.pull
     method = ctx.config.merge.method
-    if order and order.force and method == "rebase":
+    if merge_request and merge_request.force and method == "rebase":
         method = "squash"  # a rebase makes no commit in which to record who forced it
-    message = _message(ctx, decision, order)
+    message = _message(ctx, decision, merge_request)
     _confirm_unchanged(ctx, pull)
     try:
         landed = ctx.hub.merge(pull.number, pull.head, method, wording.subject(pull), message)
     except (Outage, Rejected) as error:
         landed = _landed_anyway(ctx, pull, error)
-    return say.merged(decision, order, landed)
+    return say.merged(decision, merge_request, landed)
 
 
-def _message(ctx: Context, decision: Decision, order: MergeRequest | None) -> str:
+def _message(ctx: Context, decision: Decision, merge_request: MergeRequest | None) -> str:
     """GitHub makes the PR's author the commit's, so everyone else who wrote part of it is credited."""
     pull = decision.facts.pull
     commits = own_commits(ctx, pull)
@@ -47,7 +47,7 @@ def _message(ctx: Context, decision: Decision, order: MergeRequest | None) -> st
         description = wording.from_description(pull.body, messages)
         opener = [author.email for author in authors[:1]]
     co_authors = (author for author in authors if author.email not in opener)
-    return wording.message(description, wording.credit(messages, co_authors), decision, order)
+    return wording.message(description, wording.credit(messages, co_authors), decision, merge_request)
 
 
 def _confirm_unchanged(ctx: Context, judged: PullRequest) -> None:

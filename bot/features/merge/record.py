@@ -1,13 +1,14 @@
 """A PR's waiting merge as GitHub holds it: a signed comment with the terms, and a label to find it by."""
 
 from collections.abc import Iterable
-from dataclasses import asdict, replace
+from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
 from bot.context import Context
 from bot.core import markers
-from bot.core.model import Event, thread_lane
+from bot.core.events import TypedEvent
+from bot.core.model import thread_lane
 from bot.features.merge.messages import progress as say
 from bot.features.merge.rules.requests import MergeRequest, WaitingMerge
 from bot.forge.records import PullRequest, TimelineEvent
@@ -15,8 +16,15 @@ from bot.pulls.rules import timing
 from bot.pulls.rules.timing import LABEL, Interruption
 from bot.pulls.sticky import Sticky
 
-WAKE = "merge.wake"
 _DEADLINE_SLACK = 2  # seconds, for workers' clocks that differ
+
+
+@dataclass(frozen=True)
+class MergeWake(TypedEvent):
+    """It is time to look again at a PR's waiting merge, or its automerge."""
+
+    NAME = "merge.wake"
+    number: int
 
 
 def has_label(labels: Iterable[str]) -> bool:
@@ -25,7 +33,7 @@ def has_label(labels: Iterable[str]) -> bool:
 
 def wake_later(ctx: Context, number: int, cause: str, delay: float = 0) -> None:
     lane = thread_lane(ctx.name, number)
-    ctx.later(Event(WAKE, number), job_id=f"{WAKE}-{lane}-{cause}", lane=lane, delay=delay)
+    ctx.later(MergeWake(number).as_event(), job_id=f"{MergeWake.NAME}-{lane}-{cause}", lane=lane, delay=delay)
 
 
 def say_once(ctx: Context, number: int, key: str, text: str) -> None:
@@ -45,10 +53,7 @@ class MergeRecord:
 
     @property
     def stored(self) -> WaitingMerge | None:
-        if not (state := self._sticky.state):
-            return None
-        state |= {key: MergeRequest(**state[key]) for key in ("order", "ended_by") if state[key]}
-        return replace(WaitingMerge(**state), ignored=tuple(state["ignored"]))
+        return self._sticky.state(WaitingMerge)
 
     @property
     def waiting(self) -> WaitingMerge | None:
@@ -64,26 +69,26 @@ class MergeRecord:
         return timing.interruptions(self.timeline, self._ctx.forge.account().login)
 
     def save(self, wait: WaitingMerge) -> None:
-        self._sticky.show(say.record(wait), asdict(wait))
+        self._sticky.show(say.record(wait), wait)
         self._add_label()
         left = datetime.fromisoformat(wait.deadline) - self._ctx.now()
         delay = max(0, left.total_seconds()) + _DEADLINE_SLACK
-        wake_later(self._ctx, self._number, f"deadline-{wait.order.id}", delay)
+        wake_later(self._ctx, self._number, f"deadline-{wait.request.id}", delay)
 
     def end(self, wait: WaitingMerge, ending: str, *, answering: MergeRequest | None = None) -> None:
         """The ending becomes a new comment, unless the reply to a command tells it."""
         ended = replace(wait, ending=ending, ended_by=answering)
         if self.waiting and not self.interruptions[wait.interruptions :]:
             self._add_label()  # only its removal outdates a copy of the marker
-        self._sticky.show(say.record(ended), asdict(ended))
+        self._sticky.show(say.record(ended), ended)
         self.tidy()
 
     def tidy(self) -> None:
         """Finishes what follows an ending. A label that someone else put on is not ours to take off."""
         wait = self.stored
         if wait and wait.ending and not wait.ended_by:
-            news = say.addressed(wait.order.by, wait.ending)
-            say_once(self._ctx, self._number, f"{wait.order.id}-ended", news)
+            news = say.addressed(wait.request.by, wait.ending)
+            say_once(self._ctx, self._number, f"{wait.request.id}-ended", news)
         if not self.is_labeled or (wait is None and not self._is_own_label()):
             return
         if wait is None:

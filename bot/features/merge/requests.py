@@ -1,12 +1,14 @@
 """Carries out a `merge` command: merges, starts to wait, or says why not."""
 
-from dataclasses import asdict, replace
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
 from bot.context import Context
 from bot.core.errors import Invalid, Outage, Refused, RelbotError
+from bot.core.events import TypedEvent
 from bot.core.markdown import paragraphs
-from bot.core.model import Event, Outcome, Status, thread_lane
+from bot.core.model import Outcome, Status, thread_lane
+from bot.core.stored import stored_as
 from bot.features.merge.gather import gather
 from bot.features.merge.land import land
 from bot.features.merge.messages import conditions
@@ -22,25 +24,32 @@ from bot.pulls.pull_heads import fetch_head
 from bot.pulls.rules import timing
 from bot.pulls.rules.timing import LABEL, Interruption
 
-HANDED_OVER = "merge.ordered"
+
+@dataclass(frozen=True)
+class MergeHandedOver(TypedEvent):
+    """A `merge` command was read outside its PR's lane."""
+
+    NAME = "merge.ordered"
+    number: int
+    merge_request: MergeRequest = field(metadata=stored_as("data"))
 
 
-def hand_over(ctx: Context, pull: PullRequest, order: MergeRequest) -> Outcome:
-    """Queues an order in its PR's lane, where no other job can be deciding the same merge."""
-    event = Event(HANDED_OVER, pull.number, data=asdict(order))
-    ctx.later(event, job_id=f"{HANDED_OVER}-{order.id}", lane=thread_lane(ctx.name, pull.number))
+def hand_over(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> Outcome:
+    """Queues a request in its PR's lane, where no other job can be deciding the same merge."""
+    event = MergeHandedOver(pull.number, merge_request).as_event()
+    ctx.later(event, job_id=f"{event.name}-{merge_request.id}", lane=thread_lane(ctx.name, pull.number))
     return Outcome(Status.WAITING, say.handed_over(pull))
 
 
-def carry_out(ctx: Context, pull: PullRequest, order: MergeRequest) -> Outcome:
+def carry_out(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> Outcome:
     """In the service, call it only from the PR's own lane."""
     record = MergeRecord(ctx, pull)
-    if order.cancel:
-        return _cancel(ctx, pull, record, order)
+    if merge_request.cancel:
+        return _cancel(ctx, pull, record, merge_request)
     stored = record.stored
-    if stored and order.id == stored.order.id:
+    if stored and merge_request.id == stored.request.id:
         return _resume(ctx, pull, record, stored)
-    if order.swept and pull.open:
+    if merge_request.swept and pull.open:
         raise Refused(say.swept(ctx.command_prefix))
     if ctx.queue and record.waiting and not ctx.dry_run:
         advance(ctx, pull, record)
@@ -49,66 +58,72 @@ def carry_out(ctx: Context, pull: PullRequest, order: MergeRequest) -> Outcome:
         return Outcome(Status.UNCHANGED, say.has_been_merged(pull))
     if not pull.open:
         raise Refused(say.is_closed(pull))
-    if (wait := record.waiting) and order.is_plain:
+    if (wait := record.waiting) and merge_request.is_plain:
         return Outcome(Status.WAITING, say.already_waiting(wait, ctx.command_prefix))
-    if stored and order.place < stored.last_order.place:
-        raise Refused(say.overtaken(stored.last_order, ctx.command_prefix))
-    return _start(ctx, pull, record, order)
+    if stored and merge_request.place < stored.last_request.place:
+        raise Refused(say.overtaken(stored.last_request, ctx.command_prefix))
+    return _start(ctx, pull, record, merge_request)
 
 
-def _start(ctx: Context, pull: PullRequest, record: MergeRecord, order: MergeRequest) -> Outcome:
-    _refuse_if_changed(ctx, pull, record, order)
-    onto = _rebase_target(ctx, pull, order)
-    facts = gather(ctx, pull, with_ci=not order.force)
-    ignored = tuple(each.job.full_name for each in facts.ci.failures) if order.ignore and facts.ci else ()
+def _start(ctx: Context, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest) -> Outcome:
+    _refuse_if_changed(ctx, pull, record, merge_request)
+    onto = _rebase_target(ctx, pull, merge_request)
+    facts = gather(ctx, pull, with_ci=not merge_request.force)
+    ignored = (
+        tuple(each.job.full_name for each in facts.ci.failures) if merge_request.ignore and facts.ci else ()
+    )
     if onto:  # the checks will run again, and the rebase finds conflicts itself
         decision = decide(replace(facts, pull=replace(pull, mergeable=None)), Waivers(force=True))
     else:
-        decision = decide(facts, Waivers(bool(order.force), ignored, ctx.config.merge.max_excused))
+        decision = decide(facts, Waivers(bool(merge_request.force), ignored, ctx.config.merge.max_excused))
     findings = conditions.findings(decision, ctx.command_prefix)
     if decision.is_refused:
         return Outcome(Status.REFUSED, say.refused(decision, ctx.command_prefix), findings=findings)
-    _refuse_unless_head_was_seen(ctx, decision, record, order)
+    _refuse_unless_head_was_seen(ctx, decision, record, merge_request)
     if ctx.queue is None and (onto or not decision.is_ready):
         return Outcome(Status.REFUSED, say.cannot_wait(decision, onto, ctx.command_prefix), findings=findings)
     if ctx.dry_run:
         return Outcome(Status.PLANNED, say.planned(decision, onto, ctx.command_prefix), findings=findings)
     if decision.is_ready and not onto:
-        news = land(ctx, decision, order)
-        _supersede(record, order)
+        news = land(ctx, decision, merge_request)
+        _supersede(record, merge_request)
         return Outcome(Status.DONE, news)
-    _supersede(record, order)
-    wait = replace(_new_wait(ctx, pull, record, order), ignored=ignored, rebasing_onto=onto)
+    _supersede(record, merge_request)
+    wait = replace(_new_wait(ctx, pull, record, merge_request), ignored=ignored, rebasing_onto=onto)
     record.save(wait)
     if onto:
         return _rebase(ctx, pull, record, wait)
     return Outcome(Status.WAITING, say.waiting(wait, decision, ctx.command_prefix), findings=findings)
 
 
-def _new_wait(ctx: Context, pull: PullRequest, record: MergeRecord, order: MergeRequest) -> WaitingMerge:
+def _new_wait(
+    ctx: Context, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest
+) -> WaitingMerge:
     deadline = ctx.now() + timedelta(hours=ctx.config.merge.timeout_hours)
     return WaitingMerge(
-        order, pull.head, pull.base, deadline.isoformat(timespec="seconds"), len(record.interruptions)
+        merge_request, pull.head, pull.base, deadline.isoformat(timespec="seconds"), len(record.interruptions)
     )
 
 
-def _supersede(record: MergeRecord, order: MergeRequest) -> None:
-    """Its ending belongs to the old order, so that the new one is not taken for finished if it runs again."""
+def _supersede(record: MergeRecord, merge_request: MergeRequest) -> None:
+    """Ends the old request as its own, so that the new one is not taken for finished if it runs again."""
     if wait := record.waiting:
-        record.end(wait, say.superseded(order), answering=wait.order)
+        record.end(wait, say.superseded(merge_request), answering=wait.request)
     elif record.stored:
         record.tidy()
 
 
-def _refuse_if_changed(ctx: Context, pull: PullRequest, record: MergeRecord, order: MergeRequest) -> None:
-    if order.head not in (None, pull.head):
+def _refuse_if_changed(
+    ctx: Context, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest
+) -> None:
+    if merge_request.head not in (None, pull.head):
         change: Interruption | None = Interruption.PUSH
-    elif order.base not in (None, pull.base):
+    elif merge_request.base not in (None, pull.base):
         change = Interruption.NEW_BASE
     else:
         change = (
-            timing.change_since(datetime.fromisoformat(order.at), record.timeline)
-            if order.comment_id
+            timing.change_since(datetime.fromisoformat(merge_request.at), record.timeline)
+            if merge_request.comment_id
             else None
         )
     if change:
@@ -116,24 +131,24 @@ def _refuse_if_changed(ctx: Context, pull: PullRequest, record: MergeRecord, ord
 
 
 def _refuse_unless_head_was_seen(
-    ctx: Context, decision: Decision, record: MergeRecord, order: MergeRequest
+    ctx: Context, decision: Decision, record: MergeRecord, merge_request: MergeRequest
 ) -> None:
     """A plain comment names no head, and may have waited long in the queue."""
     facts = decision.facts
-    if order.head or not order.comment_id:
+    if merge_request.head or not merge_request.comment_id:
         return
-    asked_at = datetime.fromisoformat(order.at)
+    asked_at = datetime.fromisoformat(merge_request.at)
     is_rebased = bool(facts.earlier_heads)
     reviews = ctx.hub.reviews(facts.pull.number)
     if not timing.head_predates(asked_at, facts.pull, record.timeline, reviews, is_rebased=is_rebased):
         raise Refused(say.head_may_be_newer(facts.pull, ctx.command_prefix))
 
 
-def _rebase_target(ctx: Context, pull: PullRequest, order: MergeRequest) -> str | None:
+def _rebase_target(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> str | None:
     """None unless `-r` has something to do."""
-    if order.rebase is None:
+    if merge_request.rebase is None:
         return None
-    onto = order.rebase or default_target(ctx, pull)
+    onto = merge_request.rebase or default_target(ctx, pull)
     if not ctx.git.is_ancestor(ctx.tip(onto), ctx.tip(pull.base)):
         raise Invalid(say.foreign_commits(onto, pull))
     fetch_head(ctx, pull)
@@ -149,35 +164,35 @@ def _rebase(ctx: Context, pull: PullRequest, record: MergeRecord, wait: WaitingM
     except Outage:
         raise
     except RelbotError as error:
-        record.end(wait, say.failed(str(error)), answering=wait.order)
+        record.end(wait, say.failed(str(error)), answering=wait.request)
         raise
     wait = replace(wait, head=rebased.new, rebased_from=wait.head, rebasing_onto=None)
     record.save(wait)
-    wake_later(ctx, pull.number, f"rebased-{wait.order.id}")
+    wake_later(ctx, pull.number, f"rebased-{wait.request.id}")
     return Outcome(Status.WAITING, paragraphs(rebased.message, say.waiting(wait, None, ctx.command_prefix)))
 
 
 def _resume(ctx: Context, pull: PullRequest, record: MergeRecord, wait: WaitingMerge) -> Outcome:
-    """This order was accepted, and its job died before it could answer."""
+    """This request was accepted, and its job died before it could answer."""
     if wait.ending:
         record.tidy()
         return Outcome(Status.UNCHANGED, wait.ending)
     if ending := cut_short(ctx, pull, record, wait):
-        record.end(wait, ending, answering=wait.order)
+        record.end(wait, ending, answering=wait.request)
         return Outcome(Status.UNCHANGED, ending)
     record.save(wait)
     if wait.rebasing_onto:
         return _rebase(ctx, pull, record, wait)
-    wake_later(ctx, pull.number, f"resumed-{wait.order.id}")
+    wake_later(ctx, pull.number, f"resumed-{wait.request.id}")
     decision = None if wait.rebased_from else judge(ctx, pull, wait)
     rebased = rebased_by_this_job(ctx, pull) if wait.rebased_from else None
     news = rebased.message if rebased else None
     return Outcome(Status.WAITING, paragraphs(news, say.waiting(wait, decision, ctx.command_prefix)))
 
 
-def _cancel(ctx: Context, pull: PullRequest, record: MergeRecord, order: MergeRequest) -> Outcome:
+def _cancel(ctx: Context, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest) -> Outcome:
     stored, wait = record.stored, record.waiting
-    if stored and stored.ending and stored.last_order.id == order.id:
+    if stored and stored.ending and stored.last_request.id == merge_request.id:
         record.tidy()
         return Outcome(Status.DONE, stored.ending)
     if not pull.open:
@@ -188,10 +203,10 @@ def _cancel(ctx: Context, pull: PullRequest, record: MergeRecord, order: MergeRe
         if not record.is_labeled:
             return Outcome(Status.UNCHANGED, say.nothing_waiting(pull))
         ctx.hub.remove_label(pull.number, LABEL)
-        return Outcome(Status.DONE, say.cancelled_by(order))
+        return Outcome(Status.DONE, say.cancelled_by(merge_request))
     # Recorded even with nothing waiting: it also stops an automerge, and an earlier command still on its way.
     if stored and not wait:
         record.tidy()
-    ending = say.cancelled_by(order) if wait else say.kept_from_merging(pull)
-    record.end(wait or _new_wait(ctx, pull, record, order), ending, answering=order)
+    ending = say.cancelled_by(merge_request) if wait else say.kept_from_merging(pull)
+    record.end(wait or _new_wait(ctx, pull, record, merge_request), ending, answering=merge_request)
     return Outcome(Status.DONE if wait else Status.UNCHANGED, ending)

@@ -47,7 +47,7 @@ def cut_short(ctx: Context, pull: PullRequest, record: MergeRecord, wait: Waitin
 
 
 def judge(ctx: Context, pull: PullRequest, wait: WaitingMerge) -> Decision:
-    is_forced = bool(wait.order.force)
+    is_forced = bool(wait.request.force)
     facts = gather(ctx, pull, with_ci=not is_forced)
     return decide(facts, Waivers(is_forced, wait.ignored, ctx.config.merge.max_excused))
 
@@ -63,5 +63,5 @@ def _conclude(ctx: Context, pull: PullRequest, wait: WaitingMerge) -> str | None
         return say.failed(conditions.unmet(decision, ctx.command_prefix))
     if not decision.is_ready:
         return None
-    require_role(ctx, wait.order)
-    return land(ctx, decision, wait.order)
+    require_role(ctx, wait.request)
+    return land(ctx, decision, wait.request)

@@ -2,13 +2,15 @@
 
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
+from dataclasses import dataclass
 
 from bot.config import REPO_CONFIG, Dependency, load_repo_config
 from bot.config.document import ConfigDocument
 from bot.config.loading import describe
 from bot.context import Context
 from bot.core.errors import Invalid
-from bot.core.model import Event, Finding, thread_lane
+from bot.core.events import PullEdited, PullOpened, PullPushed, PullReopened, TypedEvent
+from bot.core.model import Finding, thread_lane
 from bot.dependencies.messages import pin_check as say
 from bot.dependencies.pin_changes import declared_in, pin_changes
 from bot.dependencies.pin_check import check_pins
@@ -19,16 +21,25 @@ from bot.pulls.statuses import set_own_status
 from bot.pulls.sticky import Sticky
 
 STATUS = "relbot/pins"
-_RETRY = "pins.retry"
-_ACTIONS = ("opened", "reopened", "synchronize", "edited")
-EVENTS = {*(f"pull_request.{action}" for action in _ACTIONS), _RETRY}
-
 _FIRST_DELAY = 300
 _MOST_RETRIES = 8  # each waits twice as long: about a day in all
 
 
-def listen(ctx: Context, event: Event) -> None:
-    if event.number is None or (event.name == "pull_request.edited" and not event.data["old_base"]):
+@dataclass(frozen=True)
+class RetryDue(TypedEvent):
+    """It is time to ask again a source that did not answer."""
+
+    NAME = "pins.retry"
+    number: int
+    sha: str
+    tries: int
+
+
+Events = PullOpened | PullReopened | PullPushed | PullEdited | RetryDue
+
+
+def listen(ctx: Context, event: Events) -> None:
+    if isinstance(event, PullEdited) and not event.old_base:
         return
     pull = ctx.pull(event.number)
     if not pull.open or pull.head != event.sha:
@@ -94,25 +105,25 @@ def _validated(ctx: Context, tree: str) -> list[Finding]:
     ] or [Finding("config", "pass", say.valid_config(REPO_CONFIG))]
 
 
-def _may_have_complained(ctx: Context, pull: PullRequest, base: str | None, event: Event) -> bool:
+def _may_have_complained(ctx: Context, pull: PullRequest, base: str | None, event: Events) -> bool:
     """Spares most pushes a look at the comments."""
-    if event.name != "pull_request.synchronize" or base is None:
-        return event.name != "pull_request.opened"
-    earlier = event.data["before"] and ctx.git.resolve(event.data["before"])
+    if not isinstance(event, PullPushed) or base is None:
+        return not isinstance(event, PullOpened)
+    earlier = event.before and ctx.git.resolve(event.before)
     paths = _paths(ctx, base, earlier) if earlier else {REPO_CONFIG}
     return REPO_CONFIG in paths or bool(declared_in(_dependencies(ctx, pull.base), paths))
 
 
-def _report(ctx: Context, pull: PullRequest, event: Event, findings: Sequence[Finding]) -> None:
+def _report(ctx: Context, pull: PullRequest, event: Events, findings: Sequence[Finding]) -> None:
     failed = [finding for finding in findings if finding.result == "fail"]
     unknown = [finding for finding in findings if finding.result == "unknown"]
-    tries = event.data.get("tries", 0)
+    tries = event.tries if isinstance(event, RetryDue) else 0
     notice = Sticky(ctx, pull.number, "pins")
     if failed:
         notice.show(say.complaint(failed, pull.head))
         set_own_status(ctx, pull, STATUS, "failure", say.status_line(failed))
         return
-    if event.name != "pull_request.opened" and notice.comment:
+    if not isinstance(event, PullOpened) and notice.comment:
         notice.show(say.mended(unknown, pull.head))
     if not unknown:
         set_own_status(ctx, pull, STATUS, "success", say.all_sound())
@@ -122,7 +133,7 @@ def _report(ctx: Context, pull: PullRequest, event: Event, findings: Sequence[Fi
         if not tries:
             set_own_status(ctx, pull, STATUS, "pending", say.status_line(unknown))
         ctx.later(
-            Event(_RETRY, pull.number, sha=pull.head, data={"tries": tries + 1}),
+            RetryDue(pull.number, pull.head, tries + 1).as_event(),
             job_id=f"{ctx.request.id.partition('+')[0]}+pins-{tries + 1}",
             lane=thread_lane(ctx.name, pull.number),
             delay=_FIRST_DELAY * 2**tries,

@@ -1,6 +1,6 @@
 """Rebases a PR's branch, and keeps a signed record of which head became which."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, replace
 
 from bot.context import Context
 from bot.core.errors import Moved, Refused
@@ -32,13 +32,20 @@ class Rebased:
 
 
 @dataclass(frozen=True)
-class _RecordedRebase:
+class RecordedRebase:
     old: str
     new: str
     onto: str
     base: str
     job: str
     faithful: bool  # `onto` added no commit that the base lacks, so the PR proposes what it did before
+
+
+@dataclass(frozen=True)
+class RebaseHistory:
+    """A PR's rebases, oldest first. It is stored in a signed marker."""
+
+    steps: list[RecordedRebase]
 
 
 def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
@@ -66,7 +73,7 @@ def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
             pull.head, result.head, onto, say.planned(pull, onto, ctx.tip(onto), kept, result.dropped)
         )
     faithful = ctx.git.is_ancestor(ctx.tip(onto), ctx.tip(pull.base))
-    step = _RecordedRebase(pull.head, result.head, onto, pull.base, ctx.request.id, faithful)
+    step = RecordedRebase(pull.head, result.head, onto, pull.base, ctx.request.id, faithful)
     pull = _mark_if_touched(ctx, pull, result, _sources_of(pull, steps))
     # Recorded first: it is true of the two commits whether or not the push happens.
     # It replaces that of a run of this job which died before its push.
@@ -128,17 +135,18 @@ def _rebasable_source(ctx: Context, pull: PullRequest) -> RepoInfo:
     raise Refused(say.never_rebased(pull, kind))
 
 
-def _steps(record: Sticky) -> list[_RecordedRebase]:
-    return [_RecordedRebase(**step) for step in (record.state or {}).get("steps", [])]
+def _steps(record: Sticky) -> list[RecordedRebase]:
+    history = record.state(RebaseHistory)
+    return history.steps if history else []
 
 
-def _store(record: Sticky, steps: list[_RecordedRebase]) -> None:
+def _store(record: Sticky, steps: list[RecordedRebase]) -> None:
     kept = steps[-_MOST_STEPS:]
     text = say.record([(step.old, step.new, step.onto, step.faithful) for step in kept])
-    record.show(text, {"steps": [asdict(step) for step in kept]})
+    record.show(text, RebaseHistory(kept))
 
 
-def _sources_of(pull: PullRequest, steps: list[_RecordedRebase]) -> set[str]:
+def _sources_of(pull: PullRequest, steps: list[RecordedRebase]) -> set[str]:
     heads = {pull.head}
     for step in reversed(steps):
         if step.new in heads and step.faithful and step.base == pull.base:
@@ -158,7 +166,7 @@ def _mark_if_touched(ctx: Context, pull: PullRequest, result: Replay, earlier: s
     return replace(pull, body=(ctx.hub.pull(pull.number) or pull).body)
 
 
-def _finish(ctx: Context, pull: PullRequest, step: _RecordedRebase, result: Replay) -> Rebased:
+def _finish(ctx: Context, pull: PullRequest, step: RecordedRebase, result: Replay) -> Rebased:
     pull = replace(pull, head=step.new)
     if (known := provenance(ctx, pull)) and known.head != step.new:
         store_provenance(ctx, pull, replace(known, head=step.new), pull.title, pull.body)

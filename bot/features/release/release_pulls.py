@@ -1,11 +1,12 @@
 """Judges a PR against a release branch, and keeps its comment and its `relbot/release` status true."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from bot.context import Context
+from bot.core import stored
 from bot.core.markdown import paragraphs
-from bot.core.markers import Content
 from bot.core.model import Finding, Role
+from bot.core.stored import stored_as
 from bot.features.rebase.rebase import rebased_from
 from bot.features.release.candidates import fingerprint, proposed
 from bot.features.release.eligibility import ReleaseReason, assess
@@ -23,6 +24,21 @@ from bot.versions.releases import ReleaseVersion, parse_release
 
 STATUS = "relbot/release"
 STICKY = "eligibility"
+
+
+@dataclass(frozen=True)
+class ReleaseFacts:
+    """What people have said for a change. The bot's own PR stores it in the `facts` of its provenance."""
+
+    reason: ReleaseReason = field(default_factory=ReleaseReason, metadata=stored_as("claim"))
+    override: Override | None = None
+
+
+@dataclass(frozen=True)
+class EligibilityState(ReleaseFacts):
+    """What the signed comment stores."""
+
+    status: tuple[str, bool, str] | None = None  # as last set: the head, whether it is cleared, the text
 
 
 @dataclass(frozen=True)
@@ -74,34 +90,35 @@ class ReleasePull:
         self._sticky = Sticky(ctx, pull.number, STICKY)
 
     def judge(
-        self, claim: ReleaseReason | None = None, version: ReleaseVersion | None = None
+        self, reason: ReleaseReason | None = None, version: ReleaseVersion | None = None
     ) -> ReleaseJudgement:
         """A fresh look, by default for the release that merging it now would put it in. Writes nothing."""
         ctx, pull = self._ctx, self._pull
         record = provenance(ctx, pull)
-        facts = record.facts if record else {}
-        claim = self._stated(claim).over(ReleaseReason(**facts.get("claim", {})))
+        facts = stored.read_if_fits(ReleaseFacts, record and record.facts) or ReleaseFacts()
+        reason = self._stated(reason).over(facts.reason)
         if is_revert := is_own_revert(ctx, pull):  # its `-c` says something else
-            claim = claim.over(ReleaseReason("release"))
+            reason = reason.over(ReleaseReason("release"))
         releases, candidate = Releases(ctx), proposed(ctx, pull)
-        judgement = assess(ctx, candidate, releases.window(version or self._version(releases)), claim)
+        judgement = assess(ctx, candidate, releases.window(version or self._version(releases)), reason)
         result = ReleaseJudgement(judgement, is_own_revert=is_revert)
-        if stored := list(filter(None, [self._state.get("override"), facts.get("override")])):
-            change, overrides = self._change(), [Override(**each) for each in stored]
+        if overrides := list(filter(None, [self._state.override, facts.override])):
+            change = self._change()
             if holding := next((each for each in overrides if each.covers(judgement, change)), None):
                 return replace(result, override=holding)
             result = replace(result, lapsed_override=overrides[0].by)
         return replace(result, approved_by=self._approver()) if result.verdict == "manager-call" else result
 
-    def publish(self, claim: ReleaseReason | None = None, override: str | None = None) -> ReleaseJudgement:
-        """`claim` is kept for later looks, as is the reason to `override`, from someone who may."""
+    def publish(self, reason: ReleaseReason | None = None, override: str | None = None) -> ReleaseJudgement:
+        """Shows the verdict. `reason` is kept for later looks, as is an `override` from someone who may."""
         ctx, pull = self._ctx, self._pull
-        result, state = self.judge(claim), self._state | {"claim": asdict(self._stated(claim))}
+        result, state = self.judge(reason), replace(self._state, reason=self._stated(reason))
         if override and result.verdict != "eligible":
             given = Override.given(ctx, override, result.judgement, self._change())
-            result, state["override"] = replace(result, override=given, lapsed_override=None), asdict(given)
-        state["status"] = [pull.head, result.is_cleared, result.summary]
-        if self._state.get("status") != state["status"]:
+            result = replace(result, override=given, lapsed_override=None)
+            state = replace(state, override=given)
+        state = replace(state, status=(pull.head, result.is_cleared, result.summary))
+        if self._state.status != state.status:
             is_no = result.verdict == "not-eligible"
             set_own_status(
                 ctx,
@@ -110,15 +127,16 @@ class ReleasePull:
                 "success" if result.is_cleared else "failure" if is_no else "pending",
                 result.summary,
             )
-        self._sticky.show(result.report(f"@{ctx.config.mention}", "This PR"), state)
+        content = {key: value for key, value in stored.write(state).items() if value is not None}
+        self._sticky.show(result.report(f"@{ctx.config.mention}", "This PR"), content)
         return result
 
     @property
-    def _state(self) -> Content:
-        return self._sticky.state or {}
+    def _state(self) -> EligibilityState:
+        return self._sticky.state(EligibilityState) or EligibilityState()
 
-    def _stated(self, claim: ReleaseReason | None) -> ReleaseReason:
-        return (claim or ReleaseReason()).over(ReleaseReason(**self._state.get("claim", {})))
+    def _stated(self, reason: ReleaseReason | None) -> ReleaseReason:
+        return (reason or ReleaseReason()).over(self._state.reason)
 
     def _change(self) -> str:
         ctx, pull = self._ctx, self._pull

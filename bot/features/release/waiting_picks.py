@@ -7,13 +7,14 @@ import hashlib
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import asdict, dataclass, replace
+from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
 from bot.context import Context
 from bot.core.errors import Moved, Outage, Refused, Rejected, RelbotError
+from bot.core.events import TypedEvent
 from bot.core.markdown import paragraphs
-from bot.core.model import Event, Outcome, Status, branch_lane
+from bot.core.model import Outcome, Status, branch_lane
 from bot.features.release.candidates import Candidate, find_candidate, fingerprint, proposed
 from bot.features.release.cherry_pick import LABEL, pick
 from bot.features.release.eligibility import ReleaseReason, assess
@@ -27,7 +28,6 @@ from bot.history.reverted import reverted_by
 from bot.pulls.sticky import Sticky
 from bot.versions.releases import Category
 
-DUE = "cherry_pick.due"
 _STICKY = "cherry-pick"
 _ON_BEHALF = "cherry-pick-labels"
 
@@ -43,6 +43,25 @@ class WaitingPick:
     label: str | None = None  # that asked for it
 
 
+@dataclass(frozen=True)
+class PicksState:
+    """What the signed comment stores."""
+
+    waits: dict[str, WaitingPick] = field(default_factory=dict)  # by branch
+    seen: list[str] = field(default_factory=list)  # applications of labels that have been dealt with
+
+
+LabelRequesters = dict[str, str]  # for each application of a label by the bot, who asked for it
+
+
+@dataclass(frozen=True)
+class PicksDue(TypedEvent):
+    """It is time to look at the cherry-picks that wait for a PR."""
+
+    NAME = "cherry_pick.due"
+    number: int
+
+
 def pick_labels(labels: Iterable[str]) -> list[str]:
     return [label for label in labels if label.lower().startswith(LABEL)]
 
@@ -50,7 +69,7 @@ def pick_labels(labels: Iterable[str]) -> list[str]:
 def record_who_asked(ctx: Context, number: int, labels: Sequence[str], login: str) -> None:
     """Call it before the bot applies these labels for someone, since the timeline will name only the bot."""
     record, times = Sticky(ctx, number, _ON_BEHALF), Counter(each.label for each in _labelings(ctx, number))
-    asked = (record.state or {}) | {f"{label}-{times[label] + 1}": login for label in labels}
+    asked = (record.state(LabelRequesters) or {}) | {f"{label}-{times[label] + 1}": login for label in labels}
     record.show(say.labelled_for(labels, login), asked)
 
 
@@ -68,7 +87,7 @@ def awaits_landing(ctx: Context, candidate: Candidate) -> bool:
 
 def has_waits(ctx: Context, number: int) -> bool:
     try:
-        return bool((Sticky(ctx, number, _STICKY).state or {}).get("waits"))
+        return bool((Sticky(ctx, number, _STICKY).state(PicksState) or PicksState()).waits)
     except Rejected as error:
         if error.status != HTTPStatus.NOT_FOUND:  # a commit may name a number that is no PR
             raise
@@ -77,7 +96,7 @@ def has_waits(ctx: Context, number: int) -> bool:
 
 def look_later(ctx: Context, number: int) -> None:
     job_id = f"cherry-pick-{number}-{ctx.request.id}"
-    ctx.later(Event(DUE, number), job_id=job_id, lane=branch_lane(ctx.name))
+    ctx.later(PicksDue(number).as_event(), job_id=job_id, lane=branch_lane(ctx.name))
 
 
 class WaitingPicks:
@@ -86,9 +105,8 @@ class WaitingPicks:
         self._pull = pull
         self._name = f"#{pull.number}"
         self._sticky = Sticky(ctx, pull.number, _STICKY)
-        state = self._sticky.state or {}
-        self.waits = {branch: WaitingPick(**wait) for branch, wait in state.get("waits", {}).items()}
-        self._seen: list[str] = state.get("seen", [])  # applications of labels that have been dealt with
+        state = self._sticky.state(PicksState) or PicksState()
+        self.waits, self._seen = state.waits, state.seen
 
     def add(self, branch: str, release_request: ReleaseRequest) -> Outcome:
         """For whoever asks now."""
@@ -107,12 +125,12 @@ class WaitingPicks:
         if ctx.dry_run:
             return with_verdict(Outcome(Status.PLANNED, message), judgement)
         change = fingerprint(ctx, candidate.before, candidate.after) if release_request.override else None
-        claim = release_request.claim
+        reason = release_request.claim
         self.waits[branch] = WaitingPick(
             ctx.request.id,
             str(ctx.request.actor),
-            claim.category,
-            claim.fixes,
+            reason.category,
+            reason.fixes,
             release_request.override,
             change,
         )
@@ -165,7 +183,11 @@ class WaitingPicks:
         for label, by in latest.items():
             application = f"{label}-{times[label]}"
             found.append(
-                (label, application, (asked.state or {}).get(application, by) if ctx.is_bot(by) else by)
+                (
+                    label,
+                    application,
+                    (asked.state(LabelRequesters) or {}).get(application, by) if ctx.is_bot(by) else by,
+                )
             )
         return found
 
@@ -218,7 +240,7 @@ class WaitingPicks:
 
     def _store(self) -> None:
         picks = [(branch, wait.by) for branch, wait in self.waits.items()]
-        state = {"waits": {branch: asdict(wait) for branch, wait in self.waits.items()}, "seen": self._seen}
+        state = PicksState(self.waits, self._seen)
         self._sticky.show(say.waiting(picks, f"@{self._ctx.config.mention}"), state)
 
 

@@ -4,19 +4,18 @@ import re
 
 from bot.context import Context
 from bot.core.errors import Invalid
+from bot.core.events import BranchPushed, PullClosed
 from bot.core.labels import lacking
-from bot.core.model import OWN_PREFIX, Event
+from bot.core.model import OWN_PREFIX
 from bot.history.landed import ChangeRef, OwnName, claimed_reverts, find_landing
 from bot.history.reverted import reverted_by, reverts_in
-
-EVENTS = {"push", "pull_request.closed"}
 
 _OWN_REVERT = re.compile(rf"{OWN_PREFIX}revert-([1-9]\d{{0,10}})(--.+)?")
 _MOST_REVERTS = 50
 
 
-def listen(ctx: Context, event: Event) -> None:
-    for number in sorted(_pushed(ctx, event) if event.name == "push" else _closed(ctx, event)):
+def listen(ctx: Context, event: BranchPushed | PullClosed) -> None:
+    for number in sorted(_pushed(ctx, event) if isinstance(event, BranchPushed) else _closed(ctx, event)):
         try:
             landing = find_landing(ctx, ChangeRef(number))
         except Invalid:  # a message may name a PR that does not exist
@@ -26,14 +25,14 @@ def listen(ctx: Context, event: Event) -> None:
             ctx.hub.add_labels(number, missing)
 
 
-def _closed(ctx: Context, event: Event) -> set[int]:
+def _closed(ctx: Context, event: PullClosed) -> set[int]:
     """Whoever landed the bot's own revert may have reworded it."""
-    own = _OWN_REVERT.fullmatch(event.data["branch"])
+    own = _OWN_REVERT.fullmatch(event.branch or "")
     return {int(own[1])} if own and ctx.config.labels.reverted else set()
 
 
-def _pushed(ctx: Context, event: Event) -> set[int]:
-    branch, before = event.data["branch"], event.data["before"]
+def _pushed(ctx: Context, event: BranchPushed) -> set[int]:
+    branch, before = event.branch, event.before
     if not before.strip("0") or not ctx.config.labels.reverted:
         return set()
     is_watched = branch == ctx.default_branch or ctx.is_release_branch(branch)

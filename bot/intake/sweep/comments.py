@@ -1,6 +1,5 @@
 """Finds the commands that no webhook brought."""
 
-import re
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
@@ -37,5 +36,5 @@ def in_reviews(ctx: Context, number: int, earliest: datetime) -> list[CommandCom
 
 
 def is_too_early(comment: CommandComment, now: datetime) -> bool:
-    is_merge = any(re.match(r"merge\b", line.text, re.IGNORECASE) for line in comment.lines)
+    is_merge = any(line.word == "merge" for line in comment.lines)
     return is_merge and now - datetime.fromisoformat(comment.created_at) < MERGE_GRACE

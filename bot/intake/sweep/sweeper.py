@@ -1,15 +1,13 @@
 """Decides how far back to look, and how fast to follow up."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
-from functools import partial
 from threading import Lock
 from typing import Protocol
 
-from bot.context import Context, Services
-from bot.core.model import CommandComment, Event, Job, Outcome, Request, Status, combined, thread_lane
-from bot.dispatch import run_job
-from bot.dispatch.boundary import guarded, log
+from bot.context import Context
+from bot.core.events import CiflowMissed, PullEvent, PullMissed, SweepDue, SweptEvent
+from bot.core.model import CommandComment, Event, Outcome, Status, thread_lane
 from bot.features import listener_registry
 from bot.forge.records import PullRequest
 from bot.intake.comments import comment_job
@@ -35,40 +33,32 @@ class Marks(Protocol):
         """Never moves it back."""
 
 
-class Sweeper:
-    """Stands before the dispatcher, and so sees which webhooks this process was sent."""
+class ReviewsDue(SweptEvent):
+    """The PR's reviews may hold commands. GitHub lists reviews only by PR."""
 
-    def __init__(self, services: Services, marks: Marks) -> None:
-        self._services = services
+    NAME = "sweep.reviews"
+
+
+class Sweeper:
+    """The sweep that the dispatcher runs. It remembers which webhooks this process was sent."""
+
+    def __init__(self, marks: Marks) -> None:
         self._marks = marks
         self._lock = Lock()
         self._heard: dict[tuple[str, int, datetime], None] = {}  # updates of PRs, oldest first
 
-    def run(self, job: Job) -> Outcome:
-        """Runs any job, as `run_job` does."""
-        event = job.work
-        if not isinstance(event, Event):
-            return run_job(self._services, job)
-        if event.name == "sweep.reviews":
-            return self._within(job, partial(_sweep_reviews, event))
-        if event.name == "sweep":
-            return combined([self._within(job, partial(self._sweep, event)), run_job(self._services, job)])
-        outcome = run_job(self._services, job)
-        if outcome.status in (Status.DONE, Status.UNCHANGED, Status.WAITING):
-            self._remember(job.repo, event)
-        return outcome
+    def takes(self, event: Event) -> bool:
+        return event.name in (SweepDue.NAME, ReviewsDue.NAME)
 
-    def _within(self, job: Job, work: Callable[[Context], Outcome]) -> Outcome:
-        with self._services.open(job.repo, Request(job.id, "event")) as ctx:
-            outcome = guarded(partial(work, ctx), job.id, may_wait=not job.last_try)
-        if outcome.status.exit_code:
-            log.warning("sweep: %s", outcome.message)
-        return outcome
+    def run(self, ctx: Context, event: Event) -> Outcome:
+        if event.name == ReviewsDue.NAME:
+            return _sweep_reviews(ctx, ReviewsDue.read(event))
+        return self._sweep(ctx, SweepDue.read(event))
 
-    def _remember(self, repo: str, event: Event) -> None:
-        if event.name.startswith("pull_request.") and event.number and event.data.get("at"):
+    def remember(self, repo: str, event: Event) -> None:
+        if event.name.startswith("pull_request.") and (update := PullEvent.read(event)).at:
             with self._lock:
-                self._heard[repo, event.number, datetime.fromisoformat(event.data["at"])] = None
+                self._heard[repo, update.number, datetime.fromisoformat(update.at)] = None
                 if len(self._heard) > _MOST_REMEMBERED:
                     del self._heard[next(iter(self._heard))]
 
@@ -78,12 +68,12 @@ class Sweeper:
     def _advance(self, name: str, ctx: Context, to: datetime) -> None:
         self._marks.advance(f"{name} {ctx.name.lower()}", to.timestamp())
 
-    def _sweep(self, event: Event, ctx: Context) -> Outcome:
+    def _sweep(self, ctx: Context, event: SweepDue) -> Outcome:
         """Moves its mark last, so the next sweep makes up for one that fails or is paused."""
         now, last = ctx.now(), self._moment("swept", ctx)
         limits = [now - OLDEST, self._moment("first swept", ctx) - OVERLAP]
-        if first_start := event.data.get("first_start"):
-            limits.append(datetime.fromisoformat(first_start))
+        if event.first_start:
+            limits.append(datetime.fromisoformat(event.first_start))
         if ctx.operator.is_paused(ctx.name):
             return _NOTHING
         since = max(*limits, last - OVERLAP).replace(microsecond=0)
@@ -111,13 +101,13 @@ class Sweeper:
             wait = max(timedelta(), busy_until - now - BURST * SPACING)
             is_unheard = (ctx.name, pull.number, updated) not in self._heard
             called_for = {
-                "ciflow.missed": pull.number in out_of_step,
-                "sweep.pull": is_unheard and "sweep.pull" in listener_registry.wanted(),
-                "sweep.reviews": True,
+                CiflowMissed.NAME: pull.number in out_of_step,
+                PullMissed.NAME: is_unheard and PullMissed.NAME in listener_registry.wanted(),
+                ReviewsDue.NAME: True,
             }
             for name in filter(called_for.get, called_for):
                 ctx.later(
-                    Event(name, pull.number, sha=pull.head, data={"earliest": earliest.isoformat()}),
+                    SweptEvent(pull.number, pull.head, earliest.isoformat()).as_event(name),
                     job_id=f"{name}-{ctx.name.lower()}-{pull.number}-{updated.timestamp():.0f}",
                     lane=thread_lane(ctx.name, pull.number),
                     delay=wait.total_seconds(),
@@ -130,13 +120,11 @@ def _updated(pull: PullRequest) -> datetime:
     return pull.updated_at
 
 
-def _sweep_reviews(event: Event, ctx: Context) -> Outcome:
-    """GitHub lists reviews only by PR."""
-    assert event.number is not None
-    earliest = max(datetime.fromisoformat(event.data["earliest"]), ctx.now() - OLDEST)
+def _sweep_reviews(ctx: Context, event: ReviewsDue) -> Outcome:
+    earliest = max(datetime.fromisoformat(event.earliest), ctx.now() - OLDEST)
     if _queue(ctx, comments.in_reviews(ctx, event.number, earliest)):
         again, lane = f"{ctx.request.id}-again", thread_lane(ctx.name, event.number)
-        ctx.later(event, job_id=again, lane=lane, delay=comments.MERGE_GRACE.total_seconds())
+        ctx.later(event.as_event(), job_id=again, lane=lane, delay=comments.MERGE_GRACE.total_seconds())
     return _NOTHING
 
 

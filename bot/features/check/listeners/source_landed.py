@@ -1,32 +1,39 @@
 """Checks a dependency at once when a PR lands in the configured repository that is its git source."""
 
 import re
-from dataclasses import asdict
+from dataclasses import dataclass
 
 from bot.context import Context
 from bot.core.errors import RelbotError
-from bot.core.model import Event, Outcome, Status, branch_lane, combined
+from bot.core.events import PullClosed, TypedEvent
+from bot.core.model import Outcome, Status, branch_lane, combined
 from bot.features.check import check
 from bot.features.check.reconciler import UpstreamLanding
 from bot.features.check.repositories import other_repositories
 from bot.history.landed import ChangeRef, find_landing
 
-_LANDED = "check.source_landed"
-EVENTS = {"pull_request.closed", _LANDED}
+
+@dataclass(frozen=True)
+class SourceLanded(TypedEvent):
+    """A PR landed on `branch` of another configured repository."""
+
+    NAME = "check.source_landed"
+    cause: UpstreamLanding
+    branch: str
 
 
-def listen(ctx: Context, event: Event) -> Outcome | None:
-    if event.name == _LANDED:
-        return _check_dependents(ctx, UpstreamLanding(**event.data["cause"]), event.data["branch"])
+def listen(ctx: Context, event: PullClosed | SourceLanded) -> Outcome | None:
+    if isinstance(event, SourceLanded):
+        return _check_dependents(ctx, event.cause, event.branch)
     others = other_repositories(ctx)
-    if not others or event.number is None or not (landed := _landed(ctx, event.number)):
+    if not others or not (landed := _landed(ctx, event.number)):
         return None
     cause, branch = landed
     if ctx.queue is None:
         return combined([_check_in_place(ctx, repo, cause, branch) for repo in others])
     for repo in others:  # only a repository's own configuration can say whether it depends on this one
         ctx.later(
-            Event(_LANDED, data={"cause": asdict(cause), "branch": branch}),
+            SourceLanded(cause, branch).as_event(),
             job_id=f"landed-{ctx.name.lower()}-{cause.commit}-{repo.lower()}",
             lane=f"{branch_lane(repo)}:check",
             repo=repo,

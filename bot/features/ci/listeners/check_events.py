@@ -3,25 +3,25 @@
 from datetime import timedelta
 
 from bot.context import Context
-from bot.core.model import Event, thread_lane
+from bot.core.events import CommitChecksChanged, PullChecksChanged
+from bot.core.model import thread_lane
 from bot.features.ci import ci_history
 from bot.features.listener_registry import listening_to
 from bot.forge.records import PullRequest
 
-EVENTS = {"checks.changed"}
 _LATELY = timedelta(days=1)
 
 
-def listen(ctx: Context, event: Event) -> None:
-    commit = str(event.sha)
+def listen(ctx: Context, event: CommitChecksChanged) -> None:
+    commit = event.sha
     ci_history.forget(ctx, commit)
     for number in _pulls_at(ctx, commit):
-        told = Event("pull.checks", number, sha=commit)
+        told = PullChecksChanged(number, commit).as_event()
         if ctx.queue:
             ctx.later(told, job_id=f"{ctx.request.id}#{number}", lane=thread_lane(ctx.name, number))
         else:
             for listener in listening_to(told):
-                listener.listen(ctx, told)
+                listener.tell(ctx, told)
 
 
 def _pulls_at(ctx: Context, commit: str) -> list[int]:

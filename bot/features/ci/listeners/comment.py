@@ -3,27 +3,44 @@
 from datetime import timedelta
 
 from bot.context import Context
-from bot.core.model import OWN_PREFIX, Event
+from bot.core.events import (
+    PullChecksChanged,
+    PullEdited,
+    PullLabeled,
+    PullMissed,
+    PullPushed,
+    PullReopened,
+    PullUnlabeled,
+)
+from bot.core.model import OWN_PREFIX
 from bot.features.ci import ci_report
 from bot.features.ci.rerun import rerun_flaky_once
 from bot.features.ci.triage import triage
 from bot.pulls.ciflow import ciflow_labels
 from bot.pulls.provenance import is_own
 
-_ACTIONS = ("synchronize", "reopened", "edited", "labeled", "unlabeled")
-EVENTS = {"pull.checks", "sweep.pull", ci_report.LOOK, *(f"pull_request.{action}" for action in _ACTIONS)}
+Events = (
+    PullPushed
+    | PullReopened
+    | PullEdited
+    | PullLabeled
+    | PullUnlabeled
+    | PullChecksChanged
+    | PullMissed
+    | ci_report.CiLookDue
+)
 
 
-def listen(ctx: Context, event: Event) -> None:
-    if event.number is None or not _may_matter(event):
+def listen(ctx: Context, event: Events) -> None:
+    if not _may_matter(event):
         return
-    if event.name == "pull_request.labeled" and _is_echo(ctx, event):
+    if isinstance(event, PullLabeled) and _is_echo(ctx, event):
         # The tag has only just been pushed, so there is nothing to see yet.
         wait = timedelta(minutes=ctx.operator.ci.ciflow_wait_minutes)
         ci_report.look_at(ctx, event.number, ctx.now() + wait)
         return
     pull = ctx.pull(event.number)
-    if not pull.open or (event.name == "pull.checks" and event.sha != pull.head):
+    if not pull.open or (isinstance(event, PullChecksChanged) and event.sha != pull.head):
         return
     config, own, comment = ctx.config.ci, is_own(ctx, pull), ci_report.ci_comment(ctx, pull.number)
     is_shown = config.comment == "all" or (own and config.comment == "own") or comment.comment is not None
@@ -37,11 +54,11 @@ def listen(ctx: Context, event: Event) -> None:
         ci_report.publish(ctx, pull, comment, ci_report.report(ctx, pull, found))
 
 
-def _may_matter(event: Event) -> bool:
-    if event.name == "pull_request.edited":
-        return bool(event.data["old_base"])
-    return not event.name.endswith("labeled") or bool(ciflow_labels([event.data["label"] or ""]))
+def _may_matter(event: Events) -> bool:
+    if isinstance(event, PullEdited):
+        return bool(event.old_base)
+    return not isinstance(event, PullLabeled | PullUnlabeled) or bool(ciflow_labels([event.label or ""]))
 
 
-def _is_echo(ctx: Context, event: Event) -> bool:
-    return event.data["branch"].startswith(OWN_PREFIX) and ctx.is_bot(event.sender)
+def _is_echo(ctx: Context, event: PullLabeled) -> bool:
+    return event.is_from(OWN_PREFIX) and ctx.is_bot(event.sender)

@@ -2,19 +2,17 @@
 
 from bot.context import Context
 from bot.core import labels as label_rules
-from bot.core.model import OWN_PREFIX, Event
+from bot.core.events import PullEdited, PullMissed, PullOpened, PullPushed, PullReopened
+from bot.core.model import OWN_PREFIX
 from bot.pulls.labelling import add_to_pull
 from bot.pulls.provenance import is_own
 from bot.pulls.pull_heads import fetch_head
 
-EVENTS = {
-    "sweep.pull",
-    *(f"pull_request.{action}" for action in ("opened", "reopened", "synchronize", "edited")),
-}
+Events = PullOpened | PullReopened | PullPushed | PullEdited | PullMissed
 
 
-def listen(ctx: Context, event: Event) -> None:
-    if event.number is None or not _may_matter(ctx, event) or not ctx.config.labels.paths:
+def listen(ctx: Context, event: Events) -> None:
+    if not _may_matter(ctx, event) or not ctx.config.labels.paths:
         return
     pull = ctx.pull(event.number)
     if not pull.open or is_own(ctx, pull):
@@ -28,9 +26,9 @@ def listen(ctx: Context, event: Event) -> None:
             add_to_pull(ctx, pull, wanted)
 
 
-def _may_matter(ctx: Context, event: Event) -> bool:
-    if event.name == "sweep.pull":
+def _may_matter(ctx: Context, event: Events) -> bool:
+    if isinstance(event, PullMissed):
         return True
-    if event.name == "pull_request.edited" and not event.data["old_base"]:
+    if isinstance(event, PullEdited) and not event.old_base:
         return False
-    return not (event.data["branch"].startswith(OWN_PREFIX) and ctx.is_bot(event.data["author"]))
+    return not (event.is_from(OWN_PREFIX) and ctx.is_bot(event.author))

@@ -2,23 +2,19 @@
 
 from bot.context import Context
 from bot.core.errors import Outage, RelbotError
-from bot.core.model import Event
 from bot.features.merge.land import require_role
 from bot.features.merge.messages import progress as say
 from bot.features.merge.record import say_once
-from bot.features.merge.requests import HANDED_OVER, carry_out
-from bot.features.merge.rules.requests import MergeRequest
-
-EVENTS = {HANDED_OVER}
+from bot.features.merge.requests import MergeHandedOver, carry_out
 
 
-def listen(ctx: Context, event: Event) -> None:
-    order, number = MergeRequest(**event.data), event.number or 0
+def listen(ctx: Context, event: MergeHandedOver) -> None:
+    merge_request, number = event.merge_request, event.number
     try:
-        require_role(ctx, order)
-        answer = carry_out(ctx, ctx.pull(number), order).message
+        require_role(ctx, merge_request)
+        answer = carry_out(ctx, ctx.pull(number), merge_request).message
     except Outage:
         raise
     except RelbotError as error:
         answer = str(error)
-    say_once(ctx, number, f"{order.id}-answered", say.addressed(order.by, answer))
+    say_once(ctx, number, f"{merge_request.id}-answered", say.addressed(merge_request.by, answer))

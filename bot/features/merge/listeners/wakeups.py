@@ -1,29 +1,40 @@
 """Wakes waiting merges for what happens outside their PRs, and on every sweep in case an event was lost."""
 
+from dataclasses import dataclass, field
+
 from bot.context import Context
-from bot.core.model import Event, branch_lane
+from bot.core.events import IssueClosed, IssueEvent, IssueUnlabeled, PullClosed, SweepDue, TypedEvent
+from bot.core.model import branch_lane
+from bot.core.stored import stored_as
 from bot.features.merge import automerge
 from bot.features.merge.record import wake_later
 from bot.features.merge.rules import depends_on
 from bot.pulls.rules.timing import LABEL
 
-_DEPENDENCY_CLOSED = "merge.dependency_closed"
-EVENTS = {"sweep", "issues.closed", "issues.unlabeled", "pull_request.closed", _DEPENDENCY_CLOSED}
+
+@dataclass(frozen=True)
+class DependencyClosed(TypedEvent):
+    """A PR that others may name in `Depends-On` was closed, in any of the repositories."""
+
+    NAME = "merge.dependency_closed"
+    pull: depends_on.PullName = field(metadata=stored_as("data"))
 
 
-def listen(ctx: Context, event: Event) -> None:
+def listen(
+    ctx: Context, event: SweepDue | IssueClosed | IssueUnlabeled | PullClosed | DependencyClosed
+) -> None:
     if ctx.queue is None:
         return
-    if event.name == "pull_request.closed":
-        _tell_every_repository(ctx, depends_on.PullName(ctx.name.lower(), event.number or 0))
-    elif event.name == _DEPENDENCY_CLOSED:
-        _wake_dependents(ctx, depends_on.PullName(**event.data))
-    elif event.name == "sweep" or _lifts_the_block(ctx, event):
+    if isinstance(event, PullClosed):
+        _tell_every_repository(ctx, depends_on.PullName(ctx.name.lower(), event.number))
+    elif isinstance(event, DependencyClosed):
+        _wake_dependents(ctx, event.pull)
+    elif isinstance(event, SweepDue) or _lifts_the_block(ctx, event):
         _wake_all(ctx)
 
 
 def _tell_every_repository(ctx: Context, closed: depends_on.PullName) -> None:
-    event = Event(_DEPENDENCY_CLOSED, data={"repo": closed.repo, "number": closed.number})
+    event = DependencyClosed(closed).as_event()
     for repo in ctx.operator.repositories:
         lane = f"{branch_lane(repo)}:merge"
         ctx.later(event, job_id=f"{lane}-{ctx.request.id}", lane=lane, repo=repo)
@@ -37,8 +48,8 @@ def _wake_dependents(ctx: Context, closed: depends_on.PullName) -> None:
             wake_later(ctx, number, ctx.request.id)
 
 
-def _lifts_the_block(ctx: Context, event: Event) -> bool:
-    labels = [event.data["label"]] if event.name == "issues.unlabeled" else event.data["labels"]
+def _lifts_the_block(ctx: Context, event: IssueEvent) -> bool:
+    labels = [event.label] if isinstance(event, IssueUnlabeled) else event.labels
     return any(label and label.lower() == (ctx.config.merge.blocking_label or "").lower() for label in labels)
 
 

@@ -62,16 +62,18 @@ def credit(messages: Iterable[str], co_authors: Iterable[Person]) -> list[str]:
     return [*written, *(f"Co-authored-by: {each.name} <{each.email}>" for each in co_authors)]
 
 
-def message(description: str, credited: Iterable[str], decision: Decision, order: MergeRequest | None) -> str:
-    trailers = dict.fromkeys([*credited, *_trailers(decision, order)])
+def message(
+    description: str, credited: Iterable[str], decision: Decision, merge_request: MergeRequest | None
+) -> str:
+    trailers = dict.fromkeys([*credited, *_trailers(decision, merge_request)])
     return _still_running_ci(paragraphs(description, "\n".join(trailers)))
 
 
-def _trailers(decision: Decision, order: MergeRequest | None) -> list[str]:
-    who = (order.by or "a terminal") if order else "automerge"
+def _trailers(decision: Decision, merge_request: MergeRequest | None) -> list[str]:
+    who = (merge_request.by or "a terminal") if merge_request else "automerge"
     found = [("Approved-by", login) for login in decision.approvers] + [("Merge-requested-by", who)]
-    if order and order.force:
-        found += [("Forced-by", who), ("Force-reason", order.force)]
+    if merge_request and merge_request.force:
+        found += [("Forced-by", who), ("Force-reason", merge_request.force)]
     found += [("Excused-check", f"{each.job.full_name} ({each.kind})") for each in decision.ci.excused]
     found += [("Ignored-check", each.job.full_name) for each in decision.ci.ignored]
     return [f"{key}: {defuse(one_line(text))}" for key, text in found]

@@ -10,8 +10,8 @@ from bot.forge.records import PullRequest
 from bot.pulls.rules.timing import LABEL, Interruption
 
 
-def _who(order: MergeRequest) -> str:
-    return code(order.by) if order.by else "a terminal"
+def _who(merge_request: MergeRequest) -> str:
+    return code(merge_request.by) if merge_request.by else "a terminal"
 
 
 def _what(head: str, base: str) -> str:
@@ -26,8 +26,12 @@ def _ask_again(prefix: str) -> str:
     return f"If it should merge as it is now, ask again: {code(f'{prefix} merge')}"
 
 
-def _forced(order: MergeRequest | None) -> str | None:
-    return f"Forced past CI by {_who(order)}: {plain(order.force)}" if order and order.force else None
+def _forced(merge_request: MergeRequest | None) -> str | None:
+    return (
+        f"Forced past CI by {_who(merge_request)}: {plain(merge_request.force)}"
+        if merge_request and merge_request.force
+        else None
+    )
 
 
 def addressed(login: str | None, text: str) -> str:
@@ -47,14 +51,14 @@ def waiting(wait: WaitingMerge, decision: Decision | None, prefix: str) -> str:
         f"I will merge {_what(wait.head, wait.base)} once it is ready, waiting until {_deadline(wait)}.",
         unmet(decision, prefix) if decision else None,
         set_aside(decision) if decision else None,
-        _forced(wait.order),
+        _forced(wait.request),
         f"A push or a change of base cancels this, as does {code(f'{prefix} merge --cancel')}.",
     )
 
 
 def already_waiting(wait: WaitingMerge, prefix: str) -> str:
     return (
-        f"I am already waiting to merge {_what(wait.head, wait.base)} for {_who(wait.order)}, "
+        f"I am already waiting to merge {_what(wait.head, wait.base)} for {_who(wait.request)}, "
         f"until {_deadline(wait)}. To stop that: {code(f'{prefix} merge --cancel')}"
     )
 
@@ -132,12 +136,12 @@ def would_cancel(pull: PullRequest, is_waiting: bool) -> str:
 # Endings
 
 
-def merged(decision: Decision, order: MergeRequest | None, landed: str) -> str:
+def merged(decision: Decision, merge_request: MergeRequest | None, landed: str) -> str:
     pull = decision.facts.pull
-    why = "" if order else ", since `automerge` is on"
+    why = "" if merge_request else ", since `automerge` is on"
     return paragraphs(
         f"Merged {_what(pull.head, pull.base)} as {landed}{why}. Approved by {codes(decision.approvers)}.",
-        _forced(order),
+        _forced(merge_request),
         set_aside(decision),
     )
 
@@ -155,12 +159,12 @@ def cancelled(cause: str) -> str:
     return f"The merge is cancelled. {cause}"
 
 
-def cancelled_by(order: MergeRequest) -> str:
-    return f"The merge is cancelled, as {_who(order)} asked."
+def cancelled_by(merge_request: MergeRequest) -> str:
+    return f"The merge is cancelled, as {_who(merge_request)} asked."
 
 
-def superseded(order: MergeRequest) -> str:
-    return f"A later command by {_who(order)} took its place."
+def superseded(merge_request: MergeRequest) -> str:
+    return f"A later command by {_who(merge_request)} took its place."
 
 
 def changed_meanwhile(judged: PullRequest, current: PullRequest) -> str:
@@ -194,13 +198,13 @@ def record_lost() -> str:
 
 def record(wait: WaitingMerge) -> str:
     """The visible part of the comment that holds the request."""
-    order = wait.order
-    if order.cancel:
-        return f"{_who(order)} stopped any merge of {code(wait.head[:7])}."
-    flags = {"-f": order.force, "-i": order.ignore, "-r": order.rebase is not None}
+    merge_request = wait.request
+    if merge_request.cancel:
+        return f"{_who(merge_request)} stopped any merge of {code(wait.head[:7])}."
+    flags = {"-f": merge_request.force, "-i": merge_request.ignore, "-r": merge_request.rebase is not None}
     typed = " ".join(["merge", *filter(flags.get, flags)])
     state = "That request has ended." if wait.ending else f"It waits until {_deadline(wait)}."
-    return f"{_who(order)} asked me to {code(typed)} {_what(wait.head, wait.base)}. {state}"
+    return f"{_who(merge_request)} asked me to {code(typed)} {_what(wait.head, wait.base)}. {state}"
 
 
 def automerging(pull: PullRequest) -> str:

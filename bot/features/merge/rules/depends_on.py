@@ -6,8 +6,9 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
+from bot.core.prose import without_code
+
 _MOST_VISITED = 50
-_NOT_PROSE = re.compile(r"<!--.*?-->|^ {0,3}(```|~~~).*?^ {0,3}\1", re.DOTALL | re.MULTILINE)
 _LINE = re.compile(r"^ {0,3}(?:[-*] +)?Depends-On:(.*)$", re.IGNORECASE | re.MULTILINE)
 _REPO = r"[\w-][\w.-]*/(?!\.+[#/])[\w.-]+"
 _REFERENCE = re.compile(rf"(?:https?://[^/\s]+/({_REPO})/pull/|(?<![\w./-])({_REPO})?#)(\d{{1,9}})\b")
@@ -23,7 +24,8 @@ class PullName:
 
 
 def _lines(body: str) -> list[str]:
-    return [line.strip() for line in _LINE.findall(_NOT_PROSE.sub("", body)) if line.strip()]
+    said = without_code(body, keep_spans=True)  # a PR named in backticks is still waited for
+    return [line.strip() for line in _LINE.findall(said) if line.strip()]
 
 
 def dependencies(body: str, repo: str) -> list[PullName]:

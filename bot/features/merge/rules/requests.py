@@ -1,7 +1,9 @@
 """A `merge` command, and what is remembered of it while it waits. Times are ISO 8601."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
+
+from bot.core.stored import stored_as
 
 
 @dataclass(frozen=True)
@@ -24,15 +26,15 @@ class MergeRequest:
 
     @property
     def place(self) -> tuple[datetime, int]:
-        """Sorts orders as they were written, which need not be how they arrive."""
+        """Sorts requests as they were written, which need not be how they arrive."""
         return datetime.fromisoformat(self.at), self.comment_id
 
 
 @dataclass(frozen=True)
 class WaitingMerge:
-    """An accepted order. It is stored in a signed marker, so its fields are a promise."""
+    """An accepted request. It is stored in a signed marker, so its fields are a promise."""
 
-    order: MergeRequest
+    request: MergeRequest = field(metadata=stored_as("order"))
     head: str
     base: str
     deadline: str
@@ -44,5 +46,5 @@ class WaitingMerge:
     ended_by: MergeRequest | None = None  # the command whose reply tells the ending, so no comment need
 
     @property
-    def last_order(self) -> MergeRequest:
-        return self.ended_by or self.order
+    def last_request(self) -> MergeRequest:
+        return self.ended_by or self.request

@@ -3,7 +3,22 @@
 import re
 
 from bot.context import Context
-from bot.core.model import OWN_PREFIX, Event
+from bot.core.events import (
+    PullClosed,
+    PullDemilestoned,
+    PullEdited,
+    PullLabeled,
+    PullMilestoned,
+    PullMissed,
+    PullOpened,
+    PullPushed,
+    PullReopened,
+    PullUnlabeled,
+    ReviewDismissed,
+    ReviewEvent,
+    ReviewSubmitted,
+)
+from bot.core.model import OWN_PREFIX
 from bot.features.release.candidates import find_candidate
 from bot.features.release.eligibility import ReleaseReason, assess
 from bot.features.release.messages import eligibility as say
@@ -14,42 +29,46 @@ from bot.history.landed import ChangeRef
 from bot.pulls.sticky import Sticky
 from bot.versions.releases import parse_release
 
-_ACTIONS = (
-    *("opened", "reopened", "synchronize", "edited", "closed"),
-    *("labeled", "unlabeled", "milestoned", "demilestoned"),
+Events = (
+    PullOpened
+    | PullReopened
+    | PullPushed
+    | PullEdited
+    | PullClosed
+    | PullLabeled
+    | PullUnlabeled
+    | PullMilestoned
+    | PullDemilestoned
+    | ReviewSubmitted
+    | ReviewDismissed
+    | PullMissed
 )
-EVENTS = {
-    *(f"pull_request.{action}" for action in _ACTIONS),
-    "pull_request_review.submitted",
-    "pull_request_review.dismissed",
-    "sweep.pull",
-}
 
 _TWO_NUMBERS = re.compile(r"\d\D*\d")  # in any release branch's name, whatever the configuration says
 
 
-def listen(ctx: Context, event: Event) -> None:
-    if event.number is None or not _may_matter(ctx, event):
+def listen(ctx: Context, event: Events) -> None:
+    if not _may_matter(ctx, event):
         return
     pull = ctx.pull(event.number)
     if _TWO_NUMBERS.search(pull.base) and ctx.is_release_branch(pull.base):
         if pull.open:
             ReleasePull(ctx, pull).publish()
-    elif not event.name.startswith("pull_request_review."):
-        _judge_for_milestone(ctx, pull, may_be_first=pull.open or event.name == "pull_request.milestoned")
+    elif not isinstance(event, ReviewEvent):
+        _judge_for_milestone(ctx, pull, may_be_first=pull.open or isinstance(event, PullMilestoned))
 
 
-def _may_matter(ctx: Context, event: Event) -> bool:
+def _may_matter(ctx: Context, event: Events) -> bool:
     """Most events can be dropped without a request."""
-    source, _, action = event.name.partition(".")
-    if source != "pull_request":
-        return event.data.get("state") != "COMMENTED"
-    data = event.data
-    if not parse_release(data["milestone"] or "") and not _TWO_NUMBERS.search(data["base"] or ""):
-        return False
-    if action not in ("opened", "labeled", "milestoned") or event.sender != data["author"]:
+    if isinstance(event, PullMissed):
         return True
-    may_be_own = (data["branch"] or OWN_PREFIX).startswith(OWN_PREFIX)
+    if isinstance(event, ReviewEvent):
+        return event.is_verdict
+    if not parse_release(event.milestone or "") and not _TWO_NUMBERS.search(event.base or ""):
+        return False
+    if not isinstance(event, PullOpened | PullLabeled | PullMilestoned) or event.sender != event.author:
+        return True
+    may_be_own = (event.branch or OWN_PREFIX).startswith(OWN_PREFIX)
     return not (may_be_own and ctx.is_bot(event.sender))  # an echo: the edit that signs the PR comes last
 
 

@@ -2,15 +2,18 @@
 
 import re
 
+from bot.core.prose import without_code
+
 _REFERENCE = r"(?:(?P<repo>[\w.-]+/[\w.-]+)?#|GH-|https?://[^/\s]+/(?P<path>[\w.-]+/[\w.-]+)/issues/)"
 _ISSUE = rf"{_REFERENCE}(?P<number>\d{{1,9}})\b"
 _CLOSING = re.compile(rf"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?[ \t]+{_ISSUE}", re.IGNORECASE)
-_NOT_SAID = re.compile(r"<!--.*?-->|```.*?```|Pull Request resolved:[^\n]*", re.DOTALL)
+_OWN_NUMBER = re.compile(r"Pull Request resolved:.*")
 
 
 def linked_issues(text: str, repo: str) -> list[str]:
     """Each as `#N`, or `OWNER/NAME#N` in another repository. A PR template's hints do not count."""
-    return list(dict.fromkeys(_short(found, repo) for found in _CLOSING.finditer(_NOT_SAID.sub("", text))))
+    said = _OWN_NUMBER.sub("", without_code(text))
+    return list(dict.fromkeys(_short(found, repo) for found in _CLOSING.finditer(said)))
 
 
 def issue_named(typed: str, repo: str) -> str | None:

@@ -1,10 +1,12 @@
-"""Finds the lines of a comment that are its author's own words: not quoted, not code, not hidden."""
+"""Tells what the author of some Markdown says from what is only code, quoted or hidden."""
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 # Inline tokens carry no line numbers, so each line of interest is parsed with a numbered mark in front.
 _MARK = "\ue000"
@@ -16,9 +18,21 @@ _HTML = re.compile(
 # A pasted screenshot is such a tag. It opens an HTML block, but the lines below it are shown as any others.
 _LONE_TAG = re.compile(r"^ {0,3}<(?:img|br)\b[^<>]*>\s*$", re.IGNORECASE)
 _MOST_OPENERS = 500  # the parser's time on a paragraph grows with the square of its `<` and `[`
+_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
+_CODE_SPAN = re.compile(r"(?<!`)(`+)[^`\n]+\1(?!`)")
 
-_blocks = MarkdownIt("commonmark").disable("inline")
-_spans = MarkdownIt("commonmark").disable(["emphasis", "entity"])
+
+def without_code(text: str, *, keep_spans: bool = False) -> str:
+    """The text without its fenced code, its HTML comments and, unless they are kept, its code spans."""
+    lines = re.split(r"\r\n?|\n", text)
+    for block in _blocks("\n".join(lines)):
+        if block.type == "fence" and block.map:
+            start, end = block.map
+            lines[start:end] = [""] * (end - start)
+    # Searching only as far as the last `-->` keeps the time linear.
+    closed, closer, rest = "\n".join(lines).rpartition("-->")
+    visible = _COMMENT.sub("", closed + closer) + rest
+    return visible if keep_spans else _CODE_SPAN.sub("``", visible)
 
 
 def unquoted_lines(lines: Sequence[str], numbers: Collection[int]) -> list[int]:
@@ -44,14 +58,24 @@ def unquoted_lines(lines: Sequence[str], numbers: Collection[int]) -> list[int]:
     return found
 
 
-def _tokens(source: str) -> Iterator[Token]:
+def _parser(*disabled: str) -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # slow to import, and most commands read no Markdown
+
+    return MarkdownIt("commonmark").disable(disabled)
+
+
+def _blocks(source: str) -> list["Token"]:
+    return _parser("inline").parse(source)
+
+
+def _tokens(source: str) -> Iterator["Token"]:
     """Blocks and their spans. Text past the limit on openers is left unread, so it never fires."""
-    openers_left = _MOST_OPENERS
-    for block in _blocks.parse(source):
+    openers_left, spans = _MOST_OPENERS, _parser("emphasis", "entity")
+    for block in _blocks(source):
         if block.type != "inline":
             yield block
         elif _MARK in block.content or _HTML.search(block.content):
             openers_left -= block.content.count("<") + block.content.count("[")
             if openers_left < 0:
                 return
-            yield from _spans.parseInline(block.content)[0].children or ()
+            yield from spans.parseInline(block.content)[0].children or ()

@@ -1,0 +1,50 @@
+"""Reads and writes stored JSON through dataclasses. Fields that a newer release added are ignored."""
+
+from functools import cache
+from typing import TYPE_CHECKING, Any, TypeVar
+
+from bot.core.errors import Failed
+
+if TYPE_CHECKING:
+    from pydantic import TypeAdapter
+
+Model = TypeVar("Model")
+
+
+def stored_as(key: str) -> dict[str, str]:
+    """The metadata of a dataclass field whose stored key differs from its name."""
+    return {"alias": key}
+
+
+def read(model: type[Model], content: object) -> Model:
+    """Builds the model from JSON values. Raises Failed, with the place, if they do not fit."""
+    from pydantic import ValidationError
+
+    try:
+        value: Model = _adapter(model).validate_python(content)  # type: ignore[arg-type]
+    except ValidationError as error:
+        first = error.errors()[0]
+        place = ".".join([model.__name__, *map(str, first["loc"])])
+        raise Failed(f"What was stored does not fit at `{place}`: {first['msg']}.") from None
+    return value
+
+
+def read_if_fits(model: type[Model], content: object) -> Model | None:
+    """Builds the model, and treats content that does not fit as absent, so that it grants nothing."""
+    try:
+        return None if content is None else read(model, content)
+    except Failed:
+        return None
+
+
+def write(value: object, *, omit_defaults: bool = False) -> dict[str, Any]:
+    """The JSON values of a model, under their stored keys."""
+    adapter = _adapter(type(value))  # type: ignore[arg-type]
+    return dict(adapter.dump_python(value, mode="json", by_alias=True, exclude_defaults=omit_defaults))
+
+
+@cache
+def _adapter(model: type) -> "TypeAdapter[Any]":
+    from pydantic import TypeAdapter  # slow to import, and most commands read nothing stored
+
+    return TypeAdapter(model)

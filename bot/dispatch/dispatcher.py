@@ -1,0 +1,55 @@
+"""Runs a job: a comment's commands, an event's listeners, or the sweep."""
+
+from functools import partial
+from typing import Protocol
+
+from bot.context import Context, Services
+from bot.core.model import CommandComment, Event, Job, Outcome, Request, Status, combined
+from bot.dispatch.boundary import guarded, log
+from bot.dispatch.comments import answer
+from bot.dispatch.events import notify
+
+
+class Sweep(Protocol):
+    """Makes up for webhooks that were lost."""
+
+    def takes(self, event: Event) -> bool:
+        """Whether the event is one of the sweep's own."""
+
+    def run(self, ctx: Context, event: Event) -> Outcome:
+        """Queues jobs for whatever was missed."""
+
+    def remember(self, repo: str, event: Event) -> None:
+        """Notes that the listeners have dealt with an event, so that the sweep does not repeat it."""
+
+
+class Dispatcher:
+    """The way in for every job. Only the service has a sweep."""
+
+    def __init__(self, services: Services, sweep: Sweep | None = None) -> None:
+        self._services = services
+        self._sweep = sweep
+
+    def run(self, job: Job) -> Outcome:
+        """Runs the job. Raises only Outage, so that it is tried again; and not even that on its last try."""
+        work, sweep = job.work, self._sweep
+        if isinstance(work, CommandComment):
+            with self._services.open(job.repo, Request(job.id, "comment", work.author, work)) as ctx:
+                return answer(ctx, work, self._services.flood, may_wait=not job.last_try)
+        if sweep and sweep.takes(work):
+            return combined([self._run_sweep(sweep, job, work), self._notify(job, work)])
+        outcome = self._notify(job, work)
+        if sweep and outcome.status in (Status.DONE, Status.UNCHANGED, Status.WAITING):
+            sweep.remember(job.repo, work)
+        return outcome
+
+    def _notify(self, job: Job, event: Event) -> Outcome:
+        with self._services.open(job.repo, Request(job.id, "event")) as ctx:
+            return notify(ctx, event, self._services.review_flood, may_wait=not job.last_try)
+
+    def _run_sweep(self, sweep: Sweep, job: Job, event: Event) -> Outcome:
+        with self._services.open(job.repo, Request(job.id, "event")) as ctx:
+            outcome = guarded(partial(sweep.run, ctx, event), job.id, may_wait=not job.last_try)
+        if outcome.status.exit_code:
+            log.warning("sweep: %s", outcome.message)
+        return outcome
