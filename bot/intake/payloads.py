@@ -148,5 +148,5 @@ def read(shape: type[Payload], payload: object) -> Payload:
         return shape.model_validate(payload)
     except ValidationError as error:
         first = error.errors()[0]
-        place = ".".join(map(str, first["loc"])) or shape.__name__.lower()
+        place = ".".join(map(str, first["loc"])) or shape.__name__.removeprefix("Sent").lower()
         raise Invalid(f"The payload is malformed at `{place}`: {first['msg']}.") from None
