@@ -51,7 +51,7 @@ def pick(
     releases = Releases(ctx)
     window = releases.window(releases.next_on(branch))
     applied = transplant(ctx, candidate, branch)
-    judgement = assess(ctx, candidate, window, release_request.claim, applied.fit)
+    judgement = assess(ctx, candidate, window, release_request.reason, applied.fit)
     if applied.fit.is_there:
         return with_verdict(Outcome(Status.UNCHANGED, say.already_there(candidate.name, branch)), judgement)
     if applied.fit.conflicts or applied.fit.obstacle:

@@ -52,7 +52,7 @@ def assess(
     ctx: Context,
     candidate: Candidate,
     window: ReleaseWindow,
-    claim: ReleaseReason,
+    reason: ReleaseReason,
     fit: ApplyResult | None = None,
 ) -> Judgement:
     """Pass `fit` where the change has been tried on the branch already."""
@@ -63,7 +63,7 @@ def assess(
     facts = EligibilityFacts(
         window,
         landing_state_of(ctx, candidate, branch),
-        _reason(ctx, candidate, claim),
+        _reason(ctx, candidate, reason),
         Size(*astuple(ctx.git.diffstat(candidate.before, candidate.after))),
         code=[path for path in paths if not any(globs.matches(glob, path) for glob in config.docs)],
         steps=[] if fit.is_there else dependency_steps(ctx, candidate, branch),
@@ -72,13 +72,13 @@ def assess(
     return judge(facts, config.policy_for(window.version))
 
 
-def _reason(ctx: Context, candidate: Candidate, claim: ReleaseReason) -> ReasonEvidence:
+def _reason(ctx: Context, candidate: Candidate, reason: ReleaseReason) -> ReasonEvidence:
     """A PR that is labelled a feature is one, whatever is claimed. Otherwise a claim comes before labels."""
     own = [label for pull in candidate.pulls for label in pull.labels]
-    issues, of_issues = _issues(ctx, candidate, claim)
+    issues, of_issues = _issues(ctx, candidate, reason)
     labelled = _labelled(ctx, own, ["feature"])
-    if not labelled and claim.category:
-        return ReasonEvidence(claim.category, issues=issues)
+    if not labelled and reason.category:
+        return ReasonEvidence(reason.category, issues=issues)
     category, label = labelled or _labelled(ctx, [*own, *of_issues], CATEGORIES) or (None, None)
     return ReasonEvidence(category, label, issues)
 
@@ -91,11 +91,11 @@ def _labelled(
     return next(((category, label) for category, label in mapped if label.lower() in present), None)
 
 
-def _issues(ctx: Context, candidate: Candidate, claim: ReleaseReason) -> tuple[list[str], list[str]]:
+def _issues(ctx: Context, candidate: Candidate, reason: ReleaseReason) -> tuple[list[str], list[str]]:
     """The linked issues that exist, and their labels."""
     texts = [*(pull.body for pull in candidate.pulls), *(commit.message for commit in candidate.commits)]
     named = [
-        *filter(None, [claim.fixes]),
+        *filter(None, [reason.fixes]),
         *(each for text in texts for each in linked_issues(text, ctx.name)),
     ]
     issues: list[str] = []

@@ -22,7 +22,7 @@ from bot.versions.releases import Category, ReleaseVersion, names_release
 class ReleaseRequest:
     """Why a change should go into a release. `override` is a maintainer's reason to go ahead regardless."""
 
-    claim: ReleaseReason
+    reason: ReleaseReason
     override: str | None = None
 
 
@@ -49,7 +49,7 @@ def release_extras(
 ) -> PullExtras:
     """For a change that may go ahead. `tree` is what the PR will hold."""
     config, window = ctx.config.release, judgement.facts.window
-    facts: dict[str, Any] = {"claim": asdict(release_request.claim)}
+    facts: dict[str, Any] = {"claim": asdict(release_request.reason)}
     is_flagged = judgement.verdict != "eligible"
     note = say.flagged(config.managers) if is_flagged else None
     if release_request.override and is_flagged:
@@ -73,7 +73,7 @@ def propose_release_bump(
         return propose_bump(ctx, planned, PullExtras())
     branch, tree, releases = planned.bot_branch.base, planned.tree(ctx), Releases(ctx)
     candidate = Candidate("This bump", branch, ctx.tip(branch), tree)
-    judgement = assess(ctx, candidate, releases.window(releases.next_on(branch)), release_request.claim)
+    judgement = assess(ctx, candidate, releases.window(releases.next_on(branch)), release_request.reason)
     if judgement.blocking and not release_request.override:
         return refusal(ctx, candidate.name, judgement)
     extras = release_extras(ctx, judgement, release_request, tree)

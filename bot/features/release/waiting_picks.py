@@ -114,7 +114,7 @@ class WaitingPicks:
         if ctx.queue is None:
             raise Refused(say.cannot_wait(self._name))
         releases, candidate = Releases(ctx), proposed(ctx, self._pull)
-        judgement = assess(ctx, candidate, releases.window(releases.next_on(branch)), release_request.claim)
+        judgement = assess(ctx, candidate, releases.window(releases.next_on(branch)), release_request.reason)
         blocking = (
             [] if release_request.override else [each for each in judgement.blocking if each.rule != "landed"]
         )
@@ -125,7 +125,7 @@ class WaitingPicks:
         if ctx.dry_run:
             return with_verdict(Outcome(Status.PLANNED, message), judgement)
         change = fingerprint(ctx, candidate.before, candidate.after) if release_request.override else None
-        reason = release_request.claim
+        reason = release_request.reason
         self.waits[branch] = WaitingPick(
             ctx.request.id,
             str(ctx.request.actor),

@@ -44,15 +44,15 @@ def eligible(
     """
     wanted = parse_change(ctx, change)
     version = release_named(release) if release else None
-    claim = stated_reason(ctx, category, fixes)
+    reason = stated_reason(ctx, category, fixes)
     pull = ctx.pull(wanted.number) if ctx.hosted and wanted.number else None
     series = ctx.config.release.series_of(pull.base) if pull and pull.open else None
     if pull and series and (version is None or version.series == series):
-        return _of_release_pull(ctx, pull, claim, version, override)
+        return _of_release_pull(ctx, pull, reason, version, override)
     if override:
         raise Invalid(_MISPLACED_OVERRIDE)
     candidate, releases = find_candidate(ctx, wanted), Releases(ctx)
-    judgement = assess(ctx, candidate, releases.window(version or _meant(ctx, candidate, releases)), claim)
+    judgement = assess(ctx, candidate, releases.window(version or _meant(ctx, candidate, releases)), reason)
     report = say.report(candidate.name, judgement, prefix=ctx.command_prefix)
     return with_verdict(Outcome(Status.DONE, report), judgement)
 
@@ -66,7 +66,7 @@ def _meant(ctx: Context, candidate: Candidate, releases: Releases) -> ReleaseVer
 def _of_release_pull(
     ctx: Context,
     pull: PullRequest,
-    claim: ReleaseReason,
+    reason: ReleaseReason,
     version: ReleaseVersion | None,
     override: str | None,
 ) -> Outcome:
@@ -74,12 +74,12 @@ def _of_release_pull(
     if override:
         _authorise_override(ctx, pull)
     release_pull = ReleasePull(ctx, pull)
-    published = release_pull.publish(claim, override) if override or _may_state(ctx, pull) else None
+    published = release_pull.publish(reason, override) if override or _may_state(ctx, pull) else None
     planned = parse_release(pull.milestone or "")
     if version is None and planned and planned.series == ctx.config.release.series_of(pull.base):
         version = planned
     is_asked_for = published and version in (None, published.judgement.facts.window.version)
-    result = published if published and is_asked_for else release_pull.judge(claim, version)
+    result = published if published and is_asked_for else release_pull.judge(reason, version)
     report = result.report(ctx.command_prefix, f"#{pull.number}")
     return with_verdict(Outcome(Status.DONE, report), result.judgement)
 
