@@ -7,7 +7,6 @@ from enum import IntEnum, StrEnum
 from typing import Any, Literal, Protocol
 
 OWN_PREFIX = "relbot/"  # starts the names of the bot's own branches and commit statuses
-BUMP_BRANCHES = f"{OWN_PREFIX}bump-"
 
 
 class Status(StrEnum):

@@ -21,10 +21,6 @@ RETIRED = markers.tag("closed", "by-check")
 """In the body of a PR that the bot closed. Who closed it would not tell: a token may be a person's."""
 
 
-def own_branches(ctx: Context, base: str, prefix: str) -> list[str]:
-    return [branch for branch in propose.own_branches(ctx, base) if branch.startswith(prefix)]
-
-
 def branches_by_dependency(ctx: Context, base: str) -> dict[str, str]:
     """By dependency, the branch that a new PR of it would use."""
     group_of = {name: group for group, names in ctx.config.groups.items() for name in names}

@@ -5,13 +5,14 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field, replace
 
 from bot.context import Context
+from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Outage, RelbotError, Withheld
 from bot.core.events import TypedEvent
 from bot.core.markdown import paragraphs
-from bot.core.model import BUMP_BRANCHES, Change, Outcome, Status, branch_lane
+from bot.core.model import Change, Outcome, Status, branch_lane
 from bot.core.redact import redact
 from bot.core.stored import stored_as
-from bot.features.check.bump_pulls import Declined, branches_by_dependency, open_changes, own_branches
+from bot.features.check.bump_pulls import Declined, branches_by_dependency, open_changes
 from bot.features.check.dashboard import publish
 from bot.features.check.messages import check as say
 from bot.features.check.messages.dashboard import findings
@@ -19,9 +20,8 @@ from bot.features.check.reconciler import PullReconciler, UpstreamLanding
 from bot.features.check.rules.dependency_status import DependencyStatus
 from bot.features.check.rules.tasks import Task, TaskResult, decide, with_group_members
 from bot.features.check.survey import logged_fault, survey
+from bot.pulls.propose import own_branches
 from bot.sources.catalogue import SharedCatalogues
-
-_catalogues = SharedCatalogues()
 
 
 @dataclass
@@ -69,7 +69,7 @@ def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> CheckProgress
     ]
     check = CheckProgress(base, standings, [task for task in tasks if task.action != "leave"])
     check.results = [TaskResult(task, "kept") for task in tasks if task.action == "leave"]
-    staying = sum(change.pull.branch.startswith(BUMP_BRANCHES) for change in changes)
+    staying = sum(kind_of(change.pull.branch) is BranchKind.BUMP for change in changes)
     if staying - sum(task.action in ("close", "rebuild") for task in tasks) >= ctx.config.max_open_prs:
         _defer_new(check)
     return check
@@ -99,15 +99,15 @@ def run_soon(ctx: Context, check: CheckProgress, run: str) -> Outcome:
 
 def share_look_ups(ctx: Context, run: str, repositories: Sequence[str]) -> None:
     """From here on, `ctx` asks no source that one of these repositories has asked in this run."""
-    ctx.sources = _catalogues.join(_key(ctx, run), ctx.sources, repositories)
+    ctx.sources = _catalogues(ctx).join(run, ctx.sources, repositories)
 
 
 def stop_sharing(ctx: Context, run: str) -> None:
-    _catalogues.leave(_key(ctx, run), ctx.name)
+    _catalogues(ctx).leave(run, ctx.name)
 
 
-def _key(ctx: Context, run: str) -> tuple[str, str]:
-    return str(ctx.data_dir), run
+def _catalogues(ctx: Context) -> SharedCatalogues:
+    return ctx.shared(SharedCatalogues, SharedCatalogues)
 
 
 def resume(ctx: Context, check: CheckProgress) -> Outcome:
@@ -170,7 +170,7 @@ def _has_room(ctx: Context, check: CheckProgress) -> bool:
     room = ctx.config.max_open_prs
     if ctx.dry_run:
         room += sum({"closed": 1, "opened": -1}.get(result.ending, 0) for result in check.results)
-    branches = own_branches(ctx, check.base, BUMP_BRANCHES)
+    branches = own_branches(ctx, check.base, BranchKind.BUMP)
     return len(branches) < room or sum(bool(ctx.forge.open_pull_from(each)) for each in branches) < room
 
 

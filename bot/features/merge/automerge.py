@@ -1,8 +1,8 @@
 """Merges the scheduled PRs of dependencies with `automerge: true`, once they are approved and green."""
 
 from bot.context import Context
+from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Moved, Refused
-from bot.core.model import BUMP_BRANCHES
 from bot.dependencies.rules.moves import moves_in
 from bot.features.merge.gather import gather
 from bot.features.merge.land import land
@@ -24,7 +24,7 @@ def candidates(ctx: Context) -> list[PullRequest]:
     """Found from the mirror, so that only a likely branch costs a request."""
     if not is_in_use(ctx):
         return []
-    tips = ctx.git.branches(BUMP_BRANCHES)
+    tips = ctx.git.branches(BranchKind.BUMP.prefix)
     likely = (
         branch for branch, tip in tips.items() if _moves_only_opted_in(ctx, ctx.git.commit(tip).message)
     )
@@ -55,7 +55,7 @@ def automerge(ctx: Context, pull: PullRequest) -> None:
 
 
 def _is_eligible(ctx: Context, pull: PullRequest) -> bool:
-    if not pull.open or not pull.branch.startswith(BUMP_BRANCHES) or not is_in_use(ctx):
+    if not pull.open or kind_of(pull.branch) is not BranchKind.BUMP or not is_in_use(ctx):
         return False
     known = provenance(ctx, pull)
     if known is None or known.requesters or pull.base != ctx.default_branch or not is_untouched(ctx, pull):

@@ -1,16 +1,13 @@
 """Labels a PR once its revert has landed, whoever made the revert and however it got there."""
 
-import re
-
 from bot.context import Context
+from bot.core.branch_names import reverted_pull
 from bot.core.errors import Invalid
 from bot.core.events import BranchPushed, PullClosed
 from bot.core.labels import lacking
-from bot.core.model import OWN_PREFIX
 from bot.history.landed import ChangeRef, OwnName, claimed_reverts, find_landing
 from bot.history.reverted import reverted_by, reverts_in
 
-_OWN_REVERT = re.compile(rf"{OWN_PREFIX}revert-([1-9]\d{{0,10}})(--.+)?")
 _MOST_REVERTS = 50
 
 
@@ -27,8 +24,8 @@ def listen(ctx: Context, event: BranchPushed | PullClosed) -> None:
 
 def _closed(ctx: Context, event: PullClosed) -> set[int]:
     """Whoever landed the bot's own revert may have reworded it."""
-    own = _OWN_REVERT.fullmatch(event.branch or "")
-    return {int(own[1])} if own and ctx.config.labels.reverted else set()
+    number = reverted_pull(event.branch or "")
+    return {number} if number and ctx.config.labels.reverted else set()
 
 
 def _pushed(ctx: Context, event: BranchPushed) -> set[int]:

@@ -1,6 +1,7 @@
 """Looks again at one PR's waiting merge, or its automerge, in that PR's lane."""
 
 from bot.context import Context
+from bot.core.branch_names import BranchKind
 from bot.core.events import (
     PullChecksChanged,
     PullClosed,
@@ -14,7 +15,6 @@ from bot.core.events import (
     ReviewEvent,
     ReviewSubmitted,
 )
-from bot.core.model import BUMP_BRANCHES
 from bot.features.merge.automerge import automerge
 from bot.features.merge.record import MergeRecord, MergeWake, has_label
 from bot.features.merge.waiting import advance
@@ -60,5 +60,5 @@ def _may_matter(ctx: Context, event: Events) -> bool:
         return True
     if has_label(event.labels):
         return True
-    is_of_interest = event.is_from(BUMP_BRANCHES) or has_label([event.label or ""])
+    is_of_interest = event.is_from(BranchKind.BUMP.prefix) or has_label([event.label or ""])
     return is_of_interest and not ctx.is_bot(event.sender)
