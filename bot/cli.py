@@ -41,7 +41,7 @@ def _terminal_only() -> dict[str, str]:
 
 
 class _Commands(click.Group):
-    """Imports only the command that is asked for."""
+    """The group of all commands. It imports only the one that is asked for."""
 
     def list_commands(self, ctx: click.Context) -> list[str]:
         return sorted([*command_registry.names(aliases=False), *_terminal_only()])
@@ -58,7 +58,7 @@ class _Commands(click.Group):
 
 
 class _UnknownCommand(click.UsageError):
-    """Its message is Markdown already."""
+    """The error for a word that is no command. Its message is Markdown already."""
 
 
 def _for_terminal(command: Command) -> click.Command:
@@ -81,7 +81,7 @@ def _for_terminal(command: Command) -> click.Command:
 
 
 def _for_shell(example: str) -> str:
-    """A shell would take `#123` for a comment."""
+    """Drops the `#` from an example's `#123`, which a shell would take for a comment."""
     return re.sub(r"(?<= )#(?=\d)", "", example)
 
 

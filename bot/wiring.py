@@ -20,7 +20,7 @@ from bot.git import require_version
 def build_services(
     settings: Settings, queue: Queue | None = None, *, operator: Config | None = None
 ) -> Services:
-    """Makes no request."""
+    """Builds what a process's jobs share. Makes no request."""
     from bot.forge.github import (  # slow to import, and a local clone needs none of it
         Credentials,
         GitHubForge,
@@ -38,7 +38,10 @@ def build_services(
 def terminal_context(
     settings: Settings, repo: str, config_path: Path | None, progress: Callable[[str], None]
 ) -> Context:
-    """`repo` is a folder if there is one of that name, else OWNER/NAME."""
+    """Builds the context for a terminal command.
+
+    `repo` is a folder if there is one of that name, else OWNER/NAME.
+    """
     require_version()
     request_id = f"terminal-{os.urandom(6).hex()}"
     if Path(repo).exists():
@@ -62,7 +65,10 @@ def terminal_context(
 
 
 def repo_to_check(settings: Settings, config_path: Path) -> str:
-    """For a `check` with no `--repo`: this clone if it has any of the pins, else a configured repository."""
+    """The repository for a `check` with no `--repo`.
+
+    It is this clone if it has any of the pins, else a configured repository.
+    """
     repositories = load_file(config_path).repositories
     if not repositories:
         return "."

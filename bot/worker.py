@@ -38,7 +38,10 @@ _log = logging.getLogger("relbot.worker")
 
 class Worker:
     def __init__(self, settings: Settings) -> None:
-        """Raises for whatever would keep it from working. Starts no thread and keeps no connection."""
+        """Sets the worker up.
+
+        Raises for whatever would keep it from working. Starts no thread and keeps no connection.
+        """
         git.require_version()
         self._data_dir = settings.data_dir
         self._queue = JobQueue(Database(settings))
@@ -79,7 +82,10 @@ class Worker:
         return outcome
 
     def _follow_own_schedule(self, job: Job) -> None:
-        """A repository's own file may replace the operator's `schedule`."""
+        """Tells the clock a repository's schedule.
+
+        A repository's own file may replace the operator's `schedule`.
+        """
         try:
             with self._services.open(job.repo, Request(job.id, "event")) as ctx:
                 self._clock.follow(job.repo, ctx.config.schedule)
@@ -114,6 +120,9 @@ class Worker:
 
 
 def leave(code: int) -> NoReturn:
-    """An ordinary exit would wait for jobs that overran the stop, while another worker repeats them."""
+    """Exits at once.
+
+    An ordinary exit would wait for jobs that overran the stop, while another worker repeats them.
+    """
     logging.shutdown()
     os._exit(code)

@@ -31,7 +31,10 @@ from bot.versions.values import Value, distinct
 
 @dataclass
 class Plan:
-    """`edits.steps` is empty when there is nothing to change."""
+    """A bump that is worked out but not yet proposed.
+
+    `edits.steps` is empty when there is nothing to change.
+    """
 
     bot_branch: propose.BotBranch
     read: Mapping[str, Pinned]
@@ -65,7 +68,7 @@ class PullExtras:
 
 
 def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest]) -> Plan:
-    """What a person asked for, added to whatever other variants the open PR already moves."""
+    """Plans what a person asked for, added to whatever other variants the open PR already moves."""
     dependencies = ctx.config_on(base).dependencies
     read = read_pins(
         ctx,
@@ -137,7 +140,7 @@ def _targets(
 
 
 def _doubts(ctx: Context, planned: Plan, bump_request: BumpRequest) -> Iterator[str]:
-    """Where the result may not be what the person had in mind."""
+    """Yields a warning where the result may not be what the person had in mind."""
     pinned = planned.read[bump_request.name]
     moves = [move for move in planned.moves if move.name == bump_request.name]
     if not (bump_request.version or bump_request.ref) and ctx.git.is_shallow():
@@ -178,7 +181,10 @@ def plan_moves(
 
 
 def _is_there(pinned: Pinned, move: Move) -> bool:
-    """The current version is `unchanged`, even if it has since been yanked."""
+    """Whether the pins hold the target already.
+
+    That counts as `unchanged`, even if it has since been yanked.
+    """
     return all(
         value.is_same_as(move.target)
         for place in pinned.places_of(move.variant)
@@ -247,7 +253,10 @@ def require_no_other_pull(ctx: Context, bot_branch: propose.BotBranch, names: Se
 
 
 def _relands(ctx: Context, planned: Plan) -> list[str]:
-    """Only a person's choice can be one: the automatic choice skips what was rolled back."""
+    """Words a note for each move to a version that was rolled back.
+
+    Only a person's choice can be one: the automatic choice skips what was rolled back.
+    """
     relands = []
     for step in planned.edits.steps:
         move = step.move

@@ -63,7 +63,10 @@ def _is_downgrade(step: AppliedMove) -> bool:
 
 
 def title(steps: Sequence[AppliedMove], base: str | None, is_reland: bool) -> str:
-    """`base` is given off the default branch. PyTorch's merge rules need the word "submodule"."""
+    """Words a bump's title.
+
+    `base` is given off the default branch. PyTorch's merge rules need the word "submodule".
+    """
     names = list(dict.fromkeys(step.move.name for step in steps))
     verb = "Downgrade" if all(map(_is_downgrade, steps)) else "Bump"
     if len(names) > _MOST_NAMES_IN_TITLE:

@@ -49,7 +49,9 @@ def _from_git(ctx: Context, upstream: GitSource, notes: UpstreamNotes) -> None:
 
 
 def _release_notes(ctx: Context, upstream: GitSource, tag: str) -> str | None:
-    """From the upstream's release, if it is on our server; else from the tag's own message."""
+    """Fetches a tag's notes from the upstream's release, if it is on our server; else from the tag's own
+    message.
+    """
     if ctx.hosted and upstream.web_url:
         server = ctx.hub.info().url.rsplit("/", 2)[0] + "/"
         url = (

@@ -96,7 +96,10 @@ class Dependency(Variant):
 
     @property
     def all_variants(self) -> dict[str, Variant]:
-        """The dependency's own `pins` and `requires` are one more variant. Its `frozen` covers them all."""
+        """Every variant, by name.
+
+        The dependency's own `pins` and `requires` are one more variant. Its `frozen` covers them all.
+        """
         own: dict[str, Variant] = {DEFAULT_VARIANT: self} if self.pins or self.requires else {}
         return own | {
             name: variant.model_copy(update={"frozen": variant.frozen or self.frozen})

@@ -51,7 +51,7 @@ def load_file(path: Path, *, may_run: bool = True, check_schedule: bool = True) 
 
 @lru_cache(maxsize=64)
 def load_repo_config(data: bytes, *, trusted: bool = False) -> Config:
-    """A repository's own file. Unless trusted, it may not set what is the operator's alone."""
+    """Loads a repository's own file. Unless trusted, it may not set what is the operator's alone."""
     document = ConfigDocument.read(data)
     config = _validated(document, REPO_CONFIG)
     if not trusted and (mistakes := [document.mistake(*found) for found in _overreach(config)]):
@@ -82,7 +82,7 @@ def _validated(document: ConfigDocument, file: str) -> Config:
 
 
 def _is_echo(error: ErrorDetails) -> bool:
-    """A list whose only item is wrong is also reported as too short."""
+    """Whether an error only repeats another: a list whose only item is wrong is also called too short."""
     return error["type"] == "too_short" and bool(error["input"])
 
 

@@ -22,7 +22,7 @@ Ruling = Literal["pass", "review", "fail"]
 
 
 def _moment(given: Any) -> datetime:
-    """A bare date lasts to its end."""
+    """Parses a cut-off. A bare date lasts to its end."""
     with suppress(ValueError):
         return datetime.combine(date.fromisoformat(str(given)), time(23, 59, 59))
     try:
@@ -111,13 +111,16 @@ class ReleaseConfig(Section):
         return self.branch.format(major=series[0], minor=series[1])
 
     def version_of(self, tag: str) -> ReleaseVersion | None:
-        """None for a release candidate's tag, and for any other that is not a release's."""
+        """The release that a tag names.
+
+        None for a release candidate's tag, and for any other that is not a release's.
+        """
         before, after = self.tag.split("{version}")
         version = parse_release(tag.removeprefix(before).removesuffix(after))
         return version if version and self.tag.format(version=version) == tag else None
 
     def cutoff_of(self, version: ReleaseVersion) -> datetime | None:
-        """One that names no zone is in `timezone`, by default UTC."""
+        """A release's cut-off, if it has one. One that names no zone is in `timezone`, by default UTC."""
         from zoneinfo import ZoneInfo
 
         moment = self.cutoffs.get(str(version))

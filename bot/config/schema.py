@@ -38,7 +38,7 @@ def _role(given: Any) -> Role:
 
 
 def _switch(given: Any) -> Any:
-    """`true` is every repository, written `*` from here on."""
+    """Reads a switch as a list of repositories. `true` is every repository, written `*` from here on."""
     if isinstance(given, list):
         return given
     switches = dict.fromkeys(["true", "yes", "on"], ("*",)) | dict.fromkeys(["false", "no", "off"], ())
@@ -160,13 +160,16 @@ class Config(Section):
 
     @property
     def allowed_ciflow_labels(self) -> list[str]:
-        """With no allow-list, those that this configuration itself names."""
+        """The ciflow labels that may start CI. With no allow-list, those that this configuration names."""
         if self.ciflow.allowed is not None:
             return [CIFLOW + name for name in self.ciflow.allowed]
         return [label for label in self.named_labels if label.startswith(CIFLOW)]
 
     def overlaid_with(self, own: "Config") -> "Config":
-        """A repository's top-level keys replace the operator's, but cannot lift `paused` or `dry_run`."""
+        """Lays a repository's configuration over this one.
+
+        A repository's top-level keys replace the operator's, but cannot lift `paused` or `dry_run`.
+        """
         replaced = {key: getattr(own, key) for key in own.model_fields_set}
         switches = {"paused": self.paused + own.paused, "dry_run": self.dry_run + own.dry_run}
         return self.model_copy(update=replaced | switches)

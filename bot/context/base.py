@@ -135,7 +135,10 @@ class Context(ABC):
 
     @property
     def committer(self) -> Person:
-        """Commits by anyone else are a person's work, which the bot never overwrites."""
+        """The identity that the bot commits as.
+
+        Commits by anyone else are a person's work, which the bot never overwrites.
+        """
         return Person("relbot", self.forge.account().email)
 
     @property
@@ -194,7 +197,10 @@ class Context(ABC):
 
     @contextmanager
     def gate(self, action: str) -> Iterator[None]:
-        """Every write to git or GitHub passes through here."""
+        """Guards one write: withholds it when paused or in a dry run, else logs it for the audit.
+
+        Every write to git or GitHub passes through here.
+        """
         if self.paused or (self.dry_run and not self._is_answering):
             raise Withheld(action, self.paused)
         if self._policy_failure and not self._is_answering:  # the repository's own file may say `paused`
@@ -211,7 +217,7 @@ class Context(ABC):
 
     @contextmanager
     def answering(self) -> Iterator[None]:
-        """A dry run may still say what it would do."""
+        """Lets the reply be written even in a dry run, which may still say what it would do."""
         self._is_answering = True
         try:
             yield

@@ -19,7 +19,7 @@ class _Reply(NamedTuple):
 
 
 class FloodGuard:
-    """Counts within one process, over the last hour."""
+    """Limits the replies to strangers. It counts within one process, over the last hour."""
 
     def __init__(self) -> None:
         self._lock = Lock()

@@ -36,7 +36,7 @@ class Services:
     shared: Once = field(default_factory=Once)  # connections and caches, each under its class
 
     def open(self, repo: str, request: Request, sources: Catalogue | None = None) -> "HostedContext":
-        """Pass `sources` to share look-ups with other contexts."""
+        """Opens a context for one request. Pass `sources` to share look-ups with other contexts."""
         return HostedContext(self, repo, request, sources or self.new_catalogue())
 
     def new_catalogue(self) -> Catalogue:
@@ -45,7 +45,10 @@ class Services:
         )
 
     def _token_for(self, url: str) -> Callable[[], str] | None:
-        """A source gets the bot's token only if it is one of the operator's own repositories."""
+        """The bot's token for a source.
+
+        A source gets it only if it is one of the operator's own repositories.
+        """
         path = url.rstrip("/").removesuffix(".git").lower()
         for repo in self.operator.repositories:
             if path.endswith(f"/{repo.lower()}"):
@@ -109,7 +112,10 @@ class HostedContext(Context):
         )
 
     def _config_despite_mistakes(self) -> Config:
-        """A mistake elsewhere in the repository's file must not lift its `paused` or `dry_run`."""
+        """The operator's policy, with the repository's switches alone.
+
+        A mistake elsewhere in the repository's file must not lift its `paused` or `dry_run`.
+        """
         switches = re.findall(rb"(?m)^(?:paused|dry_run):.*", self._own_file or b"")
         with suppress(Invalid):
             return self.operator.overlaid_with(load_repo_config(b"\n".join(switches)))

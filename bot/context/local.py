@@ -53,7 +53,7 @@ class LocalContext(Context):
 
     @property
     def operator(self) -> Config:
-        """The one file counts as the operator's."""
+        """The operator's configuration, which for a clone is its one file."""
         return self.config
 
     def _load_config(self) -> Config:

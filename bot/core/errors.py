@@ -10,7 +10,7 @@ class Invalid(RelbotError):
 
 
 class Refused(RelbotError):
-    """Understood and not done."""
+    """A request that was understood and not done."""
 
 
 class Failed(RelbotError):

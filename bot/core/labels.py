@@ -14,7 +14,7 @@ def for_paths(rules: Mapping[str, Sequence[str]], paths: Iterable[str]) -> list[
 
 
 def distinct(labels: Iterable[str]) -> list[str]:
-    """GitHub ignores the case of labels."""
+    """Drops repeated labels, ignoring case as GitHub does."""
     first: dict[str, str] = {}
     for label in labels:
         first.setdefault(label.lower(), label)

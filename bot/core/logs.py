@@ -25,7 +25,7 @@ def about_job(job_id: str) -> Iterator[None]:
 
 
 class JsonFormatter(logging.Formatter):
-    """Whatever is passed as `extra=` becomes a field of its own."""
+    """Formats a record as one line of JSON. Whatever is passed as `extra=` becomes a field of its own."""
 
     def format(self, record: logging.LogRecord) -> str:
         line: dict[str, object] = {
@@ -43,7 +43,10 @@ class JsonFormatter(logging.Formatter):
 
 
 def _redacted(value: object) -> object:
-    """Before encoding, which would disguise a secret that holds a quote or a backslash."""
+    """Redacts every text in a value.
+
+    That comes before encoding, which would disguise a secret that holds a quote or a backslash.
+    """
     if value is None or isinstance(value, int | float):
         return value
     if isinstance(value, Mapping):

@@ -22,7 +22,10 @@ def _printable(text: str) -> str:
 
 
 def defuse(text: str) -> str:
-    """For commit messages and titles: it cannot mention, close, skip CI, command or pose as a trailer."""
+    """Makes text safe for a commit message or a title.
+
+    It can then not mention, close, skip CI, command or pose as a trailer.
+    """
     return _ACTIVE.sub(lambda found: found[0] + _JOINER, _printable(text))
 
 
@@ -52,7 +55,7 @@ def block(text: str, language: str = "text") -> str:
 
 
 def link(label: str, url: str | None) -> str:
-    """`label` is Markdown already."""
+    """Makes a link, or gives the bare label where there is no web URL. `label` is Markdown already."""
     if not url or not url.startswith(("https://", "http://")):
         return label
     return "[{}]({})".format(label, re.sub(r"[\s()<>|]", lambda found: f"%{ord(found[0]):02X}", url))
@@ -79,7 +82,7 @@ def paragraphs(*parts: str | None) -> str:
 
 
 def series(items: Iterable[str], conjunction: str = "and") -> str:
-    """`a`, `a and b`, `a, b and c`."""
+    """Joins items as prose: `a`, `a and b`, `a, b and c`."""
     *leading, last = list(items) or [""]
     return f"{', '.join(leading)} {conjunction} {last}" if leading else last
 
@@ -97,7 +100,7 @@ def clip(text: str, most: int) -> str:
 
 
 def suggestion(typed: str, known: Iterable[str]) -> str:
-    """A sentence to append, with its leading space; empty when nothing is close."""
+    """Words a "Did you mean" sentence to append, with its leading space. Empty when nothing is close."""
     by_lower = {name.lower(): name for name in known}
     close = difflib.get_close_matches(typed.lower(), by_lower, n=1)
     return f" Did you mean {code(by_lower[close[0]])}?" if close else ""

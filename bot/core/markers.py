@@ -40,7 +40,10 @@ def peek(kind: str, text: str) -> Content | None:
 
 @dataclass(frozen=True)
 class Signer:
-    """Any writer can edit the bot's comments, so what carries authority is signed for one repository's PR."""
+    """Signs and verifies markers.
+
+    Any writer can edit the bot's comments, so what carries authority is signed for one repository's PR.
+    """
 
     repo: str
     key: bytes = field(repr=False)

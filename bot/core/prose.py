@@ -69,7 +69,7 @@ def _blocks(source: str) -> list["Token"]:
 
 
 def _tokens(source: str) -> Iterator["Token"]:
-    """Blocks and their spans. Text past the limit on openers is left unread, so it never fires."""
+    """Yields blocks and their spans. Text past the limit on openers is left unread, so it never fires."""
     openers_left, spans = _MOST_OPENERS, _parser("emphasis", "entity")
     for block in _blocks(source):
         if block.type != "inline":

@@ -17,7 +17,9 @@ def basic_credentials(token: str) -> str:
 
 
 def remember(secret: str | None, *, lasting: bool = False) -> None:
-    """Tokens have no fixed shape, so they are redacted by value.
+    """Notes a secret to redact.
+
+    Tokens have no fixed shape, so they are redacted by value.
 
     A `lasting` secret is the operator's own, and is never forgotten. If it is a plain word it is left alone:
     blanking out `relbot` would give the password away, and break every marker.

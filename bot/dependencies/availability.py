@@ -19,7 +19,7 @@ from bot.versions.values import Value
 
 @dataclass
 class Availability:
-    """Sentences, in Markdown."""
+    """What the sources have and lack of a value, as sentences in Markdown."""
 
     found: list[str] = field(default_factory=list)
     faults: list[str] = field(default_factory=list)
@@ -81,7 +81,7 @@ def _ask_for_release(source: Source, value: Value, answer: Availability) -> None
 
 
 def find_release(source: Source, wanted: str) -> Release | None:
-    """`2.1.*` is the newest of its series."""
+    """Finds a release by its version or tag. `2.1.*` is the newest of its series."""
     if not wanted.endswith(".*"):
         return source.find(wanted)
     series = [release for release in usable(source) if ordering.satisfies(release.version, wanted)]
@@ -137,7 +137,10 @@ def checksums(
 def _checksum_sources(
     ctx: Context, pinned: Pinned, variant: str, pin: Pin, match: Match
 ) -> Iterator[tuple[SourceConfig, Source]]:
-    """Only the package or image that a pin names can speak for its checksum."""
+    """Yields the sources that can supply a match's checksum.
+
+    Only the package or image that a pin names can speak for its checksum.
+    """
     for config in sources_of(pinned, variant):
         is_package = config.pypi and canonicalize_name(config.pypi) == canonicalize_name(str(pin.selector))
         is_image = config.image and (pin.kind != "image" or _names_image(pin, config))

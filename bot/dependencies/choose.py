@@ -46,7 +46,10 @@ def choose(
     holds: Sequence[Hold],
     objection: Objection = lambda *_: None,
 ) -> list[Choice]:
-    """One choice for all these variants; or one each, where the dependency is not in lockstep."""
+    """Chooses the newest acceptable version.
+
+    There is one choice for all these variants; or one each, where the dependency is not in lockstep.
+    """
     source = _source_of(ctx, pinned)
     pinned.require_sound(variants)
     groups = [tuple(variants)] if pinned.dependency.lockstep else [(variant,) for variant in variants]
@@ -74,7 +77,10 @@ def _source_of(ctx: Context, pinned: Pinned) -> Source:
 
 
 def _ahead_of(source: Source, upstream: GitSource | None, current: Sequence[Value]) -> list[Release]:
-    """No variant moves backwards, and a commit past its tag never returns to it."""
+    """Lists the releases that are ahead of the pinned values, newest first.
+
+    No variant moves backwards, and a commit past its tag never returns to it.
+    """
     if upstream and upstream.branch:
         return _tip_ahead_of(upstream, current)
     if not source.releases():  # which is not "up to date"
@@ -131,7 +137,7 @@ class _Chooser:
         return Choice(self.variants, None, tuple(skipped))
 
     def _objections(self, release: Release, current: list[Value]) -> Iterator[str | None]:
-        """Cheapest first: only the first is ever asked for."""
+        """Yields the reasons to skip a release, cheapest first, since only the first is ever asked for."""
         value = _value(release)
         policy = VersionPolicy(self.pinned.name, self.pinned.dependency.allowed, self.holds)
         if release.yanked is not None:
@@ -155,7 +161,10 @@ class _Chooser:
         return f"held back by {codes(faults)}: {next(iter(faults.values()))}" if faults else None
 
     def _drops_commits(self, release: Release, value: Value) -> str | None:
-        """A commit that is no release gives way only to what holds it, or to a later series."""
+        """Objects to a release that would lose a pinned commit.
+
+        A commit that is no release gives way only to what holds it, or to a later series.
+        """
         upstream = self.pinned.upstream
         is_release = value.version and not value.past_tag
         if not (upstream and value.sha) or (is_release and release.version):

@@ -23,7 +23,10 @@ _NAMING_KINDS = ("requirement", "image", "action")  # their selector is another 
 
 
 def edit_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], moves: Sequence[Move]) -> Edits:
-    """`read` is the pins of `tree`. Checks no version's existence, and runs no `run` command."""
+    """Applies the moves to the pins of a tree.
+
+    `read` is the pins of `tree`. Checks no version's existence, and runs no `run` command.
+    """
     edits = Edits(tree)
     contents: dict[str, bytes] = {}
     for move in moves:
@@ -68,7 +71,10 @@ def _apply(
 
 
 def _named(pinned: Pinned, value: Value) -> Value:
-    """The old value is only shown, so an upstream that cannot name it stops nothing."""
+    """Names a bare commit by its release, where upstream can.
+
+    The old value is only shown, so an upstream that cannot name it stops nothing.
+    """
     with suppress(Failed):
         return pinned.identified(value)
     return value
@@ -91,7 +97,7 @@ def _rewritten(
     ctx: Context, pinned: Pinned, place: PinnedFile, move: Move, data: bytes, edits: Edits
 ) -> bytes:
     def find() -> list[Match]:
-        """Again after each edit, since offsets shift."""
+        """Finds the pin's matches: again after each edit, since offsets shift."""
         same = data is place.data
         return place.matches if same else pins.find(place.pin, place.path, data, opaque=pinned.opaque)
 
@@ -110,7 +116,10 @@ def _rewritten(
 
 
 def _is_respelt(pinned: Pinned, match: Match, target: Value) -> bool:
-    """To a Python index `1.0.0` is `1.0`, whereas git and a registry may have both."""
+    """Whether the target only spells the pinned version differently.
+
+    To a Python index `1.0.0` is `1.0`, whereas git and a registry may have both.
+    """
     source, written = pinned.dependency.source, match.fields.get("version")
     if not (source and source.pypi and written and target.version):
         return False
@@ -132,7 +141,10 @@ def _require_from_to_match(read: Mapping[str, Pinned], moves: Sequence[Move]) ->
 def _require_others_unmoved(
     read: Mapping[str, Pinned], moves: Sequence[Move], changed: Mapping[str, bytes]
 ) -> None:
-    """Pins of two variants may overlap by mistake, and a frozen one must not be dragged along."""
+    """Refuses an edit that also changes another variant's pins.
+
+    Pins of two variants may overlap by mistake, and a frozen one must not be dragged along.
+    """
     moving = {(move.name, move.variant) for move in moves}
     for pinned in read.values():
         for place in pinned.places:
@@ -149,7 +161,10 @@ def _entry(ctx: Context, place: PinnedFile, data: bytes) -> TreeEntry:
 
 
 def _idle_paths(pinned: Pinned, steps: Sequence[AppliedMove]) -> Iterator[str]:
-    """A pin is sound if any of its files matches, which would hide a typo in its list of paths."""
+    """Warns of listed paths in which a pin matches nothing.
+
+    A pin is sound if any of its files matches, which would hide a typo in its list of paths.
+    """
     for variant in (step.move.variant for step in steps if step.move.name == pinned.name):
         matched = {(place.pin, place.path) for place in pinned.places_of(variant)}
         for pin in pinned.dependency.all_variants[variant].pins:
@@ -159,7 +174,7 @@ def _idle_paths(pinned: Pinned, steps: Sequence[AppliedMove]) -> Iterator[str]:
 
 
 def _leftovers(pinned: Pinned, steps: Sequence[AppliedMove], changed: Mapping[str, bytes]) -> Iterator[str]:
-    """Lines that still hold an old version beside the dependency's name, though no pin claims them."""
+    """Warns of lines that no pin claims, and that hold an old version beside the dependency's name."""
     gone = {
         text
         for step in steps
@@ -193,7 +208,10 @@ def _leftovers(pinned: Pinned, steps: Sequence[AppliedMove], changed: Mapping[st
 
 
 def _beside(name: re.Pattern[str], version: re.Pattern[str], line: str) -> str | None:
-    """A generated line can list many packages, so the name must be near."""
+    """Finds a version beside the name in a line.
+
+    A generated line can list many packages, so the name must be near.
+    """
     near = (
         found
         for found in version.finditer(line)

@@ -19,7 +19,7 @@ _FORMAT = 2
 
 class HistoryCache:
     def __init__(self, data_dir: Path, identity: list[object]) -> None:
-        """`identity` is everything, but the tip, that the history depends on."""
+        """Names the cache's file. `identity` is everything, but the tip, that the history depends on."""
         name = hashlib.sha256(ascii([_FORMAT, *identity]).encode()).hexdigest()[:32]
         self._path = data_dir / _FOLDER / f"{name}.json"
 
@@ -43,7 +43,10 @@ class HistoryCache:
 
 
 def prune_history(data_dir: Path, older_than: timedelta) -> None:
-    """Each change to a dependency's pins or source leaves a file that is never read again."""
+    """Deletes old cache files.
+
+    Each change to a dependency's pins or source leaves a file that is never read again.
+    """
     for path in (data_dir / _FOLDER).glob("*"):
         with suppress(OSError):
             if time.time() - path.stat().st_mtime > older_than.total_seconds():

@@ -50,7 +50,10 @@ def _as_yaml(hold: Hold) -> dict[str, str]:
 
 
 def _stored(ctx: Context, tip: str | None) -> list[Hold]:
-    """An unreadable file is never "no holds": that would let a held version through."""
+    """Reads the stored holds.
+
+    An unreadable file is never "no holds": that would let a held version through.
+    """
     data = ctx.git.read(tip, HOLDS_FILE) if tip else None
     if data is None:
         return []

@@ -42,7 +42,10 @@ def pin_changes(
     *,
     ask_upstream: bool = True,
 ) -> list[PinChange]:
-    """Upstream is asked only to name bare commits, which stay unnamed while it is down."""
+    """Lists the pins that differ between two trees.
+
+    Upstream is asked only to name bare commits, which stay unnamed while it is down.
+    """
     if dependencies:
         dependencies = declared_in(dependencies, [change.path for change in ctx.git.changes(before, after)])
     if not dependencies:
@@ -52,7 +55,7 @@ def pin_changes(
 
 
 def declared_in(dependencies: Mapping[str, Dependency], paths: Collection[str]) -> dict[str, Dependency]:
-    """Those with a pin in any of these files."""
+    """The dependencies that have a pin in any of these files."""
     return {
         name: dependency
         for name, dependency in dependencies.items()
@@ -71,7 +74,7 @@ def path_patterns(dependency: Dependency) -> set[str]:
 
 
 def changes_of(before: Pinned, after: Pinned, ask_upstream: bool) -> Iterator[PinChange]:
-    """Of one dependency, read at two commits."""
+    """Yields the pin changes of one dependency, read at two commits."""
     for name, variant in after.dependency.all_variants.items():
         left: list[Match] = []
         arrived: list[Match] = []

@@ -15,7 +15,10 @@ from bot.versions.values import Value
 def check_pins(
     ctx: Context, read: Mapping[str, Pinned], only: Collection[tuple[str, str]] | None = None
 ) -> list[Finding]:
-    """The rules are `readable`, `drift` and `exists`. `only` holds pairs of dependency and variant."""
+    """Checks that the pins are sound.
+
+    The rules are `readable`, `drift` and `exists`. `only` holds pairs of dependency and variant.
+    """
     return [
         finding
         for name, pinned in read.items()
@@ -34,7 +37,7 @@ def _check_variant(ctx: Context, pinned: Pinned, variant: str) -> Iterator[Findi
 
 
 def _values(pinned: Pinned, variant: str) -> tuple[list[Value], bool]:
-    """And whether they are complete: only upstream can say which release a commit is."""
+    """A variant's values, and whether they are complete: only upstream can say which release a commit is."""
     try:
         return pinned.values(variant), True
     except Failed:
@@ -54,7 +57,7 @@ def check_drift(pinned: Pinned, variant: str) -> Iterator[Finding]:
 
 
 def check_existence(ctx: Context, pinned: Pinned, variant: str, values: Sequence[Value]) -> Iterator[Finding]:
-    """A source that cannot be asked is `unknown`."""
+    """Checks that each value exists for the variant. A source that cannot be asked is `unknown`."""
     title = pinned.title(variant)
     for value in values:
         try:

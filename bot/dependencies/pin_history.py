@@ -42,7 +42,10 @@ def rollback(
 
 
 def pin_history(ctx: Context, base: str, pinned: Pinned) -> list[Transition]:
-    """Newest first, along first parents, over the last MOST_COMMITS commits that touched the pins' files."""
+    """Lists how a dependency's pins have moved on a branch.
+
+    Newest first, along first parents, over the last MOST_COMMITS commits that touched the pins' files.
+    """
     tip, places = ctx.tip(base), _watched(pinned.places)
     identity: list[object] = [ctx.name, base, pinned.dependency.source, ctx.git.is_shallow()]
     identity += [(place.variant, place.pin, place.path) for place in places]
@@ -105,7 +108,10 @@ def _edits_with_contents(
 
 
 def _edits(ctx: Context, commits: str, paths: Sequence[str]) -> Iterator[_Edit]:
-    """Adding or deleting a file moves no pin. A renamed file's earlier edits count as its own."""
+    """Yields the edits that these commits made to these files.
+
+    Adding or deleting a file moves no pin. A renamed file's earlier edits count as its own.
+    """
     options = ("--first-parent", "--diff-merges=first-parent", "--raw", "--no-abbrev", "--no-renames", "-z")
     listing = ctx.git.git("log", *options, f"-{MOST_COMMITS}", "--format=%H %P:%s", commits, "--", *paths)
     fields = iter(decode(listing.output).split("\0"))
@@ -124,7 +130,10 @@ def _edits(ctx: Context, commits: str, paths: Sequence[str]) -> Iterator[_Edit]:
 
 
 def _renamed_from(ctx: Context, parent: str, sha: str, added: FileChange) -> FileChange | None:
-    """By its contents or its name: git's own look for likeness would fetch every file of the commit."""
+    """Finds the file that an added one was renamed from.
+
+    It goes by contents or name: git's own look for likeness would fetch every file of the commit.
+    """
     gone = ctx.once(("gone", sha), lambda: [each for each in ctx.git.changes(parent, sha) if not each.new])
     name = posixpath.basename(added.path)
     same = [each for each in gone if each.old == added.new]

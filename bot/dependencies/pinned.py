@@ -63,7 +63,7 @@ class Pinned:
         return [place for place in self.places if place.variant == variant]
 
     def require_sound(self, variants: Collection[str]) -> None:
-        """All pins change, or none."""
+        """Refuses if any pin of these variants cannot be read: all pins change, or none."""
         if problems := [problem.message for problem in self.problems if problem.variant in variants]:
             raise Refused(
                 f"I cannot read every pin of {code(self.name)}, so I changed none:\n\n{bullets(problems)}"
@@ -97,7 +97,10 @@ class Pinned:
 
 
 def read_pins(ctx: Context, tree: str, dependencies: Mapping[str, Dependency]) -> dict[str, Pinned]:
-    """Reads all their files in one go, and asks no source. A broken pin is a Problem, not an error."""
+    """Reads what a tree pins of these dependencies.
+
+    It reads all their files in one go, and asks no source. A broken pin is recorded as a problem, not raised.
+    """
     every_pin = [
         pin for each in dependencies.values() for kind in each.all_variants.values() for pin in kind.pins
     ]

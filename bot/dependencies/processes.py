@@ -29,7 +29,10 @@ _GLANCE = 0.02  # seconds between looks at whether a quiet command has ended
 
 
 def run_in(work_tree: Path, command: Sequence[str], sandbox: Sequence[str], seconds: float) -> None:
-    """Raises Refused, with the end of its output, unless the command succeeds in time."""
+    """Runs a command in a work tree.
+
+    Raises Refused, with the end of its output, unless the command succeeds in time.
+    """
     arguments = [*(part.replace("{worktree}", str(work_tree)) for part in sandbox), *command]
     with TemporaryDirectory(prefix="relbot-home-", ignore_cleanup_errors=True) as home:
         try:
@@ -60,7 +63,7 @@ def _environment(home: str) -> dict[str, str]:
 def _run(
     command: Sequence[str], folder: Path, environment: dict[str, str], seconds: float
 ) -> tuple[int | None, bytes]:
-    """The exit status, which is None if time ran out, and the end of the output."""
+    """Runs a command. Returns its exit status, None if time ran out, and the end of its output."""
     deadline = time.monotonic() + seconds
     output = b""
     with subprocess.Popen(

@@ -8,7 +8,7 @@ from bot.core.markdown import code
 
 
 def regenerate(ctx: Context, base_branch: str, tree: str, dependencies: Sequence[str]) -> str:
-    """The tree after those dependencies' commands. One that several of them share runs once, last."""
+    """Runs these dependencies' commands and returns the tree. One that several share runs once, last."""
     run = ctx.operator.run
     by_name = {name.lower(): listed for name, listed in run.commands.items()}
     commands: list[tuple[str, ...]] = []

@@ -35,7 +35,10 @@ def variants_for(pinned: Pinned, typed: Sequence[str]) -> list[str]:
 
 
 def resolve(ctx: Context, pinned: Pinned, bump_request: BumpRequest) -> Value:
-    """A version that the source lacks comes back as typed, so that vetting can name every fault."""
+    """Resolves what was typed to an exact value.
+
+    A version that the source lacks comes back as typed, so that vetting can name every fault.
+    """
     for typed in filter(None, (bump_request.version, bump_request.ref)):
         if not _VALUE.fullmatch(typed):
             raise Invalid(f"{code(typed)} is not a version, a tag or a commit. Name exactly one.")

@@ -34,7 +34,7 @@ class _Written:
 
 @dataclass(frozen=True)
 class _Origin:
-    """The change made `new` of `old`."""
+    """One match before and after a change, which made `new` of `old`."""
 
     new: Match
     old: Match
@@ -80,7 +80,11 @@ def _origins(change: PinChange) -> dict[tuple[Pin, str], list[_Origin]]:
 
 
 def _paired(new: Sequence[Match], old: Sequence[Match]) -> Iterator[tuple[Match, Match]]:
-    """By position; or, where the change added or dropped lines, with each value that it may have replaced."""
+    """Pairs each new match with the one that it replaced.
+
+    That goes by position; or, where the change added or dropped lines, with each value that it may have
+    replaced.
+    """
     if len(new) == len(old):
         yield from zip(new, old, strict=True)
         return
@@ -111,7 +115,11 @@ def _splices(place: PinnedFile, origins: Sequence[_Origin]) -> Iterator[Splice]:
 
 
 def _origin_of(place: PinnedFile, index: int, origins: Sequence[_Origin]) -> _Origin | None:
-    """By the closest likeness that leaves no doubt: line, text or value. Failing those, by position."""
+    """Finds which of the change's matches this one is.
+
+    It goes by the closest likeness that leaves no doubt: line, text or value. Failing those, it goes by
+    position.
+    """
     match = place.matches[index]
     same_value = [origin for origin in origins if _value(origin.new) == _value(match)]
     same_text = [origin for origin in same_value if origin.new.text == match.text]
@@ -127,12 +135,12 @@ def _origin_of(place: PinnedFile, index: int, origins: Sequence[_Origin]) -> _Or
 
 
 def _value(match: Match) -> Mapping[str, str]:
-    """A digest that was refreshed since still belongs to the same version."""
+    """A match's fields without its digest: one that was refreshed since belongs to the same version."""
     return {name: text for name, text in match.fields.items() if name != "digest"} or match.fields
 
 
 def _disjoint(splices: set[Splice]) -> Iterator[Splice]:
-    """Two pins may cover the same text. The wider one then restores it."""
+    """Drops overlapping splices. Two pins may cover the same text. The wider one then restores it."""
     done = 0
     for splice in sorted(splices, key=lambda splice: (splice.start, -splice.end, splice.text)):
         if splice.start >= done:

@@ -13,7 +13,7 @@ from bot.dependencies.pinned import read_pins
 
 
 def mistakes_in(ctx: Context, config: Config, tree: str) -> Iterator[tuple[KeyPath, str]]:
-    """Each with the key at fault. Asks no source."""
+    """Yields the configuration's mistakes against a tree, each with the key at fault. Asks no source."""
     for name, pinned in read_pins(ctx, tree, config.dependencies).items():
         for problem in pinned.problems:
             variant = () if problem.variant == DEFAULT_VARIANT else ("variants", problem.variant)

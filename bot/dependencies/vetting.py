@@ -21,7 +21,7 @@ from bot.versions.values import Value
 
 
 def require_existing(ctx: Context, base: str, pinned: Pinned, moves: Sequence[Move]) -> list[str]:
-    """Returns what was verified."""
+    """Refuses a move to a version that does not exist. Returns what was verified."""
     answers = {move: availability(ctx, pinned, move.variant, move.target) for move in moves}
     lacking = [move for move in moves if answers[move].faults]
     if lacking:

@@ -33,7 +33,10 @@ def notify(ctx: Context, event: Event, reviews: FloodGuard, *, may_wait: bool) -
 
 
 def _reviewer(event: Event) -> str | None:
-    """Anyone can approve or request changes, and listeners look at the PR for either."""
+    """Who gave the approval or change request that an event reports, if it is one.
+
+    Anyone can approve or request changes, and listeners look at the PR for either.
+    """
     if event.name == ReviewSubmitted.NAME:
         with suppress(Failed):  # each listener reports an event that does not fit
             return event.sender if ReviewSubmitted.read(event).is_verdict else None

@@ -9,7 +9,10 @@ FLOODED = Outcome(Status.REFUSED, "Ignored: too much from people without triage 
 
 
 def is_flood(ctx: Context, guard: FloodGuard, login: str) -> bool:
-    """Counts this job against the allowance. Once someone has used theirs up, asking costs no request."""
+    """Whether this person has sent more than their allowance.
+
+    Counts this job against the allowance. Once someone has used theirs up, asking costs no request.
+    """
     if guard.is_silenced(ctx.name, login, ctx.now()):
         return True
     try:

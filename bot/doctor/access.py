@@ -80,7 +80,7 @@ def _of_classic_token(scopes: set[str], is_private: bool) -> Iterator[Finding]:
 
 
 def reads_ci(hub: HostedForge, commit: str) -> Iterator[Finding]:
-    """For a token whose permissions GitHub does not list."""
+    """Checks that CI can be read, for a token whose permissions GitHub does not list."""
     try:
         hub.checks(commit)
     except Rejected as refusal:

@@ -23,7 +23,10 @@ _UNREACHABLE = "Check GITHUB_API_URL, and that this machine can reach it."
 
 
 def examine(repo: str | None, config_path: Path | None) -> Outcome:
-    """With no `repo`: the service if there is an operator's file, else the clone in this folder."""
+    """Runs every check that applies, and reports them.
+
+    With no `repo`, it checks the service if there is an operator's file, else the clone in this folder.
+    """
     settings = Settings.from_environment()
     operator_file = _operator_file(settings, config_path)
     is_clone = Path(repo).exists() if repo else operator_file is None
@@ -42,7 +45,10 @@ def examine(repo: str | None, config_path: Path | None) -> Outcome:
 
 
 def _operator_file(settings: Settings, given: Path | None) -> Path | None:
-    """A project may have a `config.yaml` of its own. The operator's names `repositories`."""
+    """Finds the operator's file, if there is one.
+
+    A project may have a `config.yaml` of its own. The operator's names `repositories`.
+    """
     path = given or settings.config_path
     if not given and os.environ.get("RELBOT_CONFIG"):
         return path

@@ -34,7 +34,7 @@ def data_folder(settings: Settings) -> Iterator[Finding]:
 
 
 def _nearest(folder: Path) -> Path:
-    """It, or the nearest folder above it that exists."""
+    """The folder itself, or the nearest one above it that exists."""
     return next(each for each in (folder, *folder.parents) if os.path.lexists(each))
 
 

@@ -20,7 +20,7 @@ _LOOK_UPS_AT_ONCE = 16
 
 
 def contents(ctx: Context) -> Iterator[Finding]:
-    """What applies to a local clone too."""
+    """Checks the configuration, its pins and its sources, which apply to a local clone too."""
     config, (file, data) = ctx.config, ctx.config_file
     if config.dependencies:
         listed = count(len(config.dependencies), "dependency", "dependencies")

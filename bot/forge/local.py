@@ -30,7 +30,10 @@ class LocalForge:
         return PullRequest(0, commit.subject, body, None, self.account().login, branch, head, base)
 
     def _has_landed(self, branch: str, head: str, base: str) -> bool:
-        """Merged, squashed or picked. A squashed bump stays open, for the next check to move on or delete."""
+        """Whether the branch has been merged, squashed or picked.
+
+        A squashed bump stays open, for the next check to move on or delete.
+        """
         clone = self._clone
         fork_point = clone.merge_base(base, head)
         if fork_point in (head, base, None) or kind_of(branch) is BranchKind.BUMP:

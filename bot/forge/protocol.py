@@ -37,16 +37,16 @@ class Forge(Protocol):
 
 class Pulls(Protocol):
     def pull(self, number: int) -> PullRequest | None:
-        """None if there is no such PR."""
+        """Fetches a PR. None if there is no such PR."""
 
     def closed_pulls_from(self, branch: str) -> list[PullRequest]:
-        """Newest first, merged or not."""
+        """Lists the closed PRs from a branch, newest first, merged or not."""
 
     def open_pulls(self, updated_since: datetime | None = None) -> list[PullRequest]:
-        """Most recently updated first."""
+        """Lists the open PRs, most recently updated first."""
 
     def recent_pulls(self, since: datetime) -> list[PullRequest]:
-        """Open or closed, most recently updated first."""
+        """Lists the PRs updated since then, open or closed, most recently updated first."""
 
     def unedited_reviews(self, number: int) -> set[str]:
         """The URLs of those of its newest 100 reviews whose text is as it was submitted."""
@@ -63,10 +63,10 @@ class Pulls(Protocol):
         """Ask logins and ORG/TEAM names. Returns those that GitHub would not take."""
 
     def reviews(self, number: int) -> list[Review]:
-        """Oldest first."""
+        """Lists a PR's reviews, oldest first."""
 
     def merge(self, number: int, sha: str, method: str, title: str, message: str) -> str:
-        """Returns the landed commit. Raises Moved if the head is no longer `sha`."""
+        """Merges a PR. Returns the landed commit. Raises Moved if the head is no longer `sha`."""
 
 
 class Issues(Protocol):
@@ -90,14 +90,14 @@ class Issues(Protocol):
     def edit_issue(self, number: int, body: str) -> None: ...
 
     def timeline(self, number: int) -> list[TimelineEvent]:
-        """Oldest first."""
+        """Lists a PR's or issue's events, oldest first."""
 
     def labels(self) -> list[str]: ...
 
     def add_labels(self, number: int, labels: Sequence[str]) -> None: ...
 
     def remove_label(self, number: int, label: str) -> None:
-        """An absent label is no error."""
+        """Takes a label off. An absent label is no error."""
 
     def milestones(self) -> list[Milestone]: ...
 
@@ -118,7 +118,7 @@ class Comments(Protocol):
     def edit_comment(self, comment_id: int, body: str) -> None: ...
 
     def react(self, kind: CommentKind, comment_id: int, reaction: str) -> None:
-        """Does nothing for a review, which REST cannot react to."""
+        """Adds a reaction to a comment. Does nothing for a review, which REST cannot react to."""
 
 
 class Checks(Protocol):
@@ -134,22 +134,22 @@ class Checks(Protocol):
     def rerun_failed_jobs(self, run_id: int) -> None: ...
 
     def rerun_job(self, job_id: int) -> None:
-        """An Actions job's id is its check run's."""
+        """Re-runs one job. An Actions job's id is its check run's."""
 
 
 class HostedForge(Forge, Pulls, Issues, Comments, Checks, Protocol):
     """One repository on GitHub. Not to be shared between threads."""
 
     def role(self, login: str) -> Role:
-        """NONE for an unknown user. A failed look-up raises."""
+        """A person's role in the repository. NONE for an unknown user. A failed look-up raises."""
 
     def in_team(self, team: str, login: str) -> bool:
-        """`team` is ORG/TEAM."""
+        """Whether a person is in a team. `team` is ORG/TEAM."""
 
     def team_exists(self, team: str) -> bool: ...
 
     def branch_rules(self, branch: str, repo: str | None = None) -> BranchRules:
-        """Of this repository, or of the fork `repo`."""
+        """The rules for a branch of this repository, or of the fork `repo`."""
 
     def release_notes(self, repo: str, tag: str) -> str | None:
         """The notes of any repository's release on the same server."""

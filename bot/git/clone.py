@@ -45,7 +45,7 @@ class Clone(Repository):
 
     @cached_property
     def current_branch(self) -> str:
-        """`HEAD` when detached, as in most CI checkouts."""
+        """The branch that is checked out; `HEAD` when detached, as in most CI checkouts."""
         return self._target_of("HEAD").removeprefix("refs/heads/") or "HEAD"
 
     @cached_property

@@ -33,7 +33,7 @@ class History(ObjectStore):
         return self.git("merge-base", one, other, accept=(0, 1)).text or None
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        """A commit is its own ancestor."""
+        """Whether `newer` descends from `older`. A commit is its own ancestor."""
         return self.git("merge-base", "--is-ancestor", older, newer, accept=(0, 1)).status == 0
 
     def changes(self, old: str, new: str) -> list[FileChange]:

@@ -25,7 +25,10 @@ _FETCH = (
 
 
 class Mirror(Repository):
-    """Jobs and processes share the folder; each job has its own Mirror, and so its own view of the tips."""
+    """One job's access to the mirror of a remote repository.
+
+    Jobs and processes share the folder; each job has its own Mirror, and so its own view of the tips.
+    """
 
     def __init__(
         self,
@@ -36,7 +39,10 @@ class Mirror(Repository):
         gate: WriteGate = lambda _: nullcontext(),
         progress: Callable[[str], None] = lambda _: None,
     ) -> None:
-        """The first look at `first_branch` or at one of the bot's own fetches them all at once."""
+        """Fetches nothing until asked.
+
+        The first look at `first_branch` or at one of the bot's own fetches them all at once.
+        """
         self._folder = MirrorFolder.of(data_dir, remote)
         self.git_dir = self._folder.path
         self.remote = remote
@@ -54,7 +60,10 @@ class Mirror(Repository):
         environment: Mapping[str, str] | None = None,
         accept: tuple[int, ...] = (0,),
     ) -> GitOutput:
-        """Any command may fetch a blob that it lacks, so each gets the remote and its token."""
+        """Runs a git command in the mirror.
+
+        Any command may fetch a blob that it lacks, so each gets the remote and its token.
+        """
         if self._made_at is None:
             with self._folder.locked():
                 self._create()
@@ -72,7 +81,10 @@ class Mirror(Repository):
             self._require_same_folder()
 
     def _require_same_folder(self) -> None:
-        """A rebuilt mirror lacks what this job fetched or made, so git's answers about those mean nothing."""
+        """Raises Outage if the mirror was rebuilt during this job.
+
+        A rebuilt mirror lacks what this job fetched or made, so git's answers about those mean nothing.
+        """
         if self._folder.stamp() != self._made_at:
             self._made_at = None
             self.refresh()
@@ -158,7 +170,10 @@ class Mirror(Repository):
         return sizes
 
     def resolve(self, revision: str) -> str | None:
-        """Never fetches: GitHub would serve any fork's commit by its SHA."""
+        """The commit that a revision names, if it is here.
+
+        Never fetches: GitHub would serve any fork's commit by its SHA.
+        """
         if re.fullmatch(r"[0-9a-fA-F]{40,64}", revision) and not self.present([revision]):
             if self._made_at is not None:
                 self._require_same_folder()
@@ -201,7 +216,10 @@ class Mirror(Repository):
         self._listed.clear()
 
     def move(self, ref: str, to: str | None, *, expected: str | None, remote: Remote | None = None) -> None:
-        """`remote` is a fork to push to instead; it must be on the same server."""
+        """Pushes or deletes a ref, if it is still at `expected`.
+
+        `remote` is a fork to push to instead; it must be on the same server.
+        """
         lease = f"--force-with-lease={checked_name(ref)}:{expected or ''}"
         target = remote.url if remote else "origin"
         # Git leaves out only what is below a tip that both sides have. If the remote's have all moved on,

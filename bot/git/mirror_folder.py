@@ -56,14 +56,17 @@ class MirrorFolder:
         return len(list(self.path.glob("objects/pack/*.pack")))
 
     def drop_unfinished_packs(self, older_than: float = 0) -> None:
-        """Git leaves them behind when it is killed or runs out of space."""
+        """Deletes half-written packs. Git leaves them behind when it is killed or runs out of space."""
         for pack in self.path.glob("objects/pack/tmp_*"):
             with suppress(OSError):
                 if time.time() - pack.stat().st_mtime >= older_than:
                     pack.unlink()
 
     def clear_refs_in_the_way(self, *, only_locks: bool) -> None:
-        """Refs are written only under our lock, so git's own locks are a dead process's."""
+        """Deletes what keeps a fetch from writing its refs.
+
+        Refs are written only under our lock, so git's own locks are a dead process's.
+        """
         for stale in [*self.path.glob("*.lock"), *self.path.glob("refs/**/*.lock")]:
             stale.unlink()
         if not only_locks:  # a branch `a` is in the way of `a/b`; fetching brings the others back

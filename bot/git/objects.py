@@ -58,7 +58,10 @@ class Diffstat:
 
 @dataclass(frozen=True)
 class Merge:
-    """With conflicts, `tree` holds conflict markers at those paths and must not be committed as it is."""
+    """The result of a three-way merge.
+
+    With conflicts, `tree` holds conflict markers at those paths and must not be committed as it is.
+    """
 
     tree: str
     conflicts: tuple[str, ...]

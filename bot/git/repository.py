@@ -15,7 +15,7 @@ def is_ref_name(name: str) -> bool:
 
 
 def checked_name(name: str) -> str:
-    """Typed text on its way to git: it can be neither an option nor a revision expression."""
+    """Returns a name if it is a valid ref's, so that git takes it for no option or revision expression."""
     if not is_ref_name(name):
         raise Invalid(f"{code(name)} is not a valid branch or tag name.")
     return name

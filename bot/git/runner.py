@@ -96,7 +96,10 @@ def encode(text: str) -> bytes:
 
 @dataclass(frozen=True)
 class GitRunner:
-    """`settings` reach git through the environment, so a token is in no file, URL or argument."""
+    """Runs git commands in one folder.
+
+    `settings` reach git through the environment, so a token is in no file, URL or argument.
+    """
 
     directory: Path
     settings: Mapping[str, str] = field(default_factory=dict, repr=False)
@@ -110,7 +113,7 @@ class GitRunner:
         environment: Mapping[str, str] | None = None,
         accept: tuple[int, ...] = (0,),
     ) -> GitOutput:
-        """Raises unless git exits with a status in `accept`."""
+        """Runs one git command. Raises unless git exits with a status in `accept`."""
         if not _HAS_GIT:
             raise Failed(_NO_GIT)
         if not self.directory.is_dir():
@@ -162,7 +165,10 @@ def _without_hook_variables(own: Mapping[str, str]) -> list[str]:
 
 
 def _trusted_checkout() -> dict[str, str]:
-    """In a container job of GitHub Actions, the checkout belongs to the runner's user."""
+    """The setting that makes git trust the workspace.
+
+    In a container job of GitHub Actions, the checkout belongs to the runner's user.
+    """
     workspace = os.environ.get("GITHUB_WORKSPACE", "")
     if os.environ.get("GITHUB_ACTIONS") != "true" or not workspace or "*" in workspace:
         return {}

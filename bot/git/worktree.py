@@ -29,7 +29,9 @@ def checked_out(store: ObjectStore, tree: str) -> Iterator["WorkTree"]:
 
 
 class WorkTree:
-    """Files hold their blobs' exact bytes, and submodules are empty folders.
+    """A temporary checkout of a tree.
+
+    Files hold their blobs' exact bytes, and submodules are empty folders.
 
     Its `.git` has an index and nothing else, so scripts can find their top level but not the real repository.
     """
@@ -63,7 +65,10 @@ class WorkTree:
         return self._store.edit_tree(self._tree, changes) if changes else self._tree
 
     def _walk(self, folder: str) -> Iterator[tuple[str, str]]:
-        """Paths and modes. Links are never followed: they may point at the bot's own files."""
+        """Yields the files' paths and modes.
+
+        Links are never followed: they may point at the bot's own files.
+        """
         for child in list(os.scandir(self.path / folder)):
             name, mode = folder + child.name, child.stat(follow_symlinks=False).st_mode
             known = self._entries.get(name)

@@ -71,7 +71,10 @@ def _words(line: str) -> Iterator[_Word]:
 
 
 def _closing(text: str, marks: str) -> int | None:
-    """A mark closes only at a word's end. One after an `s` is an apostrophe, if another can close instead."""
+    """Finds the mark that closes a quote.
+
+    A mark closes only at a word's end. One after an `s` is an apostrophe, if another can close instead.
+    """
     depth, apostrophe = 0, None
     for found in re.finditer(
         rf"(?P<opens>(?<=\s)[{marks}](?=\S))|(?<!\\)[{marks}](?=[.,;]?(?:\s|$))", text[1:]

@@ -25,7 +25,7 @@ _MOST_COMMITS_IN_PULL = 250  # GitHub's own limit
 
 @dataclass(frozen=True)
 class ChangeRef:
-    """A CHANGE, as typed: one of the two."""
+    """A CHANGE, as typed: a PR's number or a commit's SHA."""
 
     number: int | None = None
     sha: str | None = None
@@ -36,7 +36,7 @@ class ChangeRef:
 
 @dataclass(frozen=True)
 class Landing:
-    """The change is the difference between `before` and `after`."""
+    """What a PR or a commit put on a branch. The change is the difference between `before` and `after`."""
 
     branch: str
     commits: tuple[Commit, ...]  # along first parents, oldest first: several only for a rebase
@@ -51,7 +51,7 @@ class Landing:
 
     @property
     def subject(self) -> str:
-        """As a revert quotes it."""
+        """The change's subject, as a revert quotes it."""
         if self.pull and self.pull.number == self.number and len(self.commits) > 1:
             return f"{self.pull.title} (#{self.number})"
         return self.commits[-1].subject
@@ -72,7 +72,10 @@ class OwnName:
 
     @cached_property
     def _names(self) -> set[str]:
-        """A clone goes by its remotes and its configuration; failing those, by its usual trailer."""
+        """The names that this repository goes by.
+
+        A clone goes by its remotes and its configuration; failing those, by its usual trailer.
+        """
         ctx = self._ctx
         if ctx.hosted:
             return {ctx.name.lower()}
@@ -145,7 +148,7 @@ def is_change(typed: str) -> bool:
 
 
 def release_branches(ctx: Context) -> dict[str, str]:
-    """Tips by name, newest series first."""
+    """The release branches' tips by name, newest series first."""
     release = ctx.config.release
     tips = ctx.git.branches(release.branch.partition("{")[0])
     ordered = sorted(((series, name) for name in tips if (series := release.series_of(name))), reverse=True)
@@ -153,7 +156,7 @@ def release_branches(ctx: Context) -> dict[str, str]:
 
 
 def find_landing(ctx: Context, change: ChangeRef, branch: str | None = None) -> Landing | None:
-    """Its latest landing, reverted or not: on `branch`, or by default wherever it landed.
+    """Finds a change's latest landing, reverted or not: on `branch`, or by default wherever it landed.
 
     Raises Invalid for a PR that GitHub does not have, and Refused where a shallow clone cannot tell.
     """
@@ -175,7 +178,7 @@ def find_landing(ctx: Context, change: ChangeRef, branch: str | None = None) -> 
 
 
 def pull_of(ctx: Context, number: int | None) -> PullRequest | None:
-    """History may name a PR that GitHub does not have."""
+    """The PR of this number, or None: history may name a PR that GitHub does not have."""
     with suppress(Invalid):
         return ctx.pull(number) if ctx.hosted and number else None
     return None
@@ -200,7 +203,7 @@ def _likely_branches(ctx: Context, pull: PullRequest | None) -> Iterator[str]:
 
 
 def landing_of(ctx: Context, branch: str, commits: Sequence[Commit], number: int | None) -> Landing:
-    """`commits` follow one another, oldest first."""
+    """Makes a landing of commits that follow one another, oldest first."""
     first = commits[0]
     if not first.parents and ctx.git.is_shallow() and "\nparent " in _header(ctx, first.sha):
         raise too_shallow(f"before {first.sha[:12]}")
@@ -253,7 +256,10 @@ def _of_number(
 
 
 def _mentions(ctx: Context, number: int, *revisions: str) -> Iterator[Commit]:
-    """One at a time at first, since git stops walking only once it has all that it was asked for."""
+    """Yields the commits that mention a PR's number.
+
+    One at a time at first, since git stops walking only once it has all that it was asked for.
+    """
     search = ("--extended-regexp", *(f"--grep={each}" for each in landings.mention_patterns(number)))
     for skipped in range(_MOST_SINGLE_STEPS):
         found = ctx.git.log(*search, f"--skip={skipped}", "-1", *revisions)
@@ -264,7 +270,10 @@ def _mentions(ctx: Context, number: int, *revisions: str) -> Iterator[Commit]:
 
 
 def _number_of(ctx: Context, commit: Commit, is_ours: OwnName) -> int | None:
-    """A revert made by hand may end in the number of the very PR that it undoes."""
+    """The PR that landed as this commit.
+
+    A revert made by hand may end in the number of the very PR that it undoes.
+    """
     number = landings.pull_number(commit.message, is_ours)
     if number is None or not landings.is_revert(commit.message):
         return number
@@ -279,7 +288,10 @@ def claimed_reverts(ctx: Context, commit: Commit, is_ours: OwnName) -> set[int]:
 
 
 def _merged_commits(ctx: Context, pull: PullRequest, last: Commit) -> list[Commit]:
-    """GitHub names only the last commit of a rebase merge."""
+    """The commits that a PR's merge put on the branch.
+
+    GitHub names only the last commit of a rebase merge.
+    """
     if len(last.parents) != 1 or last.subject.endswith(f"(#{pull.number})"):
         return [last]
     if last.sha == pull.head:  # fast-forwarded, so only GitHub knows where the PR began
@@ -294,7 +306,10 @@ def _merged_commits(ctx: Context, pull: PullRequest, last: Commit) -> list[Commi
 
 
 def _rebased_from_fetched_head(ctx: Context, number: int, tip: str) -> list[Commit]:
-    """A rebase merge leaves no number in history, but a clone may have fetched the PR's own ref."""
+    """Finds a rebase-merged PR's commits in a clone.
+
+    A rebase merge leaves no number in history, but a clone may have fetched the PR's own ref.
+    """
     head = ctx.git.resolve(f"refs/pull/{number}/head")
     proposed = ctx.git.log("--no-merges", head, f"^{tip}") if head else []
     if not proposed:

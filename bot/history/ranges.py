@@ -18,7 +18,9 @@ class Ranges:
 
 
 class SharedRanges(Ranges):
-    """Release branches share nearly all their history, so each search reads it once for all `tips`.
+    """Searches many branches with one walk.
+
+    Release branches share nearly all their history, so each search reads it once for all `tips`.
 
     Every commit that it is asked about must be a full SHA that one of them reaches.
     """

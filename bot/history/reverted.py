@@ -36,7 +36,10 @@ def copy_on(
 
 
 def may_hold(ctx: Context, landing: Landing, tip: str) -> bool:
-    """A quick look that trusts commits' dates. `copy_on` does not, and walks back to the branch's cut."""
+    """Whether a branch may hold the change, by a quick look that trusts commits' dates.
+
+    `copy_on` does not, and walks back to the branch's cut.
+    """
     since = f"--since={_began(ctx, landing).isoformat()}"
     recent = int(ctx.git.git("rev-list", "--count", f"-{_MOST_RECENT}", since, tip).text)
     if recent in (0, _MOST_RECENT):
@@ -75,7 +78,10 @@ def _picked(ctx: Context, landing: Landing, name: str, suspects: Sequence[Commit
 
 
 def _was_reverted_before(ctx: Context, landing: Landing, tip: str, ranges: Ranges) -> bool:
-    """Between the cut and this landing: then the cut may hold an earlier landing of the same PR."""
+    """Whether the PR was reverted between the cut and this landing.
+
+    The cut may then hold an earlier landing of it.
+    """
     if landing.number is None or not landing.commits[0].parents:
         return False
     reverts = ranges.search(_REVERTS, landing.before, tip)
@@ -86,7 +92,7 @@ def _was_reverted_before(ctx: Context, landing: Landing, tip: str, ranges: Range
 def holds(
     ctx: Context, landing: Landing, tip: str, name: str, ranges: Ranges | None = None
 ) -> Landing | None:
-    """As `copy_on`, but None where it has been reverted."""
+    """The change as a branch or tag holds it: as `copy_on`, but None where it has been reverted."""
     copy = copy_on(ctx, landing, tip, name, ranges)
     return copy if copy and reverted_by(ctx, copy, tip, ranges) is None else None
 
@@ -137,7 +143,10 @@ class _Reverts:
     is_ours: OwnName
 
     def of(self, landing: Landing, later: Sequence[Commit]) -> Commit | None:
-        """`later` is newest first. Of several reverts that stand, the first made."""
+        """Finds the revert of a landing among `later`, newest first.
+
+        Of several that stand, the first made.
+        """
         unreverted = list(landing.commits)
         for at in reversed(range(len(later))):
             commit = later[at]
@@ -171,7 +180,10 @@ class _Reverts:
         return any(not self._means_another(commit, target, subject, named) for subject in quoted)
 
     def _means_another(self, commit: Commit, target: Commit, subject: str, named: Sequence[str]) -> bool:
-        """Subjects repeat. A quoted one is the commit that the revert names, or else the last before it."""
+        """Whether a revert that quotes this subject means another commit.
+
+        Subjects repeat. A quoted one is the commit that the revert names, or else the last before it.
+        """
         git = self.ctx.git
         for sha in filter(None, map(git.resolve, named)):
             if subject in landings.subjects_of(git.commit(sha).message) and git.is_ancestor(sha, commit.sha):
@@ -181,7 +193,7 @@ class _Reverts:
 
 
 def _undone_silently(ctx: Context, landing: Landing, tip: str) -> Commit | None:
-    """Undoing it changes nothing, whatever the messages say."""
+    """Finds the commit since which undoing the landing changes nothing, whatever the messages say."""
     changes = ctx.git.changes(landing.before, landing.after)[:MOST_PATHS]
     paths = [change.path for change in changes]
     now = ctx.git.entries(tip, paths)
@@ -199,7 +211,10 @@ def _undone_silently(ctx: Context, landing: Landing, tip: str) -> Commit | None:
 
 
 def _has_pins_back(ctx: Context, landing: Landing, commit: Commit) -> bool:
-    """Git conflicts where a neighbouring pin has changed, even if the change itself is gone."""
+    """Whether the change is gone at a commit, judged by its pins.
+
+    Git conflicts where a neighbouring pin has changed, even if the change itself is gone.
+    """
     declared = ctx.config_on(landing.branch).dependencies
     moved = pin_changes(ctx, landing.before, landing.after, declared, ask_upstream=False)
     if not moved:

@@ -68,7 +68,7 @@ def _jobs(services: Services, event: ActionsEvent) -> list[Job]:
 
 
 def _dispatched_comment(ctx: Context, comment_id: int | None) -> list[Job]:
-    """The comment as GitHub has it says who asks, and for what."""
+    """Makes the job for a dispatched comment. The comment as GitHub has it says who asks, and for what."""
     if comment_id is None:
         raise Invalid(say.no_comment_id())
     comment = ctx.hub.comment(comment_id)
@@ -83,7 +83,7 @@ def _dispatched_comment(ctx: Context, comment_id: int | None) -> list[Job]:
 
 
 def _run_typed(ctx: Context, typed: str) -> Outcome:
-    """A command from the "Run workflow" form, with or without a mention or slash before it."""
+    """Runs a command from the "Run workflow" form, with or without a mention or slash before it."""
     mention, _, rest = typed.strip().partition(" ")
     text = (rest if mention.startswith("@") else typed).strip().removeprefix("/")
     line = CommandLine(None, text or "check")

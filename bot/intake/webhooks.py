@@ -45,7 +45,10 @@ class _Delivery:
 def jobs_for(
     event_name: str, delivery_id: str, payload: object, config: Config, checks_window: float = Timing.checks
 ) -> list[Job]:
-    """Unknown events, other repositories and events that nothing listens to call for none."""
+    """The jobs that a delivery calls for.
+
+    Unknown events, other repositories and events that nothing listens to call for none.
+    """
     if not isinstance(payload, dict):
         raise Invalid("The payload is malformed: it is not a JSON object.")
     reader = _READERS.get(event_name)
@@ -166,7 +169,10 @@ def _issues(delivery: _Delivery) -> Iterator[Job]:
 
 
 def _checks_changed(delivery: _Delivery, sha: str) -> Job:
-    """A commit's checks report in bursts. Those of one window share a job, which waits for its end."""
+    """Makes the job for a change in a commit's checks.
+
+    A commit's checks report in bursts. Those of one window share a job, which waits for its end.
+    """
     window, elapsed = divmod(time.time(), delivery.checks_window)
     lane = f"{branch_lane(delivery.repo)}@{sha}"
     event = CommitChecksChanged(sha).as_event()

@@ -72,7 +72,7 @@ def _result(job: Job, handler: Handler) -> Outcome | Outage:
 
 
 def _persist(write: Callable[[], None]) -> None:
-    """Waits out a database outage, during which this slot could start nothing else anyway."""
+    """Makes a write, waiting out a database outage, during which this slot could start nothing anyway."""
     while True:
         try:
             return write()

@@ -73,7 +73,10 @@ class Clock:
         self._next_read = now + self._sweep_seconds / _READS_PER_SWEEP
 
     def _schedule(self, repo: str, cron: str, now: float) -> None:
-        """Only the newest tick counts, so any number missed run once, and none from before `cron` was set."""
+        """Queues a repository's scheduled check, if one is due.
+
+        Only the newest tick counts, so any number missed run once, and none from before `cron` was set.
+        """
         due, following = _ticks_around(cron, now)
         mark = f"schedule {repo.lower()} {cron}"
         if due > self._queue.database.mark(mark):

@@ -22,7 +22,7 @@ _POSTGRES_DEFAULTS = {"connect_timeout": "5", "keepalives_idle": "10", "tcp_user
 
 
 class Database:
-    """Connects on first use. Every failure to reach it is an Outage."""
+    """The job database. It connects on first use, and every failure to reach it is an Outage."""
 
     def __init__(self, settings: Settings) -> None:
         self._url = _url(settings)
@@ -44,7 +44,7 @@ class Database:
 
     @property
     def url(self) -> str:
-        """With its password."""
+        """The database's URL, with its password."""
         return self._url.render_as_string(hide_password=False)
 
     @property
@@ -105,7 +105,10 @@ class Database:
 
     @contextmanager
     def _alone(self) -> Iterator[None]:
-        """SQLite's switch to WAL fails, without waiting, while another process is making it."""
+        """Keeps other processes from setting up SQLite meanwhile.
+
+        SQLite's switch to WAL fails, without waiting, while another process is making it.
+        """
         if not self.is_sqlite:
             yield
             return

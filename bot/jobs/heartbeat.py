@@ -17,7 +17,7 @@ def beat(database: Database, worker: str, good_for: float) -> None:
 
 
 def sign_off(database: Database, worker: str) -> None:
-    """Lets others take over at once, without waiting for missed beats."""
+    """Removes a worker from the living, so that others take over without waiting for missed beats."""
     with database.transaction() as connection:
         connection.execute(_workers.delete().where(_workers.c.id == worker))
 

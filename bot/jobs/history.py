@@ -133,5 +133,5 @@ def _checked(job: Job) -> list[str] | None:
 
 
 def _storable(text: str) -> str:
-    """PostgreSQL refuses NUL, and UTF-8 has no lone surrogates."""
+    """Redacts and clips text for the database. PostgreSQL refuses NUL, and UTF-8 has no lone surrogates."""
     return re.sub("[\0\ud800-\udfff]", "\ufffd", redact(text))[:_LONGEST_TEXT]

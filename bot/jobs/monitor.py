@@ -9,7 +9,7 @@ _MOST_FINISHED = 50
 
 
 class Monitor:
-    """Reads only. Every method raises Outage when the database is down."""
+    """Reads the service's state. Every method raises Outage when the database is down."""
 
     def __init__(self, queue: JobQueue) -> None:
         self._queue = queue

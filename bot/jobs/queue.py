@@ -55,7 +55,7 @@ def partition(lane: str) -> str:
 
 
 class JobQueue:
-    """Safe to share between threads, but not across a fork."""
+    """The durable queue of jobs. Safe to share between threads, but not across a fork."""
 
     def __init__(self, database: Database) -> None:
         self.database = database
@@ -90,7 +90,7 @@ class JobQueue:
             )
 
     def unfinished(self, most: int) -> list[Unfinished]:
-        """The newest first."""
+        """Lists the unfinished jobs, newest first."""
         return [
             Unfinished(stored.load(row.input["args"][0]), STATES[row.status], (row.created_at or 0) / 1000)
             for row in self._list(status=list(STATES), limit=most, sort_desc=True, load_input=True)
@@ -114,7 +114,10 @@ class JobQueue:
         return {row.workflow_id for row in self._list(status="PENDING", executor_id=worker)}
 
     def requeue(self, attempt_ids: list[str]) -> None:
-        """Each keeps its lane. One that has finished meanwhile stays finished."""
+        """Queues these attempts again.
+
+        Each keeps its lane. One that has finished meanwhile stays finished.
+        """
         with self.database.reaching():
             self._client.resume_workflows(attempt_ids)
 

@@ -26,7 +26,7 @@ _log = logging.getLogger("relbot.worker")
 
 
 class JobRunner:
-    """DBOS is global, so a process has one Runner at a time."""
+    """Runs queued jobs. DBOS is global, so a process has one runner at a time."""
 
     def __init__(self, queue: JobQueue, handler: attempts.Handler, timing: Timing) -> None:
         self.id = f"{socket.gethostname()}-{uuid.uuid4().hex[:12]}"
@@ -72,7 +72,9 @@ class JobRunner:
             heartbeat.sign_off(self._queue.database, self.id)
 
     def _register(self) -> None:
-        """One workflow of one step for every job: a job in flight survives only if these stay the same."""
+        """Registers one workflow of one step for every job: a job in flight survives only if these stay the
+        same.
+        """
 
         @DBOS.step(name="run")
         def run(job: dict[str, Any]) -> None:
@@ -111,7 +113,10 @@ class JobRunner:
             _log.warning("Took over jobs", extra={"workers": dead, "jobs": taken})
 
     def _release_stranded(self) -> None:
-        """If DBOS cannot store a job's end, as on a full disk, the job holds its lane while we live."""
+        """Queues again the jobs whose end was not stored.
+
+        If DBOS cannot store a job's end, as on a full disk, the job holds its lane while we live.
+        """
         before = time.monotonic() - self._timing.heartbeat
         ended = {attempt for attempt, at in self._ended.copy().items() if at < before}
         if stranded := ended and sorted(ended & self._queue.running_on(self.id)):

@@ -10,7 +10,7 @@ from bot.core.errors import Invalid
 
 @dataclass(frozen=True)
 class Timing:
-    """In seconds. The environment sets each as `RELBOT_<NAME>_SECONDS`."""
+    """The service's intervals, in seconds. The environment sets each as `RELBOT_<NAME>_SECONDS`."""
 
     poll: float = 0.05  # between a worker's looks at the queue
     heartbeat: float = 5  # a worker that misses six has its jobs taken over

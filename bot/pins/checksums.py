@@ -47,7 +47,7 @@ def _words(name: str) -> list[str]:
 
 
 def _subject(name: str) -> tuple[str, ...]:
-    """`FOO` for both `FOO_VERSION` and `FOO_SHA256`; nothing for `sha256`."""
+    """What a variable is about: `FOO` for both `FOO_VERSION` and `FOO_SHA256`; nothing for `sha256`."""
     return tuple(w for w in _words(name) if w not in _VERSION_WORDS and not _CHECKSUM_WORD.fullmatch(w))
 
 
@@ -113,7 +113,10 @@ class _FileEdit:
         return moved
 
     def _differs(self, row: int, name: str) -> bool:
-        """One line may assign several names, as `ENV A=1 B=2` does."""
+        """Whether the value that a row assigns to this name changed.
+
+        One line may assign several names, as `ENV A=1 B=2` does.
+        """
         own = re.search(rf"\b{re.escape(name)}=\S+", self._rows[row])
         return not own or own[0] not in self._before.line(row + 1).split()
 
@@ -127,7 +130,9 @@ class _FileEdit:
         return versions
 
     def _owners(self, subject: tuple[str, ...], row: int) -> dict[str, int]:
-        """`FOO_ARM64_SHA256` goes with `FOO_ARM64_VERSION` if there is one, else with `FOO_VERSION`.
+        """The variables that a checksum belongs to, with their rows.
+
+        `FOO_ARM64_SHA256` goes with `FOO_ARM64_VERSION` if there is one, else with `FOO_VERSION`.
 
         Of several assignments, as in the branches of an `if`, it goes with the last one above it.
         """

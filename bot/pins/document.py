@@ -42,7 +42,10 @@ def _encoding(data: bytes) -> tuple[bytes, str]:
 
 
 class Document:
-    """`text` has no byte-order mark and only `\\n` line ends; `spliced` restores what the file had."""
+    """A file's bytes as text.
+
+    `text` has no byte-order mark and only `\\n` line ends; `spliced` restores what the file had.
+    """
 
     def __init__(self, path: str, data: bytes) -> None:
         if len(data) > MAX_FILE_BYTES:
@@ -120,7 +123,7 @@ def lines(data: bytes) -> list[str]:
 
 
 def pasting_hint(text: str) -> str:
-    """For a file that cannot be parsed: what a chat or a web page leaves behind. May be empty."""
+    """Hints at what a chat or a web page left in a file that cannot be parsed. May be empty."""
     if text.lstrip().startswith("```"):
         return " Remove the Markdown code fence around it."
     if space := re.search(r"(?m)^[^#\"'\n]*?\xa0", text):

@@ -13,7 +13,7 @@ _OPTIONS = ("value", "where", "of")
 
 
 class PinConfigError(ValueError):
-    """`key` is the pin's key at fault; `message` is Markdown."""
+    """A mistake in a pin's configuration. `key` is the pin's key at fault; `message` is Markdown."""
 
     def __init__(self, key: str, message: str) -> None:
         super().__init__(message)

@@ -11,7 +11,10 @@ DEFAULT_VALUE = "{version}"
 
 @dataclass(frozen=True)
 class Pin:
-    """`selector` is the kind's own key: its `package`, `name`, `at` or `pattern`."""
+    """A configured place where a version is written.
+
+    `selector` is the kind's own key: its `package`, `name`, `at` or `pattern`.
+    """
 
     kind: str
     paths: tuple[str, ...]

@@ -95,7 +95,10 @@ def _pattern(template: str, version: str) -> str:
 
 
 def _literal(text: str) -> str:
-    """The gap before a trailing comment may be of any width, and follow a closing quote."""
+    """The pattern for a template's literal text.
+
+    The gap before a trailing comment may be of any width, and follow a closing quote.
+    """
     return r"""["']?[ \t]+\#""".join(map(re.escape, re.split(r"[ \t]+#", text)))
 
 

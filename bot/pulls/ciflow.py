@@ -41,7 +41,10 @@ def existing_tags(ctx: Context, number: int | None = None) -> dict[str, str]:
 
 
 def set_tags(ctx: Context, wanted: Iterable[str], head: str, existing: Mapping[str, str]) -> None:
-    """One push a tag: more than three in one push start no CI."""
+    """Points the wanted tags at the head, and deletes the rest.
+
+    One push a tag: more than three in one push start no CI.
+    """
     targets: dict[str, str | None] = {**dict.fromkeys(existing), **dict.fromkeys(wanted, head)}
     for name, target in targets.items():
         if existing.get(name) != target:

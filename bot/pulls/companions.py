@@ -17,7 +17,10 @@ Companions = Mapping[Context, list[str]]
 
 @contextmanager
 def open_companions(ctx: Context, action: str, base: str, names: Sequence[str]) -> Iterator[Companions]:
-    """Refuses unless each is configured, has the dependency, and lets this person do that."""
+    """Opens the companion repositories.
+
+    Refuses unless each is configured, has the dependency, and lets this person do that.
+    """
     wanted: dict[str, list[str]] = {}
     for name in names if ctx.hosted and base == ctx.default_branch else ():
         for repo in ctx.config.dependencies[name].companions:

@@ -9,7 +9,10 @@ from bot.pulls import ciflow
 
 
 def add_to_pull(ctx: Context, pull: PullRequest, labels: Sequence[str]) -> None:
-    """A ciflow label from the bot approves nothing: a stranger's head still waits for a person."""
+    """Adds labels to a PR, and brings its ciflow tags into step.
+
+    A ciflow label from the bot approves nothing: a stranger's head still waits for a person.
+    """
     ctx.hub.add_labels(pull.number, labels)
     labelled = replace(pull, labels=(*pull.labels, *labels))
     if ciflow.ciflow_labels(labelled.labels):

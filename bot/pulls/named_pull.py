@@ -8,7 +8,10 @@ from bot.history.landed import is_change, parse_as_written
 
 
 def named_pull(ctx: Context, command: str, typed: str | None) -> PullRequest:
-    """A comment cannot name another PR: jobs about one PR run in order only if they start there."""
+    """Finds the PR that a command is about.
+
+    A comment cannot name another PR: jobs about one PR run in order only if they start there.
+    """
     number = parse_as_written(ctx, typed).number if typed and is_change(typed) else None
     if typed and number is None:
         raise Invalid(f"I did not expect {code(typed)}. See {code(f'{ctx.command_prefix} help {command}')}.")

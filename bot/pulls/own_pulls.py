@@ -13,13 +13,13 @@ _REQUESTED_BY = re.compile(r"^Requested-by: (\S+)$", re.MULTILINE)
 
 
 def own_commits(ctx: Context, pull: PullRequest) -> list[Commit]:
-    """Oldest first."""
+    """The PR's commits that its base lacks, oldest first."""
     fetch_head(ctx, pull)
     return ctx.git.log("--reverse", f"{ctx.tip(pull.base)}..{pull.head}")
 
 
 def is_untouched(ctx: Context, pull: PullRequest) -> bool:
-    """The bot's PR, just as its signed record says that it pushed it."""
+    """Whether it is the bot's PR, just as its signed record says that it pushed it."""
     known = provenance(ctx, pull)
     if known is None or known.touched or known.head != pull.head:
         return False
@@ -31,7 +31,9 @@ def is_own_revert(ctx: Context, pull: PullRequest) -> bool:
 
 
 def requesters(ctx: Context, pull: PullRequest) -> tuple[str, ...] | None:
-    """Nobody for a person's PR, and None where the record does not verify.
+    """Who asked the bot for a PR.
+
+    Nobody for a person's PR, and None where the record does not verify.
 
     The commits are read too, since an older marker, which names fewer people, can be pasted back.
     """

@@ -37,7 +37,7 @@ class BotBranch:
 
 @dataclass(frozen=True)
 class Proposal:
-    """`commit` descends from the base's tip. `body` is called only if it is needed."""
+    """What a PR should hold. `commit` descends from the base's tip. `body` is called only if it is needed."""
 
     commit: str
     title: str
@@ -80,7 +80,10 @@ def commit_on(ctx: Context, base: str, tree: str, message: str) -> str:
 
 
 def propose(ctx: Context, bot_branch: BotBranch, proposal: Proposal) -> Outcome:
-    """`done`, `unchanged` or, in a dry run, `planned`. Never overwrites a person's commits."""
+    """Opens or updates the PR.
+
+    It is `done`, `unchanged` or, in a dry run, `planned`. Never overwrites a person's commits.
+    """
     proposal = replace(proposal, title=clip(proposal.title, 256), body=cache(proposal.body))
     if bot_branch.pull and bot_branch.pull.base != bot_branch.base:
         raise Refused(say.retargeted(bot_branch.pull, bot_branch.base))
@@ -125,7 +128,10 @@ def _done(change: Change, record: Provenance, proposal: Proposal) -> Outcome:
 
 
 def _makes_same_change(ctx: Context, bot_branch: BotBranch, commit: str) -> bool:
-    """The base may have moved since. A branch that no longer merges cleanly is not the same."""
+    """Whether the branch already makes this commit's change.
+
+    The base may have moved since. A branch that no longer merges cleanly is not the same.
+    """
     if bot_branch.own_commit is None:
         return False
     made = ctx.git.commit(commit)
@@ -142,7 +148,10 @@ def _makes_same_change(ctx: Context, bot_branch: BotBranch, commit: str) -> bool
 
 
 def _is_finished(ctx: Context, pull: PullRequest, proposal: Proposal) -> bool:
-    """Provenance is written last, so it shows that nothing was left undone."""
+    """Whether the PR has all that the proposal calls for.
+
+    Provenance is written last, so it shows that nothing was left undone.
+    """
     record = unverified_provenance(pull)
     is_current = record is not None and record.head == ctx.git.branch(pull.branch)
     return not ctx.hosted or bool(record and is_current and proposal.facts.items() <= record.facts.items())
@@ -172,7 +181,7 @@ def _already_open(
 def _apply_metadata(
     ctx: Context, pull: PullRequest, change: Change, proposal: Proposal, *, is_new: bool
 ) -> Provenance:
-    """Labels, reviewers, milestone, tags and provenance."""
+    """Sets the PR's labels, reviewers, milestone, tags and provenance."""
     actor = ctx.request.actor
     trusted = actor is None or ctx.role_of(actor) >= Role.WRITE
     notes = []

@@ -24,19 +24,22 @@ class Provenance:
 
 
 def is_own(ctx: Context, pull: PullRequest) -> bool:
-    """Opened by the bot. With a personal token, its owner's other PRs are not."""
+    """Whether the bot opened this PR. With a personal token, its owner's other PRs do not count."""
     in_repo = pull.head_repo is not None and pull.head_repo.name.lower() == ctx.name.lower()
     return pull.branch.startswith(OWN_PREFIX) and in_repo and ctx.is_bot(pull.author)
 
 
 def provenance(ctx: Context, pull: PullRequest) -> Provenance | None:
-    """None unless it is the bot's PR and the signature holds."""
+    """Reads a PR's signed record. None unless it is the bot's PR and the signature holds."""
     content = ctx.signer.open(pull.number, _KIND, pull.body) if is_own(ctx, pull) else None
     return stored.read_if_fits(Provenance, content)
 
 
 def unverified_provenance(pull: PullRequest) -> Provenance | None:
-    """For bookkeeping only: a terminal and the service may sign with different keys."""
+    """Reads a PR's record without checking its signature.
+
+    For bookkeeping only: a terminal and the service may sign with different keys.
+    """
     return stored.read_if_fits(Provenance, markers.peek(_KIND, pull.body))
 
 

@@ -17,7 +17,7 @@ class Sticky:
 
     @cached_property
     def comment(self) -> Comment | None:
-        """Anyone can paste the tag, so the author counts too."""
+        """The bot's comment, if there is one. Anyone can paste the tag, so the author counts too."""
         comments = self._ctx.hub.comments(self._number)
         return next(
             (each for each in comments if each.body.startswith(self._tag) and self._ctx.is_bot(each.author)),

@@ -28,7 +28,7 @@ class Source(ABC):
 
     @abstractmethod
     def releases(self) -> list[Release]:
-        """Lowest first, yanked ones included."""
+        """Lists the releases, lowest first, yanked ones included."""
 
     def find(self, wanted: str) -> Release | None:
         """The release that a person means by a tag, or by a version with or without its `v`."""

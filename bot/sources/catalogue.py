@@ -48,7 +48,7 @@ class Catalogue:
         return self._once(config, lambda: self._build(config))
 
     def git(self, config: SourceConfig | None) -> GitSource | None:
-        """None unless it is a git source."""
+        """The git source for this configuration. None for any other kind."""
         source = self.get(config) if config and config.git else None
         return source if isinstance(source, GitSource) else None
 
@@ -74,7 +74,7 @@ class Catalogue:
         )
 
     def _package(self, name: str, index: str | None) -> Source:
-        """Each spelling of a name is shown as it is, and all share one answer."""
+        """Builds a package's source. Each spelling of a name is shown as it is, and all share one answer."""
         from bot.sources.pypi import PypiSource
 
         key = canonicalize_name(name), index

@@ -52,7 +52,10 @@ def login_for(url: str) -> str | None:
 
 
 def registry_login(url: str) -> str | None:
-    """As `login_for`, then what `docker login` stored. Docker Hub goes by several names."""
+    """Finds a registry's login: as `login_for`, then what `docker login` stored.
+
+    Docker Hub goes by several names.
+    """
     parts = urlsplit(url)
     hosts = _DOCKER_HUB if parts.netloc in _DOCKER_HUB else (parts.netloc,)
     logins = (login_for(f"{parts.scheme}://{host}") for host in hosts)

@@ -47,7 +47,9 @@ class Upstream:
         return self._once("refs", ask)
 
     def repository(self, needed: Iterable[str] | None = None) -> Repository:
-        """Up to date; or, to spare a fetch, just new enough to hold the `needed` commits."""
+        """Opens the repository: up to date; or, to spare a fetch, just new enough to hold the `needed`
+        commits.
+        """
         repository = self._once("repository", self._open)
         if isinstance(repository, Mirror):
             wanted = set(needed or ())
@@ -73,7 +75,7 @@ class GitSource(Source):
         return self._once("releases", lambda: list({tag.version: tag for tag in self._tagged()}.values()))
 
     def _tagged(self) -> list[Release]:
-        """One for every release tag, lowest first: a version's superseded revisions are here too."""
+        """One release for every release tag, lowest first: a version's superseded revisions are here too."""
 
         def read() -> list[Release]:
             refs = self.upstream.refs()
@@ -94,7 +96,7 @@ class GitSource(Source):
         return found
 
     def version_of_tag(self, name: str) -> str | None:
-        """Asks nobody: the tag need not exist."""
+        """The version that a tag's name stands for. Asks nobody: the tag need not exist."""
         tag = read_tag(name, self._template)
         return tag.version if tag else None
 
@@ -147,7 +149,7 @@ class GitSource(Source):
         return next((tag for tag in reversed(self._tagged()) if f"{_TAGS}{tag.tag}" in merged), None)
 
     def is_ancestor(self, older: str, newer: str) -> bool:
-        """False where either is not upstream."""
+        """Whether `newer` descends from `older`. False where either is not upstream."""
         first, second = self.commit(older), self.commit(newer)
         return bool(first and second and self.upstream.repository([first, second]).is_ancestor(first, second))
 

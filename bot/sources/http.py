@@ -84,7 +84,7 @@ class OpenResponse:
 
 
 def shown(url: str) -> str:
-    """For messages: no login, and no query, which may be a signature."""
+    """A URL as messages show it: with no login, and no query, which may be a signature."""
     return code(credentials.without_login(url).partition("?")[0])
 
 
@@ -97,7 +97,10 @@ def request(
     method: str = "GET",
     limits: HttpLimits = PAGE,
 ) -> Iterator[OpenResponse]:
-    """Follows redirects; `authorization` goes to the first URL's origin only. Passing faults are Outage."""
+    """Sends a request, and yields its open response.
+
+    Follows redirects; `authorization` goes to the first URL's origin only. Passing faults are Outage.
+    """
     deadline = time.monotonic() + limits.seconds
     home = credentials.origin(url)
     if home is None:
@@ -138,7 +141,10 @@ def _raise_outage(url: str, response: requests.Response) -> None:
 
 @contextmanager
 def _explained(url: str) -> Iterator[None]:
-    """The libraries' own messages are long, and may quote a proxy's login."""
+    """Turns the HTTP libraries' errors into ours.
+
+    The libraries' own messages are long, and may quote a proxy's login.
+    """
     try:
         yield
     except (requests.Timeout, urllib3.exceptions.TimeoutError):
@@ -166,7 +172,10 @@ class _SharedTrust(HTTPAdapter):
         return host, {**pool, "ssl_context": self._trust()} if host["scheme"] == "https" else pool
 
     def cert_verify(self, conn: Any, url: Any, verify: Any, cert: Any) -> None:
-        """The shared context verifies; the inherited method would load the authorities again."""
+        """Does nothing.
+
+        The shared context verifies; the inherited method would load the authorities again.
+        """
 
     def _trust(self) -> ssl.SSLContext:
         with self._loading:
@@ -191,7 +200,10 @@ class Connections:
     def send(
         self, method: str, url: str, headers: Mapping[str, str], limits: HttpLimits
     ) -> requests.Response:
-        """No Session: it would keep cookies, and send netrc's `default` login to any host."""
+        """Sends one request.
+
+        No Session: it would keep cookies, and send netrc's `default` login to any host.
+        """
         bundles = (os.environ.get(name) for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"))
         authorities = next(filter(None, bundles), requests.utils.DEFAULT_CA_BUNDLE_PATH)
         adapter = self._adapters(authorities, lambda: _SharedTrust(authorities))

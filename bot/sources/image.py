@@ -20,7 +20,7 @@ _PARTS = re.compile(
 
 
 class ImageSource(Source):
-    """With `allow_loopback`, a registry on this machine is spoken to in plain http."""
+    """The tags of one image. With `allow_loopback`, a registry on this machine is spoken to in plain http."""
 
     def __init__(
         self,
@@ -84,7 +84,10 @@ class ImageSource(Source):
 
 
 def same_shape(pinned: str, other: str) -> bool:
-    """As many numbers, on the same scale, and the same text after them. A pre-release may move on."""
+    """Whether two tags have one shape: as many numbers, on the same scale, and the same text after them.
+
+    A pre-release may move on.
+    """
     ours, theirs = _PARTS.fullmatch(pinned), _PARTS.fullmatch(other)
     if not ours or not theirs:
         return pinned == other

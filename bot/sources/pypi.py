@@ -37,7 +37,10 @@ class PypiSource(Source):
         return self._once("releases", self._list)
 
     def candidates(self, pinned: str | None) -> list[Release]:
-        """A pin keeps its local label: `2.1.0+cu118` moves to other `+cu118` builds only."""
+        """The releases that a pin could move to.
+
+        A pin keeps its local label: `2.1.0+cu118` moves to other `+cu118` builds only.
+        """
         label = (pinned or "").partition("+")[2].lower()
         return [release for release in self.releases() if release.version.partition("+")[2] == label]
 

@@ -108,7 +108,7 @@ class Registry:
 
     @contextmanager
     def _request(self, url: str, method: str = "GET") -> Iterator[http.OpenResponse]:
-        """Signs in when challenged, which also renews an expired token."""
+        """Sends a request, and signs in when challenged, which also renews an expired token."""
         accept = {"Accept": _MANIFESTS if "/manifests/" in url else "*/*"}
         home = credentials.origin(self._base)
         ours = credentials.origin(url) == home

@@ -56,7 +56,10 @@ def run(event: ActionsEvent, config_path: Path | None) -> Outcome:
 
 
 def _operator_file(services: Services, event: ActionsEvent, path: Path) -> Path:
-    """What lies in the workspace may be a PR's, so the default branch's version is fetched instead."""
+    """Finds the operator's file.
+
+    What lies in the workspace may be a PR's, so the default branch's version is fetched instead.
+    """
     file = Path(os.path.normpath(path.absolute()))  # links are not followed: a PR can plant them
     if not (folders := _folders_in_workspace(file)):
         return path
@@ -75,7 +78,7 @@ def _operator_file(services: Services, event: ActionsEvent, path: Path) -> Path:
 
 
 def _folders_in_workspace(file: Path) -> list[Path]:
-    """From the workspace down to the file's own; none if it is elsewhere."""
+    """The folders from the workspace down to the file's own; none if it is elsewhere."""
     named = os.environ.get("GITHUB_WORKSPACE")
     spellings = (Path(named).absolute(), Path(named).resolve()) if named else ()
     return [folder for folder in reversed(file.parents) if any(map(folder.is_relative_to, spellings))]
@@ -95,5 +98,8 @@ def add_to_summary(outcome: Outcome) -> None:
 
 
 def for_the_log(outcome: Outcome) -> Outcome:
-    """The runner obeys `::command::` and `##[command]` in a step's output, which quotes other people."""
+    """Makes an outcome safe for the run's log.
+
+    The runner obeys `::command::` and `##[command]` in a step's output, which quotes other people.
+    """
     return replace(outcome, message=re.sub(r"(?m)(^\s*:(?=:)|##(?=\[))", "\\1\u2060", outcome.message))

@@ -22,7 +22,10 @@ def print_json(outcome: Outcome) -> None:
 
 
 def print_text(outcome: Outcome, diffs: Mapping[str, str]) -> None:
-    """`diffs` is by commit. A request that did not succeed is reported on standard error."""
+    """Prints an outcome and its diffs.
+
+    `diffs` is by commit. A request that did not succeed is reported on standard error.
+    """
     _print_markdown(outcome.message, to_errors=outcome.status.exit_code > 0)
     for change in outcome.changes:
         if change.commit in diffs:

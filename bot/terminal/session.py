@@ -57,7 +57,7 @@ def run_in_terminal(
 
 
 def _diffs(ctx: Context, outcome: Outcome) -> dict[str, str]:
-    """A companion's commit is in another repository, and is left out."""
+    """The diff of each change, by commit. A companion's commit is in another repository, and is left out."""
     return {
         change.commit: ctx.git.diff(fork_point, change.commit)
         for change in outcome.changes

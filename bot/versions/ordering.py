@@ -13,7 +13,10 @@ _UNSTABLE = re.compile(r"(?<![a-z])(alpha|beta|rc|pre|preview|dev|nightly|snapsh
 
 @lru_cache(maxsize=4096)
 def parse(text: str) -> Version | None:
-    """PEP 440 where it fits; else the leading numbers, as in `3.1-slim` or `2.1.*`. None if opaque."""
+    """Parses a version: as PEP 440 where it fits, else by its leading numbers, as in `3.1-slim` or `2.1.*`.
+
+    None if opaque.
+    """
     try:
         return Version(text)
     except InvalidVersion:
@@ -29,7 +32,7 @@ def order(text: str) -> tuple[Version, list[int], str]:
 
 
 def same(one: str, other: str) -> bool:
-    """`1.0` is `1.0.0`, but not `1.0-slim`."""
+    """Whether two texts are one version. `1.0` is `1.0.0`, but not `1.0-slim`."""
     try:
         return one == other or Version(one) == Version(other)
     except InvalidVersion:
@@ -37,7 +40,7 @@ def same(one: str, other: str) -> bool:
 
 
 def is_lower(one: str, other: str) -> bool:
-    """False where either is opaque."""
+    """Whether one version is below another. False where either is opaque."""
     return bool(parse(one) and parse(other)) and not same(one, other) and order(one) < order(other)
 
 
@@ -51,7 +54,7 @@ def looks_unstable(text: str) -> bool:
 
 
 def specifier(text: str) -> SpecifierSet | None:
-    """`>=8.3`, or a bare version for exactly that one. None if it is neither."""
+    """Parses a specifier: `>=8.3`, or a bare version for exactly that one. None if it is neither."""
     try:
         return SpecifierSet(f"=={text}" if _NUMBERS.match(text) else text)
     except InvalidSpecifier:

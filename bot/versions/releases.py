@@ -34,7 +34,7 @@ class DiffLimit(NamedTuple):
 
 
 class ReleasePolicy(NamedTuple):
-    """For one release. `instead` is what a rule gives when it does not pass."""
+    """The rules' limits for one release. `instead` is what a rule gives when it does not pass."""
 
     version_steps: Mapping[VersionStep, RuleResult]
     size: DiffLimit
@@ -57,7 +57,7 @@ class ReleaseVersion(NamedTuple):
 
 
 def parse_release(text: str) -> ReleaseVersion | None:
-    """`2.0.1` or `v2.0.1`. None for anything else, release candidates included."""
+    """Parses `2.0.1` or `v2.0.1`. None for anything else, release candidates included."""
     found = re.fullmatch(r"[vV]?(\d{1,9})\.(\d{1,9})\.(\d{1,9})", text.strip(), re.ASCII)
     return ReleaseVersion(*map(int, found.groups())) if found else None
 

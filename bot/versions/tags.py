@@ -24,7 +24,7 @@ class ReleaseTag:
 
     @property
     def rank(self) -> tuple[bool, bool, list[int], str]:
-        """Among one version's tags, the highest plain revision is the release."""
+        """A sort key. Among one version's tags, the highest plain revision is the release."""
         numbers = [int(digits) for digits in re.findall(r"\d+", self.rest)]
         return not self.prerelease, self.rest.isdecimal() or not self.rest, numbers, self.name
 
@@ -41,7 +41,10 @@ def _pattern(template: str | None) -> re.Pattern[str]:
 
 
 def read_tag(name: str, template: str | None = None) -> ReleaseTag | None:
-    """None for a tag of another shape. With no template, `v{version}` and `{version}` both fit."""
+    """Reads a tag as a release.
+
+    None for a tag of another shape. With no template, `v{version}` and `{version}` both fit.
+    """
     pattern = _pattern(template)
     found = pattern.fullmatch(name)
     if not found:

@@ -19,7 +19,7 @@ class Value:
 
     @classmethod
     def of(cls, fields: Mapping[str, str]) -> "Value":
-        """From a match's placeholders."""
+        """Makes a value from a match's placeholders."""
         parts = [fields[part] for part in ("major", "minor", "patch") if part in fields and "major" in fields]
         version = fields.get("version") or ".".join(parts) or None
         series = version.endswith(".*") if "version" in fields and version else 0 < len(parts) < 3
@@ -28,7 +28,10 @@ class Value:
 
     @property
     def is_known(self) -> bool:
-        """False for a pin that holds only a checksum, or only a version's last part."""
+        """Whether it names a version, a tag or a commit.
+
+        False for a pin that holds only a checksum, or only a version's last part.
+        """
         return bool(self.version or self.tag or self.sha)
 
     def __str__(self) -> str:
@@ -38,7 +41,7 @@ class Value:
         return text[:7] if re.fullmatch(r"[0-9a-f]{40}", text) else text  # an opaque pin may hold a SHA
 
     def agrees_with(self, other: "Value") -> bool:
-        """No part that both know differs."""
+        """Whether no part that both know differs."""
         if self.sha and other.sha and not (self.sha.startswith(other.sha) or other.sha.startswith(self.sha)):
             return False
         if self.tag and other.tag and self.tag != other.tag:
@@ -48,7 +51,7 @@ class Value:
         return ordering.same(self.version, other.version) or self._spans(other) or other._spans(self)
 
     def is_same_as(self, other: "Value") -> bool:
-        """They agree, and not merely because neither knows what the other does."""
+        """Whether they agree, and not merely because neither knows what the other does."""
         comparable = (self.version and other.version) or (self.sha and other.sha) or (self.tag and other.tag)
         return bool(comparable) and self.agrees_with(other)
 

@@ -21,7 +21,7 @@ def create_app(
     monitor: Monitor | None = None,
     timing: Timing | None = None,
 ) -> Flask:
-    """Without a monitor there is only `/webhook`."""
+    """Builds the Flask application. Without a monitor there is only `/webhook`."""
     app = Flask(__name__)
     # A chunked body is cut off at the limit without a word, so the webhook must see one byte more.
     app.config["MAX_CONTENT_LENGTH"] = app.config["MAX_FORM_MEMORY_SIZE"] = webhook.LARGEST_PAYLOAD + 1
@@ -45,7 +45,7 @@ def create_app(
 
 
 def prepare(settings: Settings) -> tuple[Config, Database, Timing]:
-    """Everything that can be wrong before a port is opened. PostgreSQL may be down for now."""
+    """Checks everything that can be wrong before a port is opened. PostgreSQL may be down for now."""
     _webhook_secret(settings)
     config, database, timing = load_file(settings.config_path), Database(settings), Timing.from_environment()
     if database.is_sqlite:
@@ -54,7 +54,7 @@ def prepare(settings: Settings) -> tuple[Config, Database, Timing]:
 
 
 def from_environment() -> Flask:
-    """What gunicorn calls, in each of its processes."""
+    """Builds the application from the environment. gunicorn calls it in each of its processes."""
     settings = Settings.from_environment()
     config, database, timing = prepare(settings)
     queue = JobQueue(database)

@@ -25,7 +25,10 @@ def listen(host: str, port: int) -> socket.socket:
 
 @contextmanager
 def serving(listener: socket.socket) -> Iterator[Callable[[], bool]]:
-    """Gives a test of whether gunicorn still runs. It forks, so enter it before any thread starts."""
+    """Runs gunicorn, and yields a test of whether it still runs.
+
+    It forks, so enter it before any thread starts.
+    """
     process = multiprocessing.get_context("fork").Process(target=_run_gunicorn, args=(listener,))
     process.start()
     listener.close()
@@ -49,7 +52,10 @@ def _run_gunicorn(listener: socket.socket) -> None:
 
 
 def _follow_parent() -> None:
-    """If the worker is killed outright, gunicorn must not live on and hold the port."""
+    """Stops gunicorn when its parent ends.
+
+    If the worker is killed outright, gunicorn must not live on and hold the port.
+    """
     if parent := multiprocessing.parent_process():
         parent.join()
         os.kill(os.getpid(), signal.SIGTERM)

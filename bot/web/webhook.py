@@ -53,13 +53,16 @@ def _check_signature(secret: str, body: bytes) -> None:
 
 
 def _delivery_id(body: bytes) -> str:
-    """A redelivery keeps its id. Where a proxy has dropped that, the body stands in for it."""
+    """The delivery's id.
+
+    A redelivery keeps its id. Where a proxy has dropped that, the body stands in for it.
+    """
     given = request.headers.get("X-GitHub-Delivery", "")
     return given if re.fullmatch(r"[\w-]{1,100}", given, re.ASCII) else hashlib.sha256(body).hexdigest()[:32]
 
 
 def _payload(body: bytes) -> object:
-    """Hooks send JSON, or by default a form whose `payload` field holds it."""
+    """Parses the request's body. Hooks send JSON, or by default a form whose `payload` field holds it."""
     try:
         return json.loads(request.form.get("payload", body))
     except (ValueError, RecursionError):

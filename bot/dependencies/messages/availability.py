@@ -38,6 +38,6 @@ def restricted(restriction: Hold | NotAllowed) -> str:
 
 
 def held(hold: Hold) -> str:
-    """As in "2.28.3 is ..."."""
+    """Words a hold, to follow "2.28.3 is"."""
     until = f" until {hold.until}" if hold.until else ""
     return f"held by {code(hold.by)}{until}: {plain(hold.reason)}"

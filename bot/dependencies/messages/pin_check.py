@@ -50,7 +50,7 @@ def all_sound() -> str:
 
 
 def status_line(findings: Sequence[Finding]) -> str:
-    """A status is plain text."""
+    """Words the findings for a commit status, which is plain text."""
     more = f" (and {len(findings) - 1} more)" if len(findings) > 1 else ""
     first = one_line(findings[0].reason).replace("`", "").replace("**", "")
     return clip(first, _LONGEST_STATUS - len(more)) + more

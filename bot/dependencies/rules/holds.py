@@ -30,7 +30,7 @@ class Hold:
 
 
 def with_hold(holds: Sequence[Hold], new: Hold) -> list[Hold]:
-    """A hold on the same versions gives way, unless it already says the same."""
+    """Adds a hold to a list. A hold on the same versions gives way, unless it already says the same."""
     same = [hold for hold in holds if hold.is_on(new.name) and hold.specifier == new.specifier]
     if any((hold.reason, hold.until) == (new.reason, new.until) for hold in same):
         return list(holds)

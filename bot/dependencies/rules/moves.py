@@ -12,7 +12,10 @@ TRAILER = "Relbot-Bump"
 
 @dataclass(frozen=True)
 class BumpRequest:
-    """With neither `version` nor `ref`, the newest. With no `variants`, all that are not frozen."""
+    """A request to bump one dependency.
+
+    With neither `version` nor `ref`, the newest. With no `variants`, all that are not frozen.
+    """
 
     name: str
     version: str | None = None
@@ -24,7 +27,7 @@ class BumpRequest:
 
 @dataclass(frozen=True)
 class Move:
-    """One variant's pins go to `target`."""
+    """A move of one variant's pins to `target`."""
 
     name: str
     variant: str
@@ -56,7 +59,10 @@ class Edits:
 
 
 def trailers(moves: Iterable[Move]) -> str:
-    """Lets a later command add to the PR, and the scheduled check know what it holds."""
+    """Words the moves as commit trailers.
+
+    They let a later command add to the PR, and the scheduled check know what it holds.
+    """
     lines = []
     for move in moves:
         target = move.target

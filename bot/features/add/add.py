@@ -30,7 +30,10 @@ from bot.versions.values import Value
 
 @dataclass(frozen=True)
 class Addition:
-    """`extras` is `[a,b]` or empty. With no `specifier`, the newest release is pinned."""
+    """A request to add a package to files.
+
+    `extras` is `[a,b]` or empty. With no `specifier`, the newest release is pinned.
+    """
 
     package: str
     extras: str
@@ -102,7 +105,10 @@ def _read(ctx: Context, base: str, paths: Sequence[str]) -> dict[str, tuple[Tree
 
 
 def _configured(ctx: Context, package: str) -> tuple[VersionPolicy, SourceConfig]:
-    """A package that is already a dependency keeps its index, its holds and its `allowed`."""
+    """Finds a package's dependency, if it has one, and its source.
+
+    A package that is already a dependency keeps its index, its holds and its `allowed`.
+    """
     for name, dependency in ctx.config.dependencies.items():
         requires = (config for variant in dependency.all_variants.values() for config in variant.requires)
         for config in (dependency.source, *requires):

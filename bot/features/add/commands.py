@@ -1,3 +1,5 @@
+"""The `add` command."""
+
 import re
 from collections.abc import Sequence
 

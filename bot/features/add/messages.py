@@ -7,7 +7,7 @@ from bot.features.add.formats import Added
 
 
 def title(requirement: str, paths: Sequence[str], base: str | None) -> str:
-    """`base` is given off the default branch."""
+    """Words the PR's title. `base` is given off the default branch."""
     where = paths[0] if len(paths) == 1 else count(len(paths), "file")
     return defuse(f"{f'[{base}] ' if base else ''}Add {requirement} to {where}")
 

@@ -1,3 +1,5 @@
+"""The `bump` command."""
+
 from collections.abc import Sequence
 
 import click

@@ -14,7 +14,10 @@ from bot.versions import ordering
 
 
 def bump_with_companions(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
-    """All are planned before any is opened, so that a refusal anywhere opens none."""
+    """Proposes a bump here and in the companions.
+
+    All are planned before any is opened, so that a refusal anywhere opens none.
+    """
     with open_companions(ctx, "bump", planned.bot_branch.base, list(planned.read)) as companions:
         plans = {}
         for other, names in companions.items():
@@ -34,7 +37,10 @@ def bump_with_companions(ctx: Context, planned: Plan, extras: PullExtras) -> Out
 
 
 def _matching_wishes(other: Context, planned: Plan, name: str) -> Iterator[BumpRequest]:
-    """A variant follows its namesake. One with none follows the highest version, unless only some moved."""
+    """Yields the requests that make a companion follow a bump.
+
+    A variant follows its namesake. One with none follows the highest version, unless only some moved.
+    """
     targets = {move.variant: move.target for move in planned.moves if move.name == name}
     theirs = other.config.dependency_name(name)
     moves_all = targets.keys() >= set(planned.read[name].unfrozen)

@@ -64,7 +64,10 @@ def open_change(ctx: Context, bot_branch: propose.BotBranch) -> OpenChange | Non
 
 
 class Declined:
-    """Asks GitHub only about dependencies that have somewhere to go, one at a time from any thread."""
+    """Finds the versions that people declined by closing a PR.
+
+    It asks GitHub only about dependencies that have somewhere to go, one at a time from any thread.
+    """
 
     def __init__(
         self, ctx: Context, base: str, branch_by_dependency: Mapping[str, str], changes: Sequence[OpenChange]

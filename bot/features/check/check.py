@@ -54,7 +54,7 @@ class CheckStep(TypedEvent):
 
 
 def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> CheckProgress:
-    """Writes nothing. With no names, every dependency."""
+    """Surveys the dependencies and decides the tasks. Writes nothing. With no names, every dependency."""
     branch_by_dependency, changes = branches_by_dependency(ctx, base), open_changes(ctx, base)
     configured = ctx.config_on(base).dependencies
     wanted = with_group_members(names, changes, branch_by_dependency) if names else configured
@@ -76,7 +76,10 @@ def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> CheckProgress
 
 
 def run_here(ctx: Context, check: CheckProgress) -> Outcome:
-    """For a job in the branch lane, or where there is no queue."""
+    """Carries out all of a check's tasks at once.
+
+    For a job in the branch lane, or where there is no queue.
+    """
     changes: list[Change] = []
     while check.tasks:
         changes += _step(ctx, check)
@@ -98,7 +101,10 @@ def run_soon(ctx: Context, check: CheckProgress, run: str) -> Outcome:
 
 
 def share_look_ups(ctx: Context, run: str, repositories: Sequence[str]) -> None:
-    """From here on, `ctx` asks no source that one of these repositories has asked in this run."""
+    """Joins the look-ups that a run's repositories share.
+
+    From here on, `ctx` asks no source that one of these repositories has asked in this run.
+    """
     ctx.sources = _catalogues(ctx).join(run, ctx.sources, repositories)
 
 
@@ -111,7 +117,7 @@ def _catalogues(ctx: Context) -> SharedCatalogues:
 
 
 def resume(ctx: Context, check: CheckProgress) -> Outcome:
-    """One queued step. The last one brings the dashboard up to date."""
+    """Runs one queued step. The last one brings the dashboard up to date."""
     share_look_ups(ctx, check.run, [ctx.name])
     earlier = len(check.results)
     changes = _step(ctx, check) if check.tasks else ()
@@ -131,7 +137,7 @@ def _queue(ctx: Context, check: CheckProgress) -> None:
 
 
 def _step(ctx: Context, check: CheckProgress) -> tuple[Change, ...]:
-    """An outage of GitHub passes through where a queue will try again."""
+    """Carries out the check's next task. An outage of GitHub passes through where a queue will try again."""
     task = check.tasks[0]
     try:
         with _unasked(ctx):
@@ -156,7 +162,10 @@ def _step(ctx: Context, check: CheckProgress) -> tuple[Change, ...]:
 
 @contextmanager
 def _unasked(ctx: Context) -> Iterator[None]:
-    """Whoever starts a check chooses nothing, so its PRs have no requester, as on the schedule."""
+    """Hides the requester for a while.
+
+    Whoever starts a check chooses nothing, so its PRs have no requester, as on the schedule.
+    """
     request = ctx.request
     ctx.request = replace(request, actor=None)
     try:
@@ -166,7 +175,10 @@ def _unasked(ctx: Context) -> Iterator[None]:
 
 
 def _has_room(ctx: Context, check: CheckProgress) -> bool:
-    """Counted anew each time, since other jobs open PRs between a check's own."""
+    """Whether `max_open_prs` allows another PR.
+
+    They are counted anew each time, since other jobs open PRs between a check's own.
+    """
     room = ctx.config.max_open_prs
     if ctx.dry_run:
         room += sum({"closed": 1, "opened": -1}.get(result.ending, 0) for result in check.results)

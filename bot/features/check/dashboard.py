@@ -25,7 +25,7 @@ class PublishedDashboard:
 def publish(
     ctx: Context, standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult], *, create: bool
 ) -> PublishedDashboard | None:
-    """A dependency that this check did not look at keeps its rows."""
+    """Creates or updates the dashboard issue. A dependency that this check did not look at keeps its rows."""
     if not (ctx.hosted and ctx.config.dashboard) or ctx.dry_run:
         return None
     issue = _find(ctx)
@@ -46,7 +46,10 @@ def publish(
 
 
 def _find(ctx: Context) -> Issue | None:
-    """The search also finds one that was closed, or that other credentials opened."""
+    """Finds the dashboard issue.
+
+    The search also finds one that was closed, or that other credentials opened.
+    """
     if own := _tagged(ctx.hub.issues(author=ctx.forge.account().login)):
         return own[0]
     # Anyone can paste the tag, so the author counts too.
@@ -55,7 +58,7 @@ def _find(ctx: Context) -> Issue | None:
 
 
 def _tagged(issues: Sequence[Issue]) -> list[Issue]:
-    """Open ones first, then the oldest."""
+    """The issues that carry the dashboard's tag: open ones first, then the oldest."""
     tagged = (issue for issue in issues if not issue.is_pull and _TAG in issue.body)
     return sorted(tagged, key=lambda issue: (not issue.open, issue.number))
 

@@ -19,12 +19,18 @@ class HoldsChanged(TypedEvent):
 
 
 def follows_up(ctx: Context) -> bool:
-    """A terminal may have been given only a part of the configuration."""
+    """Whether a change of holds is followed by a check.
+
+    A terminal may have been given only a part of the configuration.
+    """
     return ctx.request.origin != "terminal" and not ctx.dry_run
 
 
 def holds_changed(ctx: Context, name: str) -> None:
-    """The hold is stored by now, and must not wait for a source or fail with one."""
+    """Starts the check that follows a change of holds.
+
+    The hold is stored by now, and must not wait for a source or fail with one.
+    """
     if not follows_up(ctx):
         return
     if ctx.queue:

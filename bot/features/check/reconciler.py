@@ -37,7 +37,10 @@ class UpstreamLanding:
 
 
 class PullReconciler:
-    """`results` and `changes` say what came of the task. A group may end in several results."""
+    """Carries out one task on its PR.
+
+    `results` and `changes` say what came of the task. A group may end in several results.
+    """
 
     def __init__(
         self,
@@ -107,7 +110,10 @@ class PullReconciler:
         self._record(outcome, "opened" if is_new else "rebuilt" if is_same else "updated")
 
     def _plan_what_can_be(self, read: Mapping[str, Pinned]) -> Plan | None:
-        """A member of a group that cannot be bumped is left out, unless its open PR holds it already."""
+        """Plans the task's bump.
+
+        A member of a group that cannot be bumped is left out, unless its open PR holds it already.
+        """
         task = self._task
         whole = self._plan(read, task.moves)
         if isinstance(whole, Plan):
@@ -130,7 +136,10 @@ class PullReconciler:
         return None
 
     def _plan(self, read: Mapping[str, Pinned], moves: Sequence[Move]) -> Plan | str:
-        """Or what is wrong. A source's outage is no reason to hold up the bumps that follow this one."""
+        """Plans the moves, or returns what is wrong as text.
+
+        A source's outage is no reason to hold up the bumps that follow this one.
+        """
         try:
             return plan_moves(
                 self._ctx, self._bot_branch, read, [move for move in moves if move.name in read]
@@ -157,7 +166,10 @@ class PullReconciler:
         self.results.append(TaskResult(task, ending, change.title, notes))
 
     def _keep_chosen(self, read: Mapping[str, Pinned]) -> None:
-        """A person's version is never changed, but its PR is rebuilt on a conflict, or closed once passed."""
+        """Looks after a PR whose version a person chose.
+
+        The version is never changed, but the PR is rebuilt on a conflict, or closed once passed.
+        """
         ctx, bot_branch = self._ctx, self._bot_branch
         assert bot_branch.pull is not None
         assert bot_branch.own_commit is not None
@@ -177,7 +189,11 @@ class PullReconciler:
             self._end("kept")
 
     def _rebuild(self, pull: PullRequest, message: str, planned: Plan | str) -> None:
-        """Signs the request's facts again, and starts CI, so only for a request known to be trusted."""
+        """Rebuilds a person's bump on the base's tip.
+
+        That signs the request's facts again and starts CI, so it is done only for a request known to be
+        trusted.
+        """
         ctx, bot_branch = self._ctx, self._bot_branch
         record = provenance(ctx, pull) if ctx.hosted else None
         if isinstance(planned, str):

@@ -28,7 +28,10 @@ def other_repositories(ctx: Context) -> list[str]:
 
 
 def check_everywhere(ctx: Context) -> Outcome:
-    """A reply in a public repository says nothing about a private one, not even its name."""
+    """Checks every configured repository that the requester may check.
+
+    A reply in a public repository says nothing about a private one, not even its name.
+    """
     if not (others := other_repositories(ctx)):
         return check_here(ctx)
     outcomes, hidden, barred = [_headed(ctx.name, _guarded_here(ctx))], [], 0
@@ -66,7 +69,10 @@ def _guarded_here(ctx: Context) -> Outcome:
 
 
 def _check_other(ctx: Context, repo: str) -> tuple[Outcome | None, bool]:
-    """The outcome, or None if the requester lacks the role; and whether the repository may be private."""
+    """Checks another repository.
+
+    Returns the outcome, or None if the requester lacks the role; and whether the repository may be private.
+    """
     is_private = True
     with ctx.elsewhere(repo) as other:
         try:

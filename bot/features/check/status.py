@@ -20,7 +20,7 @@ from bot.git import Clone
 
 
 def show_status(ctx: Context, base: str, names: Sequence[str], *, strict: bool) -> Outcome:
-    """With no names, every dependency."""
+    """Reports where the named dependencies stand; with no names, all of them."""
     dependencies = ctx.config_on(base).dependencies
     if not dependencies:
         return Outcome(Status.DONE, no_dependencies(ctx.command_prefix))
@@ -55,7 +55,7 @@ def _verdict(ctx: Context, tree: str, dependencies: Mapping[str, Dependency]) ->
 
 
 def _uncommitted_tree(ctx: Context) -> str:
-    """Made in a copy of the index, which itself stays as it is."""
+    """Writes the tree of the uncommitted work, in a copy of the index so that the index stays as it is."""
     if not (isinstance(ctx.git, Clone) and ctx.git.work_tree):
         raise Invalid("`--uncommitted` needs a clone with a work tree.")
     index = Path(ctx.git.git("rev-parse", "--path-format=absolute", "--git-path", "index").text)

@@ -31,7 +31,9 @@ _log = logging.getLogger("relbot")
 def survey(
     ctx: Context, base: str, dependencies: Mapping[str, Dependency], objection: Objection = lambda *_: None
 ) -> dict[str, DependencyStatus]:
-    """What is wrong with one dependency is its `error`, and stops no other.
+    """Finds where each dependency stands.
+
+    What is wrong with one dependency is its `error`, and stops no other.
 
     `objection` is called from many threads.
     """
@@ -65,7 +67,10 @@ def written(pinned: Pinned) -> tuple[str, ...]:
 
 @dataclass
 class _Surveyor:
-    """Of the context it uses only what threads may share: the sources, and git on a tip already seen."""
+    """Surveys one dependency at a time, from any thread.
+
+    Of the context it uses only what threads may share: the sources, and git on a tip already seen.
+    """
 
     ctx: Context
     base: str
@@ -110,7 +115,7 @@ class _Surveyor:
         return replace(variant, behind=max(gaps), unit="commit")
 
     def _warnings(self, pinned: Pinned, standing: DependencyStatus) -> Iterator[str]:
-        """What is pinned and has since been yanked, or has vanished."""
+        """Warns of what is pinned and has since been yanked, or has vanished."""
         for variant in standing.variants:
             for value in variant.pinned:
                 try:
@@ -133,7 +138,7 @@ class _Surveyor:
 
 
 def _commits_between(source: GitSource, pinned: str, tip: str) -> int:
-    """One, where the pinned commit has vanished and nothing can be counted."""
+    """Counts the commits from the pinned one to the tip: one, where the pinned commit has vanished."""
     start = source.commit(pinned)
     if start is None:
         return 1

@@ -38,7 +38,7 @@ class _RecentJobs:
 
 
 def workflow_runs(ctx: Context, commit: str) -> list[WorkflowRun] | None:
-    """None where Actions is off, or closed to the bot."""
+    """Lists a commit's workflow runs. None where Actions is off, or closed to the bot."""
     try:
         return ctx.hub.workflow_runs(commit)
     except Rejected as refusal:
@@ -56,7 +56,10 @@ def _recent(ctx: Context) -> _RecentJobs:
 
 
 class BaseHistory:
-    """Asks about a commit only when a decision needs it. A person's command always gets a new look."""
+    """The jobs that ran on a base branch's commits.
+
+    It asks about a commit only when a decision needs it. A person's command always gets a new look.
+    """
 
     def __init__(self, ctx: Context, always_fresh: str | None) -> None:
         self._ctx = ctx

@@ -61,7 +61,10 @@ def publish(ctx: Context, pull: PullRequest, comment: Sticky, news: Report) -> N
 
 
 def look_at(ctx: Context, number: int, moment: datetime) -> None:
-    """Looks that fall due in the same ten seconds are one job, at the end of them."""
+    """Queues a later look at a PR's CI.
+
+    Looks that fall due in the same ten seconds are one job, at the end of them.
+    """
     if ctx.queue is not None:
         due = int(moment.timestamp()) // 10 * 10 + 10
         ctx.later(
@@ -73,7 +76,10 @@ def look_at(ctx: Context, number: int, moment: datetime) -> None:
 
 
 def _awaits_merge_base(found: Triage, now: datetime) -> bool:
-    """The base's own check events name no PR."""
+    """Whether a failure waits on a job of the merge base.
+
+    That is polled, since the base's own check events name no PR.
+    """
     return any(
         failure.undecided and now - (failure.job.check.at or now) < _LONGEST_POLL
         for failure in found.failures
@@ -81,7 +87,10 @@ def _awaits_merge_base(found: Triage, now: datetime) -> bool:
 
 
 def _idle_since(ctx: Context, pull: PullRequest, found: Triage) -> dict[str, datetime]:
-    """Git does not record when a tag was pushed: it follows the later of the label and the head."""
+    """Estimates since when each idle ciflow tag has been there.
+
+    Git does not record when a tag was pushed: it follows the later of the label and the head.
+    """
     if not found.idle_tags or not pull.open:
         return {}
     events = ctx.hub.timeline(pull.number)

@@ -18,7 +18,7 @@ def by_run(jobs: Iterable[CiJob]) -> dict[WorkflowRun, list[CiJob]]:
 
 
 def rerun(ctx: Context, run: WorkflowRun, only: CiJob | None = None) -> str | None:
-    """All of the run's failed jobs, or one. Returns GitHub's reason if it refuses."""
+    """Re-runs all of the run's failed jobs, or one. Returns GitHub's reason if it refuses."""
     try:
         if only:
             ctx.hub.rerun_job(only.check.id)
@@ -30,7 +30,10 @@ def rerun(ctx: Context, run: WorkflowRun, only: CiJob | None = None) -> str | No
 
 
 def rerun_flaky_once(ctx: Context, found: Triage) -> bool:
-    """A job's own attempts show whether it has had its turn, so nothing is stored. True if any started."""
+    """Re-runs the flaky jobs that have failed only once.
+
+    A job's own attempts show whether it has had its turn, so nothing is stored. True if any started.
+    """
     first_failures = (
         failure.job for failure in found.of_class(FailureClass.FLAKY) if len(failure.job.attempts) == 1
     )
@@ -44,5 +47,8 @@ def rerun_flaky_once(ctx: Context, found: Triage) -> bool:
 
 
 def _single(flaky: Sequence[CiJob], failed: Sequence[CiJob]) -> CiJob | None:
-    """GitHub re-runs all of a run's failures or one, and then refuses until the run is over."""
+    """The one job to re-run, or None for all.
+
+    GitHub re-runs all of a run's failures or one, and then refuses until the run is over.
+    """
     return None if len(flaky) == len(failed) else flaky[0]

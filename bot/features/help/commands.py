@@ -1,3 +1,5 @@
+"""The `help` command."""
+
 from contextlib import suppress
 
 import click

@@ -11,14 +11,20 @@ from bot.versions import ordering
 
 
 def name_and_specifier(words: Sequence[str]) -> tuple[str, str | None]:
-    """People also write `pillow>=8.3` and `pillow >= 8.3, < 9`."""
+    """Splits the words into a name and a specifier.
+
+    People also write `pillow>=8.3` and `pillow >= 8.3, < 9`.
+    """
     name, *rest = re.split(r"\s+|(?=[<>=!~])", " ".join(words).strip(), maxsplit=1)
     specifier = re.sub(r"\s*([<>=!~,]+)\s*", r"\1", "".join(rest))
     return name, re.sub(r"^={1,2}(?=[^=,][^,]*$)", "", specifier) or None
 
 
 def checked_specifier(ctx: Context, name: str, typed: str) -> str:
-    """A tag becomes its version. One that could match nothing is a mistake, since it would hold nothing."""
+    """Checks a typed specifier, and returns it as it is stored.
+
+    A tag becomes its version. One that could match nothing is a mistake, since it would hold nothing.
+    """
     source = ctx.config.dependencies[name].source
     upstream = ctx.sources.git(source)
     if upstream and (version := upstream.version_of_tag(typed)):

@@ -49,7 +49,7 @@ def mention(archive: Archive) -> Found:
 
 
 def _release_of(url: str) -> tuple[DraftSource | None, str | None, str | None]:
-    """Its upstream, version and commit, as far as the URL tells."""
+    """An archive's upstream, version and commit, as far as its URL tells."""
     if found := _FORGE.fullmatch(url):
         ref = found["released"] or found["exported"] or found["archived"]
         location = f"https://{found['repo']}"

@@ -32,12 +32,15 @@ class Draft:
 
 
 def _awkwardness(proposal: grouping.DraftDependency) -> tuple[bool, int]:
-    """A workflow's action is a poor example of what a project depends on."""
+    """Ranks a dependency as an example, lowest best.
+
+    A workflow's action is a poor example of what a project depends on.
+    """
     return proposal.mentions[0].places[0].kind == "action", len(proposal.notes)
 
 
 def draft(clone: Clone, *, offline: bool, progress: Callable[[str], None] = lambda _: None) -> Draft:
-    """Scans the commit at HEAD, since that is what a bump reads."""
+    """Drafts a configuration from the commit at HEAD, since that is what a bump reads."""
     head = clone.resolve("HEAD")
     if head is None:
         raise Invalid("There is no commit to scan. Commit your files, then run `relbot init` again.")

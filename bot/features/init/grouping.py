@@ -39,7 +39,10 @@ class DraftDependency:
 
 
 def group(mentions: Iterable[Mention]) -> list[list[Mention]]:
-    """First by upstream; then groups of one name join where they pin one version."""
+    """Groups the mentions into dependencies.
+
+    They group first by upstream; then groups of one name join where they pin one version.
+    """
     by_identity: dict[tuple[str, ...], list[Mention]] = defaultdict(list)
     for mention in mentions:
         by_identity[_identity(mention)].append(mention)
@@ -55,7 +58,10 @@ def group(mentions: Iterable[Mention]) -> list[list[Mention]]:
 
 
 def _joining_order(members: list[Mention]) -> int:
-    """Pin files come before packages, since they are what ties a package to a submodule."""
+    """The order in which groups join.
+
+    Pin files come before packages, since they are what ties a package to a submodule.
+    """
     if members[0].upstream:
         return 0 if members[0].upstream.kind == "git" else 2
     return 3 if members[0].is_echo else 1
@@ -168,7 +174,10 @@ def _source(lead: Mention, members: list[Mention]) -> DraftSource | None:
 
 
 def _as_pinned(place: DraftPin, source: DraftSource | None) -> DraftPin:
-    """Without what differs from file to file. A pin file that holds a git source's tag follows the tag."""
+    """The pin as it is configured: without what differs from file to file.
+
+    A pin file that holds a git source's tag follows the tag.
+    """
     shape = shapes.shape_of(place.holds) if place.kind == "file" else None
     if shape and shape.template != "{version}" and source and source.kind == "git":
         place = place.with_options(value="{tag}")

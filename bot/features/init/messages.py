@@ -10,7 +10,10 @@ _MOST_ROWS, _MOST_LEFTOVERS = 40, 10
 def written(
     path: str, found: Sequence[tuple[str, Sequence[str], int]], leftovers: Sequence[str], example: str | None
 ) -> str:
-    """`found` gives each dependency's name, pinned versions and number of files."""
+    """Words the reply to `init`.
+
+    `found` gives each dependency's name, pinned versions and number of files.
+    """
     rows = [[code(name), plain(", ".join(pinned)), str(files)] for name, pinned, files in found[:_MOST_ROWS]]
     return paragraphs(
         f"Wrote {code(path)} with {count(len(found), 'dependency', 'dependencies')}.",

@@ -23,13 +23,16 @@ class TagShape(NamedTuple):
 
     @property
     def source_template(self) -> str | None:
-        """None where a source's default covers it, and for the likes of `release/v1`, which are branches."""
+        """The `tag` template for a source.
+
+        None where a source's default covers it, and for the likes of `release/v1`, which are branches.
+        """
         is_floating = self.template.endswith("v{version}") and "." not in self.version
         return None if is_floating or self.template in ("{version}", "v{version}") else self.template
 
 
 def shape_of(tag: str) -> TagShape | None:
-    """`v2.17.1-1` is version 2.17.1 in `v{version}-{*}`."""
+    """Splits a tag into its template and version. `v2.17.1-1` is version 2.17.1 in `v{version}-{*}`."""
     found = _TAG.fullmatch(tag)
     if not found or COMMIT.fullmatch(tag):
         return None
@@ -45,13 +48,13 @@ def usual_shape(tags: Iterable[str]) -> TagShape | None:
 
 
 def split_variant(name: str) -> tuple[str, str | None]:
-    """`nccl-cu12` is variant cu12 of nccl."""
+    """Splits a variant's suffix off a name. `nccl-cu12` is variant cu12 of nccl."""
     found = _VARIANT.fullmatch(name)
     return (found[1], found[2].lower().rstrip(".")) if found else (name, None)
 
 
 def git_url(written: str) -> str:
-    """Over https and with no login, which is what the service may use and a config may hold."""
+    """Rewrites a git URL as https with no login, which is what the service may use and a config may hold."""
     if found := re.fullmatch(
         r"(?:(?:https?|git|ssh)://(?:[^/]*@)?|\w[\w.-]*@)([^/:]+)(:\d+(?=/))?[:/](.+)", written
     ):
@@ -73,7 +76,7 @@ def has_login(url: str) -> bool:
 
 
 def git_sighting(location: Location, url: str, ref: str, place: DraftPin) -> Found:
-    """A place that holds a commit or a tag of the repository at `url`."""
+    """Makes the mention for a place that holds a commit or a tag of the repository at `url`."""
     url, name = git_url(url), project_name(url)
     if COMMIT.fullmatch(ref):
         return Mention(
@@ -86,7 +89,7 @@ def git_sighting(location: Location, url: str, ref: str, place: DraftPin) -> Fou
 
 
 def commented(found: Found, after: str) -> Found:
-    """Where the text after a commit is a comment that names its tag, the pin takes that in."""
+    """Widens a commit's pin to take in the comment after it, where that names its tag."""
     comment = re.match(r"([ \t]+#[ \t]*(?:tag=|frozen: )?)([\w./-]+)", after)
     shape = comment and shape_of(comment[2])
     if not (isinstance(found, Mention) and found.commit and found.upstream and comment and shape):
@@ -105,5 +108,5 @@ def commented(found: Found, after: str) -> Found:
 
 
 def escape(text: str) -> str:
-    """For a regex that people will read: `re.escape` also marks `-` and others that need it not."""
+    """Escapes text for a regex that people will read: `re.escape` also marks `-` and others needlessly."""
     return re.sub(r"[.^$*+?{}\[\]\\|()]", r"\\\g<0>", text)

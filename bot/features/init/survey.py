@@ -57,7 +57,10 @@ def survey(files: Mapping[str, bytes]) -> list[Found]:
 
 
 def _with_guessed_upstreams(found: list[Found], texts: list[TextFile]) -> Iterator[Found]:
-    """A pin file names no upstream, but the script that reads it mostly clones one of the same name."""
+    """Guesses the upstreams of pin files.
+
+    A pin file names no upstream, but the script that reads it mostly clones one of the same name.
+    """
     mentions: dict[str, Counter[str]] = defaultdict(Counter)
     for text in texts:
         for url in _CLONED.finditer(text.content):
@@ -74,7 +77,7 @@ def _with_guessed_upstreams(found: list[Found], texts: list[TextFile]) -> Iterat
 
 
 def confirmed(mentions: Iterable[Mention], files: Mapping[str, bytes]) -> Iterator[Found]:
-    """Each mention whose pins match just what the scanner saw; for the others, why not."""
+    """Yields each mention whose pins match just what the scanner saw; for the others, why not."""
     for mention in mentions:
         doubts = (_doubt(mention, place, files) for place in mention.places if place.kind != "submodule")
         doubt = next(filter(None, doubts), None)

@@ -17,7 +17,10 @@ _TAGS, _HEADS = "refs/tags/", "refs/heads/"
 
 
 def with_upstream_facts(mentions: list[Mention], work_tree: Path | None, offline: bool) -> list[Mention]:
-    """Where an upstream is out of reach, a submodule's own checkout may still know its tags."""
+    """Adds what upstreams' refs say to the mentions of commits.
+
+    Where an upstream is out of reach, a submodule's own checkout may still know its tags.
+    """
     open_questions = [each for each in mentions if each.commit and each.upstream]
 
     def listing(url: str) -> dict[str, str] | None:
@@ -53,7 +56,10 @@ def with_upstream_facts(mentions: list[Mention], work_tree: Path | None, offline
 
 
 def settled(mention: Mention, refs: Mapping[str, str]) -> Mention:
-    """A commit on a release follows releases. Any other follows its declared branch, if it has one."""
+    """Decides what a pinned commit follows.
+
+    A commit on a release follows releases. Any other follows its declared branch, if it has one.
+    """
     upstream = mention.upstream
     assert upstream
     tags = {ref.removeprefix(_TAGS): sha for ref, sha in refs.items() if ref.startswith(_TAGS)}

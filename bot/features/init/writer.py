@@ -34,7 +34,7 @@ def write(proposals: Sequence[DraftDependency], leftovers: Sequence[str]) -> str
 
 
 def summarise(unplaced: Sequence[Unplaced]) -> list[str]:
-    """One line for each thing, however often it was seen."""
+    """Words one line for each thing that was not placed, however often it was seen."""
     spots = defaultdict(list)
     for each in sorted(set(unplaced)):
         spots[each.what, each.why].append(each.location)

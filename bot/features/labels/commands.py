@@ -1,3 +1,5 @@
+"""The `label` command."""
+
 from collections.abc import Sequence
 
 import click

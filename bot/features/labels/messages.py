@@ -20,7 +20,7 @@ def labelled(
 
 
 def _nearest(typed: str, existing: Sequence[str]) -> str:
-    """`trunk` is near `ciflow/trunk`, though few of its letters are."""
+    """Suggests the label that was meant. `trunk` is near `ciflow/trunk`, though few of its letters are."""
     holding = [label for label in existing if len(typed) > 2 and typed.lower() in label.lower()]
     hint = f" Did you mean {code(min(holding, key=len))}?" if holding else suggestion(typed, existing)
     return hint or " I only add labels that exist."

@@ -21,7 +21,10 @@ def is_in_use(ctx: Context) -> bool:
 
 
 def candidates(ctx: Context) -> list[PullRequest]:
-    """Found from the mirror, so that only a likely branch costs a request."""
+    """Lists the open PRs that may merge unasked.
+
+    They are found from the mirror, so that only a likely branch costs a request.
+    """
     if not is_in_use(ctx):
         return []
     tips = ctx.git.branches(BranchKind.BUMP.prefix)
@@ -32,7 +35,10 @@ def candidates(ctx: Context) -> list[PullRequest]:
 
 
 def automerge(ctx: Context, pull: PullRequest) -> None:
-    """Silent until the PR is ready. Nobody is watching, so no failure is excused."""
+    """Merges an eligible PR if it is approved and green.
+
+    Silent until the PR is ready. Nobody is watching, so no failure is excused.
+    """
     if not _is_eligible(ctx, pull) or not any(
         each.state == "APPROVED" for each in ctx.hub.reviews(pull.number)
     ):

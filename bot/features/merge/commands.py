@@ -1,3 +1,5 @@
+"""The `merge` command."""
+
 import click
 
 from bot.context import Context

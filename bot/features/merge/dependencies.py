@@ -33,7 +33,10 @@ class Dependencies:
         return self._found[name]
 
     def _state(self, name: PullName) -> DependencyState:
-        """Only history shows that a PR was landed by a push, or reverted since."""
+        """What became of a PR that this one depends on.
+
+        Only history shows that a PR was landed by a push, or reverted since.
+        """
         pull = self._find(name)
         if pull is None:
             return "unknown"

@@ -57,7 +57,7 @@ def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> MergeFac
 
 
 def _changed_files(ctx: Context, pull: PullRequest) -> tuple[str, ...]:
-    """From git: GitHub's own list stops at 3,000 files."""
+    """Lists the PR's changed files, from git: GitHub's own list stops at 3,000 files."""
     fork_point = ctx.git.merge_base(ctx.tip(pull.base), pull.head)
     if fork_point is None:
         raise Refused(f"#{pull.number} shares no history with {code(pull.base)}.")
@@ -93,7 +93,10 @@ def _restricted(ctx: Context, pull: PullRequest) -> dict[str, Hold | NotAllowed]
 
 
 def _is_stacked(ctx: Context, pull: PullRequest, branch: BranchRules) -> bool:
-    """A lasting branch may be the head of a PR too, which makes no stack."""
+    """Whether the PR is stacked on another.
+
+    A lasting branch may be the head of a PR too, which makes no stack.
+    """
     if pull.stacked or _GHSTACK_HEAD.fullmatch(pull.branch):
         return True
     is_lasting = branch.protected or pull.base == ctx.default_branch or ctx.is_release_branch(pull.base)
@@ -101,7 +104,10 @@ def _is_stacked(ctx: Context, pull: PullRequest, branch: BranchRules) -> bool:
 
 
 def _ineligibility(ctx: Context, pull: PullRequest, branch: BranchRules) -> str | None:
-    """Judged afresh, since any writer can forge the status. GitHub would go by a stale one, though."""
+    """Why a release branch may not take the PR, if it may not.
+
+    It is judged afresh, since any writer can forge the status. GitHub would go by a stale one, though.
+    """
     if not ctx.is_release_branch(pull.base):
         return None
     is_read_by_github = STATUS in branch.required_checks and ctx.queue and not ctx.dry_run

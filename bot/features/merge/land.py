@@ -34,7 +34,10 @@ def land(ctx: Context, decision: Decision, merge_request: MergeRequest | None) -
 
 
 def _message(ctx: Context, decision: Decision, merge_request: MergeRequest | None) -> str:
-    """GitHub makes the PR's author the commit's, so everyone else who wrote part of it is credited."""
+    """Words the message of the commit that lands.
+
+    GitHub makes the PR's author the commit's, so everyone else who wrote part of it is credited.
+    """
     pull = decision.facts.pull
     commits = own_commits(ctx, pull)
     messages, authors = [commit.message for commit in commits], [commit.author for commit in commits]
@@ -51,14 +54,20 @@ def _message(ctx: Context, decision: Decision, merge_request: MergeRequest | Non
 
 
 def _confirm_unchanged(ctx: Context, judged: PullRequest) -> None:
-    """The merge call names the head but cannot name the base, so that is read at the last moment."""
+    """Raises Moved if the PR's head or base has changed.
+
+    The merge call names the head but cannot name the base, so that is read at the last moment.
+    """
     current = ctx.hub.pull(judged.number) or judged
     if (current.head, current.base) != (judged.head, judged.base):
         raise Moved(say.changed_meanwhile(judged, current))
 
 
 def _landed_anyway(ctx: Context, pull: PullRequest, error: Outage | Rejected) -> str:
-    """An answer can be lost after the merge has happened."""
+    """Returns the landed commit if a merge went through despite an error, and else raises.
+
+    An answer can be lost after the merge has happened.
+    """
     current = ctx.hub.pull(pull.number)
     if current and current.merged:
         return current.merge_commit or pull.head

@@ -43,7 +43,10 @@ def say_once(ctx: Context, number: int, key: str, text: str) -> None:
 
 
 class MergeRecord:
-    """Each step looks before it writes, and the label goes last, so any later job can finish an ending."""
+    """Reads and writes a PR's waiting merge.
+
+    Each step looks before it writes, and the label goes last, so any later job can finish an ending.
+    """
 
     def __init__(self, ctx: Context, pull: PullRequest) -> None:
         self._ctx = ctx
@@ -76,7 +79,7 @@ class MergeRecord:
         wake_later(self._ctx, self._number, f"deadline-{wait.request.id}", delay)
 
     def end(self, wait: WaitingMerge, ending: str, *, answering: MergeRequest | None = None) -> None:
-        """The ending becomes a new comment, unless the reply to a command tells it."""
+        """Ends a wait. The ending becomes a new comment, unless the reply to a command tells it."""
         ended = replace(wait, ending=ending, ended_by=answering)
         if self.waiting and not self.interruptions[wait.interruptions :]:
             self._add_label()  # only its removal outdates a copy of the marker

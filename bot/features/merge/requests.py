@@ -42,7 +42,7 @@ def hand_over(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> O
 
 
 def carry_out(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> Outcome:
-    """In the service, call it only from the PR's own lane."""
+    """Carries out a merge request. In the service, call it only from the PR's own lane."""
     record = MergeRecord(ctx, pull)
     if merge_request.cancel:
         return _cancel(ctx, pull, record, merge_request)
@@ -133,7 +133,10 @@ def _refuse_if_changed(
 def _refuse_unless_head_was_seen(
     ctx: Context, decision: Decision, record: MergeRecord, merge_request: MergeRequest
 ) -> None:
-    """A plain comment names no head, and may have waited long in the queue."""
+    """Refuses unless the head was there when the merge was asked for.
+
+    A plain comment names no head, and may have waited long in the queue.
+    """
     facts = decision.facts
     if merge_request.head or not merge_request.comment_id:
         return
@@ -145,7 +148,7 @@ def _refuse_unless_head_was_seen(
 
 
 def _rebase_target(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> str | None:
-    """None unless `-r` has something to do."""
+    """The branch to rebase onto first. None unless `-r` has something to do."""
     if merge_request.rebase is None:
         return None
     onto = merge_request.rebase or default_target(ctx, pull)
@@ -156,7 +159,10 @@ def _rebase_target(ctx: Context, pull: PullRequest, merge_request: MergeRequest)
 
 
 def _rebase(ctx: Context, pull: PullRequest, record: MergeRecord, wait: WaitingMerge) -> Outcome:
-    """The wait is recorded first, so that a second run of this job knows which head was asked for."""
+    """Rebases the PR, then waits for its new head.
+
+    The wait is recorded first, so that a second run of this job knows which head was asked for.
+    """
     try:
         if pull.head != wait.head and wait.head not in rebased_from(ctx, pull):
             raise Refused(say.changed_since_asked(Interruption.PUSH, pull, ctx.command_prefix))

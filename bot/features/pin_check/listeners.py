@@ -54,7 +54,11 @@ def listen(ctx: Context, event: Events) -> None:
 
 
 def _dependencies(ctx: Context, branch: str) -> Mapping[str, Dependency]:
-    """Never the PR's own, whose sources could be anywhere. And the PR may be what mends a broken file."""
+    """The dependencies that the branch declares.
+
+    Never the PR's own, whose sources could be anywhere. An invalid file gives none, since the PR may be what
+    mends it.
+    """
     with suppress(Invalid):
         return ctx.config_on(branch).dependencies
     return {}
@@ -66,7 +70,10 @@ def _paths(ctx: Context, base: str, head: str) -> set[str]:
 
 
 def _check(ctx: Context, pull: PullRequest, base: str) -> list[Finding] | None:
-    """None for a PR that changes neither a pin nor the configuration."""
+    """Checks the pins and configuration that a PR changes.
+
+    None for a PR that changes neither a pin nor the configuration.
+    """
     paths = _paths(ctx, base, pull.head)
     touched = declared_in(_dependencies(ctx, pull.base), paths)
     if not touched and REPO_CONFIG not in paths:
@@ -106,7 +113,7 @@ def _validated(ctx: Context, tree: str) -> list[Finding]:
 
 
 def _may_have_complained(ctx: Context, pull: PullRequest, base: str | None, event: Events) -> bool:
-    """Spares most pushes a look at the comments."""
+    """Whether an earlier check may have left a comment. It spares most pushes a look at the comments."""
     if not isinstance(event, PullPushed) or base is None:
         return not isinstance(event, PullOpened)
     earlier = event.before and ctx.git.resolve(event.before)

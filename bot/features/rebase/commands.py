@@ -1,3 +1,5 @@
+"""The `rebase` command."""
+
 import click
 
 from bot.context import Context

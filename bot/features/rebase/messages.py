@@ -61,7 +61,10 @@ def _named(commit: DescribedCommit) -> str:
 
 
 def record(steps: Sequence[tuple[str, str, str, bool]]) -> str:
-    """Each step is the old head, the new one, the branch, and whether approvals carry over."""
+    """Words the record of a PR's rebases.
+
+    Each step is the old head, the new one, the branch, and whether approvals carry over.
+    """
     if not steps:
         return "My rebase of this PR did not go through, and its branch is as it was."
     lines = [

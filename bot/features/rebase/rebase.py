@@ -49,7 +49,10 @@ class RebaseHistory:
 
 
 def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
-    """Whoever calls has authorised it. In a dry run, `new` is made and not pushed."""
+    """Rebases a PR's branch and pushes it.
+
+    Whoever calls has authorised it. In a dry run, `new` is made and not pushed.
+    """
     source = _rebasable_source(ctx, pull)
     onto = onto or default_target(ctx, pull)
     if onto == pull.branch and not is_from_fork(ctx, pull):
@@ -91,7 +94,7 @@ def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
 
 
 def rebased_by_this_job(ctx: Context, pull: PullRequest) -> Rebased | None:
-    """For a job that runs again. Never rebases."""
+    """Finishes the rebase that this job pushed before it died, if there is one. Never rebases."""
     for step in _steps(Sticky(ctx, pull.number, _KIND)):
         if (step.job, step.new) == (ctx.request.id, pull.head):
             return _finish(ctx, pull, step, Replay(step.new))
@@ -104,7 +107,10 @@ def rebased_from(ctx: Context, pull: PullRequest) -> set[str]:
 
 
 def default_target(ctx: Context, pull: PullRequest) -> str:
-    """The stable branch trails the default one, so it is no place for a PR to any other."""
+    """The branch to rebase onto when none is named.
+
+    The stable branch trails the default one, so it is no place for a PR to any other.
+    """
     stable = ctx.config.stable_branch
     return stable if stable and pull.base == ctx.default_branch else pull.base
 
@@ -114,7 +120,10 @@ def is_from_fork(ctx: Context, pull: PullRequest) -> bool:
 
 
 def _rebasable_source(ctx: Context, pull: PullRequest) -> RepoInfo:
-    """Anyone can open a PR from any branch, so being a PR's head earns a branch no force-push."""
+    """The repository of the PR's branch; refuses a branch that must not be rebased.
+
+    Anyone can open a PR from any branch, so being a PR's head earns a branch no force-push.
+    """
     if not pull.open:
         raise Refused(say.closed(pull))
     if pull.head_repo is None:
@@ -155,7 +164,10 @@ def _sources_of(pull: PullRequest, steps: list[RecordedRebase]) -> set[str]:
 
 
 def _mark_if_touched(ctx: Context, pull: PullRequest, result: Replay, earlier: set[str]) -> PullRequest:
-    """Before the push, since after it a person's commits look like the bot's, which it may overwrite."""
+    """Marks the bot's PR as touched if a person has added to it.
+
+    That comes before the push, since after it a person's commits look like the bot's, which it may overwrite.
+    """
     known = provenance(ctx, pull)
     if known is None or known.touched:
         return pull

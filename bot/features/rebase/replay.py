@@ -19,7 +19,7 @@ class Replay:
 
 
 def replay(ctx: Context, pull: PullRequest, onto: str, *, keep_committers: bool) -> Replay:
-    """The head stays if it is on `onto` already. Nothing is pushed."""
+    """Replays a PR's own commits on `onto`. The head stays if it is on `onto` already. Nothing is pushed."""
     base, target = ctx.tip(pull.base), ctx.tip(onto)
     # Given three commits, git finds where the first left a merge of the other two.
     fork_point = ctx.git.git("merge-base", pull.head, base, target, accept=(0, 1)).text
@@ -52,7 +52,10 @@ def replay(ctx: Context, pull: PullRequest, onto: str, *, keep_committers: bool)
 
 
 def _applied(ctx: Context, pull: PullRequest, onto: str, commit: Commit, tree: str) -> str | None:
-    """None if `tree` has the change already. A commit that was empty on purpose is kept."""
+    """Applies one commit to a tree.
+
+    None if `tree` has the change already. A commit that was empty on purpose is kept.
+    """
     before = ctx.git.commit(commit.parents[0]).tree if commit.parents else ctx.git.empty_tree()
     if before in (tree, commit.tree):
         return commit.tree if before == tree else tree

@@ -23,7 +23,10 @@ _POSITIONS = re.compile(rb"^(?:index |@@ ).*\n", re.MULTILINE)
 
 @dataclass(frozen=True)
 class Candidate:
-    """The change is the difference between `before` and `after`, made for the branch `home`."""
+    """A change that is up for a release.
+
+    The change is the difference between `before` and `after`, made for the branch `home`.
+    """
 
     name: str
     home: str
@@ -37,13 +40,13 @@ class Candidate:
 
     @property
     def pulls(self) -> list[PullRequest]:
-        """Its own, and those of what it copies."""
+        """Its own PR, and those of what it copies."""
         pulls = filter(None, [self.pull, *(original.pull for original in self.originals)])
         return list({pull.number: pull for pull in pulls}.values())
 
 
 def find_candidate(ctx: Context, change: ChangeRef) -> Candidate:
-    """Landed or not."""
+    """Finds the change to judge, landed or not."""
     landing = find_landing(ctx, change, ctx.default_branch) or find_landing(ctx, change)
     if landing:
         return _landed(ctx, landing)
@@ -83,7 +86,10 @@ def _unlanded(ctx: Context, name: str, base: str, head: str, pull: PullRequest |
 
 
 def originals_of(ctx: Context, commits: Sequence[Commit]) -> tuple[list[Landing], bool]:
-    """What they are cherry-picks of on the default branch, and whether one names a commit not there."""
+    """Finds the originals of these commits on the default branch.
+
+    Also returns whether one names a commit that is not there.
+    """
     found: dict[str, Landing] = {}
     has_stray = False
     for commit in commits:
@@ -104,7 +110,7 @@ def _sources(ctx: Context, commit: Commit) -> Iterator[ChangeRef]:
 
 
 def landed_on_default(ctx: Context, change: ChangeRef) -> Landing | None:
-    """For a change that history names: its PR's latest landing there, all of it."""
+    """Finds the whole of the latest landing on the default branch, for a change that history names."""
     with suppress(Invalid):  # a number that is no PR
         landing = find_landing(ctx, change, ctx.default_branch)
         if landing is None or change.number:
@@ -132,6 +138,9 @@ def landing_state_of(ctx: Context, candidate: Candidate, release_branch: str) ->
 
 
 def fingerprint(ctx: Context, before: str, after: str) -> str:
-    """The same for a change and its clean rebase: the lines next to an edit cannot differ after one."""
+    """Hashes a change's diff.
+
+    It is the same for a change and its clean rebase: the lines next to an edit cannot differ after one.
+    """
     patch = ctx.git.git("diff-tree", "-r", "-p", "-U1", "--binary", "--no-renames", before, after).output
     return hashlib.sha256(_POSITIONS.sub(b"", patch)).hexdigest()

@@ -86,7 +86,7 @@ def pick(
 
 
 def _message(commit: Commit) -> str:
-    """As `git cherry-pick -x` writes it."""
+    """The message of a picked commit, as `git cherry-pick -x` writes it."""
     message = commit.message.rstrip("\n") + "\n"
     gap = "" if _TRAILERS.search(message) else "\n"
     return f"{message}{gap}{say.picked_from(commit.sha)}"
@@ -95,7 +95,9 @@ def _message(commit: Commit) -> str:
 def _finished_trees(
     ctx: Context, bot_branch: propose.BotBranch, applied: Transplant, *, is_revert: bool
 ) -> list[str]:
-    """The branch may have variants and generated files that the original bump never met.
+    """Vets a picked bump and regenerates its files.
+
+    The branch may have variants and generated files that the original bump never met.
 
     A version may have been held since it landed. As on the default branch, no hold stops a revert.
     """
@@ -117,7 +119,7 @@ def _finished_trees(
 
 
 def _labels(ctx: Context, landing: Landing, applied: Transplant) -> list[str]:
-    """The original's, less those that tell of what became of it or would ask for another pick."""
+    """The pick's labels: the original's, less those that tell what became of it or ask for another pick."""
     config = ctx.config
     own_fate = {"merged", *map(str.lower, config.labels.reverted)}
     labels = [
@@ -132,7 +134,7 @@ def _labels(ctx: Context, landing: Landing, applied: Transplant) -> list[str]:
 
 
 def _does_not_apply(ctx: Context, candidate: Candidate, landing: Landing, judgement: Judgement) -> Outcome:
-    """No override helps here."""
+    """Refuses a change that does not apply to the branch. No override helps here."""
     branch, conflicts = judgement.facts.window.branch, judgement.facts.fit.conflicts
     if conflicts:
         lacking = _lacking(ctx, landing, branch, conflicts)
@@ -156,7 +158,7 @@ def _lacking(ctx: Context, landing: Landing, branch: str, paths: Sequence[str]) 
 
 
 def _name(ctx: Context, landing: Landing) -> str:
-    """A rebase merge leaves no number in history."""
+    """Names a landing, asking GitHub where needed: a rebase merge leaves no number in history."""
     whole = landed_on_default(ctx, landing.ref) if ctx.hosted and not landing.number else None
     return str((whole or landing).ref)
 

@@ -36,7 +36,10 @@ class ReleaseReason:
 
 
 def stated_reason(ctx: Context, category: Category | None, fixes: str | None) -> ReleaseReason:
-    """On GitHub, an issue of this repository must exist. Any other link is taken as told."""
+    """Checks `-c` and `--fixes`, and makes a reason of them.
+
+    On GitHub, an issue of this repository must exist. Any other link is taken as told.
+    """
     if fixes is None:
         return ReleaseReason(category)
     named = issue_named(fixes, ctx.name)
@@ -55,7 +58,10 @@ def assess(
     reason: ReleaseReason,
     fit: ApplyResult | None = None,
 ) -> Judgement:
-    """Pass `fit` where the change has been tried on the branch already."""
+    """Gathers the facts about a change, and judges it.
+
+    Pass `fit` where the change has been tried on the branch already.
+    """
     config, branch = ctx.config.release, window.branch
     if fit is None:
         fit = transplant(ctx, candidate, branch).fit if window.has_branch else ApplyResult()
@@ -73,7 +79,10 @@ def assess(
 
 
 def _reason(ctx: Context, candidate: Candidate, reason: ReleaseReason) -> ReasonEvidence:
-    """A PR that is labelled a feature is one, whatever is claimed. Otherwise a claim comes before labels."""
+    """Finds why the release needs the change.
+
+    A PR that is labelled a feature is one, whatever is claimed. Otherwise a claim comes before labels.
+    """
     own = [label for pull in candidate.pulls for label in pull.labels]
     issues, of_issues = _issues(ctx, candidate, reason)
     labelled = _labelled(ctx, own, ["feature"])

@@ -16,11 +16,11 @@ class Override:
 
     @classmethod
     def given(cls, ctx: Context, reason: str, judgement: Judgement, change: str) -> "Override":
-        """By whoever asks now. The caller has checked their role."""
+        """Makes an override by whoever asks now. The caller has checked their role."""
         rules: dict[str, str] = {finding.rule: finding.result for finding in judgement.blocking}
         return cls(ctx.request.actor or ctx.author.name, reason, judgement.facts.window.branch, rules, change)
 
     def covers(self, judgement: Judgement, change: str) -> bool:
-        """One change on one branch, and only the objections that its giver saw."""
+        """Whether it still holds: for one change on one branch, and only the objections its giver saw."""
         is_same = (self.branch, self.change) == (judgement.facts.window.branch, change)
         return is_same and all(self.rules.get(each.rule) == each.result for each in judgement.blocking)

@@ -20,7 +20,10 @@ from bot.versions.releases import ReleaseVersion, parse_release
 
 
 def audit_release(ctx: Context, version: str) -> Outcome:
-    """`done`, with a failing finding (`picked` or `reverted`) for each change that needs attention."""
+    """Audits a release.
+
+    It is `done`, with a failing finding (`picked` or `reverted`) for each change that needs attention.
+    """
     release, releases = release_named(version), Releases(ctx)
     if release.series not in releases.branches:
         raise Invalid(f"There is no branch {code(releases.branch_of(release.series))} for {release}.")
@@ -50,7 +53,10 @@ def _milestone(ctx: Context, release: ReleaseVersion) -> list[PullRequest] | Non
 
 
 def _planned(ctx: Context, pull: PullRequest, landing: Landing | None, branch: str) -> PlannedPull | None:
-    """None for a PR that is no longer meant for the release, or is itself a merged pick."""
+    """Where a PR of the milestone stands.
+
+    None for a PR that is no longer meant for the release, or is itself a merged pick.
+    """
     if landing is None:
         return PlannedPull(pull, "unmerged" if pull.base == branch else "unlanded") if pull.open else None
     if holds(ctx, landing, ctx.tip(branch), branch):
@@ -72,13 +78,16 @@ def _stale(ctx: Context, branch: str, planned: Sequence[Landing]) -> Iterator[St
 
 
 def _is_back(ctx: Context, landing: Landing, default: str) -> bool:
-    """Landed again as another PR."""
+    """Whether a reverted change has landed again as another PR."""
     merge = ctx.git.merge(landing.before, default, landing.after)
     return not merge.conflicts and merge.tree == ctx.git.commit(default).tree
 
 
 def _reverted_from_before(ctx: Context, since_cut: Sequence[Commit], tip: str) -> Iterator[Landing]:
-    """Most reverts undo something newer than the cut, which needs no further look."""
+    """Yields the changes from before the cut that were reverted since.
+
+    Most reverts undo something newer than the cut, which needs no further look.
+    """
     is_ours = OwnName(ctx)
     newer_shas = [commit.sha for commit in since_cut]
     newer_numbers = {landings.pull_number(commit.message, is_ours) for commit in since_cut}

@@ -64,7 +64,7 @@ class ReleaseJudgement:
 
     @property
     def summary(self) -> str:
-        """One line of plain text."""
+        """The verdict as one line of plain text."""
         return say.status_line(self.judgement, self.override.by if self.override else None, self.approved_by)
 
     def report(self, prefix: str, name: str) -> str:
@@ -92,7 +92,10 @@ class ReleasePull:
     def judge(
         self, reason: ReleaseReason | None = None, version: ReleaseVersion | None = None
     ) -> ReleaseJudgement:
-        """A fresh look, by default for the release that merging it now would put it in. Writes nothing."""
+        """Judges the PR afresh, by default for the release that merging it now would put it in.
+
+        Writes nothing.
+        """
         ctx, pull = self._ctx, self._pull
         record = provenance(ctx, pull)
         facts = stored.read_if_fits(ReleaseFacts, record and record.facts) or ReleaseFacts()
@@ -144,7 +147,10 @@ class ReleasePull:
         return fingerprint(ctx, before, pull.head)
 
     def _version(self, releases: Releases) -> ReleaseVersion:
-        """A later milestone is no way past the cut-off of the release that is being made."""
+        """The release to judge for.
+
+        A later milestone is no way past the cut-off of the release that is being made.
+        """
         upcoming, planned = releases.next_on(self._pull.base), parse_release(self._pull.milestone or "")
         return min(planned, upcoming) if planned and planned.series == upcoming.series else upcoming
 

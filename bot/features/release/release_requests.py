@@ -96,7 +96,10 @@ def requested(ctx: Context, outcome: Outcome, judgement: Judgement, landed_url: 
 
 
 def _tracker(ctx: Context, version: ReleaseVersion) -> Issue | None:
-    """By its label; older ones have only the title. Of several, the first opened."""
+    """Finds the release's tracker issue.
+
+    It goes by the label; older ones have only the title. Of several, it takes the first opened.
+    """
     config = ctx.config.release.tracker
 
     def first(issues: list[Issue]) -> Issue | None:

@@ -23,7 +23,7 @@ class Releases:
 
     @cached_property
     def branches(self) -> dict[Series, str]:
-        """Their names, oldest first."""
+        """The names of the release branches, oldest first."""
         names = reversed(release_branches(self._ctx))
         return {series: name for name in names if (series := self._config.series_of(name))}
 
@@ -41,7 +41,7 @@ class Releases:
         return [version for version in self.tags if version.series == series]
 
     def branch_of(self, series: Series) -> str:
-        """Its name, whether it exists or not."""
+        """The name of a series' branch, whether it exists or not."""
         return self.branches.get(series) or self._config.branch_of(series)
 
     def next_on(self, branch: str) -> ReleaseVersion:

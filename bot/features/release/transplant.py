@@ -25,7 +25,10 @@ from bot.versions.values import Value, distinct, highest
 
 @dataclass
 class Transplant:
-    """`trees` has one tree for each landed commit, as far as they applied."""
+    """A change as applied to a release branch.
+
+    `trees` has one tree for each landed commit, as far as they applied.
+    """
 
     trees: list[str] = field(default_factory=list)
     moves: list[Move] = field(default_factory=list)  # on the branch's own pins
@@ -33,7 +36,10 @@ class Transplant:
 
 
 def changed_pins(ctx: Context, home: str, branch: str, before: str, after: str) -> list[PinChange]:
-    """Read as `home` declares its pins; failing that, as the release branch does."""
+    """Lists a change's pin changes.
+
+    They are read as `home` declares its pins; failing that, as the release branch does.
+    """
     declared = ctx.config_on(home).dependencies
     changes = pin_changes(ctx, before, after, declared)
     own = ctx.config_on(branch).dependencies if ctx.git.branch(branch) else {}
@@ -84,7 +90,10 @@ def transplant(ctx: Context, candidate: Candidate, branch: str) -> Transplant:
 
 
 def _is_of_earlier_landing(ctx: Context, copy: Landing) -> bool:
-    """A PR that is reverted, mended and landed again keeps its number, so only its contents can tell."""
+    """Whether a copy is of an earlier landing of the same PR.
+
+    A PR that is reverted, mended and landed again keeps its number, so only its contents can tell.
+    """
     original = copy.original
     if original is None:
         return False
@@ -96,7 +105,10 @@ def _is_of_earlier_landing(ctx: Context, copy: Landing) -> bool:
 def _apply(
     ctx: Context, candidate: Candidate, branch: str, span: tuple[str, str], onto: str, made: list[Move]
 ) -> Merge:
-    """Moves the pins on all three sides, so that git merges only what else the change does."""
+    """Applies one span of a change.
+
+    The pins move on all three sides, so that git merges only what else the change does.
+    """
     before, after = span
     changes = [] if candidate.home == branch else changed_pins(ctx, candidate.home, branch, before, after)
     bumps = [each for each in changes if each.old and len(each.new) == 1 and each.old != each.new]
@@ -129,20 +141,23 @@ def _moves(bumps: Sequence[PinChange], pinned: Pinned, branch: str) -> list[Move
 
 
 def pinned_values(pinned: Pinned, variant: str) -> list[Value]:
-    """Bare commits stay unnamed while upstream is down."""
+    """A variant's values. Bare commits stay unnamed while upstream is down."""
     with suppress(Failed):
         return pinned.values(variant)
     return pinned.values(variant, ask_upstream=False)
 
 
 def _bumped(ctx: Context, tree: str, read: Mapping[str, Pinned], bumps: Sequence[PinChange]) -> str:
-    """An old commit need not have every pin that is declared today."""
+    """The tree with these bumps made on the pins that it has.
+
+    An old commit need not have every pin that is declared today.
+    """
     lenient = {name: replace(pinned, problems=[]) for name, pinned in read.items()}
     return edit_pins(ctx, tree, lenient, [_move(bump, bump.variant) for bump in bumps]).tree
 
 
 def _move(bump: PinChange, variant: str) -> Move:
-    """With the `--from` or `--all` that the bump itself must have had."""
+    """The move that repeats a bump, with the `--from` or `--all` that the bump itself must have had."""
     was_mixed, is_mixed = (
         any(len(distinct(map(side.written, place.matches))) > 1 for place in side.places_of(bump.variant))
         for side in (bump.before, bump.after)
@@ -155,7 +170,10 @@ def _move(bump: PinChange, variant: str) -> Move:
 
 
 def _completed(pinned: Pinned, value: Value) -> Value:
-    """The release branch's pins may need a tag or a commit that the change's own do not hold."""
+    """Fills in a value's tag and commit from upstream.
+
+    The release branch's pins may need a tag or a commit that the change's own do not hold.
+    """
     upstream = pinned.upstream
     with suppress(Failed):
         if upstream and value.sha:

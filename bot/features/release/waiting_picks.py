@@ -67,7 +67,10 @@ def pick_labels(labels: Iterable[str]) -> list[str]:
 
 
 def record_who_asked(ctx: Context, number: int, labels: Sequence[str], login: str) -> None:
-    """Call it before the bot applies these labels for someone, since the timeline will name only the bot."""
+    """Records who asked for these labels.
+
+    Call it before the bot applies these labels for someone, since the timeline will name only the bot.
+    """
     record, times = Sticky(ctx, number, _ON_BEHALF), Counter(each.label for each in _labelings(ctx, number))
     asked = (record.state(LabelRequesters) or {}) | {f"{label}-{times[label] + 1}": login for label in labels}
     record.show(say.labelled_for(labels, login), asked)
@@ -78,7 +81,10 @@ def _labelings(ctx: Context, number: int) -> list[TimelineEvent]:
 
 
 def awaits_landing(ctx: Context, candidate: Candidate) -> bool:
-    """Where PRs land by a push, one that is reverted is opened again, to land again."""
+    """Whether a change has still to land.
+
+    Where PRs land by a push, one that is reverted is opened again, to land again.
+    """
     pull, landing = candidate.pull, candidate.landing
     if landing is None:
         return True
@@ -109,7 +115,7 @@ class WaitingPicks:
         self.waits, self._seen = state.waits, state.seen
 
     def add(self, branch: str, release_request: ReleaseRequest) -> Outcome:
-        """For whoever asks now."""
+        """Makes a pick wait for the PR to land, for whoever asks now."""
         ctx = self._ctx
         if ctx.queue is None:
             raise Refused(say.cannot_wait(self._name))
@@ -204,7 +210,10 @@ class WaitingPicks:
         return None
 
     def _pick(self, candidate: Candidate, branch: str, wait: WaitingPick) -> str:
-        """Roles are checked again, since they may have been taken away during the wait."""
+        """Makes a pick that has waited, and returns the reply.
+
+        Roles are checked again, since they may have been taken away during the wait.
+        """
         ctx = self._ctx
         assert candidate.landing is not None
         is_same = wait.override and wait.overridden_change == fingerprint(
@@ -232,7 +241,7 @@ class WaitingPicks:
         del self.waits[branch]
 
     def _answer(self, key: str, by: str | None, branch: str, message: str) -> None:
-        """A comment of its own, since an edit notifies nobody."""
+        """Answers once, in a comment of its own, since an edit notifies nobody."""
         digest = hashlib.sha256(f"{key} {branch}".encode()).hexdigest()[:12]
         answer = Sticky(self._ctx, self._pull.number, f"cherry-pick-{digest}")
         if answer.comment is None:
@@ -246,7 +255,10 @@ class WaitingPicks:
 
 @contextmanager
 def _on_behalf_of(ctx: Context, wait: WaitingPick) -> Iterator[None]:
-    """Under the wait's id, so that any job can finish what another began, and answer as it would have."""
+    """Acts as whoever asked for the pick.
+
+    It runs under the wait's id, so that any job can finish what another began, and answer as it would have.
+    """
     request = ctx.request
     ctx.request = replace(request, id=wait.id, actor=wait.by)
     try:

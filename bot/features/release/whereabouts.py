@@ -15,7 +15,7 @@ from bot.versions.releases import Series
 
 
 def where_change(ctx: Context, change: ChangeRef) -> str:
-    """Asked about a cherry-pick, it answers for the original."""
+    """Says which releases hold a change. Asked about a cherry-pick, it answers for the original."""
     if ctx.git.is_shallow():
         raise too_shallow(f"to say where {change} is")
     candidate = find_candidate(ctx, change)
@@ -38,7 +38,10 @@ def where_change(ctx: Context, change: ChangeRef) -> str:
 def _in_series(
     ctx: Context, releases: Releases, landing: Landing, series: Series, ranges: Ranges
 ) -> ChangeInSeries | None:
-    """A series whose branch has been deleted is seen through its last tag."""
+    """Where a change stands in one series.
+
+    A series whose branch has been deleted is seen through its last tag.
+    """
     tags = {releases.tag_of(version): releases.tags[version] for version in releases.tagged_in(series)}
     branch = releases.branches.get(series)
     name, tip = (branch, ctx.tip(branch)) if branch else next(reversed(tags.items()))

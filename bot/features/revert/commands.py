@@ -1,3 +1,5 @@
+"""The `revert` command."""
+
 from functools import partial
 
 import click

@@ -30,7 +30,10 @@ def with_companions_moved_by(ctx: Context, landing: Landing, only: str | None) -
 def revert_with_companions(
     ctx: Context, base: str, names: Sequence[str], options: RevertOptions, revert_here: Callable[[], Outcome]
 ) -> Outcome:
-    """A companion that cannot follow does not hold up the revert here."""
+    """Reverts here, and then in the companions.
+
+    A companion that cannot follow does not hold up the revert here.
+    """
     with open_companions(ctx, "revert", base, names) as companions:
         outcome = revert_here()
         if not companions or not outcome.changes:
@@ -64,7 +67,10 @@ def _follow(
 
 
 def _is_at(pinned: Pinned, variant: str, undone: Sequence[PinChange]) -> bool:
-    """A variant follows its namesake, or any if it has none."""
+    """Whether a companion's variant is at a version being undone.
+
+    A variant follows its namesake, or any if it has none.
+    """
     return any(
         ours.is_same_as(theirs)
         for change in undone

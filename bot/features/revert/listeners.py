@@ -23,7 +23,10 @@ def listen(ctx: Context, event: BranchPushed | PullClosed) -> None:
 
 
 def _closed(ctx: Context, event: PullClosed) -> set[int]:
-    """Whoever landed the bot's own revert may have reworded it."""
+    """The PR named by the branch of the bot's own revert.
+
+    Whoever landed the revert may have reworded its message.
+    """
     number = reverted_pull(event.branch or "")
     return {number} if number and ctx.config.labels.reverted else set()
 

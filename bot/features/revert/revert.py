@@ -33,7 +33,7 @@ from bot.pulls.sticky import Sticky
 
 
 def revert_dependency(ctx: Context, name: str, options: RevertOptions, base: str | None = None) -> Outcome:
-    """Reverts its latest change."""
+    """Reverts a dependency's latest change."""
     branch = base or ctx.current_branch
     landing = latest_change(ctx, branch, name)
     if landing is None:
@@ -51,7 +51,7 @@ def revert_move(ctx: Context, landing: Landing, name: str, options: RevertOption
 
 
 def revert_landing(ctx: Context, landing: Landing, options: RevertOptions) -> Outcome:
-    """Opens the PR, on the landing's branch."""
+    """Opens the PR that reverts a landing, on the landing's branch."""
     tip = ctx.tip(landing.branch)
     if undone := reverted_by(ctx, landing, tip):
         already = say.already_reverted(str(landing.ref), _named(ctx, undone))
@@ -89,7 +89,7 @@ def _is_all_it_did(ctx: Context, landing: Landing, moved: Sequence[PinChange]) -
 
 
 def _typed(landing: Landing) -> str:
-    """Without the `#`, which a shell takes for a comment."""
+    """A landing as a command names it: without the `#`, which a shell takes for a comment."""
     return str(landing.number or landing.after)
 
 
@@ -166,7 +166,10 @@ def _propose(
 
 
 def _reviewers(ctx: Context, landing: Landing, revert: Revert) -> list[str]:
-    """The author. Behind a bot's PR stands whoever asked for it, or else the dependency's reviewers."""
+    """Who should review the revert: the author.
+
+    Behind a bot's PR stands whoever asked for it, or else the dependency's reviewers.
+    """
     pull = landing.pull
     if pull is None:
         return []
@@ -190,7 +193,10 @@ def _on_release_branches(ctx: Context, landing: Landing, options: RevertOptions)
 
 
 def _link_back(ctx: Context, landing: Landing, number: int | None, options: RevertOptions) -> None:
-    """Where the command was written on the original, the reply is the link."""
+    """Links to the revert from the original PR.
+
+    Where the command was written on the original, the reply is the link.
+    """
     comment = ctx.request.comment
     if not number or not landing.pull:
         return

@@ -25,7 +25,7 @@ class RevertOptions:
 
 @dataclass(frozen=True)
 class Restored:
-    """One variant goes from `current` back to `earlier`."""
+    """One variant that goes from `current` back to `earlier`."""
 
     name: str
     title: str
@@ -35,7 +35,7 @@ class Restored:
 
 @dataclass(frozen=True)
 class Revert:
-    """All that its commit and its PR say."""
+    """All that a revert's commit and PR say."""
 
     change: str  # `#12`, or a short SHA
     repo: str | None  # OWNER/NAME, where the change is a PR on GitHub

@@ -15,7 +15,10 @@ _MOST_SINGLE_STEPS = 3
 
 
 def landing_to_revert(ctx: Context, change: ChangeRef, base: str | None) -> Landing:
-    """On `base`; by default where it landed, or on a clone's current branch if that has a copy."""
+    """Finds the landing to revert.
+
+    It looks on `base`; by default where it landed, or on a clone's current branch if that has a copy.
+    """
     branch = base or (None if ctx.hosted else ctx.current_branch)
     tip = ctx.tip(branch) if branch else None
     landing = find_landing(ctx, change) or (find_landing(ctx, change, base) if base else None)

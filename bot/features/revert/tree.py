@@ -29,7 +29,10 @@ class RevertedTree:
 
 
 def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_only: bool) -> RevertedTree:
-    """`moved` is what the landing did to the pins that are to go back."""
+    """Works out the tree without a landing.
+
+    `moved` is what the landing did to the pins that are to go back.
+    """
     tip = ctx.tip(landing.branch)
     now = read_pins(ctx, tip, {change.name: change.after.dependency for change in moved})
     _require_not_moved_again(ctx, landing, moved, now)
@@ -64,7 +67,10 @@ def _restored(ctx: Context, landing: Landing, moved: Sequence[PinChange], now: d
 
 
 def _has_lost_a_pin(change: PinChange, now: Pinned) -> bool:
-    """Its value may live on in a place that no pin declares."""
+    """Whether one of a change's pins no longer matches.
+
+    Its value may live on in a place that no pin declares.
+    """
     was, still = ({place.pin for place in side.places_of(change.variant)} for side in (change.after, now))
     return not was <= still
 
@@ -72,7 +78,7 @@ def _has_lost_a_pin(change: PinChange, now: Pinned) -> bool:
 def _finished(
     ctx: Context, landing: Landing, edited: str, way: RevertMethod, moved: dict[str, Pinned]
 ) -> RevertedTree:
-    """A command that fails must not hold up an emergency."""
+    """Runs the `run` commands on a revert. A failure is only a warning: it must not hold up an emergency."""
     final = final_tree(ctx, landing.branch, edited, moved, urgent=True)
     return RevertedTree(final.tree, way, list(map(not_regenerated, final.faults)))
 
@@ -123,7 +129,9 @@ def _require_not_moved_again(
 
 
 def _is_elsewhere(later: PinChange, change: PinChange) -> bool:
-    """At a value that the variant had neither before the change nor after it."""
+    """Whether a later change left the pins at a value that the variant had neither before the change nor
+    after it.
+    """
     known = [
         side.written(match)
         for side in (change.before, change.after)
@@ -134,7 +142,7 @@ def _is_elsewhere(later: PinChange, change: PinChange) -> bool:
 
 
 def _movers(ctx: Context, landing: Landing, pinned: Pinned, variants: set[str]) -> list[str]:
-    """The later changes, newest first."""
+    """Names the later changes to these variants, newest first."""
     paths = sorted({place.path for place in pinned.places})[:MOST_PATHS]
     since = f"{landing.after}..{ctx.tip(landing.branch)}"
     touching = [commit.sha for commit in ctx.git.log("--first-parent", since, paths=paths)]

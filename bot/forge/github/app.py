@@ -20,7 +20,10 @@ _RENEW_BEFORE = timedelta(minutes=15)  # long enough for a slow clone to finish
 
 
 class NotInstalled(Rejected):
-    """Status 401, since a 404 would pass for the absence of whatever was asked for."""
+    """The App is not installed on a repository.
+
+    Its status is 401, since a 404 would pass for the absence of whatever was asked for.
+    """
 
     def __init__(self, repo: str) -> None:
         super().__init__(
@@ -35,7 +38,10 @@ class _Token:
 
 
 class App:
-    """Thread-safe. A slow renewal holds up only the jobs of its own repository."""
+    """A GitHub App and its tokens.
+
+    It is thread-safe, and a slow renewal holds up only the jobs of its own repository.
+    """
 
     def __init__(self, server: Server, app_id: str, private_key: str) -> None:
         self._server = server
@@ -102,7 +108,10 @@ def _request_token(api: Connection, installation: int, repo: str) -> _Token:
 
 
 def _signer(app_id: str, private_key: str) -> Auth.AppAuth:
-    """The key is PEM text, the same with `\\n` for its line ends, or the path of a file."""
+    """Loads the App's key.
+
+    The key is PEM text, the same with `\\n` for its line ends, or the path of a file.
+    """
     pem = private_key.strip("\"'").replace("\\n", "\n")
     # Neither message quotes the value: it may be a damaged key.
     try:

@@ -23,7 +23,10 @@ class ChangesArea(Session):
         return list(map(reading.pull, recent))
 
     def unedited_reviews(self, number: int) -> set[str]:
-        """REST does not say whether a review was edited. This POST only reads."""
+        """The URLs of a PR's reviews that were never edited.
+
+        REST does not say whether a review was edited. This POST only reads.
+        """
         where = {"owner": self._owner, "name": self._name.partition("/")[2], "number": number}
         answer = self._api.send("POST", self._api.graphql_url, query=_REVIEW_EDITS, variables=where)
         if answer.get("errors"):

@@ -38,7 +38,10 @@ class Bearer(Auth.Auth):
     """A token that is looked up for each request, and so can be renewed."""
 
     def __init__(self, current: Callable[[], str], discard: Callable[[], bool] = lambda: False) -> None:
-        """`discard` forgets a token that GitHub refused, and says whether another can be had."""
+        """Wraps a token's look-up.
+
+        `discard` forgets a token that GitHub refused, and says whether another can be had.
+        """
         self._current = current
         self.discard = discard
 
@@ -52,10 +55,13 @@ class Bearer(Auth.Auth):
 
 
 class Connection(Requester):
-    """Raises only our own errors. Opens no socket until it is used. Not for sharing between threads."""
+    """A connection to GitHub's API.
+
+    It raises only our own errors, and opens no socket until it is used. Not for sharing between threads.
+    """
 
     def __init__(self, server: Server, bearer: Bearer, quota: str) -> None:
-        """`quota` names whose rate limit the requests count against."""
+        """Sets up the connection. `quota` names whose rate limit the requests count against."""
         reads_only = Retry(
             total=2,
             allowed_methods={"GET"},
@@ -88,7 +94,7 @@ class Connection(Requester):
         return found
 
     def find(self, path: str) -> Json | None:
-        """None if GitHub has no such thing, or no longer has it."""
+        """Gets one object. None if GitHub has no such thing, or no longer has it."""
         with ignoring(404, 410):
             return self.get(path)
         return None
@@ -109,7 +115,10 @@ class Connection(Requester):
         return answer
 
     def requestJsonAndCheck(self, verb: str, url: str, *args: Any, **kwargs: Any) -> tuple[Json, Any]:  # noqa: N802
-        """Replaces PyGithub's own checks, which miss 429s and take an unfollowed redirect for success."""
+        """Sends a request and checks its answer.
+
+        It replaces PyGithub's own checks, which miss 429s and take an unfollowed redirect for success.
+        """
         path = urlsplit(url).path
         quota = f"{self._quota} search" if path.startswith("/search/") else self._quota
         self._limits.check(quota)

@@ -14,10 +14,16 @@ _ACTIONS_USER = {"login": "github-actions[bot]", "id": 41898282}
 
 
 class Credentials:
-    """One for each process, shared by its jobs. Making it sends no request. An App wins over a token."""
+    """The bot's token or App.
+
+    One for each process, shared by its jobs. Making it sends no request. An App wins over a token.
+    """
 
     def __init__(self, settings: Settings, paced: bool = True, timeout: int = 15) -> None:
-        """`paced` keeps PyGithub's pauses between requests. `timeout` is for each request, in seconds."""
+        """Checks the settings.
+
+        `paced` keeps PyGithub's pauses between requests. `timeout` is for each request, in seconds.
+        """
         self._server = Server(_api_url(settings.api_url), paced, timeout)
         self._token = settings.token or ""
         self._account: Account | None = None

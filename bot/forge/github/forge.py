@@ -20,7 +20,10 @@ _ROLES = {str(role): role for role in Role}
 
 
 class GitHubForge(ChangesArea, PullsArea, IssuesArea, CommentsArea, ChecksArea):
-    """Implements Hub. Make one for each job, which sends no request, and `close()` it."""
+    """One repository on GitHub, as a HostedForge.
+
+    Make one for each job, which sends no request, and `close()` it.
+    """
 
     def account(self) -> Account:
         return self._credentials.account(self._api)
@@ -33,7 +36,10 @@ class GitHubForge(ChangesArea, PullsArea, IssuesArea, CommentsArea, ChecksArea):
 
     @cached_property
     def _info(self) -> RepoInfo:
-        """Nearly every job needs it and it hardly ever changes, so a burst of jobs shares one request."""
+        """The repository's basic facts.
+
+        Nearly every job needs it and it hardly ever changes, so a burst of jobs shares one request.
+        """
         read_at, known = self._credentials.repositories.get(self._name, (0, None))
         if known is None or time.monotonic() - read_at > _INFO_SECONDS:
             known = reading.repo(self._overview[1])

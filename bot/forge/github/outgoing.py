@@ -18,13 +18,19 @@ def title(words: str) -> str:
 
 
 def status(words: str) -> str:
-    """GitHub refuses a description with a character of four bytes, as most emoji are."""
+    """Fits text to a commit status.
+
+    GitHub refuses a description with a character of four bytes, as most emoji are.
+    """
     narrow = "".join(character for character in text(words) if ord(character) <= 0xFFFF)
     return clip(one_line(narrow), _LONGEST_STATUS)
 
 
 def body(words: str) -> str:
-    """A cut spares the hidden markers at the end, by which the bot knows its own comments again."""
+    """Fits text to a comment or description.
+
+    A cut spares the hidden markers at the end, by which the bot knows its own comments again.
+    """
     words = text(words)
     if len(words) <= _LONGEST_BODY:
         return words

@@ -90,7 +90,10 @@ class PullsArea(Session):
         return merged.sha
 
     def _pulls_from(self, branch: str, state: str) -> list[PullRequest]:
-        """GitHub ignores a filter that it cannot resolve, and the owner may have a fork too."""
+        """Lists the PRs from a branch of the repository itself.
+
+        GitHub ignores a filter that it cannot resolve, and the owner may have a fork too.
+        """
         listed = self._api.pages(f"{self._path}/pulls", state=state, head=f"{self._owner}:{branch}")
         return [
             reading.pull(pull)
@@ -100,7 +103,7 @@ class PullsArea(Session):
         ]
 
     def _request_reviews(self, number: int, names: Sequence[str]) -> set[str] | None:
-        """Everyone now requested, in lower case. None if GitHub refused a name."""
+        """Requests reviews. Returns everyone now requested, in lower case; None if GitHub refused a name."""
         with ignoring(422), self._gate(f"ask {', '.join(names)} to review PR #{number}"):
             answer = self._api.send(
                 "POST",

@@ -32,7 +32,10 @@ def pull_number(message: str, is_ours: IsOurs) -> int | None:
 
 
 def resolved_number(message: str, is_ours: IsOurs) -> int | None:
-    """Only the last trailer counts, since a description may quote others."""
+    """The PR that a `Pull Request resolved` trailer names.
+
+    Only the last trailer counts, since a description may quote others.
+    """
     trailers = _RESOLVED.findall(message)
     return int(trailers[-1][1]) if trailers and is_ours(trailers[-1][0]) else None
 
@@ -64,7 +67,7 @@ def is_revert(message: str) -> bool:
 
 
 def takes_back(message: str) -> bool:
-    """The revert of a revert brings a change in again."""
+    """Whether a commit takes a change back. The revert of a revert brings a change in again."""
     layers = re.match(r'(?:(?:\[[^\]\n]*\] ?)*revert\w*:? (?:the \S+ part of )?"?)*', title_of(message), re.I)
     return bool(layers and layers[0].lower().count("revert") % 2)
 
@@ -78,7 +81,7 @@ def reverted_pulls(message: str, is_ours: IsOurs) -> list[int]:
 
 
 def reverted_subjects(message: str) -> list[str]:
-    """Git words the revert of `Revert "X"` as `Reapply "X"`."""
+    """The subjects that a message says it reverts. Git words the revert of `Revert "X"` as `Reapply "X"`."""
     return [
         quoted if verb == "Revert" else f'Revert "{quoted}"'
         for verb, quoted in _REVERTS_SUBJECT.findall(message.replace(_JOINER, ""))
@@ -86,7 +89,10 @@ def reverted_subjects(message: str) -> list[str]:
 
 
 def reverts_and_reapplies(message: str, subject: str) -> bool:
-    """A squash lists its PR's commits, which may have tried a revert and taken it back."""
+    """Whether a message both reverts a subject and reapplies it.
+
+    A squash lists its PR's commits, which may have tried a revert and taken it back.
+    """
     quoted = reverted_subjects(message)
     return 0 < quoted.count(subject) <= quoted.count(f'Revert "{subject}"')
 
@@ -113,5 +119,5 @@ def picked_from(message: str) -> list[str]:
 
 
 def is_among(sha: str, others: Collection[str]) -> bool:
-    """Either side may be abbreviated."""
+    """Whether a SHA is one of these. Either side may be abbreviated."""
     return any(sha.startswith(other) or other.startswith(sha) for other in others)

@@ -14,7 +14,10 @@ MERGE_GRACE = timedelta(minutes=1)
 
 
 def unanswered(ctx: Context, comments: Sequence[Comment], earliest: datetime) -> Iterator[CommandComment]:
-    """A reply among `comments` spares a job its requests. The dispatcher looks for any other."""
+    """Yields the commands that have no reply yet.
+
+    A reply among `comments` spares a job its requests. The dispatcher looks for any other.
+    """
     replies = {each.body.partition("\n")[0] for each in comments if ctx.is_bot(each.author)}
     for comment in comments:
         if comment.edited or comment.created_at < earliest or ctx.is_bot(comment.author):

@@ -27,10 +27,10 @@ class Marks(Protocol):
     """Moments that all workers share, in seconds since 1970."""
 
     def mark(self, name: str) -> float:
-        """The first to ask sets it to now."""
+        """The moment kept under this name. The first to ask sets it to now."""
 
     def advance(self, name: str, at: float) -> None:
-        """Never moves it back."""
+        """Moves a mark forward, and never back."""
 
 
 class ReviewsDue(SweptEvent):
@@ -69,7 +69,10 @@ class Sweeper:
         self._marks.advance(f"{name} {ctx.name.lower()}", to.timestamp())
 
     def _sweep(self, ctx: Context, event: SweepDue) -> Outcome:
-        """Moves its mark last, so the next sweep makes up for one that fails or is paused."""
+        """Queues what was missed since the last sweep.
+
+        It moves its mark last, so the next sweep makes up for one that fails or is paused.
+        """
         now, last = ctx.now(), self._moment("swept", ctx)
         limits = [now - OLDEST, self._moment("first swept", ctx) - OVERLAP]
         if event.first_start:
@@ -91,7 +94,10 @@ class Sweeper:
     def _follow_up(
         self, ctx: Context, pulls: Sequence[PullRequest], earliest: datetime, last: datetime
     ) -> None:
-        """Once for each PR and update time. Whatever the PR's jobs find, they do not come round again."""
+        """Queues the jobs that look at updated PRs, once for each PR and update time.
+
+        Whatever the PR's jobs find, they do not come round again.
+        """
         now, out_of_step = ctx.now(), tags.out_of_step(ctx, pulls)
         busy_until = max(now, self._moment("sweep busy until", ctx))
         for pull in pulls:
@@ -129,7 +135,10 @@ def _sweep_reviews(ctx: Context, event: ReviewsDue) -> Outcome:
 
 
 def _queue(ctx: Context, found: Iterable[CommandComment]) -> list[CommandComment]:
-    """Returns those that are left for later. A comment that was delivered has taken its job id already."""
+    """Queues the comments' jobs.
+
+    Returns those that are left for later. A comment that was delivered has taken its job id already.
+    """
     assert ctx.queue is not None
     left = []
     for comment in found:

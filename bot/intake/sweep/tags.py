@@ -28,5 +28,8 @@ def _wanted(ctx: Context, pull: PullRequest) -> dict[str, str]:
 
 
 def _is_being_opened(ctx: Context, pull: PullRequest) -> bool:
-    """The job that is opening it sets the tags, and then writes its provenance."""
+    """Whether the bot is still opening this PR.
+
+    The job that is opening it sets the tags, and then writes its provenance.
+    """
     return pull.open and is_own(ctx, pull) and unverified_provenance(pull) is None

@@ -19,7 +19,7 @@ def spans(document: Document, pin: Pin) -> Iterator[Span]:
 
 
 def _comment(template: str) -> str:
-    """As many words of the comment as the template has, so that a remark may follow them."""
+    """A pattern for as many words of the comment as the template has, so that a remark may follow them."""
     _, mark, comment = template.partition("#")
     if not mark:
         return ""

@@ -32,7 +32,7 @@ def not_run(comment_id: int, why: str) -> str:
 
 
 def summary(event: str, status: Status) -> str:
-    """For work that has no reply of its own."""
+    """Words a summary for work that has no reply of its own."""
     return f"{'Nothing to do for' if status is Status.UNCHANGED else 'Handled'} this {code(event)} event."
 
 

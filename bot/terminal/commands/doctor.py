@@ -1,3 +1,5 @@
+"""The `doctor` command."""
+
 from functools import partial
 from pathlib import Path
 

@@ -1,3 +1,5 @@
+"""The `handle-event` command."""
+
 from pathlib import Path
 
 import click

@@ -1,3 +1,5 @@
+"""The `init` command."""
+
 import os
 import shlex
 from pathlib import Path

@@ -1,3 +1,5 @@
+"""The `migrate` command."""
+
 import click
 
 from bot.core import logs

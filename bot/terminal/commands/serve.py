@@ -1,3 +1,5 @@
+"""The `serve` command."""
+
 import logging
 
 import click

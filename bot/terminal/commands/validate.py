@@ -1,3 +1,5 @@
+"""The `validate` command."""
+
 from bot.config.document import ConfigDocument
 from bot.config.loading import report
 from bot.context import Context

@@ -1,3 +1,5 @@
+"""The `worker` command."""
+
 import click
 
 from bot.core import logs

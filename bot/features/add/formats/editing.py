@@ -30,7 +30,9 @@ class _Format(Protocol):
 
 @dataclass(frozen=True)
 class Added:
-    """`line` holds the requirement in `data`. With `already`, it was there and `data` is as it was.
+    """The result of adding a requirement to one file.
+
+    `line` holds the requirement in `data`. With `already`, it was there and `data` is as it was.
 
     `limited` lists the entries that were there with no such limit, as they now read.
     """
@@ -52,7 +54,10 @@ def add_requirement(
     reason: str | None = None,
     hashes: Sequence[str] = (),
 ) -> Added:
-    """`package` may have extras, `specifier` is `==1.0` or `<8.3`, and `hashes` go where there are others."""
+    """Adds a requirement to a file.
+
+    `package` may have extras, `specifier` is `==1.0` or `<8.3`, and `hashes` go where there are others.
+    """
     text, package = package + specifier, package.partition("[")[0]
     document = Document(path, data)
     form = _format(document)
@@ -163,6 +168,9 @@ def _choose(document: Document, listings: Sequence[PackageList], after: str | No
 
 
 def _comment(reason: str | None) -> str | None:
-    """One line that cannot continue onto the next, nor be expanded by Make, a shell or a workflow."""
+    """Makes the reason a comment of one line.
+
+    It cannot continue onto the next, nor be expanded by Make, a shell or a workflow.
+    """
     printable = "".join(character for character in one_line(reason or "") if character.isprintable())
     return re.sub(r"\$+(?=[({])", "", printable).replace("`", "'").rstrip("\\^ ") or None

@@ -14,7 +14,7 @@ _REQUIREMENT = re.compile(rf"({NAME})\s*(?:\[[^\]]*\])?\s*(\(?\s*[<>=!~][^;]*|@.
 
 @dataclass(frozen=True)
 class ListedPackage:
-    """`start` and `end` include its quotes, and `text` does not."""
+    """One requirement in a list. `start` and `end` include its quotes, and `text` does not."""
 
     name: str
     specifier: str
@@ -25,7 +25,7 @@ class ListedPackage:
 
 
 def read_entry(text: str, start: int, end: int, quote: str = "") -> ListedPackage | None:
-    """None for a path, a URL, an option or a variable."""
+    """Parses one requirement. None for a path, a URL, an option or a variable."""
     found = _REQUIREMENT.fullmatch(text.strip())
     if not found or found[1].endswith((".whl", ".tar.gz", ".zip")):
         return None
@@ -34,7 +34,10 @@ def read_entry(text: str, start: int, end: int, quote: str = "") -> ListedPackag
 
 @dataclass(frozen=True)
 class PackageList:
-    """`label` names it in a refusal. `end` is where its first entry would go, if it has none."""
+    """One list of requirements in a file.
+
+    `label` names it in a refusal. `end` is where its first entry would go, if it has none.
+    """
 
     label: str
     entries: tuple[ListedPackage, ...]
@@ -49,7 +52,7 @@ class PackageList:
 
 @dataclass(frozen=True)
 class Insertion:
-    """A new entry goes next to `anchor`, or with none, at the end of its list."""
+    """A requirement to write. It goes next to `anchor`, or with none, at the end of its list."""
 
     package: str
     text: str

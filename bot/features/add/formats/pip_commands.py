@@ -91,7 +91,7 @@ def rewriting(document: Document, listing: PackageList, old: ListedPackage, new:
 
 
 def _gap(document: Document, listing: PackageList, anchor: ListedPackage) -> str:
-    """A continued line where the command has one package a line, else a space."""
+    """What goes between two packages: a continued line where each has its own line, else a space."""
     lines = [document.line_number(entry.start) for entry in listing.entries]
     leaders = [entry for entry in listing.entries if not document.before(entry.start).strip()]
     if not leaders or lines.count(document.line_number(anchor.start)) > 1:
@@ -102,7 +102,7 @@ def _gap(document: Document, listing: PackageList, anchor: ListedPackage) -> str
 
 
 def _quoted(document: Document, listing: PackageList, text: str) -> str:
-    """Quoted where the shell needs it, or where the command quotes by habit."""
+    """Quotes a requirement where the shell needs it, or where the command quotes by habit."""
     by_choice = [entry for entry in listing.entries if not _SHELL_SPECIAL.search(entry.text)]
     quotes = [entry.quote for entry in by_choice or listing.entries]
     if not _SHELL_SPECIAL.search(text) and sum(map(bool, quotes)) * 2 <= len(quotes):
@@ -133,7 +133,10 @@ def _comment(document: Document, listing: PackageList, new: Insertion) -> list[S
 
 
 def _in_folded_yaml(document: Document, offset: int) -> bool:
-    """Under `run: >` all lines become one, and a comment would swallow the command."""
+    """Whether the offset is in a folded YAML block.
+
+    Under `run: >` all lines become one, and a comment would swallow the command.
+    """
     if not document.path.endswith((".yml", ".yaml")):
         return False
     *above, own = document.lines[: document.line_number(offset)]

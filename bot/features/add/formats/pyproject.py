@@ -18,7 +18,7 @@ _REST_OF_LINE = re.compile(r"[ \t]*,?[ \t]*(?:#.*)?(?=\n)")
 
 
 def listings(document: Document) -> list[PackageList]:
-    """`project.dependencies` first, where there is one."""
+    """Lists the dependency arrays, `project.dependencies` first where there is one."""
     root = _table(read_trees(document)[0])
     project = _table(root.get("project"))
     arrays = {MAIN: project.get("dependencies")}

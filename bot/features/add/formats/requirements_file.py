@@ -39,7 +39,10 @@ def splices(document: Document, listing: PackageList, new: Insertion) -> list[Sp
 
 
 def rewriting(document: Document, listing: PackageList, old: ListedPackage, new: Insertion) -> list[Splice]:
-    """The reason goes after the entry, or above it where the line has more to it."""
+    """The splices that rewrite an entry.
+
+    The reason goes after the entry, or above it where the line has more to it.
+    """
     end = old.start + len(old.text)
     written = [Splice(old.start, end, new.text)] if document.text[old.start : end] == old.text else []
     if not new.comment:
@@ -50,7 +53,7 @@ def rewriting(document: Document, listing: PackageList, old: ListedPackage, new:
 
 
 def _above(document: Document, entry: ListedPackage) -> int:
-    """Above the comments about the entry, but below the file's header."""
+    """The offset above the comments about the entry, but below the file's header."""
     start = at = document.line_start(entry.start)
     while at and document.before(at - 1).lstrip().startswith("#"):
         at = document.line_start(at - 1)
@@ -58,7 +61,10 @@ def _above(document: Document, entry: ListedPackage) -> int:
 
 
 def _hashes(document: Document, new: Insertion) -> str:
-    """One hash in a file makes pip demand them of every requirement."""
+    """Writes a new requirement's `--hash` options, if the file has any.
+
+    One hash in a file makes pip demand them of every requirement.
+    """
     options = (found for found in _HASHES.finditer(document.text) if not document.in_comment(found.start(2)))
     model = next(options, None)
     if model is None:

@@ -1,3 +1,5 @@
+"""The `check` command."""
+
 from collections.abc import Sequence
 
 import click

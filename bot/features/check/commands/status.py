@@ -1,3 +1,5 @@
+"""The `status` command."""
+
 from collections.abc import Sequence
 
 import click

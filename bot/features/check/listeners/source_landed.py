@@ -42,7 +42,7 @@ def listen(ctx: Context, event: PullClosed | SourceLanded) -> Outcome | None:
 
 
 def _landed(ctx: Context, number: int) -> tuple[UpstreamLanding, str] | None:
-    """With the branch. GitHub shows a PR that was landed by a push as closed and unmerged."""
+    """Finds a PR's landing and its branch. GitHub shows one landed by a push as closed and unmerged."""
     pull = ctx.pull(number)
     if pull.merge_commit:
         return UpstreamLanding(ctx.name, number, pull.url, pull.merge_commit), pull.base

@@ -78,7 +78,7 @@ def error_line(text: str) -> str:
 
 
 def passed_over(skipped: Sequence[tuple[Value, str]]) -> list[str]:
-    """The newest value for each reason, for the first few reasons."""
+    """Words what was skipped: the newest value for each reason, for the first few reasons."""
     by_reason: dict[str, list[Value]] = {}
     for value, reason in skipped:
         by_reason.setdefault(reason, []).append(value)
@@ -103,7 +103,7 @@ def notes(proposed: Outcome) -> tuple[str, ...]:
 
 
 def step(results: Sequence[TaskResult], dry_run: bool) -> str:
-    """For the record of one queued job."""
+    """Words one queued job's results, for its record."""
     return "\n\n".join([*_broken({}, results), *_done(results, dry_run), *_skipped({}, results)])
 
 

@@ -30,7 +30,7 @@ _RESULTS: dict[VariantState, Literal["pass", "fail", "unknown", "review"]] = {
 
 
 def rows(standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult]) -> dict[str, list[Row]]:
-    """By dependency, one for each variant."""
+    """The table's rows by dependency, one for each variant."""
     return {each.name: list(_rows(each, own)) for each, own in _with_results(standings, results)}
 
 
@@ -51,7 +51,7 @@ def unchecked(name: str) -> Row:
 def _with_results(
     standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult]
 ) -> Iterator[tuple[DependencyStatus, list[TaskResult]]]:
-    """A bump that broke is the dependency's error."""
+    """Pairs each dependency with its results. A bump that broke is the dependency's error."""
     for name, standing in standings.items():
         own = [result for result in results if name in result.task.names]
         broke = next((result.detail for result in own if result.ending == "broken"), None)
@@ -59,7 +59,7 @@ def _with_results(
 
 
 def _rows(standing: DependencyStatus, results: Sequence[TaskResult]) -> Iterator[Row]:
-    """What concerns the whole dependency goes in its first row."""
+    """Yields a dependency's rows. What concerns the whole dependency goes in its first row."""
     shared = list(_notes(standing, results))
     pulls = [each.task for each in results if each.task.number is not None and each.ending != "closed"]
     for variant in standing.variants or [VariantStanding("default", ())]:
@@ -103,7 +103,10 @@ def _hold(hold: Hold) -> str:
 
 
 def overview(by_name: Mapping[str, Sequence[Row]]) -> str:
-    """Where not all fit in an issue or a comment, those that need no attention go first."""
+    """Makes the table for an issue or a comment.
+
+    Where not all rows fit, those that need no attention are dropped first.
+    """
     every = [row for own in by_name.values() for row in own]
     if len(whole := table(_HEADER, every)) <= _ROOM:
         return whole
@@ -114,7 +117,7 @@ def overview(by_name: Mapping[str, Sequence[Row]]) -> str:
 
 
 def whole_table(by_name: Mapping[str, Sequence[Row]]) -> str:
-    """For a terminal, which has room for it all."""
+    """Makes the table for a terminal, which has room for it all."""
     return table(_HEADER, (row for own in by_name.values() for row in own))
 
 
@@ -138,7 +141,7 @@ def cannot_write(cause: str) -> str:
 
 
 def findings(standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult]) -> tuple[Finding, ...]:
-    """One for each dependency."""
+    """Makes one finding for each dependency."""
     return tuple(
         Finding(standing.name, _RESULTS[standing.state], _summary(standing))
         for standing, _ in _with_results(standings, results)

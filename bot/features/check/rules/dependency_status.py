@@ -42,12 +42,12 @@ class DependencyStatus:
 
     @property
     def state(self) -> VariantState:
-        """The most pressing of its variants'."""
+        """The most pressing of its variants' states."""
         pressing: list[VariantState] = ["behind", "current", "no source", "frozen"]
         states = set(map(self.state_of, self.variants))
         return next((state for state in pressing if state in states), "error")
 
     @property
     def is_unknown(self) -> bool:
-        """An error kept the check from choosing, so having no moves does not mean that none is needed."""
+        """Whether an error kept the check from choosing, so that having no moves proves nothing."""
         return self.error is not None and not self.moves

@@ -1,3 +1,5 @@
+"""The `ci` command."""
+
 import click
 
 from bot.context import Context

@@ -1,3 +1,5 @@
+"""The `retry` command."""
+
 import click
 
 from bot.context import Context

@@ -25,7 +25,10 @@ def listen(ctx: Context, event: CommitChecksChanged) -> None:
 
 
 def _pulls_at(ctx: Context, commit: str) -> list[int]:
-    """GitHub links no PR to a fork's commit. Listing them all is dear, so that comes last."""
+    """Finds the open PRs whose head is this commit.
+
+    GitHub links no PR to a fork's commit. Listing them all is dear, so that comes last.
+    """
 
     def among(pulls: list[PullRequest]) -> list[int]:
         return [pull.number for pull in pulls if pull.open and pull.head == commit]

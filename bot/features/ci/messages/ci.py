@@ -93,7 +93,7 @@ def _entry(failure: Failure) -> str:
 
 
 def _pending(jobs: Sequence[CiJob]) -> str | None:
-    """Only those that need explaining: a list of all would change with every job that starts."""
+    """Lists the pending jobs that need explaining. A list of all would change with every job that starts."""
     notable = [f"{job_link(job)}: {series(notes)}" for job in jobs if (notes := _pending_notes(job))]
     return details("About the pending jobs", bullets(notable, _MOST_LISTED)) if notable else None
 

@@ -26,7 +26,7 @@ class CiJob:
 
     @property
     def name(self) -> str:
-        """As branch protection knows it."""
+        """The job's name, as branch protection knows it."""
         return self.check.name
 
     @property
@@ -35,22 +35,22 @@ class CiJob:
 
     @property
     def identity(self) -> tuple[str, str | None, str]:
-        """Equal for the same job on another commit."""
+        """A key that is equal for the same job on another commit."""
         return _identity(self.check, self.run)
 
     @property
     def is_own(self) -> bool:
-        """One of the bot's verdicts, rather than CI."""
+        """Whether it is one of the bot's verdicts, rather than CI."""
         return self.check.kind == "status" and self.name.startswith(OWN_PREFIX)
 
     def matches(self, glob: str) -> bool:
-        """Only `*` is special: job names are full of brackets."""
+        """Whether the job's name fits a glob. Only `*` is special: job names are full of brackets."""
         pattern = ".*".join(map(re.escape, glob.split("*")))
         return any(re.fullmatch(pattern, name, re.IGNORECASE) for name in (self.name, self.full_name))
 
 
 def truly_failed(check: Check) -> bool:
-    """It ran and failed, as opposed to being stopped."""
+    """Whether it ran and failed, as opposed to being stopped."""
     return check.state == "failed" and check.detail not in _CUT_SHORT
 
 
@@ -78,7 +78,10 @@ def _identity(check: Check, run: WorkflowRun | None) -> tuple[str, str | None, s
 
 
 def _whole_run(run: WorkflowRun, jobs: Sequence[CiJob]) -> CiJob | None:
-    """A run has no checks while it awaits approval or if it cannot start, and none pending between stages."""
+    """A job that stands for a workflow run, where its own jobs do not show its state.
+
+    A run has no checks while it awaits approval or if it cannot start, and none pending between stages.
+    """
     states = {job.check.state for job in jobs if job.run is run}
     state = "pending" if run.detail == "action_required" else run.state
     if state == "passed" or state in states or (state == "failed" and states):

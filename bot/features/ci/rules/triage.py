@@ -76,7 +76,7 @@ class Failure:
 
     @property
     def undecided(self) -> bool:
-        """It may yet turn out to be broken trunk."""
+        """Whether it may yet turn out to be broken trunk."""
         return self.evidence is Evidence.RUNNING_ON_MERGE_BASE
 
 
@@ -106,7 +106,10 @@ def is_unstable(job: CiJob, globs: Sequence[str]) -> bool:
 def classify(
     job: CiJob, on_merge_base: JobOnBase | None, recent: Iterable[JobOnBase], policy: TriagePolicy
 ) -> Failure:
-    """`recent` is read only as far as needed, since each of its jobs costs requests."""
+    """Decides whether a failure is new, broken trunk, flaky or unstable.
+
+    `recent` is read only as far as needed, since each of its jobs costs requests.
+    """
     if not truly_failed(job.check):
         return Failure(job, Evidence.CUT_SHORT)
     there = on_merge_base.job.check if on_merge_base else None
@@ -151,7 +154,10 @@ def _as_flaky(job: CiJob, base_jobs: Iterable[JobOnBase], policy: TriagePolicy) 
 
 
 def _is_never_flaky(job: CiJob, policy: TriagePolicy) -> bool:
-    """Only the last part of `linux-build / test (1, 2)` says what the job does."""
+    """Whether flakiness may never excuse the job, as for lint and builds.
+
+    Only the last part of `linux-build / test (1, 2)` says what the job does.
+    """
     step = re.sub(r"\(.*\)", "", job.name).rpartition(" / ")[2]
     in_lint_workflow = job.run is not None and job.run.name.lower() in ("lint", "linter", "linting")
     return bool(_LINT_OR_BUILD.search(step)) or in_lint_workflow or any(map(job.matches, policy.never_flaky))

@@ -1,3 +1,5 @@
+"""The `hold` command."""
+
 from collections.abc import Iterator, Sequence
 from datetime import date
 
@@ -63,7 +65,7 @@ def _last_day(typed: str, today: date) -> date:
 
 
 def _already_in(ctx: Context, new: Hold) -> Iterator[str]:
-    """Where a held version is pinned or proposed."""
+    """Yields notes on where a held version is pinned or proposed."""
     tip = ctx.tip(ctx.current_branch)
     if new.specifier:
         pinned = read_pins(ctx, tip, {new.name: ctx.config.dependencies[new.name]})[new.name]

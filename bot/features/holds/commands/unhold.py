@@ -1,3 +1,5 @@
+"""The `unhold` command."""
+
 from collections.abc import Sequence
 from itertools import filterfalse
 

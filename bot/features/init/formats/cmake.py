@@ -57,7 +57,7 @@ def _from_archive(file: TextFile, call: re.Match[str], given: dict[str, str], wi
 
 
 def _expanded(file: TextFile, text: str) -> str:
-    """With each variable that this file sets to a single value filled in."""
+    """The text, with each variable that this file sets to a single value filled in."""
 
     def value_of(variable: re.Match[str]) -> str:
         values = set(re.findall(rf'(?i:\bset)\s*\(\s*{variable[1]}\s+"?([^\s")]+)', file.content))

@@ -49,7 +49,7 @@ def scan(file: TextFile) -> Iterator[Found]:
 
 
 def _is_requirement(file: TextFile, found: re.Match[str]) -> bool:
-    """Not a comment, nor a comparison in code."""
+    """Whether a match is a requirement: not a comment, nor a comparison in code."""
     is_quoted = file.content[found.start() - 1 : found.start()] in ("'", '"')
     is_spaced = bool(re.search(r"\s==|==\s", found[0]))
     if file.name.endswith(".py"):

@@ -12,7 +12,7 @@ _BRANCH = re.compile(r"(?!.*\.\.)\w[\w./+@-]*")
 
 
 def scan(gitmodules: str, gitlinks: Mapping[str, str], origin: str) -> Iterator[Found]:
-    """`origin` is what relative URLs start from."""
+    """Yields a mention for each submodule. `origin` is what relative URLs start from."""
     sections = re.split(r"(?m)^[ \t]*\[", gitmodules)
     settings = [{key.lower(): value.strip() for key, value in _SETTING.findall(each)} for each in sections]
     by_path = {each["path"].rstrip("/"): each for each in settings if "path" in each}

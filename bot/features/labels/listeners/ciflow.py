@@ -40,7 +40,7 @@ def listen(ctx: Context, event: Events) -> None:
 
 
 def _may_matter(ctx: Context, event: Events) -> bool:
-    """Most events can be dropped without a request."""
+    """Whether an event can affect the tags. Most can be dropped without a request."""
     if isinstance(event, ReviewSubmitted):
         return event.state == "APPROVED"
     if isinstance(event, CiflowMissed):

@@ -51,7 +51,7 @@ def listen(ctx: Context, event: Events) -> None:
 
 
 def _may_matter(ctx: Context, event: Events) -> bool:
-    """Most events can be dropped without a request."""
+    """Whether an event can affect a merge. Most can be dropped without a request."""
     if isinstance(event, ReviewEvent):
         return event.is_verdict
     if isinstance(event, StatusSet):

@@ -35,7 +35,9 @@ def subject(pull: PullRequest) -> str:
 
 
 def from_description(body: str, messages: Sequence[str]) -> str:
-    """The author's own words, so that `Fixes #N` and `Reverts #N` keep their meaning.
+    """Makes a commit's description from the PR's.
+
+    The author's own words, so that `Fixes #N` and `Reverts #N` keep their meaning.
 
     A squash drops the commits' messages, so the lines of theirs that GitHub and history act on are kept too.
     """
@@ -49,7 +51,10 @@ def from_description(body: str, messages: Sequence[str]) -> str:
 
 
 def from_commits(messages: Iterable[str]) -> str:
-    """The bot's own commits say what history needs to know; its descriptions are for reviewers."""
+    """Makes a commit's description from the PR's commits.
+
+    The bot's own commits say what history needs to know; its descriptions are for reviewers.
+    """
     return paragraphs(*map(_body_of, messages))
 
 

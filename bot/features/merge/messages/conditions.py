@@ -91,7 +91,7 @@ def findings(decision: Decision, prefix: str) -> tuple[Finding, ...]:
 
 
 def unmet(decision: Decision, prefix: str) -> str:
-    """Those that need a person come first."""
+    """Lists the unmet conditions. Those that need a person come first."""
     ordered = sorted(decision.unmet, key=lambda each: each.can_wait)
     return bullets(_sentence(each, decision, prefix).replace("\n", "\n  ") for each in ordered)
 

@@ -17,7 +17,10 @@ def may_approve(reviewer: Reviewer, rule: ApprovalRule) -> bool:
 
 
 def is_interested(reviewer: Reviewer, facts: MergeFacts) -> bool:
-    """Approving a PR that one wrote, or asked the bot for, is approving oneself."""
+    """Whether the reviewer's approval would be of their own work.
+
+    Approving a PR that one wrote, or asked the bot for, is approving oneself.
+    """
     return reviewer.login.lower() in map(str.lower, (facts.pull.author, *(facts.requesters or ())))
 
 
@@ -42,7 +45,10 @@ def approved(facts: MergeFacts, rule: ApprovalRule) -> Iterator[UnmetCondition]:
 
 
 def no_change_request(facts: MergeFacts) -> Iterator[UnmetCondition]:
-    """Anyone can review a public repository, so only those who could approve can block."""
+    """Yields an unmet condition if someone requested changes.
+
+    Anyone can review a public repository, so only those who could approve can block.
+    """
     objectors = tuple(
         each.login
         for each in facts.reviewers

@@ -56,7 +56,9 @@ def judge_ci(facts: MergeFacts, rule: ApprovalRule, waivers: Waivers) -> CiVerdi
 
 
 def _required(ci: Triage, by_branch: Sequence[str], by_rule: Sequence[str]) -> dict[str, list[CiJob]]:
-    """A branch names its checks exactly. A rule may use `*`, or name a whole workflow.
+    """The jobs behind each required check.
+
+    A branch names its checks exactly. A rule may use `*`, or name a whole workflow.
 
     The bot's own statuses are not CI, so they count only where they are named as such.
     """
@@ -74,7 +76,10 @@ def _required(ci: Triage, by_branch: Sequence[str], by_rule: Sequence[str]) -> d
 def _counted(
     ci: Triage, required: Iterable[list[CiJob]], needs_all: bool, unstable: Sequence[str]
 ) -> set[CiJob]:
-    """An unfinished job that is on hold or unstable is waited for only where it is required."""
+    """The jobs whose results count.
+
+    An unfinished job that is on hold or unstable is waited for only where it is required.
+    """
     started = ci.jobs if needs_all else [job for jobs in ci.by_ciflow.values() for job in jobs]
     spared = {job for job in ci.pending if job.check.detail == _ON_HOLD or is_unstable(job, unstable)}
     return {job for jobs in required for job in jobs} | (set(started) - spared)

@@ -29,13 +29,16 @@ def _lines(body: str) -> list[str]:
 
 
 def dependencies(body: str, repo: str) -> list[PullName]:
-    """A bare `#N` is a PR of `repo`. A PR's URL is understood too."""
+    """Lists the PRs that a description depends on.
+
+    A bare `#N` is a PR of `repo`. A PR's URL is understood too.
+    """
     found = (reference for line in _lines(body) for reference in _REFERENCE.findall(line))
     return list(dict.fromkeys(PullName((url or name or repo).lower(), int(n)) for url, name, n in found))
 
 
 def unreadable(body: str) -> list[str]:
-    """A typo must not lift a hold."""
+    """The `Depends-On` lines that name no PR. A typo must not lift a hold."""
     return [line for line in _lines(body) if not _REFERENCE.search(line)]
 
 

@@ -1,3 +1,5 @@
+"""The `cherry-pick` command."""
+
 import click
 
 from bot.context import Context

@@ -1,3 +1,5 @@
+"""The `eligible` command."""
+
 from datetime import datetime
 
 import click
@@ -70,7 +72,10 @@ def _of_release_pull(
     version: ReleaseVersion | None,
     override: str | None,
 ) -> Outcome:
-    """On the PR itself, a reason from someone who may cherry-pick is kept, and counts for its status."""
+    """Judges an open PR to a release branch.
+
+    On the PR itself, a reason from someone who may cherry-pick is kept, and counts for its status.
+    """
     if override:
         _authorise_override(ctx, pull)
     release_pull = ReleasePull(ctx, pull)
@@ -85,7 +90,10 @@ def _of_release_pull(
 
 
 def _authorise_override(ctx: Context, pull: PullRequest) -> None:
-    """It covers the change that its giver saw, not one pushed while the comment was on its way."""
+    """Refuses an override that may not be given.
+
+    One covers the change that its giver saw, not one pushed while the comment was on its way.
+    """
     comment = ctx.request.comment
     if comment is None or comment.number != pull.number:
         raise Invalid(_MISPLACED_OVERRIDE)

@@ -1,3 +1,5 @@
+"""The `where` command."""
+
 import click
 
 from bot.context import Context

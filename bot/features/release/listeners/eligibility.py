@@ -59,7 +59,7 @@ def listen(ctx: Context, event: Events) -> None:
 
 
 def _may_matter(ctx: Context, event: Events) -> bool:
-    """Most events can be dropped without a request."""
+    """Whether an event can affect a verdict. Most can be dropped without a request."""
     if isinstance(event, PullMissed):
         return True
     if isinstance(event, ReviewEvent):

@@ -15,7 +15,7 @@ def picked_from(sha: str) -> str:
 def description(
     name: str, branch: str, opening: Sequence[str], moves: Sequence[Move], shas: Sequence[str]
 ) -> str:
-    """It ends in the `-x` lines, so that a squash merge keeps them."""
+    """Words a cherry-pick's description. It ends in the `-x` lines, so that a squash merge keeps them."""
     moved = dict.fromkeys(f"{code(move.name)} goes to {code(move.target)}" for move in moves)
     again = f"The bump was made again on the branch's own pins, frozen ones apart: {'; '.join(moved)}."
     return paragraphs(
@@ -68,7 +68,7 @@ def objections(reasons: Sequence[str]) -> str | None:
 
 
 def waiting(picks: Sequence[tuple[str, str]], prefix: str) -> str:
-    """`picks` are branches, and who asked for each."""
+    """Lists the picks that are waiting. `picks` are branches, and who asked for each."""
     if not picks:
         return "No cherry-pick is waiting for this PR."
     return paragraphs(

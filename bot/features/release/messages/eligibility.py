@@ -29,7 +29,7 @@ def evidence(text: str) -> str:
 
 
 def report(name: str, judgement: Judgement, *notes: str | None, prefix: str | None = None) -> str:
-    """With the `prefix` of a command, it also says what to do next."""
+    """Words a verdict with its evidence. With the `prefix` of a command, it also says what to do next."""
     headline = _HEADLINES[judgement.verdict].format(name=name, version=judgement.facts.window.version)
     rows = [
         [each.rule, f"{_MARKS[each.result]} {each.result}", evidence(each.reason)]
@@ -50,7 +50,7 @@ def _decided_by(judgement: Judgement) -> str:
 
 
 def brief(judgement: Judgement) -> str:
-    """For a reply that links to a PR with the whole report."""
+    """Words a verdict in short, for a reply that links to a PR with the whole report."""
     headline = f"For {judgement.facts.window.version} it is {code(judgement.verdict)}"
     objections = [evidence(each.reason) for each in judgement.findings if each.result != "pass"]
     return paragraphs(f"{headline}{_decided_by(judgement)}.", bullets(objections))
@@ -94,7 +94,7 @@ def how_to_override(role: Role) -> str:
 
 
 def how_to_clear(verdict: Verdict, prefix: str) -> str:
-    """For a PR that is open against the release branch."""
+    """Says how to clear a PR that is open against the release branch."""
     if verdict == "manager-call":
         return "An approving review settles it, from a release manager who did not ask for this PR."
     override = code(f"{prefix} eligible --override REASON")

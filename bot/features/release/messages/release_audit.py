@@ -52,7 +52,7 @@ def audit(
     stale: Sequence[StalePick],
     has_milestones: bool,
 ) -> str:
-    """`planned` is None where there is no milestone to read."""
+    """Words a release's audit. `planned` is None where there is no milestone to read."""
     if planned is not None:
         milestone = _milestone(prefix, branch, planned)
     elif has_milestones:

@@ -42,7 +42,7 @@ class ReleaseWindow:
 
 @dataclass(frozen=True)
 class LandingState:
-    """What became of it on the default branch."""
+    """What became of a change on the default branch."""
 
     state: Literal["landed", "not-landed", "reverted", "release-only"]
     branch: str
@@ -58,7 +58,7 @@ class ReasonEvidence:
 
 @dataclass(frozen=True)
 class DependencyStep:
-    """From what the release branch pins, which is None where it pins nothing."""
+    """A dependency's step from what the release branch pins. `old` is None where that pins nothing."""
 
     name: str
     old: Value | None
@@ -82,7 +82,7 @@ class DependencyStep:
 
 @dataclass(frozen=True)
 class ApplyResult:
-    """What came of applying it to the release branch."""
+    """What came of applying a change to the release branch."""
 
     conflicts: Sequence[str] = ()
     obstacle: str | None = None  # why the branch's pins cannot be moved, in Markdown
@@ -111,14 +111,14 @@ class Judgement:
 
     @property
     def deciding(self) -> list[Finding]:
-        """Those that the verdict comes from. None, where all pass."""
+        """The findings that the verdict comes from. Empty where all pass."""
         return [
             each for each in self.findings if each.result != "pass" and _VERDICTS[each.result] == self.verdict
         ]
 
     @property
     def blocking(self) -> list[Finding]:
-        """Those that only an override gets past."""
+        """The findings that only an override gets past."""
         return [finding for finding in self.findings if finding.result in ("fail", "unknown")]
 
 

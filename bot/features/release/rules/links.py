@@ -11,13 +11,16 @@ _OWN_NUMBER = re.compile(r"Pull Request resolved:.*")
 
 
 def linked_issues(text: str, repo: str) -> list[str]:
-    """Each as `#N`, or `OWNER/NAME#N` in another repository. A PR template's hints do not count."""
+    """Lists the issues that a text says it fixes.
+
+    Each as `#N`, or `OWNER/NAME#N` in another repository. A PR template's hints do not count.
+    """
     said = _OWN_NUMBER.sub("", without_code(text))
     return list(dict.fromkeys(_short(found, repo) for found in _CLOSING.finditer(said)))
 
 
 def issue_named(typed: str, repo: str) -> str | None:
-    """The same short form, from a number, a reference or an issue's URL."""
+    """An issue as `#N` or `OWNER/NAME#N`, from a number, a reference or its URL."""
     found = re.fullmatch(rf"{_ISSUE}(?:[/?#]\S*)?", f"#{typed}" if typed.isdecimal() else typed)
     return _short(found, repo) if found else None
 

@@ -21,7 +21,7 @@ _WAYS = {
 
 
 def headline(subject: str, only: str | None) -> str:
-    """Only a whole revert takes the form that history reads as one."""
+    """Words a revert's subject. Only a whole revert takes the form that history reads as one."""
     pieces = re.split(r"(\(#\d+\))", subject)  # a PR's number in brackets closes nothing, and is the link
     quoted = "".join(piece if index % 2 else defuse(piece) for index, piece in enumerate(pieces))
     return f'Revert the {only} part of "{quoted}"' if only else f'Revert "{quoted}"'
