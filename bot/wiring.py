@@ -57,11 +57,10 @@ def terminal_context(
         replace(settings, config_path=config_path or settings.config_path), operator=operator
     )
     services.progress = progress
-    ctx = services.open(repo, Request(request_id, "terminal"))
-    login = ctx.forge.account().login
-    if not login.endswith("[bot]"):  # a person's token acts with that person's role
-        ctx.request = Request(request_id, "terminal", login)
-    return ctx
+    with services.open(repo, Request(request_id, "terminal")) as anonymous:
+        login = anonymous.forge.account().login
+    actor = None if login.endswith("[bot]") else login  # a person's token acts with that person's role
+    return services.open(repo, Request(request_id, "terminal", actor))
 
 
 def repo_to_check(settings: Settings, config_path: Path) -> str:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 
 from bot.bumping.messages import UpstreamNotes
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.errors import RelbotError
 from bot.dependencies.pinned import Pinned
 from bot.sources.git import GitSource
@@ -52,8 +52,8 @@ def _release_notes(ctx: Context, upstream: GitSource, tag: str) -> str | None:
     """Fetches a tag's notes from the upstream's release, if it is on our server; else from the tag's own
     message.
     """
-    if ctx.hosted and upstream.web_url:
-        server = ctx.hub.info().url.rsplit("/", 2)[0] + "/"
+    if isinstance(ctx, HostedContext) and upstream.web_url:
+        server = ctx.forge.info().url.rsplit("/", 2)[0] + "/"
         url = (
             upstream.web_url
             if upstream.web_url.startswith(server)
@@ -61,6 +61,6 @@ def _release_notes(ctx: Context, upstream: GitSource, tag: str) -> str | None:
         )
         if url.startswith(server):
             repo = url.removeprefix(server).rstrip("/").removesuffix(".git")
-            if notes := ctx.hub.release_notes(repo, tag):
+            if notes := ctx.forge.release_notes(repo, tag):
                 return notes
     return upstream.tag_message(tag)

@@ -27,8 +27,6 @@ from bot.core.model import Role
 
 CIFLOW = "ciflow/"
 
-# What each command, or weightier form of one, needs unless `permissions` says otherwise.
-
 
 def _role(given: Any) -> Role:
     roles = {str(role): role for role in Role if role > Role.NONE}

@@ -3,5 +3,6 @@
 from bot.context.base import Context
 from bot.context.hosted import HostedContext, Services
 from bot.context.local import LocalContext
+from bot.context.project import Project
 
-__all__ = ["Context", "HostedContext", "LocalContext", "Services"]
+__all__ = ["Context", "HostedContext", "LocalContext", "Project", "Services"]

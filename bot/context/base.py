@@ -1,66 +1,73 @@
 """What commands and listeners see, whether the repository is on GitHub or on disk."""
 
 import logging
-from abc import ABC, abstractmethod
+from abc import abstractmethod
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from datetime import UTC, datetime
+from copy import copy
+from dataclasses import dataclass
 from functools import cached_property
-from pathlib import Path
+from typing import Self
 
-from bot.config import REPO_CONFIG, Config, load_repo_config
+from bot.config import Config
+from bot.context.project import Project
 from bot.core.errors import Failed, Invalid, Outage, Refused, Withheld
-from bot.core.markdown import code, suggestion
-from bot.core.markers import Signer
-from bot.core.model import Event, Job, Person, Queue, Request, Role
+from bot.core.events import TypedEvent
+from bot.core.markdown import code
+from bot.core.model import Job, Person, Queue, Request, Role
 from bot.core.once import Once
-from bot.forge.protocol import Forge, HostedForge
-from bot.forge.records import PullRequest
-from bot.git import Mirror, Repository
 from bot.sources.catalogue import Catalogue
 
 audit = logging.getLogger("relbot.audit")
 
 
-def utc_now() -> datetime:
-    return datetime.now(UTC)
+@dataclass
+class WriteLog:
+    """What a job has written, and under which context. Derived contexts share it, as they share the forge."""
+
+    innermost: "Context"
+    count: int = 0
+    acting_for: str | None = None  # for the audit log, where the request has no actor
+    is_answering: bool = False
 
 
-class Context(ABC):
-    """One request in one repository. Everything is fetched on first use. Not to be shared between threads."""
+class Context(Project):
+    """One request in one repository. Not to be shared between threads.
 
-    hosted = False
-    name: str  # OWNER/NAME, or the clone's path
-    data_dir: Path
-    sources: Catalogue
+    It does not change once made: `derive` and `with_sources` give a copy that differs.
+    """
+
     queue: Queue | None = None  # None: no job can wait or follow
-    now: Callable[[], datetime] = staticmethod(utc_now)
 
-    def __init__(self, request: Request, progress: Callable[[str], None]) -> None:
-        self.request = request
-        self.progress = progress
-        self.dry_run_asked = False
-        self.writes = 0
-        self.acting_for: str | None = None  # for the audit log, where the request has no actor
-        self.once = Once()  # for git reads that the threads of a check would repeat
-        self.shared = Once()  # for what a process's jobs share, each thing under its class
-        self._is_answering = False
+    def __init__(self, request: Request, progress: Callable[[str], None], *, dry_run: bool = False) -> None:
+        super().__init__(progress)
+        self._request = request
+        self._dry_run_asked = dry_run
         self._policy_failure: Failed | None = None
-        self._roles: dict[str, Role] = {}
-        self._pulls: dict[int, PullRequest | None] = {}
+        self.writes = WriteLog(self)
+        self.shared = Once()  # for what a process's jobs share, each thing under its class
 
     @property
-    @abstractmethod
-    def forge(self) -> Forge: ...
+    def request(self) -> Request:
+        return self._request
 
-    @property
-    @abstractmethod
-    def git(self) -> Repository: ...
+    @contextmanager
+    def derive(self, request: Request | None = None, *, dry_run: bool = False) -> Iterator[Self]:
+        """Gives a copy for another request, or for a dry run. Within the block, it judges every write."""
+        derived, outer = copy(self), self.writes.innermost
+        derived._request = request or self.request
+        derived._dry_run_asked = dry_run or self._dry_run_asked
+        self.writes.innermost = derived
+        try:
+            yield derived
+        finally:
+            self.writes.innermost = outer
 
-    @property
-    @abstractmethod
-    def config(self) -> Config:
-        """The policy for this repository."""
+    def with_sources(self, sources: Catalogue) -> Self:
+        """A copy that asks another catalogue, so as to share its look-ups."""
+        derived = copy(self)
+        derived.sources = sources
+        return derived
 
     @property
     @abstractmethod
@@ -71,60 +78,11 @@ class Context(ABC):
     def config_file(self) -> tuple[str, bytes | None]:
         """The name and contents of the file that declares the dependencies."""
 
-    @property
-    def hub(self) -> HostedForge:
-        raise self._needs_github()
-
-    @property
-    def mirror(self) -> Mirror:
-        """`git`, with what only a mirror can do."""
-        raise self._needs_github()
-
-    @property
-    def signer(self) -> Signer:
-        raise self._needs_github()
-
-    def elsewhere(self, repo: str) -> "Context":
-        """The same request in another repository. Use it in a `with` block."""
-        raise self._needs_github()
-
-    def _needs_github(self) -> Invalid:
-        return Invalid("That needs GitHub, and this is a local clone. Pass `--repo OWNER/NAME`.")
-
-    def __enter__(self) -> "Context":
+    def __enter__(self) -> Self:
         return self
 
     def __exit__(self, *_: object) -> None:
         return None
-
-    # Branches
-
-    @property
-    def default_branch(self) -> str:
-        return self.forge.info().default_branch
-
-    @property
-    def current_branch(self) -> str:
-        """Where a command works when it names no branch."""
-        return self.default_branch
-
-    def tip(self, branch: str) -> str:
-        if tip := self.git.branch(branch):
-            return tip
-        raise Invalid(f"There is no branch {code(branch)}.{suggestion(branch, self.git.branch_names())}")
-
-    def is_release_branch(self, branch: str) -> bool:
-        return self.config.release.series_of(branch) is not None
-
-    def config_on(self, branch: str) -> Config:
-        """The policy, with a release branch's own pins where it declares them."""
-        own = self.git.read(self.tip(branch), REPO_CONFIG) if self.is_release_branch(branch) else None
-        if own is None:
-            return self.config
-        try:
-            return self.config.with_pins_of(load_repo_config(own, trusted=not self.hosted))
-        except Invalid as mistakes:
-            raise Invalid(f"On {code(branch)}: {mistakes}") from None
 
     # People
 
@@ -148,10 +106,8 @@ class Context(ABC):
     def is_bot(self, login: str | None) -> bool:
         return login is not None and login.lower() == self.forge.account().login.lower()
 
-    def role_of(self, login: str) -> Role:
-        if login.lower() not in self._roles:
-            self._roles[login.lower()] = self.hub.role(login)
-        return self._roles[login.lower()]
+    @abstractmethod
+    def role_of(self, login: str) -> Role: ...
 
     def require(self, action: str, login: str | None = None) -> None:
         """Refuse unless this person, by default whoever asked, has the role that `permissions` sets."""
@@ -161,15 +117,7 @@ class Context(ABC):
         if (held := self.role_of(login)) < needed:
             has = f"has {held} access" if held else "has no access"
             raise Refused(f"{code(action)} needs {needed} access to {code(self.name)}; {code(login)} {has}.")
-        self.acting_for = login
-
-    def pull(self, number: int) -> PullRequest:
-        """The PR as first seen in this job. For a new look, ask `hub`."""
-        if number not in self._pulls:
-            self._pulls[number] = self.hub.pull(number)
-        if pull := self._pulls[number]:
-            return pull
-        raise Invalid(f"There is no pull request #{number} in {code(self.name)}.")
+        self.writes.acting_for = login
 
     # Writing
 
@@ -189,7 +137,7 @@ class Context(ABC):
 
     @property
     def dry_run(self) -> bool:
-        return self.dry_run_asked or self.readable_config.is_dry_run(self.name)
+        return self._dry_run_asked or self.readable_config.is_dry_run(self.name)
 
     @property
     def paused(self) -> bool:
@@ -201,33 +149,34 @@ class Context(ABC):
 
         Every write to git or GitHub passes through here.
         """
-        if self.paused or (self.dry_run and not self._is_answering):
-            raise Withheld(action, self.paused)
-        if self._policy_failure and not self._is_answering:  # the repository's own file may say `paused`
-            raise self._policy_failure
-        asked_by = self.request.actor or self.acting_for or self.request.origin
-        facts = {"repo": self.name, "asked_by": asked_by, "request": self.request.id}
+        writes, ctx = self.writes, self.writes.innermost
+        if ctx.paused or (ctx.dry_run and not writes.is_answering):
+            raise Withheld(action, ctx.paused)
+        if ctx._policy_failure and not writes.is_answering:  # the repository's own file may say `paused`
+            raise ctx._policy_failure
+        asked_by = ctx.request.actor or writes.acting_for or ctx.request.origin
+        facts = {"repo": ctx.name, "asked_by": asked_by, "request": ctx.request.id}
         try:
             yield
         except Outage:  # only the answer may have been lost
             audit.info(action, extra={**facts, "unconfirmed": True})
             raise
-        self.writes += 1
+        writes.count += 1
         audit.info(action, extra=facts)
 
     @contextmanager
     def answering(self) -> Iterator[None]:
         """Lets the reply be written even in a dry run, which may still say what it would do."""
-        self._is_answering = True
+        self.writes.is_answering = True
         try:
             yield
         finally:
-            self._is_answering = False
+            self.writes.is_answering = False
 
     def later(
-        self, event: Event, *, job_id: str, lane: str, delay: float = 0, repo: str | None = None
+        self, event: TypedEvent, *, job_id: str, lane: str, delay: float = 0, repo: str | None = None
     ) -> None:
         """Queue an event for its listeners. Derive `job_id` from the cause, since this job may run twice."""
         if self.queue is None:
             raise Refused("That has to wait, and only the relbot service can wait.")
-        self.queue.put(Job(job_id, repo or self.name, lane, event, delay))
+        self.queue.put(Job(job_id, repo or self.name, lane, event.as_event(), delay))

@@ -8,14 +8,17 @@ from datetime import datetime
 from functools import cached_property
 
 from bot.config import REPO_CONFIG, Config, load_repo_config
-from bot.context.base import Context, utc_now
+from bot.context.base import Context
 from bot.context.flood import FloodGuard
+from bot.context.project import utc_now
 from bot.core.errors import Invalid
+from bot.core.markdown import code
 from bot.core.markers import Signer
-from bot.core.model import Queue, Request, WriteGate
+from bot.core.model import Queue, Request, Role, WriteGate
 from bot.core.once import Once
 from bot.core.settings import Settings
 from bot.forge.protocol import HostedForge
+from bot.forge.records import PullRequest
 from bot.git import Mirror
 from bot.git.remote import Remote
 from bot.sources.catalogue import Catalogue
@@ -53,17 +56,23 @@ class Services:
         for repo in self.operator.repositories:
             if path.endswith(f"/{repo.lower()}"):
                 with self.open(repo, Request("source", "event")) as ctx:
-                    if ctx.hub.info().clone_url.removesuffix(".git").lower() == path:
-                        token = ctx.hub.git_token()
+                    if ctx.forge.info().clone_url.removesuffix(".git").lower() == path:
+                        token = ctx.forge.git_token()
                         return lambda: token
         return None
 
 
 class HostedContext(Context):
+    """A request on GitHub. Code that needs PRs, comments or checks takes this type."""
+
     hosted = True
 
-    def __init__(self, services: Services, repo: str, request: Request, sources: Catalogue) -> None:
-        super().__init__(request, services.progress)
+    def __init__(
+        self, services: Services, repo: str, request: Request, sources: Catalogue, *, dry_run: bool = False
+    ) -> None:
+        super().__init__(request, services.progress, dry_run=dry_run)
+        self._roles: dict[str, Role] = {}
+        self._pulls: dict[int, PullRequest | None] = {}
         self.services = services
         self.name = repo
         self.sources = sources
@@ -71,27 +80,19 @@ class HostedContext(Context):
         self.queue = services.queue
         self.now = services.now
         self.shared = services.shared
-        self._hub = services.open_forge(repo, self.gate)
+        self._forge = services.open_forge(repo, self.gate)
 
     def __exit__(self, *_: object) -> None:
-        self._hub.close()
+        self._forge.close()
 
     @property
     def forge(self) -> HostedForge:
-        return self._hub
-
-    @property
-    def hub(self) -> HostedForge:
-        return self._hub
-
-    @property
-    def git(self) -> Mirror:
-        return self.mirror
+        return self._forge
 
     @cached_property
-    def mirror(self) -> Mirror:
-        info = self._hub.info()
-        remote = Remote(info.clone_url, self._hub.git_token)
+    def git(self) -> Mirror:
+        info = self._forge.info()
+        remote = Remote(info.clone_url, self._forge.git_token)
         return Mirror(
             self.data_dir, remote, first_branch=info.default_branch, gate=self.gate, progress=self.progress
         )
@@ -102,8 +103,8 @@ class HostedContext(Context):
 
     @cached_property
     def _own_file(self) -> bytes | None:
-        tip = self.mirror.branch(self.default_branch)
-        return self.mirror.read(tip, REPO_CONFIG) if tip else None
+        tip = self.git.branch(self.default_branch)
+        return self.git.read(tip, REPO_CONFIG) if tip else None
 
     @cached_property
     def config(self) -> Config:
@@ -133,7 +134,28 @@ class HostedContext(Context):
     def signer(self) -> Signer:
         return Signer(self.name, self.services.settings.marker_key)
 
-    def elsewhere(self, repo: str) -> Context:
-        other = self.services.open(repo, self.request, self.sources)
-        other.dry_run_asked = self.dry_run
-        return other
+    def elsewhere(self, repo: str) -> "HostedContext":
+        """The same request in another repository. Use it in a `with` block."""
+        return HostedContext(self.services, repo, self.request, self.sources, dry_run=self.dry_run)
+
+    def role_of(self, login: str) -> Role:
+        if login.lower() not in self._roles:
+            self._roles[login.lower()] = self.forge.role(login)
+        return self._roles[login.lower()]
+
+    def pull(self, number: int) -> PullRequest:
+        """The PR as first seen in this job. For a new look, ask `forge`."""
+        if number not in self._pulls:
+            self._pulls[number] = self.forge.pull(number)
+        if pull := self._pulls[number]:
+            return pull
+        raise Invalid(f"There is no pull request #{number} in {code(self.name)}.")
+
+    def known_pull(self, number: int) -> PullRequest:
+        return self.pull(number)
+
+    def pulls_with_commit(self, sha: str) -> list[PullRequest]:
+        return self.forge.pulls_with_commit(sha)
+
+    def pull_head(self, number: int) -> str | None:
+        return self.git.pull_head(number)

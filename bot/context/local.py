@@ -7,7 +7,7 @@ from pathlib import Path
 from bot.config import REPO_CONFIG, Config, load_file, load_repo_config
 from bot.context.base import Context
 from bot.core.errors import Invalid
-from bot.core.model import Person, Request
+from bot.core.model import Person, Request, Role
 from bot.forge.local import LocalForge
 from bot.git import Clone
 from bot.sources.catalogue import Catalogue
@@ -84,3 +84,7 @@ class LocalContext(Context):
     @property
     def author(self) -> Person:
         return self._clone.user() or self.committer
+
+    def role_of(self, login: str) -> Role:
+        """Whoever has the clone may do anything to it."""
+        return Role.ADMIN

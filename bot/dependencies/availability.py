@@ -7,7 +7,7 @@ from packaging.utils import canonicalize_name
 
 from bot import pins
 from bot.config import SourceConfig
-from bot.context import Context
+from bot.context import Project
 from bot.core.errors import NoSuchPackage
 from bot.dependencies.messages import availability as say
 from bot.dependencies.pinned import Pinned
@@ -25,11 +25,11 @@ class Availability:
     faults: list[str] = field(default_factory=list)
 
 
-def availability(ctx: Context, pinned: Pinned, variant: str, value: Value) -> Availability:
+def availability(project: Project, pinned: Pinned, variant: str, value: Value) -> Availability:
     """Asks the dependency's source and the variant's `requires`. Raises Failed if one cannot be asked."""
     answer = Availability()
     for config in sources_of(pinned, variant):
-        source = ctx.sources.get(config)
+        source = project.sources.get(config)
         if config is pinned.dependency.source and pinned.upstream:
             _ask_git(pinned, value, answer)
         elif tags := _image_tags(pinned, variant, config, value):
@@ -117,14 +117,14 @@ def _image_tags(pinned: Pinned, variant: str, config: SourceConfig, value: Value
 
 
 def checksums(
-    ctx: Context, pinned: Pinned, variant: str, pin: Pin, match: Match, value: Value
+    project: Project, pinned: Pinned, variant: str, pin: Pin, match: Match, value: Value
 ) -> tuple[dict[str, str], tuple[str, ...]]:
     """The placeholders that travel with a version at this match, and its `--hash` values."""
     extra: dict[str, str] = {}
     hashes: tuple[str, ...] = ()
     if pin.of:
-        extra["sha256"] = ctx.sources.sha256_of(pins.render(pin.of, placeholders(value)))
-    for config, source in _checksum_sources(ctx, pinned, variant, pin, match):
+        extra["sha256"] = project.sources.sha256_of(pins.render(pin.of, placeholders(value)))
+    for config, source in _checksum_sources(project, pinned, variant, pin, match):
         is_named = _names_image(pin, config)
         tag = _image_tag(pin, match, value) if is_named else None
         release = Release(tag, tag) if tag else source.find(str(value.version))
@@ -135,7 +135,7 @@ def checksums(
 
 
 def _checksum_sources(
-    ctx: Context, pinned: Pinned, variant: str, pin: Pin, match: Match
+    project: Project, pinned: Pinned, variant: str, pin: Pin, match: Match
 ) -> Iterator[tuple[SourceConfig, Source]]:
     """Yields the sources that can supply a match's checksum.
 
@@ -145,4 +145,4 @@ def _checksum_sources(
         is_package = config.pypi and canonicalize_name(config.pypi) == canonicalize_name(str(pin.selector))
         is_image = config.image and (pin.kind != "image" or _names_image(pin, config))
         if (match.hashed and is_package) or ("digest" in match.fields and is_image):
-            yield config, ctx.sources.get(config)
+            yield config, project.sources.get(config)

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
-from bot.context import Context
+from bot.context import Project
 from bot.core.errors import Failed, Invalid
 from bot.core.markdown import code, codes, plain
 from bot.dependencies.availability import availability
@@ -39,7 +39,7 @@ class Choice:
 
 
 def choose(
-    ctx: Context,
+    project: Project,
     base: str,
     pinned: Pinned,
     variants: Sequence[str],
@@ -50,15 +50,15 @@ def choose(
 
     There is one choice for all these variants; or one each, where the dependency is not in lockstep.
     """
-    source = _source_of(ctx, pinned)
+    source = _source_of(project, pinned)
     pinned.require_sound(variants)
     groups = [tuple(variants)] if pinned.dependency.lockstep else [(variant,) for variant in variants]
-    return [_Chooser(ctx, base, pinned, source, group, holds, objection).choice() for group in groups]
+    return [_Chooser(project, base, pinned, source, group, holds, objection).choice() for group in groups]
 
 
-def newer_than(ctx: Context, pinned: Pinned, current: Sequence[Value]) -> list[Value]:
+def newer_than(project: Project, pinned: Pinned, current: Sequence[Value]) -> list[Value]:
     """What the source offers beyond these values, acceptable or not, newest first. Nothing yanked."""
-    ahead = _ahead_of(_source_of(ctx, pinned), pinned.upstream, current)
+    ahead = _ahead_of(_source_of(project, pinned), pinned.upstream, current)
     return [_value(release) for release in ahead if release.yanked is None]
 
 
@@ -68,12 +68,12 @@ def would_change(pinned: Pinned, variant: str, target: Value) -> bool:
     return bool(pinned.places_of(variant)) and not is_there
 
 
-def _source_of(ctx: Context, pinned: Pinned) -> Source:
+def _source_of(project: Project, pinned: Pinned) -> Source:
     if pinned.dependency.source is None:
         raise Invalid(
             f"{code(pinned.name)} has no `source`, so I cannot tell what is newest. Name a version."
         )
-    return ctx.sources.get(pinned.dependency.source)
+    return project.sources.get(pinned.dependency.source)
 
 
 def _ahead_of(source: Source, upstream: GitSource | None, current: Sequence[Value]) -> list[Release]:
@@ -118,7 +118,7 @@ def _tip_ahead_of(upstream: GitSource, current: Sequence[Value]) -> list[Release
 
 @dataclass
 class _Chooser:
-    ctx: Context
+    project: Project
     base: str
     pinned: Pinned
     source: Source
@@ -146,7 +146,7 @@ class _Chooser:
             yield say.restricted(restriction).rstrip(".")
         yield self._lacking(value)
         yield from (self._drops_commits(release, pin) for pin in current)
-        if step := rollback(self.ctx, self.base, self.pinned, self.variants, value):
+        if step := rollback(self.project, self.base, self.pinned, self.variants, value):
             yield rolled_back(step)
         yield self._too_young(release)
         moving = [variant for variant in self.variants if would_change(self.pinned, variant, value)]
@@ -156,7 +156,7 @@ class _Chooser:
         faults = {
             self.pinned.title(variant): found[0].rstrip(".")
             for variant in self.variants
-            if (found := availability(self.ctx, self.pinned, variant, value).faults)
+            if (found := availability(self.project, self.pinned, variant, value).faults)
         }
         return f"held back by {codes(faults)}: {next(iter(faults.values()))}" if faults else None
 
@@ -193,7 +193,7 @@ class _Chooser:
         ready = released + timedelta(days=days)
         return (
             f"in its {days:g}-day cooldown until {ready:%Y-%m-%d %H:%M} UTC"
-            if self.ctx.now() < ready
+            if self.project.now() < ready
             else None
         )
 

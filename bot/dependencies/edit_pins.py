@@ -6,7 +6,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from bot import pins
-from bot.context import Context
+from bot.context import Project
 from bot.core import globs
 from bot.core.errors import Failed, Refused
 from bot.dependencies.availability import checksums, placeholders
@@ -22,7 +22,7 @@ from bot.versions.values import Value, distinct
 _NAMING_KINDS = ("requirement", "image", "action")  # their selector is another name for the dependency
 
 
-def edit_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], moves: Sequence[Move]) -> Edits:
+def edit_pins(project: Project, tree: str, read: Mapping[str, Pinned], moves: Sequence[Move]) -> Edits:
     """Applies the moves to the pins of a tree.
 
     `read` is the pins of `tree`. Checks no version's existence, and runs no `run` command.
@@ -31,7 +31,7 @@ def edit_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], moves: Sequen
     contents: dict[str, bytes] = {}
     for move in moves:
         read[move.name].require_sound([move.variant])
-        if step := _apply(ctx, read[move.name], move, contents, edits):
+        if step := _apply(project, read[move.name], move, contents, edits):
             edits.steps.append(step)
     _require_from_to_match(read, moves)
     places = {place.path: place for pinned in read.values() for place in pinned.places}
@@ -39,8 +39,8 @@ def edit_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], moves: Sequen
     if not changed:
         return Edits(tree)
     _require_others_unmoved(read, moves, changed)
-    entries = {path: _entry(ctx, places[path], data) for path, data in changed.items()}
-    edits.tree, edits.files = ctx.git.edit_tree(tree, entries), sorted(changed)
+    entries = {path: _entry(project, places[path], data) for path, data in changed.items()}
+    edits.tree, edits.files = project.git.edit_tree(tree, entries), sorted(changed)
     for name in dict.fromkeys(step.move.name for step in edits.steps):
         edits.warnings += _idle_paths(read[name], edits.steps)
         edits.warnings += _leftovers(read[name], edits.steps, changed)
@@ -48,7 +48,7 @@ def edit_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], moves: Sequen
 
 
 def _apply(
-    ctx: Context, pinned: Pinned, move: Move, contents: dict[str, bytes], edits: Edits
+    project: Project, pinned: Pinned, move: Move, contents: dict[str, bytes], edits: Edits
 ) -> AppliedMove | None:
     held: dict[str, list[Value]] = defaultdict(list)
     moved: list[PinnedFile] = []
@@ -57,7 +57,7 @@ def _apply(
         if "tag" in place.pin.placeholders and move.target.sha and not move.target.tag:
             raise Refused(say.tag_pin_cannot_hold_commit(place.path, move.target))
         held[place.path] += map(pinned.written, _selected(pinned, place, move, place.matches))
-        contents[place.path] = _rewritten(ctx, pinned, place, move, before, edits)
+        contents[place.path] = _rewritten(project, pinned, place, move, before, edits)
         if contents[place.path] != before:
             moved.append(place)
     if not moved:
@@ -94,7 +94,7 @@ def _holds(pinned: Pinned, match: Match, typed: str) -> bool:
 
 
 def _rewritten(
-    ctx: Context, pinned: Pinned, place: PinnedFile, move: Move, data: bytes, edits: Edits
+    project: Project, pinned: Pinned, place: PinnedFile, move: Move, data: bytes, edits: Edits
 ) -> bytes:
     def find() -> list[Match]:
         """Finds the pin's matches: again after each edit, since offsets shift."""
@@ -107,7 +107,7 @@ def _rewritten(
         if not matches or _is_respelt(pinned, matches[0], move.target):
             continue
         richest = max(matches, key=lambda match: (match.hashed, len(match.fields)))
-        extra, hashes = checksums(ctx, pinned, move.variant, place.pin, richest, move.target)
+        extra, hashes = checksums(project, pinned, move.variant, place.pin, richest, move.target)
         values = placeholders(move.target) | extra
         edit = pins.rewrite(place.pin, place.path, data, matches, values, hashes=hashes, opaque=pinned.opaque)
         edits.warnings += edit.warnings
@@ -154,9 +154,9 @@ def _require_others_unmoved(
                     raise Refused(say.overlap(pinned.title(place.variant), pins.describe(place.pin)))
 
 
-def _entry(ctx: Context, place: PinnedFile, data: bytes) -> TreeEntry:
+def _entry(project: Project, place: PinnedFile, data: bytes) -> TreeEntry:
     return TreeEntry(
-        place.entry.mode, data.decode() if place.entry.mode == GITLINK else ctx.git.write_blob(data)
+        place.entry.mode, data.decode() if place.entry.mode == GITLINK else project.git.write_blob(data)
     )
 
 

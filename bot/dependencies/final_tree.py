@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
 from bot import pins
-from bot.context import Context
+from bot.context import Context, Project
 from bot.core.errors import Failed, Refused
 from bot.dependencies.messages import bump as say
 from bot.dependencies.pinned import Pinned
@@ -43,18 +43,20 @@ def trial_tree(ctx: Context, branch: str, tree: str, names: Sequence[str]) -> st
     return regenerate(ctx, branch, tree, names)
 
 
-def _require_fresh_checksums(ctx: Context, moved: Mapping[str, Pinned], edited: str, tree: str) -> None:
+def _require_fresh_checksums(project: Project, moved: Mapping[str, Pinned], edited: str, tree: str) -> None:
     """Reads the edited files as they are in `tree`, since a `run` command may be what refreshes them."""
     places = {place.path: place for pinned in moved.values() for place in pinned.places}
     paths = [
         path
-        for path, entry in (ctx.git.entries(edited, list(places)) if places else {}).items()
+        for path, entry in (project.git.entries(edited, list(places)) if places else {}).items()
         if path in places and entry.kind == "blob" and entry.oid != places[path].entry.oid
     ]
     if not paths:
         return
-    entries = {path: entry for path, entry in ctx.git.entries(tree, paths).items() if entry.kind == "blob"}
-    blobs = ctx.git.blobs(entry.oid for entry in entries.values())
+    entries = {
+        path: entry for path, entry in project.git.entries(tree, paths).items() if entry.kind == "blob"
+    }
+    blobs = project.git.blobs(entry.oid for entry in entries.values())
     for path, entry in entries.items():
         if lines := pins.stale_checksums(path, places[path].data, blobs[entry.oid]):
             raise Refused(say.stale_checksum(path, lines))

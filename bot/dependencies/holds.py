@@ -6,7 +6,7 @@ from datetime import date
 
 import yaml
 
-from bot.context import Context
+from bot.context import Context, Project
 from bot.core.errors import Failed, Moved, Outage
 from bot.dependencies.rules.holds import Hold
 from bot.git import TreeEntry
@@ -18,8 +18,12 @@ FORMAT = 1
 _MOST_TRIES = 25
 
 
-def active_holds(ctx: Context) -> list[Hold]:
-    return [hold for hold in _stored(ctx, ctx.git.branch(STATE_BRANCH)) if hold.is_active(ctx.now().date())]
+def active_holds(project: Project) -> list[Hold]:
+    return [
+        hold
+        for hold in _stored(project, project.git.branch(STATE_BRANCH))
+        if hold.is_active(project.now().date())
+    ]
 
 
 def change_holds(ctx: Context, change: Callable[[list[Hold]], list[Hold]], message: str) -> bool:
@@ -49,12 +53,12 @@ def _as_yaml(hold: Hold) -> dict[str, str]:
     return {key: str(value) for key, value in asdict(hold).items() if value is not None}
 
 
-def _stored(ctx: Context, tip: str | None) -> list[Hold]:
+def _stored(project: Project, tip: str | None) -> list[Hold]:
     """Reads the stored holds.
 
     An unreadable file is never "no holds": that would let a held version through.
     """
-    data = ctx.git.read(tip, HOLDS_FILE) if tip else None
+    data = project.git.read(tip, HOLDS_FILE) if tip else None
     if data is None:
         return []
     place = f"`{HOLDS_FILE}` on `{STATE_BRANCH}`"

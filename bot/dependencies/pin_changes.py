@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot.config import Dependency
-from bot.context import Context
+from bot.context import Project
 from bot.core import globs
 from bot.core.errors import Failed
 from bot.dependencies.pinned import Pinned, read_pins
@@ -35,7 +35,7 @@ class PinChange:
 
 
 def pin_changes(
-    ctx: Context,
+    project: Project,
     before: str,
     after: str,
     dependencies: Mapping[str, Dependency],
@@ -47,10 +47,12 @@ def pin_changes(
     Upstream is asked only to name bare commits, which stay unnamed while it is down.
     """
     if dependencies:
-        dependencies = declared_in(dependencies, [change.path for change in ctx.git.changes(before, after)])
+        dependencies = declared_in(
+            dependencies, [change.path for change in project.git.changes(before, after)]
+        )
     if not dependencies:
         return []
-    was, now = (read_pins(ctx, tree, dependencies) for tree in (before, after))
+    was, now = (read_pins(project, tree, dependencies) for tree in (before, after))
     return [change for name in dependencies for change in changes_of(was[name], now[name], ask_upstream)]
 
 

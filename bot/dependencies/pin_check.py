@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from bot.context import Context
+from bot.context import Project
 from bot.core.errors import Failed
 from bot.core.model import Finding
 from bot.dependencies.availability import availability
@@ -13,7 +13,7 @@ from bot.versions.values import Value
 
 
 def check_pins(
-    ctx: Context, read: Mapping[str, Pinned], only: Collection[tuple[str, str]] | None = None
+    project: Project, read: Mapping[str, Pinned], only: Collection[tuple[str, str]] | None = None
 ) -> list[Finding]:
     """Checks that the pins are sound.
 
@@ -24,16 +24,16 @@ def check_pins(
         for name, pinned in read.items()
         for variant in pinned.dependency.all_variants
         if only is None or (name, variant) in only
-        for finding in _check_variant(ctx, pinned, variant)
+        for finding in _check_variant(project, pinned, variant)
     ]
 
 
-def _check_variant(ctx: Context, pinned: Pinned, variant: str) -> Iterator[Finding]:
+def _check_variant(project: Project, pinned: Pinned, variant: str) -> Iterator[Finding]:
     for problem in pinned.problems:
         if problem.variant == variant:
             yield Finding("readable", "fail", say.about(pinned.title(variant), problem.message))
     yield from check_drift(pinned, variant)
-    yield from check_existence(ctx, pinned, variant, _values(pinned, variant)[0])
+    yield from check_existence(project, pinned, variant, _values(pinned, variant)[0])
 
 
 def _values(pinned: Pinned, variant: str) -> tuple[list[Value], bool]:
@@ -56,12 +56,14 @@ def check_drift(pinned: Pinned, variant: str) -> Iterator[Finding]:
         yield Finding("drift", "unknown", say.cannot_compare(title))
 
 
-def check_existence(ctx: Context, pinned: Pinned, variant: str, values: Sequence[Value]) -> Iterator[Finding]:
+def check_existence(
+    project: Project, pinned: Pinned, variant: str, values: Sequence[Value]
+) -> Iterator[Finding]:
     """Checks that each value exists for the variant. A source that cannot be asked is `unknown`."""
     title = pinned.title(variant)
     for value in values:
         try:
-            answer = availability(ctx, pinned, variant, value)
+            answer = availability(project, pinned, variant, value)
         except Failed as failure:
             yield Finding("exists", "unknown", say.cannot_verify(title, value, str(failure)))
             continue

@@ -6,7 +6,7 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 
 from bot import pins
-from bot.context import Context
+from bot.context import Project
 from bot.core.errors import Refused
 from bot.dependencies.history_cache import HistoryCache
 from bot.dependencies.pinned import Pinned, PinnedFile, contents
@@ -24,7 +24,7 @@ _Edit = tuple[str, str, FileChange]  # a commit, its subject, and what it did to
 
 
 def rollback(
-    ctx: Context, base: str, pinned: Pinned, variants: Collection[str], wanted: Value
+    project: Project, base: str, pinned: Pinned, variants: Collection[str], wanted: Value
 ) -> Transition | None:
     """The commit that took these variants back from `wanted`, if that is the last that happened to it."""
 
@@ -35,28 +35,28 @@ def rollback(
         release = pinned.upstream.release_at(value.sha) if pinned.upstream and value.sha else None
         return replace(value, version=release.version) if release and not value.version else value
 
-    steps = [step for step in pin_history(ctx, base, pinned) if step.variant in variants]
+    steps = [step for step in pin_history(project, base, pinned) if step.variant in variants]
     return rollback_of(
         wanted, [replace(step, old=named(step.old), new=named(step.new)) for step in steps], precedes
     )
 
 
-def pin_history(ctx: Context, base: str, pinned: Pinned) -> list[Transition]:
+def pin_history(project: Project, base: str, pinned: Pinned) -> list[Transition]:
     """Lists how a dependency's pins have moved on a branch.
 
     Newest first, along first parents, over the last MOST_COMMITS commits that touched the pins' files.
     """
-    tip, places = ctx.tip(base), _watched(pinned.places)
-    identity: list[object] = [ctx.name, base, pinned.dependency.source, ctx.git.is_shallow()]
+    tip, places = project.tip(base), _watched(pinned.places)
+    identity: list[object] = [project.name, base, pinned.dependency.source, project.git.is_shallow()]
     identity += [(place.variant, place.pin, place.path) for place in places]
-    cache = HistoryCache(ctx.data_dir, identity)
+    cache = HistoryCache(project.data_dir, identity)
     known_tip, known = cache.load()
     if known_tip == tip or not places:
         return known
-    if not (known_tip and _leads_to(ctx, known_tip, tip)):
+    if not (known_tip and _leads_to(project, known_tip, tip)):
         known_tip, known = None, []
-    ctx.progress(f"Reading the history of {pinned.name}")
-    history = [*_read(ctx, f"{known_tip}..{tip}" if known_tip else tip, pinned, places), *known]
+    project.progress(f"Reading the history of {pinned.name}")
+    history = [*_read(project, f"{known_tip}..{tip}" if known_tip else tip, pinned, places), *known]
     cache.save(tip, history)
     return history
 
@@ -71,13 +71,15 @@ def _watched(places: list[PinnedFile]) -> list[PinnedFile]:
     return watched
 
 
-def _leads_to(ctx: Context, older: str, newer: str) -> bool:
-    return ctx.git.resolve(older) is not None and ctx.git.is_ancestor(older, newer)
+def _leads_to(project: Project, older: str, newer: str) -> bool:
+    return project.git.resolve(older) is not None and project.git.is_ancestor(older, newer)
 
 
-def _read(ctx: Context, commits: str, pinned: Pinned, places: list[PinnedFile]) -> list[Transition]:
+def _read(project: Project, commits: str, pinned: Pinned, places: list[PinnedFile]) -> list[Transition]:
     paths = tuple(sorted({place.path for place in places}))
-    edits, blobs = ctx.once(("edits", commits, paths), lambda: _edits_with_contents(ctx, commits, paths))
+    edits, blobs = project.once(
+        ("edits", commits, paths), lambda: _edits_with_contents(project, commits, paths)
+    )
     values = {
         (index, entry): _values(pinned, place, entry, blobs)
         for index, place in enumerate(places)
@@ -99,21 +101,21 @@ def _read(ctx: Context, commits: str, pinned: Pinned, places: list[PinnedFile]) 
 
 
 def _edits_with_contents(
-    ctx: Context, commits: str, paths: Sequence[str]
+    project: Project, commits: str, paths: Sequence[str]
 ) -> tuple[list[_Edit], dict[str, bytes]]:
-    edits = list(_edits(ctx, commits, paths))
+    edits = list(_edits(project, commits, paths))
     sides = [entry for *_, change in edits for entry in (change.old, change.new) if entry]
     oids = {entry.oid for entry in sides if entry.kind == "blob"}
-    return edits, ctx.git.blobs(oids, largest=pins.MAX_FILE_BYTES)
+    return edits, project.git.blobs(oids, largest=pins.MAX_FILE_BYTES)
 
 
-def _edits(ctx: Context, commits: str, paths: Sequence[str]) -> Iterator[_Edit]:
+def _edits(project: Project, commits: str, paths: Sequence[str]) -> Iterator[_Edit]:
     """Yields the edits that these commits made to these files.
 
     Adding or deleting a file moves no pin. A renamed file's earlier edits count as its own.
     """
     options = ("--first-parent", "--diff-merges=first-parent", "--raw", "--no-abbrev", "--no-renames", "-z")
-    listing = ctx.git.git("log", *options, f"-{MOST_COMMITS}", "--format=%H %P:%s", commits, "--", *paths)
+    listing = project.git.git("log", *options, f"-{MOST_COMMITS}", "--format=%H %P:%s", commits, "--", *paths)
     fields = iter(decode(listing.output).split("\0"))
     lineage = subject = ""
     for text in fields:
@@ -123,18 +125,20 @@ def _edits(ctx: Context, commits: str, paths: Sequence[str]) -> Iterator[_Edit]:
         (sha, *parents), change = lineage.split(), raw_change(text, next(fields))
         if change.old and change.new:
             yield sha, subject, change
-        elif change.new and parents and (was := _renamed_from(ctx, parents[0], sha, change)):
+        elif change.new and parents and (was := _renamed_from(project, parents[0], sha, change)):
             yield sha, subject, replace(change, old=was.old)
-            for earlier, words, edit in _edits(ctx, parents[0], [was.path]):
+            for earlier, words, edit in _edits(project, parents[0], [was.path]):
                 yield earlier, words, replace(edit, path=change.path)
 
 
-def _renamed_from(ctx: Context, parent: str, sha: str, added: FileChange) -> FileChange | None:
+def _renamed_from(project: Project, parent: str, sha: str, added: FileChange) -> FileChange | None:
     """Finds the file that an added one was renamed from.
 
     It goes by contents or name: git's own look for likeness would fetch every file of the commit.
     """
-    gone = ctx.once(("gone", sha), lambda: [each for each in ctx.git.changes(parent, sha) if not each.new])
+    gone = project.once(
+        ("gone", sha), lambda: [each for each in project.git.changes(parent, sha) if not each.new]
+    )
     name = posixpath.basename(added.path)
     same = [each for each in gone if each.old == added.new]
     return next(iter(same or (each for each in gone if posixpath.basename(each.path) == name)), None)

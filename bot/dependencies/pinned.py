@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from bot import pins
 from bot.config import Dependency
 from bot.config.dependencies import DEFAULT_VARIANT
-from bot.context import Context
+from bot.context import Project
 from bot.core import globs
 from bot.core.errors import Refused
 from bot.core.markdown import bullets, code
@@ -96,7 +96,7 @@ class Pinned:
         return distinct(map(self.identified, written) if ask_upstream else written)
 
 
-def read_pins(ctx: Context, tree: str, dependencies: Mapping[str, Dependency]) -> dict[str, Pinned]:
+def read_pins(project: Project, tree: str, dependencies: Mapping[str, Dependency]) -> dict[str, Pinned]:
     """Reads what a tree pins of these dependencies.
 
     It reads all their files in one go, and asks no source. A broken pin is recorded as a problem, not raised.
@@ -104,15 +104,17 @@ def read_pins(ctx: Context, tree: str, dependencies: Mapping[str, Dependency]) -
     every_pin = [
         pin for each in dependencies.values() for kind in each.all_variants.values() for pin in kind.pins
     ]
-    entries = ctx.git.entries(tree, {globs.static_prefix(path) for pin in every_pin for path in pin.paths})
+    entries = project.git.entries(
+        tree, {globs.static_prefix(path) for pin in every_pin for path in pin.paths}
+    )
     files = {pin: dict(_files_of(pin, entries)) for pin in every_pin}
-    blobs = ctx.git.blobs(
+    blobs = project.git.blobs(
         {entry.oid for found in files.values() for entry in found.values() if entry.kind == "blob"},
         largest=pins.MAX_FILE_BYTES,
     )
     read = {}
     for name, dependency in dependencies.items():
-        read[name] = pinned = Pinned(name, dependency, ctx.sources.git(dependency.source))
+        read[name] = pinned = Pinned(name, dependency, project.sources.git(dependency.source))
         for variant, declared in dependency.all_variants.items():
             for index, pin in enumerate(declared.pins):
                 try:

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.context import Context
+from bot.context import Project
 from bot.core.errors import Invalid, NoSuchPackage, Refused
 from bot.core.markdown import code, codes, plain, suggestion
 from bot.dependencies.availability import find_release
@@ -34,7 +34,7 @@ def variants_for(pinned: Pinned, typed: Sequence[str]) -> list[str]:
     return wanted
 
 
-def resolve(ctx: Context, pinned: Pinned, bump_request: BumpRequest) -> Value:
+def resolve(project: Project, pinned: Pinned, bump_request: BumpRequest) -> Value:
     """Resolves what was typed to an exact value.
 
     A version that the source lacks comes back as typed, so that vetting can name every fault.
@@ -43,18 +43,18 @@ def resolve(ctx: Context, pinned: Pinned, bump_request: BumpRequest) -> Value:
         if not _VALUE.fullmatch(typed):
             raise Invalid(f"{code(typed)} is not a version, a tag or a commit. Name exactly one.")
     if bump_request.ref:
-        return _at_ref(ctx, pinned, bump_request.version, bump_request.ref)
-    return _at_version(ctx, pinned, str(bump_request.version))
+        return _at_ref(project, pinned, bump_request.version, bump_request.ref)
+    return _at_version(project, pinned, str(bump_request.version))
 
 
-def _at_version(ctx: Context, pinned: Pinned, typed: str) -> Value:
+def _at_version(project: Project, pinned: Pinned, typed: str) -> Value:
     if pinned.dependency.source is None:
         return _as_told(pinned, typed)
     with suppress(NoSuchPackage):
-        if release := find_release(ctx.sources.get(pinned.dependency.source), typed):
+        if release := find_release(project.sources.get(pinned.dependency.source), typed):
             return Value(release.version, release.tag, release.sha)
     if pinned.upstream and (is_sha(typed) or typed == pinned.upstream.branch):
-        return _at_ref(ctx, pinned, None, typed)
+        return _at_ref(project, pinned, None, typed)
     return Value(_without_v(typed))
 
 
@@ -71,8 +71,8 @@ def _without_v(typed: str) -> str:
     return re.sub(r"^[vV](?=\d)", "", typed)
 
 
-def _at_ref(ctx: Context, pinned: Pinned, version: str | None, ref: str) -> Value:
-    named = _at_version(ctx, pinned, version) if version else Value()
+def _at_ref(project: Project, pinned: Pinned, version: str | None, ref: str) -> Value:
+    named = _at_version(project, pinned, version) if version else Value()
     if pinned.upstream:
         return _upstream_commit(pinned, pinned.upstream, named, ref)
     if not _FULL_SHA.fullmatch(ref):

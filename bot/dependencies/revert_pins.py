@@ -6,7 +6,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 
 from bot import pins
-from bot.context import Context
+from bot.context import Project
 from bot.dependencies.pin_changes import PinChange
 from bot.dependencies.pinned import Pinned, PinnedFile
 from bot.git import TreeEntry
@@ -41,7 +41,9 @@ class _Origin:
     written: _Written  # of `old`
 
 
-def restore_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], changes: Sequence[PinChange]) -> str:
+def restore_pins(
+    project: Project, tree: str, read: Mapping[str, Pinned], changes: Sequence[PinChange]
+) -> str:
     """`tree`, whose pins are `read`, with these changes taken back. Asks no source."""
     splices: dict[str, set[Splice]] = defaultdict(set)
     places: dict[str, PinnedFile] = {}
@@ -55,15 +57,15 @@ def restore_pins(ctx: Context, tree: str, read: Mapping[str, Pinned], changes: S
     for path, place in places.items():
         data = Document(path, place.data).spliced(_disjoint(splices[path]))
         if data != place.data:
-            oid = data.decode() if place.entry.mode == GITLINK else ctx.git.write_blob(data)
+            oid = data.decode() if place.entry.mode == GITLINK else project.git.write_blob(data)
             entries[path] = TreeEntry(place.entry.mode, oid)
-    return ctx.git.edit_tree(tree, entries)
+    return project.git.edit_tree(tree, entries)
 
 
-def without_pin_changes(ctx: Context, after: str, changes: Sequence[PinChange]) -> str | None:
+def without_pin_changes(project: Project, after: str, changes: Sequence[PinChange]) -> str | None:
     """The tree of the very commit that made these changes, with all else that it did. None if untraceable."""
     with suppress(Untraceable):
-        return restore_pins(ctx, after, {change.name: change.after for change in changes}, changes)
+        return restore_pins(project, after, {change.name: change.after for change in changes}, changes)
     return None
 
 

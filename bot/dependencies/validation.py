@@ -6,15 +6,15 @@ from bot.config import Config, cron
 from bot.config.dependencies import DEFAULT_VARIANT
 from bot.config.document import KeyPath
 from bot.config.schema import CIFLOW
-from bot.context import Context
+from bot.context import Project
 from bot.core.labels import lacking
 from bot.core.markdown import code, suggestion
 from bot.dependencies.pinned import read_pins
 
 
-def mistakes_in(ctx: Context, config: Config, tree: str) -> Iterator[tuple[KeyPath, str]]:
+def mistakes_in(project: Project, config: Config, tree: str) -> Iterator[tuple[KeyPath, str]]:
     """Yields the configuration's mistakes against a tree, each with the key at fault. Asks no source."""
-    for name, pinned in read_pins(ctx, tree, config.dependencies).items():
+    for name, pinned in read_pins(project, tree, config.dependencies).items():
         for problem in pinned.problems:
             variant = () if problem.variant == DEFAULT_VARIANT else ("variants", problem.variant)
             yield ("dependencies", name, *variant, "pins", problem.index), problem.message

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 
 from bot.config.dependencies import DEFAULT_VARIANT
-from bot.context import Context
+from bot.context import Context, Project
 from bot.core.errors import Failed, Invalid, Refused
 from bot.core.markdown import code
 from bot.dependencies.availability import availability, sources_of, usable
@@ -73,10 +73,10 @@ def _variant_options(variants: Sequence[str]) -> list[str]:
     return [word for variant in named_first for word in ("--variant", variant)]
 
 
-def _acceptable(ctx: Context, pinned: Pinned, variants: Sequence[str]) -> set[str]:
+def _acceptable(project: Project, pinned: Pinned, variants: Sequence[str]) -> set[str]:
     configs = {config for variant in variants for config in sources_of(pinned, variant)}
-    offered = [{release.version for release in usable(ctx.sources.get(config))} for config in configs]
-    policy = VersionPolicy(pinned.name, pinned.dependency.allowed, active_holds(ctx))
+    offered = [{release.version for release in usable(project.sources.get(config))} for config in configs]
+    policy = VersionPolicy(pinned.name, pinned.dependency.allowed, active_holds(project))
     return {version for version in set.intersection(*offered) if not policy.restriction(Value(version))}
 
 

@@ -56,12 +56,9 @@ def execute(
     if not command.authorises_itself:
         ctx.require(command.word)
     on_accepted()
-    ctx.dry_run_asked = arguments.get("dry_run", False)
-    try:
-        assert command.callback is not None
+    assert command.callback is not None
+    with ctx.derive(dry_run=arguments.get("dry_run", False)) as derived:
         outcome: Outcome = command.callback(
-            ctx, **{key: value for key, value in arguments.items() if key != "dry_run"}
+            derived, **{key: value for key, value in arguments.items() if key != "dry_run"}
         )
-    finally:
-        ctx.dry_run_asked = False
     return outcome

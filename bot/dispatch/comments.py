@@ -4,7 +4,7 @@ from contextlib import suppress
 from datetime import datetime, timedelta
 from functools import partial
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.context.flood import FloodGuard
 from bot.core import markers
 from bot.core.errors import Failed, Invalid, Outage, Rejected
@@ -20,7 +20,7 @@ MOST_COMMANDS = 10
 _CLOCK_SLACK = timedelta(minutes=1)
 
 
-def answer(ctx: Context, comment: CommandComment, flood: FloodGuard, *, may_wait: bool) -> Outcome:
+def answer(ctx: HostedContext, comment: CommandComment, flood: FloodGuard, *, may_wait: bool) -> Outcome:
     def answer_or_wait() -> Outcome:
         try:
             return _answer(ctx, comment, flood, may_wait)
@@ -32,7 +32,7 @@ def answer(ctx: Context, comment: CommandComment, flood: FloodGuard, *, may_wait
     return guarded(answer_or_wait, ctx.request.id, may_wait=may_wait)
 
 
-def _answer(ctx: Context, comment: CommandComment, flood: FloodGuard, may_wait: bool) -> Outcome:
+def _answer(ctx: HostedContext, comment: CommandComment, flood: FloodGuard, may_wait: bool) -> Outcome:
     if ctx.is_bot(comment.author):
         return Outcome(Status.UNCHANGED, "Ignored: the bot's own comment.")
     if flood.is_silenced(ctx.name, comment.author, ctx.now()):
@@ -55,13 +55,13 @@ def _answer(ctx: Context, comment: CommandComment, flood: FloodGuard, may_wait: 
             for line in lines
         ]
     with ctx.answering():
-        ctx.hub.post_comment(
+        ctx.forge.post_comment(
             comment.number, f"{markers.tag('reply', comment.job_id)}\n\n{say.reply(answers)}"
         )
     return combined([outcome for _, outcome in answers])
 
 
-def _addressed(ctx: Context, comment: CommandComment, may_wait: bool) -> list[CommandLine]:
+def _addressed(ctx: HostedContext, comment: CommandComment, may_wait: bool) -> list[CommandLine]:
     try:
         mention = ctx.config.mention
     except (Invalid, Failed) as error:
@@ -72,12 +72,12 @@ def _addressed(ctx: Context, comment: CommandComment, may_wait: bool) -> list[Co
     return [line for line in comment.lines if line.mention is None or line.mention in ours]
 
 
-def is_answered(ctx: Context, comment: CommandComment) -> bool:
+def is_answered(ctx: HostedContext, comment: CommandComment) -> bool:
     since = datetime.fromisoformat(comment.created_at) - _CLOCK_SLACK
     tag = markers.tag("reply", comment.job_id)
     return any(
         each.body.startswith(tag) and ctx.is_bot(each.author)
-        for each in ctx.hub.comments(comment.number, since)
+        for each in ctx.forge.comments(comment.number, since)
     )
 
 
@@ -88,7 +88,7 @@ def _as_typed(line: CommandLine) -> str:
 class _Reaction:
     """Shows, once, that a comment has been accepted. It is a courtesy, so its failure stops nothing."""
 
-    def __init__(self, ctx: Context, comment: CommandComment) -> None:
+    def __init__(self, ctx: HostedContext, comment: CommandComment) -> None:
         self._ctx = ctx
         self._comment: CommandComment | None = comment
 
@@ -96,10 +96,10 @@ class _Reaction:
         if comment := self._comment:
             self._comment = None
             with suppress(Failed), self._ctx.answering():
-                self._ctx.hub.react(comment.kind, comment.id, "+1")
+                self._ctx.forge.react(comment.kind, comment.id, "+1")
 
 
-def find_command(ctx: Context, line: CommandLine) -> Command:
+def find_command(ctx: HostedContext, line: CommandLine) -> Command:
     """The command that the line names. Raises Invalid, with a suggestion, if there is none."""
     command = command_registry.find("help" if line.typed_word in ("", "-h", "--help") else line.word)
     if command is None:
@@ -107,7 +107,7 @@ def find_command(ctx: Context, line: CommandLine) -> Command:
     return command
 
 
-def _run(ctx: Context, line: CommandLine, reaction: _Reaction) -> Outcome:
+def _run(ctx: HostedContext, line: CommandLine, reaction: _Reaction) -> Outcome:
     command = find_command(ctx, line)
     words = split(line.arguments, command)
     if {"-h", "--help"} & set(words):

@@ -3,7 +3,7 @@
 from functools import partial
 from typing import Protocol
 
-from bot.context import Context, Services
+from bot.context import HostedContext, Services
 from bot.core.model import CommandComment, Event, Job, Outcome, Request, Status, combined
 from bot.dispatch.boundary import guarded, log
 from bot.dispatch.comments import answer
@@ -16,7 +16,7 @@ class Sweep(Protocol):
     def takes(self, event: Event) -> bool:
         """Whether the event is one of the sweep's own."""
 
-    def run(self, ctx: Context, event: Event) -> Outcome:
+    def run(self, ctx: HostedContext, event: Event) -> Outcome:
         """Queues jobs for whatever was missed."""
 
     def remember(self, repo: str, event: Event) -> None:

@@ -3,7 +3,7 @@
 from contextlib import suppress
 from functools import partial
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.context.flood import FloodGuard
 from bot.core.errors import Failed, Outage
 from bot.core.events import ReviewSubmitted
@@ -15,7 +15,7 @@ from bot.features import listener_registry
 _NOTHING = Outcome(Status.UNCHANGED, "")
 
 
-def notify(ctx: Context, event: Event, reviews: FloodGuard, *, may_wait: bool) -> Outcome:
+def notify(ctx: HostedContext, event: Event, reviews: FloodGuard, *, may_wait: bool) -> Outcome:
     if (reviewer := _reviewer(event)) and is_flood(ctx, reviews, reviewer):
         return FLOODED
     outcomes, outages = [], []
@@ -43,8 +43,8 @@ def _reviewer(event: Event) -> str | None:
     return None
 
 
-def _tell(listener: listener_registry.Listener, ctx: Context, event: Event) -> Outcome:
-    writes_before, ctx.acting_for = ctx.writes, event.sender
+def _tell(listener: listener_registry.Listener, ctx: HostedContext, event: Event) -> Outcome:
+    writes_before, ctx.writes.acting_for = ctx.writes.count, event.sender
     return listener.tell(ctx, event) or (
-        _NOTHING if ctx.writes == writes_before else Outcome(Status.DONE, "")
+        _NOTHING if ctx.writes.count == writes_before else Outcome(Status.DONE, "")
     )

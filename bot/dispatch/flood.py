@@ -1,6 +1,6 @@
 """Drops what people without triage access send beyond their allowance."""
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.context.flood import FloodGuard
 from bot.core.errors import Failed, Outage
 from bot.core.model import Outcome, Role, Status
@@ -8,7 +8,7 @@ from bot.core.model import Outcome, Role, Status
 FLOODED = Outcome(Status.REFUSED, "Ignored: too much from people without triage access.")
 
 
-def is_flood(ctx: Context, guard: FloodGuard, login: str) -> bool:
+def is_flood(ctx: HostedContext, guard: FloodGuard, login: str) -> bool:
     """Whether this person has sent more than their allowance.
 
     Counts this job against the allowance. Once someone has used theirs up, asking costs no request.

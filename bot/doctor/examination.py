@@ -8,7 +8,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.config import Config, load_file
-from bot.context import Context, LocalContext
+from bot.context import HostedContext, LocalContext
 from bot.core.errors import Invalid, Outage, RelbotError
 from bot.core.markdown import code
 from bot.core.model import Finding, Outcome, Request
@@ -93,9 +93,9 @@ def _on_github(settings: Settings, file: Path | None, repo: str | None, scratch:
             yield from about(name, _repository(ctx, is_service))
 
 
-def _repository(ctx: Context, is_service: bool) -> Iterator[Finding]:
+def _repository(ctx: HostedContext, is_service: bool) -> Iterator[Finding]:
     try:
-        login = ctx.hub.account().login
+        login = ctx.forge.account().login
     except RelbotError as error:
         yield failed("credentials", error, _fix(error, "Give relbot credentials that cover this repository."))
         return
@@ -104,7 +104,7 @@ def _repository(ctx: Context, is_service: bool) -> Iterator[Finding]:
     else:
         yield Finding("credentials", "pass", f"They are those of {code(login)}.")
     try:
-        granted, is_private = ctx.hub.access(), ctx.hub.info().private
+        granted, is_private = ctx.forge.access(), ctx.forge.info().private
     except RelbotError as error:
         yield failed("access", error, _fix(error, f"Check its name, and give {code(login)} access to it."))
         return
@@ -119,11 +119,11 @@ def _repository(ctx: Context, is_service: bool) -> Iterator[Finding]:
         )
         return
     if granted.permissions is None and granted.scopes is None:
-        yield from attempt("reading CI", access.reads_ci(ctx.hub, tip))
+        yield from attempt("reading CI", access.reads_ci(ctx.forge, tip))
     yield from attempt("configuration", _configured(ctx))
 
 
-def _configured(ctx: Context) -> Iterator[Finding]:
+def _configured(ctx: HostedContext) -> Iterator[Finding]:
     yield from repository.contents(ctx)
     yield from attempt("labels", repository.labels(ctx))
     yield from repository.reviewers(ctx)

@@ -8,7 +8,7 @@ from functools import partial
 from bot.config import SourceConfig
 from bot.config.document import ConfigDocument
 from bot.config.loading import describe
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core import labels as label_rules
 from bot.core.errors import Outage, RelbotError
 from bot.core.markdown import code, codes, count, suggestion
@@ -78,9 +78,9 @@ def _source(ctx: Context, named: tuple[str, SourceConfig]) -> Finding:
     return Finding(rule, "fail", f"{code(source.name)} has no release that relbot can read. {fix}")
 
 
-def labels(ctx: Context) -> Iterator[Finding]:
+def labels(ctx: HostedContext) -> Iterator[Finding]:
     wanted = label_rules.distinct([*ctx.config.named_labels, *ctx.config.allowed_ciflow_labels])
-    present = ctx.hub.labels() if wanted else []
+    present = ctx.forge.labels() if wanted else []
     missing = label_rules.lacking(wanted, present)
     for label in missing:
         create = code(shlex.join(["gh", "label", "create", label, "--repo", ctx.name]))
@@ -90,7 +90,7 @@ def labels(ctx: Context) -> Iterator[Finding]:
         yield Finding("labels", "pass", "Every label that the configuration names exists.")
 
 
-def reviewers(ctx: Context) -> Iterator[Finding]:
+def reviewers(ctx: HostedContext) -> Iterator[Finding]:
     config = ctx.config
     named = {
         "reviewers": [name for dependency in config.dependencies.values() for name in dependency.reviewers],
@@ -102,18 +102,18 @@ def reviewers(ctx: Context) -> Iterator[Finding]:
         yield from attempt(f"reviewer {name}", _reviewer(ctx, name, keys))
 
 
-def _reviewer(ctx: Context, name: str, keys: str) -> Iterator[Finding]:
+def _reviewer(ctx: HostedContext, name: str, keys: str) -> Iterator[Finding]:
     organisation = name.rpartition("/")[0]
     problem = None
     if organisation and organisation.lower() != ctx.name.partition("/")[0].lower():
         problem = f"A team of another organisation cannot review here. Take it out of {keys}."
-    elif organisation and not ctx.hub.team_exists(name):
+    elif organisation and not ctx.forge.team_exists(name):
         problem = f"There is no such team. Correct {keys}, or let the bot read the organisation's members."
     elif not organisation and ctx.is_bot(name):
         problem = f"The bot's own review never counts. Name someone else in {keys}."
     elif not organisation and ctx.role_of(name) is Role.NONE:
         problem = f"Nobody of that name has access here. Invite them, or correct {keys}."
-    elif not organisation and ctx.role_of(name) is Role.READ and not ctx.hub.info().private:
+    elif not organisation and ctx.role_of(name) is Role.READ and not ctx.forge.info().private:
         doubt = (
             "Anyone can read a public repository. Check that they are a collaborator, as reviewers must be."
         )

@@ -13,17 +13,17 @@ from functools import cache
 from pathlib import Path
 from typing import get_args, get_type_hints
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.events import TypedEvent
 from bot.core.model import Event, Outcome
 
 
 @dataclass(frozen=True)
 class Listener:
-    listen: Callable[[Context, TypedEvent], Outcome | None]
+    listen: Callable[[HostedContext, TypedEvent], Outcome | None]
     event_types: Mapping[str, type[TypedEvent]]  # by name
 
-    def tell(self, ctx: Context, event: Event) -> Outcome | None:
+    def tell(self, ctx: HostedContext, event: Event) -> Outcome | None:
         """Calls the listener with the event, read as the type that it declared."""
         return self.listen(ctx, self.event_types[event.name].read(event))
 

@@ -5,6 +5,7 @@ from typing import Any
 
 import click
 
+from bot.context import HostedContext
 from bot.core.errors import Invalid
 from bot.core.markdown import code, plain
 from bot.core.model import Outcome
@@ -83,14 +84,13 @@ def command(
     examples: Sequence[str],
     writes: bool = False,
     makes_branches: bool = False,
-    needs_github: bool = False,
     authorises_itself: bool = False,
 ) -> Callable[[Callback], Command]:
     """Declares the function as the command of its name. Its role is `config.role_for` that name.
 
     One that `writes` gets `--dry-run`, which it sees as `ctx.dry_run`. One that `makes_branches` runs
     one at a time in its repository; any other, one at a time on its PR. One that `authorises_itself`
-    calls `ctx.require` where it has to.
+    calls `ctx.require` where it has to. One that takes a `HostedContext` is refused on a clone.
     """
 
     def declare(run: Callback) -> Command:
@@ -100,7 +100,7 @@ def command(
             examples=examples,
             writes=writes or makes_branches,
             makes_branches=makes_branches,
-            needs_github=needs_github,
+            needs_github=run.__annotations__["ctx"] is HostedContext,
             authorises_itself=authorises_itself,
         )(run)
 

@@ -7,7 +7,7 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property
 
-from bot.context import Context
+from bot.context import Context, Project
 from bot.core.errors import Invalid, Refused
 from bot.core.markdown import code
 from bot.forge.records import PullRequest
@@ -64,8 +64,8 @@ class Landing:
 class OwnName:
     """Whether an OWNER/NAME is this repository. Looks nothing up until it is asked."""
 
-    def __init__(self, ctx: Context) -> None:
-        self._ctx = ctx
+    def __init__(self, project: Project) -> None:
+        self._project = project
 
     def __call__(self, repo: str) -> bool:
         return not self._names or repo.lower() in self._names
@@ -76,13 +76,13 @@ class OwnName:
 
         A clone goes by its remotes and its configuration; failing those, by its usual trailer.
         """
-        ctx = self._ctx
-        if ctx.hosted:
-            return {ctx.name.lower()}
-        remotes = ctx.git.git("config", "--get-regexp", r"^remote\..*\.url$", accept=(0, 1)).text
-        if known := [*_REMOTE_NAME.findall(remotes), *ctx.config.repositories]:
+        project = self._project
+        if project.hosted:
+            return {project.name.lower()}
+        remotes = project.git.git("config", "--get-regexp", r"^remote\..*\.url$", accept=(0, 1)).text
+        if known := [*_REMOTE_NAME.findall(remotes), *project.config.repositories]:
             return {name.lower() for name in known}
-        recent = ctx.git.log("-200", ctx.tip(ctx.current_branch))
+        recent = project.git.log("-200", project.tip(project.current_branch))
         named = Counter(filter(None, (landings.resolved_repository(commit.message) for commit in recent)))
         return {name.lower() for name, times in named.items() if times == max(named.values())}
 
@@ -103,19 +103,19 @@ def parse_change(ctx: Context, typed: str | None, base: str | None = None) -> Ch
     return ChangeRef(sha=text)
 
 
-def _commit_named(ctx: Context, prefix: str, base: str | None) -> str | None:
+def _commit_named(project: Project, prefix: str, base: str | None) -> str | None:
     """A mirror has a branch's commits only once it has looked at the branch."""
-    for branch in [*_likely_branches(ctx, None), *filter(None, [base])]:
-        ctx.tip(branch)
-    sha = ctx.git.resolve(prefix)
+    for branch in [*_likely_branches(project, None), *filter(None, [base])]:
+        project.tip(branch)
+    sha = project.git.resolve(prefix)
     return sha if sha and sha.startswith(prefix) else None
 
 
-def _is_pull(ctx: Context, number: int, base: str | None) -> bool:
-    if pull_of(ctx, number) or (not ctx.hosted and ctx.git.resolve(f"refs/pull/{number}/head")):
+def _is_pull(project: Project, number: int, base: str | None) -> bool:
+    if pull_of(project, number) or (not project.hosted and project.git.resolve(f"refs/pull/{number}/head")):
         return True
-    branches = [*_likely_branches(ctx, None), *filter(None, [base])]
-    return any(_of_number(ctx, number, branch, None, ()) for branch in branches)
+    branches = [*_likely_branches(project, None), *filter(None, [base])]
+    return any(_of_number(project, number, branch, None, ()) for branch in branches)
 
 
 def parse_as_written(ctx: Context, typed: str | None) -> ChangeRef:
@@ -147,40 +147,40 @@ def is_change(typed: str) -> bool:
     return bool(_NUMBER.fullmatch(text) or _SHA.fullmatch(text) or text.startswith("#") or "://" in text)
 
 
-def release_branches(ctx: Context) -> dict[str, str]:
+def release_branches(project: Project) -> dict[str, str]:
     """The release branches' tips by name, newest series first."""
-    release = ctx.config.release
-    tips = ctx.git.branches(release.branch.partition("{")[0])
+    release = project.config.release
+    tips = project.git.branches(release.branch.partition("{")[0])
     ordered = sorted(((series, name) for name in tips if (series := release.series_of(name))), reverse=True)
     return {name: tips[name] for _, name in ordered}
 
 
-def find_landing(ctx: Context, change: ChangeRef, branch: str | None = None) -> Landing | None:
+def find_landing(project: Project, change: ChangeRef, branch: str | None = None) -> Landing | None:
     """Finds a change's latest landing, reverted or not: on `branch`, or by default wherever it landed.
 
     Raises Invalid for a PR that GitHub does not have, and Refused where a shallow clone cannot tell.
     """
-    pull = pull_of(ctx, change.number)
+    pull = pull_of(project, change.number)
     searched: list[str] = []
-    for name in [branch] if branch else _likely_branches(ctx, pull):
+    for name in [branch] if branch else _likely_branches(project, pull):
         if change.number:
-            landing = _of_number(ctx, change.number, name, pull, searched)
+            landing = _of_number(project, change.number, name, pull, searched)
         else:
-            landing = _of_sha(ctx, str(change.sha), name)
+            landing = _of_sha(project, str(change.sha), name)
         if landing:
             return landing
-        searched.append(ctx.tip(name))
-    if ctx.git.is_shallow():
+        searched.append(project.tip(name))
+    if project.git.is_shallow():
         raise too_shallow(f"to find {change}")
-    if ctx.hosted and change.number:
-        ctx.pull(change.number)  # raises if there is no such PR
+    if change.number:
+        project.known_pull(change.number)  # raises if there is no such PR
     return None
 
 
-def pull_of(ctx: Context, number: int | None) -> PullRequest | None:
+def pull_of(project: Project, number: int | None) -> PullRequest | None:
     """The PR of this number, or None: history may name a PR that GitHub does not have."""
     with suppress(Invalid):
-        return ctx.pull(number) if ctx.hosted and number else None
+        return project.known_pull(number) if number else None
     return None
 
 
@@ -191,85 +191,85 @@ def too_shallow(purpose: str) -> Refused:
     )
 
 
-def _likely_branches(ctx: Context, pull: PullRequest | None) -> Iterator[str]:
+def _likely_branches(project: Project, pull: PullRequest | None) -> Iterator[str]:
     if pull:  # a stacked PR's base is not where it lands
-        first = [pull.base] if ctx.is_release_branch(pull.base) else []
-        names = [*first, ctx.default_branch, pull.base]
+        first = [pull.base] if project.is_release_branch(pull.base) else []
+        names = [*first, project.default_branch, pull.base]
     else:
-        names = [ctx.current_branch, ctx.default_branch]
-    yield from (name for name in dict.fromkeys(names) if ctx.git.branch(name))
+        names = [project.current_branch, project.default_branch]
+    yield from (name for name in dict.fromkeys(names) if project.git.branch(name))
     if pull is None:
-        yield from (name for name in release_branches(ctx) if name not in names)
+        yield from (name for name in release_branches(project) if name not in names)
 
 
-def landing_of(ctx: Context, branch: str, commits: Sequence[Commit], number: int | None) -> Landing:
+def landing_of(project: Project, branch: str, commits: Sequence[Commit], number: int | None) -> Landing:
     """Makes a landing of commits that follow one another, oldest first."""
     first = commits[0]
-    if not first.parents and ctx.git.is_shallow() and "\nparent " in _header(ctx, first.sha):
+    if not first.parents and project.git.is_shallow() and "\nparent " in _header(project, first.sha):
         raise too_shallow(f"before {first.sha[:12]}")
-    before = first.parents[0] if first.parents else ctx.git.empty_tree()
+    before = first.parents[0] if first.parents else project.git.empty_tree()
     return Landing(branch, tuple(commits), before, number)
 
 
-def _header(ctx: Context, sha: str) -> str:
-    return ctx.git.git("cat-file", "commit", sha).text.partition("\n\n")[0]
+def _header(project: Project, sha: str) -> str:
+    return project.git.git("cat-file", "commit", sha).text.partition("\n\n")[0]
 
 
-def _of_sha(ctx: Context, typed: str, branch: str) -> Landing | None:
-    tip = ctx.tip(branch)
-    sha = ctx.git.resolve(typed)
-    if sha is None or not sha.startswith(typed) or not ctx.git.is_ancestor(sha, tip):
+def _of_sha(project: Project, typed: str, branch: str) -> Landing | None:
+    tip = project.tip(branch)
+    sha = project.git.resolve(typed)
+    if sha is None or not sha.startswith(typed) or not project.git.is_ancestor(sha, tip):
         return None
-    commit = ctx.git.commit(sha)
-    number = _number_of(ctx, commit, OwnName(ctx))
-    landing = landing_of(ctx, branch, [commit], number)
-    if not ctx.hosted:
+    commit = project.git.commit(sha)
+    number = _number_of(project, commit, OwnName(project))
+    landing = landing_of(project, branch, [commit], number)
+    if not project.hosted:
         return landing
     if number:
-        return replace(landing, pull=pull_of(ctx, number))
-    for pull in ctx.hub.pulls_with_commit(sha):
-        if pull.merge_commit == sha and len(_merged_commits(ctx, pull, commit)) == 1:
+        return replace(landing, pull=pull_of(project, number))
+    for pull in project.pulls_with_commit(sha):
+        if pull.merge_commit == sha and len(_merged_commits(project, pull, commit)) == 1:
             return replace(landing, number=pull.number, pull=pull)
     return landing
 
 
 def _of_number(
-    ctx: Context, number: int, branch: str, pull: PullRequest | None, searched: Sequence[str]
+    project: Project, number: int, branch: str, pull: PullRequest | None, searched: Sequence[str]
 ) -> Landing | None:
-    tip, is_ours = ctx.tip(branch), OwnName(ctx)
-    merged = ctx.git.resolve(pull.merge_commit) if pull and pull.merge_commit else None
-    if merged and not ctx.git.is_ancestor(merged, tip):
+    tip, is_ours = project.tip(branch), OwnName(project)
+    merged = project.git.resolve(pull.merge_commit) if pull and pull.merge_commit else None
+    if merged and not project.git.is_ancestor(merged, tip):
         merged = None
-    mentions = _mentions(ctx, number, tip, *(f"^{sha}" for sha in [merged, *searched] if sha))
-    if last := next((commit for commit in mentions if _number_of(ctx, commit, is_ours) == number), None):
+    mentions = _mentions(project, number, tip, *(f"^{sha}" for sha in [merged, *searched] if sha))
+    if last := next((commit for commit in mentions if _number_of(project, commit, is_ours) == number), None):
         commits = [last]
         while len(last.parents) == 1:
-            last = ctx.git.commit(last.parents[0])
-            if _number_of(ctx, last, is_ours) != number:
+            last = project.git.commit(last.parents[0])
+            if _number_of(project, last, is_ours) != number:
                 break
             commits.insert(0, last)
     elif pull and merged:
-        commits = _merged_commits(ctx, pull, ctx.git.commit(merged))
+        commits = _merged_commits(project, pull, project.git.commit(merged))
     else:
-        commits = [] if ctx.hosted else _rebased_from_fetched_head(ctx, number, tip)
-    return replace(landing_of(ctx, branch, commits, number), pull=pull) if commits else None
+        commits = [] if project.hosted else _rebased_from_fetched_head(project, number, tip)
+    return replace(landing_of(project, branch, commits, number), pull=pull) if commits else None
 
 
-def _mentions(ctx: Context, number: int, *revisions: str) -> Iterator[Commit]:
+def _mentions(project: Project, number: int, *revisions: str) -> Iterator[Commit]:
     """Yields the commits that mention a PR's number.
 
     One at a time at first, since git stops walking only once it has all that it was asked for.
     """
     search = ("--extended-regexp", *(f"--grep={each}" for each in landings.mention_patterns(number)))
     for skipped in range(_MOST_SINGLE_STEPS):
-        found = ctx.git.log(*search, f"--skip={skipped}", "-1", *revisions)
+        found = project.git.log(*search, f"--skip={skipped}", "-1", *revisions)
         if not found:
             return
         yield found[0]
-    yield from ctx.git.log(*search, f"--skip={_MOST_SINGLE_STEPS}", *revisions)
+    yield from project.git.log(*search, f"--skip={_MOST_SINGLE_STEPS}", *revisions)
 
 
-def _number_of(ctx: Context, commit: Commit, is_ours: OwnName) -> int | None:
+def _number_of(project: Project, commit: Commit, is_ours: OwnName) -> int | None:
     """The PR that landed as this commit.
 
     A revert made by hand may end in the number of the very PR that it undoes.
@@ -277,17 +277,17 @@ def _number_of(ctx: Context, commit: Commit, is_ours: OwnName) -> int | None:
     number = landings.pull_number(commit.message, is_ours)
     if number is None or not landings.is_revert(commit.message):
         return number
-    return None if number in claimed_reverts(ctx, commit, is_ours) else number
+    return None if number in claimed_reverts(project, commit, is_ours) else number
 
 
-def claimed_reverts(ctx: Context, commit: Commit, is_ours: OwnName) -> set[int]:
+def claimed_reverts(project: Project, commit: Commit, is_ours: OwnName) -> set[int]:
     """The PRs that a commit says it reverts."""
-    undone = filter(None, map(ctx.git.resolve, landings.reverted_commits(commit.message)))
-    numbers = (landings.pull_number(ctx.git.commit(sha).message, is_ours) for sha in undone)
+    undone = filter(None, map(project.git.resolve, landings.reverted_commits(commit.message)))
+    numbers = (landings.pull_number(project.git.commit(sha).message, is_ours) for sha in undone)
     return {*filter(None, numbers), *landings.reverted_numbers(commit.message, is_ours)}
 
 
-def _merged_commits(ctx: Context, pull: PullRequest, last: Commit) -> list[Commit]:
+def _merged_commits(project: Project, pull: PullRequest, last: Commit) -> list[Commit]:
     """The commits that a PR's merge put on the branch.
 
     GitHub names only the last commit of a rebase merge.
@@ -296,34 +296,34 @@ def _merged_commits(ctx: Context, pull: PullRequest, last: Commit) -> list[Commi
         return [last]
     if last.sha == pull.head:  # fast-forwarded, so only GitHub knows where the PR began
         commits = [last]
-        for commit in ctx.git.log("--first-parent", f"-{_MOST_COMMITS_IN_PULL}", last.parents[0]):
-            if all(other.number != pull.number for other in ctx.hub.pulls_with_commit(commit.sha)):
+        for commit in project.git.log("--first-parent", f"-{_MOST_COMMITS_IN_PULL}", last.parents[0]):
+            if all(other.number != pull.number for other in project.pulls_with_commit(commit.sha)):
                 break
             commits.insert(0, commit)
         return commits
-    head = ctx.mirror.pull_head(pull.number)
-    return (_copies(ctx, last.sha, ctx.git.log(head, f"^{last.sha}")) if head else []) or [last]
+    head = project.pull_head(pull.number)
+    return (_copies(project, last.sha, project.git.log(head, f"^{last.sha}")) if head else []) or [last]
 
 
-def _rebased_from_fetched_head(ctx: Context, number: int, tip: str) -> list[Commit]:
+def _rebased_from_fetched_head(project: Project, number: int, tip: str) -> list[Commit]:
     """Finds a rebase-merged PR's commits in a clone.
 
     A rebase merge leaves no number in history, but a clone may have fetched the PR's own ref.
     """
-    head = ctx.git.resolve(f"refs/pull/{number}/head")
-    proposed = ctx.git.log("--no-merges", head, f"^{tip}") if head else []
+    head = project.git.resolve(f"refs/pull/{number}/head")
+    proposed = project.git.log("--no-merges", head, f"^{tip}") if head else []
     if not proposed:
         return []
-    later = ctx.git.log("--fixed-strings", f"--grep={proposed[0].subject}", tip, f"^{head}")
+    later = project.git.log("--fixed-strings", f"--grep={proposed[0].subject}", tip, f"^{head}")
     last = next((commit for commit in later if identity(commit) == identity(proposed[0])), None)
-    return _copies(ctx, last.sha, proposed) if last else []
+    return _copies(project, last.sha, proposed) if last else []
 
 
-def _copies(ctx: Context, last: str, proposed: Sequence[Commit]) -> list[Commit]:
+def _copies(project: Project, last: str, proposed: Sequence[Commit]) -> list[Commit]:
     """The run of commits, ending at `last`, that a rebase made of the proposed ones."""
     unmatched = Counter(map(identity, proposed))
     commits: list[Commit] = []
-    for commit in ctx.git.log("--first-parent", f"-{len(proposed)}", last):
+    for commit in project.git.log("--first-parent", f"-{len(proposed)}", last):
         if not unmatched[identity(commit)]:
             break
         unmatched[identity(commit)] -= 1

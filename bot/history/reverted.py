@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
-from bot.context import Context
+from bot.context import Project
 from bot.dependencies.pin_changes import MOST_PATHS, pin_changes
 from bot.dependencies.revert_pins import without_pin_changes
 from bot.git import Commit
@@ -20,35 +20,35 @@ _REVERTS = ("--regexp-ignore-case", "--fixed-strings", "--grep=revert", "--grep=
 
 
 def copy_on(
-    ctx: Context, landing: Landing, tip: str, name: str, ranges: Ranges | None = None
+    project: Project, landing: Landing, tip: str, name: str, ranges: Ranges | None = None
 ) -> Landing | None:
     """The change as the branch or tag `name` got it: itself, or a cherry-pick. It may be reverted there."""
-    if ctx.git.commit(tip).committed < _began(ctx, landing) - _HEAD_START:
+    if project.git.commit(tip).committed < _began(project, landing) - _HEAD_START:
         return None
-    ranges, search = ranges or Ranges(ctx.git), _search(landing, _parts(ctx, landing))
-    if picked := _picked(ctx, landing, name, ranges.search(search, tip, landing.after)):
+    ranges, search = ranges or Ranges(project.git), _search(landing, _parts(project, landing))
+    if picked := _picked(project, landing, name, ranges.search(search, tip, landing.after)):
         return picked
     if ranges.reaches(tip, landing.after):
         return replace(landing, branch=name)
-    if _was_reverted_before(ctx, landing, tip, ranges):
-        return _picked(ctx, landing, name, ranges.search(search, tip))
+    if _was_reverted_before(project, landing, tip, ranges):
+        return _picked(project, landing, name, ranges.search(search, tip))
     return None
 
 
-def may_hold(ctx: Context, landing: Landing, tip: str) -> bool:
+def may_hold(project: Project, landing: Landing, tip: str) -> bool:
     """Whether a branch may hold the change, by a quick look that trusts commits' dates.
 
     `copy_on` does not, and walks back to the branch's cut.
     """
-    since = f"--since={_began(ctx, landing).isoformat()}"
-    recent = int(ctx.git.git("rev-list", "--count", f"-{_MOST_RECENT}", since, tip).text)
+    since = f"--since={_began(project, landing).isoformat()}"
+    recent = int(project.git.git("rev-list", "--count", f"-{_MOST_RECENT}", since, tip).text)
     if recent in (0, _MOST_RECENT):
         return recent > 0
-    return bool(ctx.git.log("-1", since, *_search(landing, _parts(ctx, landing)), tip))
+    return bool(project.git.log("-1", since, *_search(landing, _parts(project, landing)), tip))
 
 
-def _began(ctx: Context, landing: Landing) -> datetime:
-    commits = [*landing.commits, *_parts(ctx, landing)]
+def _began(project: Project, landing: Landing) -> datetime:
+    commits = [*landing.commits, *_parts(project, landing)]
     dates = [date for commit in commits for date in (commit.authored, commit.committed)]
     return min(filter(None, [*dates, landing.pull.created_at if landing.pull else None]))
 
@@ -60,24 +60,24 @@ def _search(landing: Landing, parts: Sequence[Commit]) -> list[str]:
     return ["--fixed-strings", *(f"--grep={mark}" for mark in dict.fromkeys(marks) if mark)]
 
 
-def _picked(ctx: Context, landing: Landing, name: str, suspects: Sequence[Commit]) -> Landing | None:
-    parts, is_ours = _parts(ctx, landing), OwnName(ctx)
+def _picked(project: Project, landing: Landing, name: str, suspects: Sequence[Commit]) -> Landing | None:
+    parts, is_ours = _parts(project, landing), OwnName(project)
     run: list[Commit] = []
     for commit in suspects:
         if landings.is_revert(commit.message) and not any(landings.is_revert(part.message) for part in parts):
             continue
-        copied = [part for part in parts if _is_copy(ctx, commit, part)]
-        is_whole = _is_whole_copy(ctx, commit, landing, is_ours)
+        copied = [part for part in parts if _is_copy(project, commit, part)]
+        is_whole = _is_whole_copy(project, commit, landing, is_ours)
         if copied or is_whole:
             run.insert(0, commit)
             parts = [part for part in parts if part not in copied]
             if is_whole or not parts:
                 number = landings.pull_number(run[-1].message, is_ours)
-                return replace(landing_of(ctx, name, run, number), original=landing)
+                return replace(landing_of(project, name, run, number), original=landing)
     return None
 
 
-def _was_reverted_before(ctx: Context, landing: Landing, tip: str, ranges: Ranges) -> bool:
+def _was_reverted_before(project: Project, landing: Landing, tip: str, ranges: Ranges) -> bool:
     """Whether the PR was reverted between the cut and this landing.
 
     The cut may then hold an earlier landing of it.
@@ -85,37 +85,39 @@ def _was_reverted_before(ctx: Context, landing: Landing, tip: str, ranges: Range
     if landing.number is None or not landing.commits[0].parents:
         return False
     reverts = ranges.search(_REVERTS, landing.before, tip)
-    is_ours = OwnName(ctx)
+    is_ours = OwnName(project)
     return any(landing.number in landings.reverted_numbers(commit.message, is_ours) for commit in reverts)
 
 
 def holds(
-    ctx: Context, landing: Landing, tip: str, name: str, ranges: Ranges | None = None
+    project: Project, landing: Landing, tip: str, name: str, ranges: Ranges | None = None
 ) -> Landing | None:
     """The change as a branch or tag holds it: as `copy_on`, but None where it has been reverted."""
-    copy = copy_on(ctx, landing, tip, name, ranges)
-    return copy if copy and reverted_by(ctx, copy, tip, ranges) is None else None
+    copy = copy_on(project, landing, tip, name, ranges)
+    return copy if copy and reverted_by(project, copy, tip, ranges) is None else None
 
 
-def _parts(ctx: Context, landing: Landing) -> list[Commit]:
+def _parts(project: Project, landing: Landing) -> list[Commit]:
     """The commits that someone would pick one by one."""
     if len(landing.commits[-1].parents) < 2:
         return list(landing.commits)
-    return ctx.git.log("--no-merges", f"-{_MOST_PARTS}", f"{landing.before}..{landing.after}")
+    return project.git.log("--no-merges", f"-{_MOST_PARTS}", f"{landing.before}..{landing.after}")
 
 
-def _is_copy(ctx: Context, commit: Commit, source: Commit) -> bool:
+def _is_copy(project: Project, commit: Commit, source: Commit) -> bool:
     if landings.is_among(source.sha, landings.picked_from(commit.message)):
         return True
-    return identity(commit) == identity(source) and _paths(ctx, commit) == _paths(ctx, source)
+    return identity(commit) == identity(source) and _paths(project, commit) == _paths(project, source)
 
 
-def _paths(ctx: Context, commit: Commit) -> list[str]:
-    return [change.path for parent in commit.parents[:1] for change in ctx.git.changes(parent, commit.sha)]
+def _paths(project: Project, commit: Commit) -> list[str]:
+    return [
+        change.path for parent in commit.parents[:1] for change in project.git.changes(parent, commit.sha)
+    ]
 
 
-def _is_whole_copy(ctx: Context, commit: Commit, landing: Landing, is_ours: OwnName) -> bool:
-    if all(_is_copy(ctx, commit, source) for source in landing.commits):
+def _is_whole_copy(project: Project, commit: Commit, landing: Landing, is_ours: OwnName) -> bool:
+    if all(_is_copy(project, commit, source) for source in landing.commits):
         return True
     if landing.number is None or len(landing.commits) > 1:
         return False
@@ -124,22 +126,22 @@ def _is_whole_copy(ctx: Context, commit: Commit, landing: Landing, is_ours: OwnN
     return landing.number in numbers or (is_retitled and landing.subject.endswith(f"(#{landing.number})"))
 
 
-def reverts_in(ctx: Context, *revisions: str) -> list[Commit]:
+def reverts_in(project: Project, *revisions: str) -> list[Commit]:
     """The commits that speak of a revert, newest first."""
-    return ctx.git.log(*_REVERTS, *revisions)
+    return project.git.log(*_REVERTS, *revisions)
 
 
-def reverted_by(ctx: Context, landing: Landing, tip: str, ranges: Ranges | None = None) -> Commit | None:
+def reverted_by(project: Project, landing: Landing, tip: str, ranges: Ranges | None = None) -> Commit | None:
     """The commit that undid it, if that still stands at `tip`, which must hold `landing.after`."""
     if landing.after == tip:
         return None
-    later = (ranges or Ranges(ctx.git)).search(_REVERTS, tip, landing.after)
-    return _Reverts(ctx, OwnName(ctx)).of(landing, later) or _undone_silently(ctx, landing, tip)
+    later = (ranges or Ranges(project.git)).search(_REVERTS, tip, landing.after)
+    return _Reverts(project, OwnName(project)).of(landing, later) or _undone_silently(project, landing, tip)
 
 
 @dataclass(frozen=True)
 class _Reverts:
-    ctx: Context
+    project: Project
     is_ours: OwnName
 
     def of(self, landing: Landing, later: Sequence[Commit]) -> Commit | None:
@@ -184,7 +186,7 @@ class _Reverts:
 
         Subjects repeat. A quoted one is the commit that the revert names, or else the last before it.
         """
-        git = self.ctx.git
+        git = self.project.git
         for sha in filter(None, map(git.resolve, named)):
             if subject in landings.subjects_of(git.commit(sha).message) and git.is_ancestor(sha, commit.sha):
                 return sha not in target.parents[1:]
@@ -192,37 +194,37 @@ class _Reverts:
         return any(subject in landings.subjects_of(other.message) for other in between)
 
 
-def _undone_silently(ctx: Context, landing: Landing, tip: str) -> Commit | None:
+def _undone_silently(project: Project, landing: Landing, tip: str) -> Commit | None:
     """Finds the commit since which undoing the landing changes nothing, whatever the messages say."""
-    changes = ctx.git.changes(landing.before, landing.after)[:MOST_PATHS]
+    changes = project.git.changes(landing.before, landing.after)[:MOST_PATHS]
     paths = [change.path for change in changes]
-    now = ctx.git.entries(tip, paths)
+    now = project.git.entries(tip, paths)
     if not changes or any(change.new and now.get(change.path) == change.new for change in changes):
         return None
 
     def is_undone(commit: Commit) -> bool:
-        undo = ctx.git.merge(landing.after, commit.sha, landing.before)
-        return _has_pins_back(ctx, landing, commit) if undo.conflicts else undo.tree == commit.tree
+        undo = project.git.merge(landing.after, commit.sha, landing.before)
+        return _has_pins_back(project, landing, commit) if undo.conflicts else undo.tree == commit.tree
 
-    if not is_undone(last := ctx.git.commit(tip)):
+    if not is_undone(last := project.git.commit(tip)):
         return None
-    touching = [*reversed(ctx.git.log("--first-parent", f"{landing.after}..{tip}", paths=paths)), last]
+    touching = [*reversed(project.git.log("--first-parent", f"{landing.after}..{tip}", paths=paths)), last]
     return touching[bisect_left(touching, True, key=is_undone)]
 
 
-def _has_pins_back(ctx: Context, landing: Landing, commit: Commit) -> bool:
+def _has_pins_back(project: Project, landing: Landing, commit: Commit) -> bool:
     """Whether the change is gone at a commit, judged by its pins.
 
     Git conflicts where a neighbouring pin has changed, even if the change itself is gone.
     """
-    declared = ctx.config_on(landing.branch).dependencies
-    moved = pin_changes(ctx, landing.before, landing.after, declared, ask_upstream=False)
+    declared = project.config_on(landing.branch).dependencies
+    moved = pin_changes(project, landing.before, landing.after, declared, ask_upstream=False)
     if not moved:
         return False
     involved = {change.name: declared[change.name] for change in moved}
-    still = pin_changes(ctx, landing.before, commit.sha, involved, ask_upstream=False)
+    still = pin_changes(project, landing.before, commit.sha, involved, ask_upstream=False)
     if {change.title for change in still} & {change.title for change in moved}:
         return False
-    rest = without_pin_changes(ctx, landing.after, moved)
-    undo = ctx.git.merge(rest, commit.sha, landing.before) if rest else None
+    rest = without_pin_changes(project, landing.after, moved)
+    undo = project.git.merge(rest, commit.sha, landing.before) if rest else None
     return undo is not None and not undo.conflicts and undo.tree == commit.tree

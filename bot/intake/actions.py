@@ -6,7 +6,7 @@ from typing import Any
 
 from pydantic import AliasChoices, AliasPath, BaseModel, Field
 
-from bot.context import Context, Services
+from bot.context import HostedContext, Services
 from bot.core.errors import Invalid, Refused
 from bot.core.events import ScheduleDue
 from bot.core.model import CommandLine, Job, Outcome, Request, Status, branch_lane, combined
@@ -67,11 +67,11 @@ def _jobs(services: Services, event: ActionsEvent) -> list[Job]:
     return jobs_for(event.name, event.run_id, event.payload, services.operator)
 
 
-def _dispatched_comment(ctx: Context, comment_id: int | None) -> list[Job]:
+def _dispatched_comment(ctx: HostedContext, comment_id: int | None) -> list[Job]:
     """Makes the job for a dispatched comment. The comment as GitHub has it says who asks, and for what."""
     if comment_id is None:
         raise Invalid(say.no_comment_id())
-    comment = ctx.hub.comment(comment_id)
+    comment = ctx.forge.comment(comment_id)
     if comment is None:
         raise Refused(say.not_run(comment_id, "is not in this repository, or was deleted"))
     if comment.edited:  # any writer can edit anybody's comment
@@ -82,7 +82,7 @@ def _dispatched_comment(ctx: Context, comment_id: int | None) -> list[Job]:
     return [comment_job(ctx.name, found)] if found else []
 
 
-def _run_typed(ctx: Context, typed: str) -> Outcome:
+def _run_typed(ctx: HostedContext, typed: str) -> Outcome:
     """Runs a command from the "Run workflow" form, with or without a mention or slash before it."""
     mention, _, rest = typed.strip().partition(" ")
     text = (rest if mention.startswith("@") else typed).strip().removeprefix("/")

@@ -4,7 +4,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from bot.config.schema import CIFLOW
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core import labels as label_rules
 from bot.core.model import Role
 from bot.forge.records import PullRequest
@@ -34,13 +34,13 @@ def wanted_tags(ctx: Context, number: int, labels: Iterable[str]) -> list[str]:
     return [f"{label}/{number}" for label in ctx.config.allowed_ciflow_labels if label.lower() in present]
 
 
-def existing_tags(ctx: Context, number: int | None = None) -> dict[str, str]:
+def existing_tags(ctx: HostedContext, number: int | None = None) -> dict[str, str]:
     """Commits by tag name: one PR's, or all."""
-    refs = ctx.mirror.remote.list_refs("--tags", patterns=(f"{_TAGS}{CIFLOW}*/{number or '*'}",))
+    refs = ctx.git.remote.list_refs("--tags", patterns=(f"{_TAGS}{CIFLOW}*/{number or '*'}",))
     return {ref.removeprefix(_TAGS): sha for ref, sha in refs.items() if ref.startswith(_TAGS + CIFLOW)}
 
 
-def set_tags(ctx: Context, wanted: Iterable[str], head: str, existing: Mapping[str, str]) -> None:
+def set_tags(ctx: HostedContext, wanted: Iterable[str], head: str, existing: Mapping[str, str]) -> None:
     """Points the wanted tags at the head, and deletes the rest.
 
     One push a tag: more than three in one push start no CI.
@@ -48,10 +48,10 @@ def set_tags(ctx: Context, wanted: Iterable[str], head: str, existing: Mapping[s
     targets: dict[str, str | None] = {**dict.fromkeys(existing), **dict.fromkeys(wanted, head)}
     for name, target in targets.items():
         if existing.get(name) != target:
-            ctx.mirror.move(_TAGS + name, target, expected=existing.get(name))
+            ctx.git.move(_TAGS + name, target, expected=existing.get(name))
 
 
-def sync(ctx: Context, pull: PullRequest, *, labeled_by: str | None = None) -> None:
+def sync(ctx: HostedContext, pull: PullRequest, *, labeled_by: str | None = None) -> None:
     """Make the tags match the labels. `labeled_by` put a ciflow label on at this very head."""
     if not ctx.config.ciflow.push_tags or not ctx.config.allowed_ciflow_labels:
         return
@@ -75,7 +75,7 @@ def sync(ctx: Context, pull: PullRequest, *, labeled_by: str | None = None) -> N
         notice.show(say.notice(notes, wanted if trusted else [], pull.head, approved_by), state)
 
 
-def _push(ctx: Context, pull: PullRequest, wanted: list[str], existing: Mapping[str, str]) -> list[str]:
+def _push(ctx: HostedContext, pull: PullRequest, wanted: list[str], existing: Mapping[str, str]) -> list[str]:
     if any(existing.get(name) != pull.head for name in wanted):
         fetch_head(ctx, pull)
     try:
@@ -89,14 +89,16 @@ def _is_human_writer(ctx: Context, login: str) -> bool:
     return not login.endswith("[bot]") and not ctx.is_bot(login) and ctx.role_of(login) >= Role.WRITE
 
 
-def _opener_is_trusted(ctx: Context, pull: PullRequest) -> bool:
+def _opener_is_trusted(ctx: HostedContext, pull: PullRequest) -> bool:
     if is_own(ctx, pull):
         record = provenance(ctx, pull)
         return record is not None and record.trusted
     return not pull.author.endswith("[bot]") and ctx.role_of(pull.author) >= Role.WRITE
 
 
-def _label_approval(ctx: Context, pull: PullRequest, notice: Sticky, labeled_by: str | None) -> str | None:
+def _label_approval(
+    ctx: HostedContext, pull: PullRequest, notice: Sticky, labeled_by: str | None
+) -> str | None:
     """Who approved this head by labelling it. Only the event says so, hence the marker."""
     approval = notice.state(LabelApproval)
     if approval and approval.head == pull.head:
@@ -105,9 +107,9 @@ def _label_approval(ctx: Context, pull: PullRequest, notice: Sticky, labeled_by:
     return labeled_by if labeled_by and is_needed and _is_human_writer(ctx, labeled_by) else None
 
 
-def _is_approved_by_review(ctx: Context, pull: PullRequest) -> bool:
+def _is_approved_by_review(ctx: HostedContext, pull: PullRequest) -> bool:
     verdicts = (
-        review for review in ctx.hub.reviews(pull.number) if review.state not in ("COMMENTED", "PENDING")
+        review for review in ctx.forge.reviews(pull.number) if review.state not in ("COMMENTED", "PENDING")
     )
     latest = {review.author: review for review in verdicts}
     return any(

@@ -4,14 +4,14 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.errors import Invalid, Outage, Refused, RelbotError
 from bot.core.markdown import paragraphs
 from bot.core.model import Change, Outcome, Status, combined
 from bot.pulls.messages import companions as say
 from bot.pulls.sticky import Sticky
 
-Companions = Mapping[Context, list[str]]
+Companions = Mapping[HostedContext, list[str]]
 """Each companion repository, and the dependencies that name it."""
 
 
@@ -21,8 +21,11 @@ def open_companions(ctx: Context, action: str, base: str, names: Sequence[str]) 
 
     Refuses unless each is configured, has the dependency, and lets this person do that.
     """
+    if not isinstance(ctx, HostedContext) or base != ctx.default_branch:
+        yield {}
+        return
     wanted: dict[str, list[str]] = {}
-    for name in names if ctx.hosted and base == ctx.default_branch else ():
+    for name in names:
         for repo in ctx.config.dependencies[name].companions:
             if repo.lower() != ctx.name.lower():
                 wanted.setdefault(_configured(ctx, repo, name), []).append(name)
@@ -49,7 +52,7 @@ def follow_in(
     ctx: Context,
     own: Outcome,
     companions: Companions,
-    follow: Callable[[Context, Sequence[str]], Iterator[Outcome]],
+    follow: Callable[[HostedContext, Sequence[str]], Iterator[Outcome]],
 ) -> Outcome:
     number = own.changes[0].number if own.changes else None
     outcomes = [own]
@@ -63,6 +66,6 @@ def follow_in(
             raise
         except RelbotError as error:
             outcomes.append(Outcome(Status.FAILED, paragraphs(say.could_not_follow(other.name), str(error))))
-    if number and opened and not ctx.dry_run:
+    if isinstance(ctx, HostedContext) and number and opened and not ctx.dry_run:
         Sticky(ctx, number, "companions").show(say.followed_by(opened))
     return combined(outcomes)

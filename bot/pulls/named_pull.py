@@ -1,13 +1,13 @@
 """Which PR a command is about: the one it was written on or, in a terminal, the one it names."""
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Invalid
 from bot.core.markdown import code
 from bot.forge.records import PullRequest
 from bot.history.landed import is_change, parse_as_written
 
 
-def named_pull(ctx: Context, command: str, typed: str | None) -> PullRequest:
+def named_pull(ctx: HostedContext, command: str, typed: str | None) -> PullRequest:
     """Finds the PR that a command is about.
 
     A comment cannot name another PR: jobs about one PR run in order only if they start there.
@@ -23,4 +23,4 @@ def named_pull(ctx: Context, command: str, typed: str | None) -> PullRequest:
     else:
         place = f"#{number}" if number else "a pull request"
         raise Invalid(f"{code(command)} acts on the pull request that it is written on. Ask on {place}.")
-    return ctx.hub.pull(number) or ctx.pull(number)  # a new look: an earlier line may have rebased it
+    return ctx.forge.pull(number) or ctx.pull(number)  # a new look: an earlier line may have rebased it

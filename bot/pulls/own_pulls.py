@@ -2,7 +2,7 @@
 
 import re
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.branch_names import BranchKind, kind_of
 from bot.forge.records import PullRequest
 from bot.git import Commit
@@ -18,7 +18,7 @@ def own_commits(ctx: Context, pull: PullRequest) -> list[Commit]:
     return ctx.git.log("--reverse", f"{ctx.tip(pull.base)}..{pull.head}")
 
 
-def is_untouched(ctx: Context, pull: PullRequest) -> bool:
+def is_untouched(ctx: HostedContext, pull: PullRequest) -> bool:
     """Whether it is the bot's PR, just as its signed record says that it pushed it."""
     known = provenance(ctx, pull)
     if known is None or known.touched or known.head != pull.head:
@@ -26,11 +26,11 @@ def is_untouched(ctx: Context, pull: PullRequest) -> bool:
     return all(commit.committer == ctx.committer for commit in own_commits(ctx, pull))
 
 
-def is_own_revert(ctx: Context, pull: PullRequest) -> bool:
+def is_own_revert(ctx: HostedContext, pull: PullRequest) -> bool:
     return kind_of(pull.branch) is BranchKind.REVERT and is_untouched(ctx, pull)
 
 
-def requesters(ctx: Context, pull: PullRequest) -> tuple[str, ...] | None:
+def requesters(ctx: HostedContext, pull: PullRequest) -> tuple[str, ...] | None:
     """Who asked the bot for a PR.
 
     Nobody for a person's PR, and None where the record does not verify.

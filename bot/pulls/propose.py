@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core import labels as label_rules
 from bot.core import markers
 from bot.core.branch_names import BranchKind, branch_name, is_for_base
@@ -70,8 +70,10 @@ def read_bot_branch(ctx: Context, branch: str, base: str) -> BotBranch:
     own = [commit for commit in commits if commit.committer == ctx.committer]
     record = unverified_provenance(pull) if pull else None
     touched = len(own) < len(commits) or bool(record and record.touched)
-    if touched and pull is None and ctx.hosted:  # what a closed PR held stays safe under its own ref
-        touched = all(closed.head != tip for closed in ctx.hub.closed_pulls_from(branch))
+    if (
+        touched and pull is None and isinstance(ctx, HostedContext)
+    ):  # what a closed PR held stays safe under its own ref
+        touched = all(closed.head != tip for closed in ctx.forge.closed_pulls_from(branch))
     return BotBranch(branch, base, tip, pull, commits, own[0] if own else None, touched)
 
 
@@ -109,11 +111,11 @@ def propose(ctx: Context, bot_branch: BotBranch, proposal: Proposal) -> Outcome:
         )
     if head != bot_branch.tip:
         ctx.git.move(f"refs/heads/{bot_branch.branch}", head, expected=bot_branch.tip)
-    if not ctx.hosted:
+    if not isinstance(ctx, HostedContext):
         return Outcome(
             Status.DONE, paragraphs(say.branched(change, bot_branch.pull), *proposal.notes), (change,)
         )
-    pull = bot_branch.pull or ctx.hub.create_pull(
+    pull = bot_branch.pull or ctx.forge.create_pull(
         bot_branch.branch, bot_branch.base, change.title, change.body
     )
     change = replace(change, url=pull.url, number=pull.number)
@@ -160,7 +162,7 @@ def _is_finished(ctx: Context, pull: PullRequest, proposal: Proposal) -> bool:
 def _already_open(
     ctx: Context, bot_branch: BotBranch, pull: PullRequest, proposal: Proposal, labels: list[str]
 ) -> Outcome:
-    shown_labels = pull.labels if ctx.hosted else tuple(labels)
+    shown_labels = pull.labels if isinstance(ctx, HostedContext) else tuple(labels)
     body = markers.without_markers(pull.body)
     change = Change(
         bot_branch.branch,
@@ -172,24 +174,24 @@ def _already_open(
         pull.url,
         pull.number or None,
     )
-    record = provenance(ctx, pull) if ctx.hosted else None
+    record = provenance(ctx, pull) if isinstance(ctx, HostedContext) else None
     if record and record.job == ctx.request.id:  # this very job made it, then died before it could answer
         return _done(change, record, proposal)
     return Outcome(Status.UNCHANGED, say.already_open(change, bot_branch.touched), (change,))
 
 
 def _apply_metadata(
-    ctx: Context, pull: PullRequest, change: Change, proposal: Proposal, *, is_new: bool
+    ctx: HostedContext, pull: PullRequest, change: Change, proposal: Proposal, *, is_new: bool
 ) -> Provenance:
     """Sets the PR's labels, reviewers, milestone, tags and provenance."""
     actor = ctx.request.actor
     trusted = actor is None or ctx.role_of(actor) >= Role.WRITE
     notes = []
     if missing := label_rules.lacking(change.labels, pull.labels):
-        ctx.hub.add_labels(pull.number, missing)
+        ctx.forge.add_labels(pull.number, missing)
     reviewers = [name for name in dict.fromkeys(proposal.reviewers) if not ctx.is_bot(name)]
     if asked := label_rules.lacking(reviewers, pull.reviewers):
-        notes += [say.reviewers_refused(name) for name in ctx.hub.request_reviews(pull.number, asked)]
+        notes += [say.reviewers_refused(name) for name in ctx.forge.request_reviews(pull.number, asked)]
     if proposal.milestone and proposal.milestone != pull.milestone:
         notes += _set_milestone(ctx, pull.number, proposal.milestone)
     started = _start_ci(ctx, change, [*pull.labels, *missing], trusted, is_new)
@@ -202,16 +204,18 @@ def _apply_metadata(
     return record
 
 
-def _set_milestone(ctx: Context, number: int, title: str) -> list[str]:
-    for milestone in ctx.hub.milestones():
+def _set_milestone(ctx: HostedContext, number: int, title: str) -> list[str]:
+    for milestone in ctx.forge.milestones():
         if milestone.title.removeprefix("v") == title:
             with suppress(Rejected):
-                ctx.hub.set_milestone(number, milestone.number)
+                ctx.forge.set_milestone(number, milestone.number)
                 return []
     return [say.no_milestone(title)]
 
 
-def _start_ci(ctx: Context, change: Change, labels: list[str], trusted: bool, is_new: bool) -> list[str]:
+def _start_ci(
+    ctx: HostedContext, change: Change, labels: list[str], trusted: bool, is_new: bool
+) -> list[str]:
     number, head = int(change.number or 0), str(change.commit)
     wanted = ciflow.wanted_tags(ctx, number, labels) if ctx.config.ciflow.push_tags else []
     if not wanted:

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field
 from typing import Any
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core import markers, stored
 from bot.core.model import OWN_PREFIX
 from bot.forge.records import PullRequest
@@ -29,7 +29,7 @@ def is_own(ctx: Context, pull: PullRequest) -> bool:
     return pull.branch.startswith(OWN_PREFIX) and in_repo and ctx.is_bot(pull.author)
 
 
-def provenance(ctx: Context, pull: PullRequest) -> Provenance | None:
+def provenance(ctx: HostedContext, pull: PullRequest) -> Provenance | None:
     """Reads a PR's signed record. None unless it is the bot's PR and the signature holds."""
     content = ctx.signer.open(pull.number, _KIND, pull.body) if is_own(ctx, pull) else None
     return stored.read_if_fits(Provenance, content)
@@ -43,6 +43,8 @@ def unverified_provenance(pull: PullRequest) -> Provenance | None:
     return stored.read_if_fits(Provenance, markers.peek(_KIND, pull.body))
 
 
-def store_provenance(ctx: Context, pull: PullRequest, record: Provenance, title: str, body: str) -> None:
+def store_provenance(
+    ctx: HostedContext, pull: PullRequest, record: Provenance, title: str, body: str
+) -> None:
     seal = ctx.signer.seal(pull.number, _KIND, stored.write(record))
-    ctx.hub.edit_pull(pull.number, title, f"{seal}\n\n{markers.without_markers(body)}")
+    ctx.forge.edit_pull(pull.number, title, f"{seal}\n\n{markers.without_markers(body)}")

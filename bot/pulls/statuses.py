@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.events import TypedEvent
 from bot.core.model import thread_lane
 from bot.forge.records import PullRequest
@@ -19,17 +19,17 @@ class StatusSet(TypedEvent):
 
 
 def set_own_status(
-    ctx: Context,
+    ctx: HostedContext,
     pull: PullRequest,
     name: str,
     state: Literal["success", "failure", "pending", "error"],
     text: str,
 ) -> None:
     """Sets a status and tells the listeners, since its webhook is ignored to spare requests."""
-    ctx.hub.set_status(pull.head, name, state, text)
+    ctx.forge.set_status(pull.head, name, state, text)
     if ctx.queue and pull.labels:
         ctx.later(
-            StatusSet(pull.number, tuple(pull.labels)).as_event(),
+            StatusSet(pull.number, tuple(pull.labels)),
             job_id=f"{StatusSet.NAME}-{pull.number}-{ctx.request.id}-{name}-{state}",
             lane=thread_lane(ctx.name, pull.number),
         )

@@ -3,13 +3,13 @@
 from dataclasses import replace
 from functools import cached_property
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core import markers, stored
 from bot.forge.records import Comment
 
 
 class Sticky:
-    def __init__(self, ctx: Context, number: int, kind: str) -> None:
+    def __init__(self, ctx: HostedContext, number: int, kind: str) -> None:
         self._ctx = ctx
         self._number = number
         self._kind = kind
@@ -18,7 +18,7 @@ class Sticky:
     @cached_property
     def comment(self) -> Comment | None:
         """The bot's comment, if there is one. Anyone can paste the tag, so the author counts too."""
-        comments = self._ctx.hub.comments(self._number)
+        comments = self._ctx.forge.comments(self._number)
         return next(
             (each for each in comments if each.body.startswith(self._tag) and self._ctx.is_bot(each.author)),
             None,
@@ -37,7 +37,7 @@ class Sticky:
             seal = self._ctx.signer.seal(self._number, self._kind, stored.write(state)) + "\n"
         body = f"{self._tag}\n{seal}\n{text}".strip()
         if self.comment is None:
-            self.comment = self._ctx.hub.post_comment(self._number, body)
+            self.comment = self._ctx.forge.post_comment(self._number, body)
         elif self.comment.body.strip() != body:
-            self._ctx.hub.edit_comment(self.comment.id, body)
+            self._ctx.forge.edit_comment(self.comment.id, body)
             self.comment = replace(self.comment, body=body)

@@ -69,7 +69,7 @@ def bump(
     if ctx.is_release_branch(base):
         from bot.features.release import release_requests  # most bumps need none of it
 
-        release_request = release_requests.plea_for(ctx, category, fixes, override)
+        release_request = release_requests.release_request_for(ctx, category, fixes, override)
         return release_requests.propose_release_bump(
             ctx, plan(ctx, base, bump_requests), reason, release_request
         )

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from bot.bumping.bump import Plan, PullExtras, plan, propose_bump
 from bot.config.dependencies import DEFAULT_VARIANT
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.errors import Invalid, Refused
 from bot.core.model import Outcome
 from bot.dependencies.rules.moves import BumpRequest
@@ -22,21 +22,21 @@ def bump_with_companions(ctx: Context, planned: Plan, extras: PullExtras) -> Out
         plans = {}
         for other, names in companions.items():
             bump_requests = [
-                bump_request for name in names for bump_request in _matching_wishes(other, planned, name)
+                bump_request for name in names for bump_request in _matching_requests(other, planned, name)
             ]
             try:
                 plans[other] = plan(other, other.default_branch, bump_requests) if bump_requests else None
             except (Refused, Invalid) as error:
                 raise type(error)(say.blocked_by(other.name, str(error))) from None
 
-        def follow(other: Context, opening: Sequence[str]) -> Iterator[Outcome]:
+        def follow(other: HostedContext, opening: Sequence[str]) -> Iterator[Outcome]:
             if theirs := plans[other]:
                 yield propose_bump(other, theirs, PullExtras(extras.reason, opening))
 
         return follow_in(ctx, propose_bump(ctx, planned, extras), companions, follow)
 
 
-def _matching_wishes(other: Context, planned: Plan, name: str) -> Iterator[BumpRequest]:
+def _matching_requests(other: Context, planned: Plan, name: str) -> Iterator[BumpRequest]:
     """Yields the requests that make a companion follow a bump.
 
     A variant follows its namesake. One with none follows the highest version, unless only some moved.

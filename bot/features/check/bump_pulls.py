@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from threading import Lock
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core import markers
 from bot.core.branch_names import BranchKind, branch_name, kind_of
 from bot.dependencies.rules.moves import Move, moves_in
@@ -83,7 +83,9 @@ class Declined:
         def is_it(move: Move) -> bool:
             return move.name == name and move.variant in variants and move.target.agrees_with(value)
 
-        if not self._ctx.hosted or any(map(is_it, self._open)):  # someone has asked for it again
+        if not isinstance(self._ctx, HostedContext) or any(
+            map(is_it, self._open)
+        ):  # someone has asked for it again
             return None
         with self._lock:
             for branch in dict.fromkeys(
@@ -96,12 +98,13 @@ class Declined:
         return None
 
     def _closed_by_people(self, branch: str) -> Iterator[tuple[PullRequest, Move]]:
-        for pull in self._ctx.hub.closed_pulls_from(branch):
+        ctx = self._ctx
+        for pull in ctx.forge.closed_pulls_from(branch) if isinstance(ctx, HostedContext) else ():
             if not pull.merged and RETIRED not in pull.body:
                 yield from ((pull, move) for move in self._moves_of(pull))
 
     def _moves_of(self, pull: PullRequest) -> list[Move]:
-        git = self._ctx.mirror
-        head = git.resolve(pull.head) or git.pull_head(pull.number)
+        git = self._ctx.git
+        head = git.resolve(pull.head) or self._ctx.pull_head(pull.number)
         commits = git.log(f"{self._ctx.tip(self._base)}..{head}") if head else []
         return next(filter(None, (moves_in(commit.message) for commit in commits)), [])

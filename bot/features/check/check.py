@@ -1,7 +1,6 @@
 """A check of one repository: look everything up, then work through the tasks, here or as queued jobs."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.context import Context
@@ -100,12 +99,12 @@ def run_soon(ctx: Context, check: CheckProgress, run: str) -> Outcome:
     return _outcome(ctx, check, [])
 
 
-def share_look_ups(ctx: Context, run: str, repositories: Sequence[str]) -> None:
+def share_look_ups(ctx: Context, run: str, repositories: Sequence[str]) -> Context:
     """Joins the look-ups that a run's repositories share.
 
     From here on, `ctx` asks no source that one of these repositories has asked in this run.
     """
-    ctx.sources = _catalogues(ctx).join(run, ctx.sources, repositories)
+    return ctx.with_sources(_catalogues(ctx).join(run, ctx.sources, repositories))
 
 
 def stop_sharing(ctx: Context, run: str) -> None:
@@ -118,7 +117,7 @@ def _catalogues(ctx: Context) -> SharedCatalogues:
 
 def resume(ctx: Context, check: CheckProgress) -> Outcome:
     """Runs one queued step. The last one brings the dashboard up to date."""
-    share_look_ups(ctx, check.run, [ctx.name])
+    ctx = share_look_ups(ctx, check.run, [ctx.name])
     earlier = len(check.results)
     changes = _step(ctx, check) if check.tasks else ()
     results = check.results[earlier:]
@@ -132,16 +131,16 @@ def resume(ctx: Context, check: CheckProgress) -> Outcome:
 
 def _queue(ctx: Context, check: CheckProgress) -> None:
     check.steps += 1
-    event = CheckStep(check).as_event()
-    ctx.later(event, job_id=f"{check.job}-{check.steps}", lane=branch_lane(ctx.name))
+    ctx.later(CheckStep(check), job_id=f"{check.job}-{check.steps}", lane=branch_lane(ctx.name))
 
 
 def _step(ctx: Context, check: CheckProgress) -> tuple[Change, ...]:
     """Carries out the check's next task. An outage of GitHub passes through where a queue will try again."""
     task = check.tasks[0]
     try:
-        with _unasked(ctx):
-            reconciler = PullReconciler(ctx, check.base, task, check.standings, check.cause)
+        # Whoever starts a check chooses nothing, so its PRs have no requester, as on the schedule.
+        with ctx.derive(replace(ctx.request, actor=None)) as unasked:
+            reconciler = PullReconciler(unasked, check.base, task, check.standings, check.cause)
             if reconciler.needs_room and not _has_room(ctx, check):
                 _defer_new(check)
                 return ()
@@ -158,20 +157,6 @@ def _step(ctx: Context, check: CheckProgress) -> tuple[Change, ...]:
     del check.tasks[0]
     check.results += [replace(result, detail=redact(result.detail)) for result in results]
     return changes
-
-
-@contextmanager
-def _unasked(ctx: Context) -> Iterator[None]:
-    """Hides the requester for a while.
-
-    Whoever starts a check chooses nothing, so its PRs have no requester, as on the schedule.
-    """
-    request = ctx.request
-    ctx.request = replace(request, actor=None)
-    try:
-        yield
-    finally:
-        ctx.request = request
 
 
 def _has_room(ctx: Context, check: CheckProgress) -> bool:

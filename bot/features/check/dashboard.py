@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core import markers
 from bot.core.errors import Failed, Rejected
 from bot.core.model import Role
@@ -26,7 +26,7 @@ def publish(
     ctx: Context, standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult], *, create: bool
 ) -> PublishedDashboard | None:
     """Creates or updates the dashboard issue. A dependency that this check did not look at keeps its rows."""
-    if not (ctx.hosted and ctx.config.dashboard) or ctx.dry_run:
+    if not (isinstance(ctx, HostedContext) and ctx.config.dashboard) or ctx.dry_run:
         return None
     issue = _find(ctx)
     if issue is None and not create:
@@ -37,23 +37,23 @@ def publish(
     body = redact(f"{_TAG}\n{say.page(listed, f'@{ctx.config.mention}')}")
     try:
         if issue is None:
-            return PublishedDashboard(ctx.hub.create_issue(say.TITLE, body), changed=True)
+            return PublishedDashboard(ctx.forge.create_issue(say.TITLE, body), changed=True)
         if body != before:
-            ctx.hub.edit_issue(issue.number, body)
+            ctx.forge.edit_issue(issue.number, body)
     except Rejected as refusal:
         raise Failed(say.cannot_write(str(refusal))) from None
     return PublishedDashboard(issue, changed=body != before)
 
 
-def _find(ctx: Context) -> Issue | None:
+def _find(ctx: HostedContext) -> Issue | None:
     """Finds the dashboard issue.
 
     The search also finds one that was closed, or that other credentials opened.
     """
-    if own := _tagged(ctx.hub.issues(author=ctx.forge.account().login)):
+    if own := _tagged(ctx.forge.issues(author=ctx.forge.account().login)):
         return own[0]
     # Anyone can paste the tag, so the author counts too.
-    found = _tagged(ctx.hub.search_issues(say.TITLE))
+    found = _tagged(ctx.forge.search_issues(say.TITLE))
     return next((issue for issue in found if _may_keep_it(ctx, issue.author)), None)
 
 

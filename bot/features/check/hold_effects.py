@@ -35,7 +35,7 @@ def holds_changed(ctx: Context, name: str) -> None:
         return
     if ctx.queue:
         job_id = f"holds-{ctx.request.id}-{name}"
-        ctx.later(HoldsChanged(name).as_event(), job_id=job_id, lane=f"{branch_lane(ctx.name)}:check")
+        ctx.later(HoldsChanged(name), job_id=job_id, lane=f"{branch_lane(ctx.name)}:check")
     else:
         with suppress(RelbotError):
             follow_up(ctx, name)

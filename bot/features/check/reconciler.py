@@ -6,7 +6,7 @@ from typing import Any
 
 from bot.bumping import messages as bump_pull
 from bot.bumping.bump import Plan, PullExtras, plan_moves, propose_bump
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core import markers
 from bot.core.errors import Moved, RelbotError
 from bot.core.model import Change, Outcome, Status
@@ -160,7 +160,7 @@ class PullReconciler:
             self._end("kept")
             return
         self.changes, change, task = outcome.changes, outcome.changes[0], self._task
-        if change.url or not self._ctx.hosted:
+        if change.url or not isinstance(self._ctx, HostedContext):
             task = replace(task, number=change.number or 0, url=change.url)
         notes = () if self._ctx.dry_run else say.notes(outcome)
         self.results.append(TaskResult(task, ending, change.title, notes))
@@ -195,10 +195,10 @@ class PullReconciler:
         trusted.
         """
         ctx, bot_branch = self._ctx, self._bot_branch
-        record = provenance(ctx, pull) if ctx.hosted else None
+        record = provenance(ctx, pull) if isinstance(ctx, HostedContext) else None
         if isinstance(planned, str):
             self._end("broken", planned)
-        elif not planned.edits.steps or (ctx.hosted and not (record and record.trusted)):
+        elif not planned.edits.steps or (isinstance(ctx, HostedContext) and not (record and record.trusted)):
             self._end("kept")
         else:
             on_base = bot_branch.base if bot_branch.base != ctx.default_branch else None
@@ -213,15 +213,17 @@ class PullReconciler:
     def _close(self, reason: str) -> None:
         ctx, bot_branch, pull = self._ctx, self._bot_branch, self._bot_branch.pull
         ref = f"refs/heads/{bot_branch.branch}"
-        if not ctx.hosted and not ctx.git.resolve(ref):  # it is origin's, and not ours to delete
+        if not isinstance(ctx, HostedContext) and not ctx.git.resolve(
+            ref
+        ):  # it is origin's, and not ours to delete
             self._end("kept")
             return
         if not ctx.dry_run:
-            if ctx.hosted and pull:
+            if isinstance(ctx, HostedContext) and pull:
                 Sticky(ctx, pull.number, "check").show(say.closing(reason))
                 if RETIRED not in pull.body:
-                    ctx.hub.edit_pull(pull.number, pull.title, f"{pull.body}\n\n{RETIRED}")
-                ctx.hub.close_pull(pull.number)
+                    ctx.forge.edit_pull(pull.number, pull.title, f"{pull.body}\n\n{RETIRED}")
+                ctx.forge.close_pull(pull.number)
             if bot_branch.tip:
                 ctx.git.move(ref, None, expected=bot_branch.tip)
         self._end("closed", reason)

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import replace
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.errors import Outage, Refused, RelbotError
 from bot.core.model import Outcome, Status, combined
 from bot.features.check import check
@@ -27,7 +27,7 @@ def other_repositories(ctx: Context) -> list[str]:
     return [repo for repo in ctx.operator.repositories if repo.lower() != ctx.name.lower()]
 
 
-def check_everywhere(ctx: Context) -> Outcome:
+def check_everywhere(ctx: HostedContext) -> Outcome:
     """Checks every configured repository that the requester may check.
 
     A reply in a public repository says nothing about a private one, not even its name.
@@ -35,7 +35,7 @@ def check_everywhere(ctx: Context) -> Outcome:
     if not (others := other_repositories(ctx)):
         return check_here(ctx)
     outcomes, hidden, barred = [_headed(ctx.name, _guarded_here(ctx))], [], 0
-    is_public = ctx.request.origin == "comment" and not ctx.hub.info().private
+    is_public = ctx.request.origin == "comment" and not ctx.forge.info().private
     for repo in others:
         outcome, is_private = _check_other(ctx, repo)
         if outcome is None:
@@ -68,7 +68,7 @@ def _guarded_here(ctx: Context) -> Outcome:
         return Outcome(Status.FAILED, str(error))
 
 
-def _check_other(ctx: Context, repo: str) -> tuple[Outcome | None, bool]:
+def _check_other(ctx: HostedContext, repo: str) -> tuple[Outcome | None, bool]:
     """Checks another repository.
 
     Returns the outcome, or None if the requester lacks the role; and whether the repository may be private.
@@ -76,7 +76,7 @@ def _check_other(ctx: Context, repo: str) -> tuple[Outcome | None, bool]:
     is_private = True
     with ctx.elsewhere(repo) as other:
         try:
-            is_private = other.hub.info().private
+            is_private = other.forge.info().private
             other.require("check")
             if blocked := reason_to_skip(other):
                 return replace(blocked, status=Status.UNCHANGED), is_private

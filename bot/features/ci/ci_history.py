@@ -4,7 +4,7 @@ import threading
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Rejected
 from bot.features.ci.rules.attempts import CiJob, jobs_of
 from bot.features.ci.rules.triage import JobOnBase
@@ -37,21 +37,21 @@ class _RecentJobs:
             self._entries.pop((repo.lower(), commit), None)
 
 
-def workflow_runs(ctx: Context, commit: str) -> list[WorkflowRun] | None:
+def workflow_runs(ctx: HostedContext, commit: str) -> list[WorkflowRun] | None:
     """Lists a commit's workflow runs. None where Actions is off, or closed to the bot."""
     try:
-        return ctx.hub.workflow_runs(commit)
+        return ctx.forge.workflow_runs(commit)
     except Rejected as refusal:
         if refusal.status not in (403, 404):
             raise
         return None
 
 
-def forget(ctx: Context, commit: str) -> None:
+def forget(ctx: HostedContext, commit: str) -> None:
     _recent(ctx).forget(ctx.name, commit)
 
 
-def _recent(ctx: Context) -> _RecentJobs:
+def _recent(ctx: HostedContext) -> _RecentJobs:
     return ctx.shared(_RecentJobs, _RecentJobs)
 
 
@@ -61,7 +61,7 @@ class BaseHistory:
     It asks about a commit only when a decision needs it. A person's command always gets a new look.
     """
 
-    def __init__(self, ctx: Context, always_fresh: str | None) -> None:
+    def __init__(self, ctx: HostedContext, always_fresh: str | None) -> None:
         self._ctx = ctx
         self._always_fresh = always_fresh
         self._seen: dict[str, list[CiJob]] = {}
@@ -82,7 +82,7 @@ class BaseHistory:
 
     def _read(self, commit: str) -> list[CiJob]:
         ctx, now = self._ctx, self._ctx.now()
-        checks = ctx.hub.checks(commit)
+        checks = ctx.forge.checks(commit)
         runs = workflow_runs(ctx, commit) if any(check.kind == "run" for check in checks) else None
         jobs = jobs_of(checks, runs or [])
         _recent(ctx).put(ctx.name, commit, now, jobs)

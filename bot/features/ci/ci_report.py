@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.events import TypedEvent
 from bot.core.model import thread_lane
 from bot.features.ci.messages import ci as say
@@ -31,11 +31,11 @@ class Report:
     next_look: datetime | None
 
 
-def ci_comment(ctx: Context, number: int) -> Sticky:
+def ci_comment(ctx: HostedContext, number: int) -> Sticky:
     return Sticky(ctx, number, "ci")
 
 
-def report(ctx: Context, pull: PullRequest, found: Triage) -> Report:
+def report(ctx: HostedContext, pull: PullRequest, found: Triage) -> Report:
     now, minutes = ctx.now(), ctx.config.ci.ciflow_wait_minutes
     due = {tag: since + timedelta(minutes=minutes) for tag, since in _idle_since(ctx, pull, found).items()}
     overdue = [tag for tag in due if due[tag] <= now]
@@ -53,14 +53,14 @@ def report(ctx: Context, pull: PullRequest, found: Triage) -> Report:
     return Report(text, bool(found.jobs or warnings), min(looks, default=None))
 
 
-def publish(ctx: Context, pull: PullRequest, comment: Sticky, news: Report) -> None:
+def publish(ctx: HostedContext, pull: PullRequest, comment: Sticky, news: Report) -> None:
     if news.is_news or comment.comment or ctx.request.comment:
         comment.show(news.text)
     if news.next_look and pull.open:
         look_at(ctx, pull.number, news.next_look)
 
 
-def look_at(ctx: Context, number: int, moment: datetime) -> None:
+def look_at(ctx: HostedContext, number: int, moment: datetime) -> None:
     """Queues a later look at a PR's CI.
 
     Looks that fall due in the same ten seconds are one job, at the end of them.
@@ -68,7 +68,7 @@ def look_at(ctx: Context, number: int, moment: datetime) -> None:
     if ctx.queue is not None:
         due = int(moment.timestamp()) // 10 * 10 + 10
         ctx.later(
-            CiLookDue(number).as_event(),
+            CiLookDue(number),
             job_id=f"{CiLookDue.NAME}-{thread_lane(ctx.name, number)}-{due}",
             lane=thread_lane(ctx.name, number),
             delay=max(0.0, due - ctx.now().timestamp()),
@@ -86,14 +86,14 @@ def _awaits_merge_base(found: Triage, now: datetime) -> bool:
     )
 
 
-def _idle_since(ctx: Context, pull: PullRequest, found: Triage) -> dict[str, datetime]:
+def _idle_since(ctx: HostedContext, pull: PullRequest, found: Triage) -> dict[str, datetime]:
     """Estimates since when each idle ciflow tag has been there.
 
     Git does not record when a tag was pushed: it follows the later of the label and the head.
     """
     if not found.idle_tags or not pull.open:
         return {}
-    events = ctx.hub.timeline(pull.number)
+    events = ctx.forge.timeline(pull.number)
     committed = ctx.git.commit(pull.head).committed
     first_check = min(filter(None, (job.attempts[0].at for job in found.jobs)), default=None)
     head_times = [

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Rejected
 from bot.features.ci.rules.attempts import CiJob
 from bot.features.ci.rules.triage import FailureClass, Triage
@@ -17,19 +17,19 @@ def by_run(jobs: Iterable[CiJob]) -> dict[WorkflowRun, list[CiJob]]:
     return grouped
 
 
-def rerun(ctx: Context, run: WorkflowRun, only: CiJob | None = None) -> str | None:
+def rerun(ctx: HostedContext, run: WorkflowRun, only: CiJob | None = None) -> str | None:
     """Re-runs all of the run's failed jobs, or one. Returns GitHub's reason if it refuses."""
     try:
         if only:
-            ctx.hub.rerun_job(only.check.id)
+            ctx.forge.rerun_job(only.check.id)
         else:
-            ctx.hub.rerun_failed_jobs(run.id)
+            ctx.forge.rerun_failed_jobs(run.id)
     except Rejected as refusal:
         return str(refusal)
     return None
 
 
-def rerun_flaky_once(ctx: Context, found: Triage) -> bool:
+def rerun_flaky_once(ctx: HostedContext, found: Triage) -> bool:
     """Re-runs the flaky jobs that have failed only once.
 
     A job's own attempts show whether it has had its turn, so nothing is stored. True if any started.

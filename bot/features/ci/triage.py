@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from datetime import timedelta
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.features.ci.ci_history import BaseHistory, workflow_runs
 from bot.features.ci.rules.attempts import CiJob, jobs_of
 from bot.features.ci.rules.triage import Failure, Triage, TriagePolicy, classify
@@ -12,11 +12,11 @@ from bot.pulls import ciflow
 from bot.pulls.pull_heads import fetch_head
 
 
-def triage(ctx: Context, pull: PullRequest) -> Triage:
+def triage(ctx: HostedContext, pull: PullRequest) -> Triage:
     fetch_head(ctx, pull)
     merge_base = ctx.git.merge_base(ctx.tip(pull.base), pull.head)
     runs = workflow_runs(ctx, pull.head)
-    reported = jobs_of(ctx.hub.checks(pull.head), runs or [])
+    reported = jobs_of(ctx.forge.checks(pull.head), runs or [])
     jobs = [job for job in reported if not job.is_own]
     failed = [job for job in jobs if job.check.state == "failed"]
     by_ciflow = {}
@@ -37,7 +37,7 @@ def triage(ctx: Context, pull: PullRequest) -> Triage:
 
 
 def _classified(
-    ctx: Context, base: str, merge_base: str | None, failed: Sequence[CiJob]
+    ctx: HostedContext, base: str, merge_base: str | None, failed: Sequence[CiJob]
 ) -> tuple[Failure, ...]:
     config = ctx.config.ci
     policy = TriagePolicy(

@@ -61,7 +61,7 @@ class DraftSource:
 
 @dataclass(frozen=True)
 class DraftPin:
-    """A pin in the spot's file. `holds` is the text that it should match there."""
+    """A pin in the mention's file. `holds` is the text that it should match there."""
 
     kind: str
     holds: str

@@ -75,7 +75,7 @@ def has_login(url: str) -> bool:
     return "@" in url.partition("://")[2].partition("/")[0]
 
 
-def git_sighting(location: Location, url: str, ref: str, place: DraftPin) -> Found:
+def git_mention(location: Location, url: str, ref: str, place: DraftPin) -> Found:
     """Makes the mention for a place that holds a commit or a tag of the repository at `url`."""
     url, name = git_url(url), project_name(url)
     if COMMIT.fullmatch(ref):

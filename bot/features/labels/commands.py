@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Invalid, Refused
 from bot.core.labels import lacking
 from bot.core.markdown import code
@@ -23,18 +23,17 @@ _MOST_WORDS = 100
 @command(
     examples=["label ciflow/trunk", 'label "topic: not user facing" dependencies'],
     writes=True,
-    needs_github=True,
 )
 @click.argument("words", metavar="LABEL...", nargs=-1, required=True)
 @click.option("--on", "number", metavar="N", type=click.IntRange(1), help="In a terminal, the PR or issue.")
-def label(ctx: Context, words: Sequence[str], number: int | None) -> Outcome:
+def label(ctx: HostedContext, words: Sequence[str], number: int | None) -> Outcome:
     """Add existing labels to this PR or issue.
 
     A `ciflow/*` label needs the role of `label-ciflow`, and a `cherry-pick/*` label that of `cherry-pick`.
     """
     if len(words) > _MOST_WORDS:
         raise Invalid(f"That is more than {_MOST_WORDS} words. Name only the labels.")
-    thread, existing = _thread(ctx, number), ctx.hub.labels()
+    thread, existing = _thread(ctx, number), ctx.forge.labels()
     known, unknown = read_labels(words, existing)
     if not known and not unknown:
         raise Invalid("Name at least one label.")
@@ -53,17 +52,17 @@ def label(ctx: Context, words: Sequence[str], number: int | None) -> Outcome:
     if starting_ci and not ctx.dry_run:  # even if none is new: an earlier try may have died before the tags
         add_to_pull(ctx, ctx.pull(thread.number), new)
     else:
-        ctx.hub.add_labels(thread.number, new)
+        ctx.forge.add_labels(thread.number, new)
     return Outcome(Status.DONE if new else Status.INVALID if unknown else Status.UNCHANGED, message)
 
 
-def _thread(ctx: Context, number: int | None) -> Issue:
+def _thread(ctx: HostedContext, number: int | None) -> Issue:
     if comment := ctx.request.comment:
         if number not in (None, comment.number):
             raise Invalid(f"`label` acts on the PR or issue that it is written on. Ask on #{number}.")
         number = comment.number
     if number is None:
         raise Invalid("Name the pull request or issue with `--on N`.")
-    if thread := ctx.hub.issue(number):
+    if thread := ctx.forge.issue(number):
         return thread
     raise Invalid(f"There is no pull request or issue #{number} in {code(ctx.name)}.")

@@ -1,6 +1,6 @@
 """Merges the scheduled PRs of dependencies with `automerge: true`, once they are approved and green."""
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Moved, Refused
 from bot.dependencies.rules.moves import moves_in
@@ -16,11 +16,11 @@ from bot.pulls.provenance import provenance
 from bot.pulls.sticky import Sticky
 
 
-def is_in_use(ctx: Context) -> bool:
+def is_in_use(ctx: HostedContext) -> bool:
     return any(dependency.automerge for dependency in ctx.config.dependencies.values())
 
 
-def candidates(ctx: Context) -> list[PullRequest]:
+def candidates(ctx: HostedContext) -> list[PullRequest]:
     """Lists the open PRs that may merge unasked.
 
     They are found from the mirror, so that only a likely branch costs a request.
@@ -31,16 +31,16 @@ def candidates(ctx: Context) -> list[PullRequest]:
     likely = (
         branch for branch, tip in tips.items() if _moves_only_opted_in(ctx, ctx.git.commit(tip).message)
     )
-    return list(filter(None, map(ctx.hub.open_pull_from, likely)))
+    return list(filter(None, map(ctx.forge.open_pull_from, likely)))
 
 
-def automerge(ctx: Context, pull: PullRequest) -> None:
+def automerge(ctx: HostedContext, pull: PullRequest) -> None:
     """Merges an eligible PR if it is approved and green.
 
     Silent until the PR is ready. Nobody is watching, so no failure is excused.
     """
     if not _is_eligible(ctx, pull) or not any(
-        each.state == "APPROVED" for each in ctx.hub.reviews(pull.number)
+        each.state == "APPROVED" for each in ctx.forge.reviews(pull.number)
     ):
         return
     stored = MergeRecord(ctx, pull).stored
@@ -60,7 +60,7 @@ def automerge(ctx: Context, pull: PullRequest) -> None:
         notice.show(say.automerge_refused(str(refusal)))
 
 
-def _is_eligible(ctx: Context, pull: PullRequest) -> bool:
+def _is_eligible(ctx: HostedContext, pull: PullRequest) -> bool:
     if not pull.open or kind_of(pull.branch) is not BranchKind.BUMP or not is_in_use(ctx):
         return False
     known = provenance(ctx, pull)
@@ -69,6 +69,6 @@ def _is_eligible(ctx: Context, pull: PullRequest) -> bool:
     return all(_moves_only_opted_in(ctx, commit.message) for commit in own_commits(ctx, pull))
 
 
-def _moves_only_opted_in(ctx: Context, message: str) -> bool:
+def _moves_only_opted_in(ctx: HostedContext, message: str) -> bool:
     moved = [ctx.config.dependencies.get(move.name) for move in moves_in(message)]
     return bool(moved) and all(dependency and dependency.automerge for dependency in moved)

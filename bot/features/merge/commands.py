@@ -2,7 +2,7 @@
 
 import click
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Invalid
 from bot.core.model import Outcome
 from bot.features import command_registry
@@ -15,7 +15,6 @@ from bot.pulls.named_pull import named_pull
 @command(
     examples=["merge", "merge -r", "merge -i", 'merge -f "the H100 runners are down"', "merge --cancel"],
     writes=True,
-    needs_github=True,
 )
 @click.argument("typed", metavar="[PR]", required=False)
 @click.option(
@@ -34,7 +33,7 @@ from bot.pulls.named_pull import named_pull
 )
 @click.option("--cancel", is_flag=True, help="Stop a merge that is waiting.")
 def merge(
-    ctx: Context, typed: str | None, force: str | None, ignore: bool, rebase: str | None, cancel: bool
+    ctx: HostedContext, typed: str | None, force: str | None, ignore: bool, rebase: str | None, cancel: bool
 ) -> Outcome:
     """Merge this PR once it is approved and its checks have passed.
 

@@ -1,6 +1,6 @@
 """Looks up the PRs that a description names after `Depends-On:`."""
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.features.merge.rules import depends_on
 from bot.features.merge.rules.depends_on import PullName
 from bot.features.merge.rules.facts import DependencyState
@@ -10,7 +10,7 @@ from bot.history.reverted import reverted_by
 
 
 class Dependencies:
-    def __init__(self, ctx: Context, pull: PullRequest) -> None:
+    def __init__(self, ctx: HostedContext, pull: PullRequest) -> None:
         self._ctx = ctx
         self._pull = pull
         self._name = PullName(ctx.name.lower(), pull.number)
@@ -29,7 +29,7 @@ class Dependencies:
 
     def _find(self, name: PullName) -> PullRequest | None:
         if name not in self._found:
-            self._found[name] = self._ctx.hub.pull_elsewhere(name.repo, name.number)
+            self._found[name] = self._ctx.forge.pull_elsewhere(name.repo, name.number)
         return self._found[name]
 
     def _state(self, name: PullName) -> DependencyState:
@@ -52,7 +52,7 @@ class Dependencies:
         return "landed" if has_landed else "closed"
 
 
-def _has_landed(ctx: Context, pull: PullRequest) -> bool:
+def _has_landed(ctx: HostedContext, pull: PullRequest) -> bool:
     ctx.git.refresh()  # it may have landed since this job's first look
     landing = find_landing(ctx, ChangeRef(pull.number))
     return reverted_by(ctx, landing, ctx.tip(landing.branch)) is None if landing else pull.merged

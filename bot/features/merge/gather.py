@@ -2,7 +2,7 @@
 
 import re
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Refused
 from bot.core.markdown import code
@@ -24,12 +24,12 @@ from bot.pulls.rules.reviews import standing_reviews
 _GHSTACK_HEAD = re.compile(r"gh/[^/]+/\d+/head")
 
 
-def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> MergeFacts:
+def gather(ctx: HostedContext, pull: PullRequest, *, with_ci: bool = True) -> MergeFacts:
     fetch_head(ctx, pull)
-    config, branch = ctx.config.merge, ctx.hub.branch_rules(pull.base)
+    config, branch = ctx.config.merge, ctx.forge.branch_rules(pull.base)
     rules = tuple(ApprovalRule(each.name, each.paths, each.approvers, each.checks) for each in config.rules)
     dependencies = Dependencies(ctx, pull)
-    blocking = ctx.hub.issues(label=config.blocking_label) if config.blocking_label else []
+    blocking = ctx.forge.issues(label=config.blocking_label) if config.blocking_label else []
     ineligible = _ineligibility(ctx, pull, branch)
     ci = triage(ctx, pull) if with_ci else None
     reviewers = _reviewers(ctx, pull, rules)  # late, so that a dismissal has little time to slip by
@@ -56,7 +56,7 @@ def gather(ctx: Context, pull: PullRequest, *, with_ci: bool = True) -> MergeFac
     )
 
 
-def _changed_files(ctx: Context, pull: PullRequest) -> tuple[str, ...]:
+def _changed_files(ctx: HostedContext, pull: PullRequest) -> tuple[str, ...]:
     """Lists the PR's changed files, from git: GitHub's own list stops at 3,000 files."""
     fork_point = ctx.git.merge_base(ctx.tip(pull.base), pull.head)
     if fork_point is None:
@@ -64,7 +64,9 @@ def _changed_files(ctx: Context, pull: PullRequest) -> tuple[str, ...]:
     return tuple(change.path for change in ctx.git.changes(fork_point, pull.head))
 
 
-def _reviewers(ctx: Context, pull: PullRequest, rules: tuple[ApprovalRule, ...]) -> tuple[Reviewer, ...]:
+def _reviewers(
+    ctx: HostedContext, pull: PullRequest, rules: tuple[ApprovalRule, ...]
+) -> tuple[Reviewer, ...]:
     teams = {name.lower() for rule in rules for name in rule.approvers if "/" in name}
     return tuple(
         Reviewer(
@@ -72,14 +74,14 @@ def _reviewers(ctx: Context, pull: PullRequest, rules: tuple[ApprovalRule, ...])
             approves=review.state == "APPROVED",
             commit=review.commit,
             is_writer=ctx.role_of(review.author) >= Role.WRITE,
-            teams=frozenset(team for team in teams if ctx.hub.in_team(team, review.author)),
+            teams=frozenset(team for team in teams if ctx.forge.in_team(team, review.author)),
         )
-        for review in standing_reviews(ctx.hub.reviews(pull.number))
+        for review in standing_reviews(ctx.forge.reviews(pull.number))
         if not ctx.is_bot(review.author)
     )
 
 
-def _restricted(ctx: Context, pull: PullRequest) -> dict[str, Hold | NotAllowed]:
+def _restricted(ctx: HostedContext, pull: PullRequest) -> dict[str, Hold | NotAllowed]:
     """By dependency. A hold may have been placed, or `allowed` changed, since the bot opened this bump."""
     if kind_of(pull.branch) is not BranchKind.BUMP:
         return {}
@@ -92,7 +94,7 @@ def _restricted(ctx: Context, pull: PullRequest) -> dict[str, Hold | NotAllowed]
     return restricted
 
 
-def _is_stacked(ctx: Context, pull: PullRequest, branch: BranchRules) -> bool:
+def _is_stacked(ctx: HostedContext, pull: PullRequest, branch: BranchRules) -> bool:
     """Whether the PR is stacked on another.
 
     A lasting branch may be the head of a PR too, which makes no stack.
@@ -100,10 +102,10 @@ def _is_stacked(ctx: Context, pull: PullRequest, branch: BranchRules) -> bool:
     if pull.stacked or _GHSTACK_HEAD.fullmatch(pull.branch):
         return True
     is_lasting = branch.protected or pull.base == ctx.default_branch or ctx.is_release_branch(pull.base)
-    return not is_lasting and ctx.hub.open_pull_from(pull.base) is not None
+    return not is_lasting and ctx.forge.open_pull_from(pull.base) is not None
 
 
-def _ineligibility(ctx: Context, pull: PullRequest, branch: BranchRules) -> str | None:
+def _ineligibility(ctx: HostedContext, pull: PullRequest, branch: BranchRules) -> str | None:
     """Why a release branch may not take the PR, if it may not.
 
     It is judged afresh, since any writer can forge the status. GitHub would go by a stale one, though.

@@ -1,6 +1,6 @@
 """The merge itself, once the rules allow it."""
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Moved, Outage, Refused, Rejected
 from bot.features.merge.messages import commit as wording
 from bot.features.merge.messages import progress as say
@@ -11,14 +11,14 @@ from bot.pulls.own_pulls import own_commits
 from bot.pulls.provenance import is_own
 
 
-def require_role(ctx: Context, merge_request: MergeRequest) -> None:
+def require_role(ctx: HostedContext, merge_request: MergeRequest) -> None:
     if merge_request.by:
         ctx.require("merge", merge_request.by)
         if merge_request.force:
             ctx.require("force-merge", merge_request.by)
 
 
-def land(ctx: Context, decision: Decision, merge_request: MergeRequest | None) -> str:
+def land(ctx: HostedContext, decision: Decision, merge_request: MergeRequest | None) -> str:
     """Merges exactly the head that was judged, and returns the news. An automerge has no request."""
     pull = decision.facts.pull
     method = ctx.config.merge.method
@@ -27,13 +27,13 @@ def land(ctx: Context, decision: Decision, merge_request: MergeRequest | None) -
     message = _message(ctx, decision, merge_request)
     _confirm_unchanged(ctx, pull)
     try:
-        landed = ctx.hub.merge(pull.number, pull.head, method, wording.subject(pull), message)
+        landed = ctx.forge.merge(pull.number, pull.head, method, wording.subject(pull), message)
     except (Outage, Rejected) as error:
         landed = _landed_anyway(ctx, pull, error)
     return say.merged(decision, merge_request, landed)
 
 
-def _message(ctx: Context, decision: Decision, merge_request: MergeRequest | None) -> str:
+def _message(ctx: HostedContext, decision: Decision, merge_request: MergeRequest | None) -> str:
     """Words the message of the commit that lands.
 
     GitHub makes the PR's author the commit's, so everyone else who wrote part of it is credited.
@@ -53,22 +53,22 @@ def _message(ctx: Context, decision: Decision, merge_request: MergeRequest | Non
     return wording.message(description, wording.credit(messages, co_authors), decision, merge_request)
 
 
-def _confirm_unchanged(ctx: Context, judged: PullRequest) -> None:
+def _confirm_unchanged(ctx: HostedContext, judged: PullRequest) -> None:
     """Raises Moved if the PR's head or base has changed.
 
     The merge call names the head but cannot name the base, so that is read at the last moment.
     """
-    current = ctx.hub.pull(judged.number) or judged
+    current = ctx.forge.pull(judged.number) or judged
     if (current.head, current.base) != (judged.head, judged.base):
         raise Moved(say.changed_meanwhile(judged, current))
 
 
-def _landed_anyway(ctx: Context, pull: PullRequest, error: Outage | Rejected) -> str:
+def _landed_anyway(ctx: HostedContext, pull: PullRequest, error: Outage | Rejected) -> str:
     """Returns the landed commit if a merge went through despite an error, and else raises.
 
     An answer can be lost after the merge has happened.
     """
-    current = ctx.hub.pull(pull.number)
+    current = ctx.forge.pull(pull.number)
     if current and current.merged:
         return current.merge_commit or pull.head
     if isinstance(error, Outage):

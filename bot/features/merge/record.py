@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from datetime import datetime
 from functools import cached_property
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core import markers
 from bot.core.events import TypedEvent
 from bot.core.model import thread_lane
@@ -31,15 +31,15 @@ def has_label(labels: Iterable[str]) -> bool:
     return LABEL in map(str.lower, labels)
 
 
-def wake_later(ctx: Context, number: int, cause: str, delay: float = 0) -> None:
+def wake_later(ctx: HostedContext, number: int, cause: str, delay: float = 0) -> None:
     lane = thread_lane(ctx.name, number)
-    ctx.later(MergeWake(number).as_event(), job_id=f"{MergeWake.NAME}-{lane}-{cause}", lane=lane, delay=delay)
+    ctx.later(MergeWake(number), job_id=f"{MergeWake.NAME}-{lane}-{cause}", lane=lane, delay=delay)
 
 
-def say_once(ctx: Context, number: int, key: str, text: str) -> None:
+def say_once(ctx: HostedContext, number: int, key: str, text: str) -> None:
     tag = markers.tag("merge", key)
-    if not any(each.body.startswith(tag) and ctx.is_bot(each.author) for each in ctx.hub.comments(number)):
-        ctx.hub.post_comment(number, f"{tag}\n\n{text}")
+    if not any(each.body.startswith(tag) and ctx.is_bot(each.author) for each in ctx.forge.comments(number)):
+        ctx.forge.post_comment(number, f"{tag}\n\n{text}")
 
 
 class MergeRecord:
@@ -48,7 +48,7 @@ class MergeRecord:
     Each step looks before it writes, and the label goes last, so any later job can finish an ending.
     """
 
-    def __init__(self, ctx: Context, pull: PullRequest) -> None:
+    def __init__(self, ctx: HostedContext, pull: PullRequest) -> None:
         self._ctx = ctx
         self._number = pull.number
         self._sticky = Sticky(ctx, pull.number, "merge")
@@ -65,7 +65,7 @@ class MergeRecord:
 
     @cached_property
     def timeline(self) -> list[TimelineEvent]:
-        return self._ctx.hub.timeline(self._number)
+        return self._ctx.forge.timeline(self._number)
 
     @cached_property
     def interruptions(self) -> list[Interruption]:
@@ -97,12 +97,12 @@ class MergeRecord:
         if wait is None:
             say_once(self._ctx, self._number, f"lost-{len(self.interruptions)}", say.record_lost())
         self.interruptions.append(Interruption.UNLABELED)
-        self._ctx.hub.remove_label(self._number, LABEL)
+        self._ctx.forge.remove_label(self._number, LABEL)
         self.is_labeled = False
 
     def _add_label(self) -> None:
         if not self.is_labeled:
-            self._ctx.hub.add_labels(self._number, [LABEL])
+            self._ctx.forge.add_labels(self._number, [LABEL])
             self.is_labeled = True
 
     def _is_own_label(self) -> bool:

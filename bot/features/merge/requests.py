@@ -3,7 +3,7 @@
 from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Invalid, Outage, Refused, RelbotError
 from bot.core.events import TypedEvent
 from bot.core.markdown import paragraphs
@@ -34,14 +34,14 @@ class MergeHandedOver(TypedEvent):
     merge_request: MergeRequest = field(metadata=stored_as("data"))
 
 
-def hand_over(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> Outcome:
+def hand_over(ctx: HostedContext, pull: PullRequest, merge_request: MergeRequest) -> Outcome:
     """Queues a request in its PR's lane, where no other job can be deciding the same merge."""
-    event = MergeHandedOver(pull.number, merge_request).as_event()
-    ctx.later(event, job_id=f"{event.name}-{merge_request.id}", lane=thread_lane(ctx.name, pull.number))
+    event = MergeHandedOver(pull.number, merge_request)
+    ctx.later(event, job_id=f"{event.NAME}-{merge_request.id}", lane=thread_lane(ctx.name, pull.number))
     return Outcome(Status.WAITING, say.handed_over(pull))
 
 
-def carry_out(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> Outcome:
+def carry_out(ctx: HostedContext, pull: PullRequest, merge_request: MergeRequest) -> Outcome:
     """Carries out a merge request. In the service, call it only from the PR's own lane."""
     record = MergeRecord(ctx, pull)
     if merge_request.cancel:
@@ -53,7 +53,7 @@ def carry_out(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> O
         raise Refused(say.swept(ctx.command_prefix))
     if ctx.queue and record.waiting and not ctx.dry_run:
         advance(ctx, pull, record)
-        pull = ctx.hub.pull(pull.number) or pull
+        pull = ctx.forge.pull(pull.number) or pull
     if pull.merged:
         return Outcome(Status.UNCHANGED, say.has_been_merged(pull))
     if not pull.open:
@@ -65,7 +65,9 @@ def carry_out(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> O
     return _start(ctx, pull, record, merge_request)
 
 
-def _start(ctx: Context, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest) -> Outcome:
+def _start(
+    ctx: HostedContext, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest
+) -> Outcome:
     _refuse_if_changed(ctx, pull, record, merge_request)
     onto = _rebase_target(ctx, pull, merge_request)
     facts = gather(ctx, pull, with_ci=not merge_request.force)
@@ -97,7 +99,7 @@ def _start(ctx: Context, pull: PullRequest, record: MergeRecord, merge_request: 
 
 
 def _new_wait(
-    ctx: Context, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest
+    ctx: HostedContext, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest
 ) -> WaitingMerge:
     deadline = ctx.now() + timedelta(hours=ctx.config.merge.timeout_hours)
     return WaitingMerge(
@@ -114,7 +116,7 @@ def _supersede(record: MergeRecord, merge_request: MergeRequest) -> None:
 
 
 def _refuse_if_changed(
-    ctx: Context, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest
+    ctx: HostedContext, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest
 ) -> None:
     if merge_request.head not in (None, pull.head):
         change: Interruption | None = Interruption.PUSH
@@ -131,7 +133,7 @@ def _refuse_if_changed(
 
 
 def _refuse_unless_head_was_seen(
-    ctx: Context, decision: Decision, record: MergeRecord, merge_request: MergeRequest
+    ctx: HostedContext, decision: Decision, record: MergeRecord, merge_request: MergeRequest
 ) -> None:
     """Refuses unless the head was there when the merge was asked for.
 
@@ -142,12 +144,12 @@ def _refuse_unless_head_was_seen(
         return
     asked_at = datetime.fromisoformat(merge_request.at)
     is_rebased = bool(facts.earlier_heads)
-    reviews = ctx.hub.reviews(facts.pull.number)
+    reviews = ctx.forge.reviews(facts.pull.number)
     if not timing.head_predates(asked_at, facts.pull, record.timeline, reviews, is_rebased=is_rebased):
         raise Refused(say.head_may_be_newer(facts.pull, ctx.command_prefix))
 
 
-def _rebase_target(ctx: Context, pull: PullRequest, merge_request: MergeRequest) -> str | None:
+def _rebase_target(ctx: HostedContext, pull: PullRequest, merge_request: MergeRequest) -> str | None:
     """The branch to rebase onto first. None unless `-r` has something to do."""
     if merge_request.rebase is None:
         return None
@@ -158,7 +160,7 @@ def _rebase_target(ctx: Context, pull: PullRequest, merge_request: MergeRequest)
     return None if ctx.git.merge_base(ctx.tip(pull.base), pull.head) == ctx.tip(onto) else onto
 
 
-def _rebase(ctx: Context, pull: PullRequest, record: MergeRecord, wait: WaitingMerge) -> Outcome:
+def _rebase(ctx: HostedContext, pull: PullRequest, record: MergeRecord, wait: WaitingMerge) -> Outcome:
     """Rebases the PR, then waits for its new head.
 
     The wait is recorded first, so that a second run of this job knows which head was asked for.
@@ -178,7 +180,7 @@ def _rebase(ctx: Context, pull: PullRequest, record: MergeRecord, wait: WaitingM
     return Outcome(Status.WAITING, paragraphs(rebased.message, say.waiting(wait, None, ctx.command_prefix)))
 
 
-def _resume(ctx: Context, pull: PullRequest, record: MergeRecord, wait: WaitingMerge) -> Outcome:
+def _resume(ctx: HostedContext, pull: PullRequest, record: MergeRecord, wait: WaitingMerge) -> Outcome:
     """This request was accepted, and its job died before it could answer."""
     if wait.ending:
         record.tidy()
@@ -196,7 +198,9 @@ def _resume(ctx: Context, pull: PullRequest, record: MergeRecord, wait: WaitingM
     return Outcome(Status.WAITING, paragraphs(news, say.waiting(wait, decision, ctx.command_prefix)))
 
 
-def _cancel(ctx: Context, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest) -> Outcome:
+def _cancel(
+    ctx: HostedContext, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest
+) -> Outcome:
     stored, wait = record.stored, record.waiting
     if stored and stored.ending and stored.last_request.id == merge_request.id:
         record.tidy()
@@ -208,7 +212,7 @@ def _cancel(ctx: Context, pull: PullRequest, record: MergeRecord, merge_request:
     if ctx.queue is None:  # it may not hold the service's key, and the service heeds the label's removal
         if not record.is_labeled:
             return Outcome(Status.UNCHANGED, say.nothing_waiting(pull))
-        ctx.hub.remove_label(pull.number, LABEL)
+        ctx.forge.remove_label(pull.number, LABEL)
         return Outcome(Status.DONE, say.cancelled_by(merge_request))
     # Recorded even with nothing waiting: it also stops an automerge, and an earlier command still on its way.
     if stored and not wait:

@@ -2,7 +2,7 @@
 
 from datetime import datetime
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Moved, Outage, RelbotError
 from bot.features.merge.gather import gather
 from bot.features.merge.land import land, require_role
@@ -16,7 +16,7 @@ from bot.forge.records import PullRequest
 from bot.pulls.rules.timing import Interruption
 
 
-def advance(ctx: Context, pull: PullRequest, record: MergeRecord) -> None:
+def advance(ctx: HostedContext, pull: PullRequest, record: MergeRecord) -> None:
     if (wait := record.waiting) is None:
         record.tidy()
         return
@@ -32,7 +32,7 @@ def advance(ctx: Context, pull: PullRequest, record: MergeRecord) -> None:
         record.end(wait, ending)
 
 
-def cut_short(ctx: Context, pull: PullRequest, record: MergeRecord, wait: WaitingMerge) -> str | None:
+def cut_short(ctx: HostedContext, pull: PullRequest, record: MergeRecord, wait: WaitingMerge) -> str | None:
     """The ending, if the PR is no longer the one that was asked for."""
     if pull.merged:
         return say.has_been_merged(pull)
@@ -46,13 +46,13 @@ def cut_short(ctx: Context, pull: PullRequest, record: MergeRecord, wait: Waitin
     return say.interrupted(found[0], wait, pull, ctx.command_prefix) if found else None
 
 
-def judge(ctx: Context, pull: PullRequest, wait: WaitingMerge) -> Decision:
+def judge(ctx: HostedContext, pull: PullRequest, wait: WaitingMerge) -> Decision:
     is_forced = bool(wait.request.force)
     facts = gather(ctx, pull, with_ci=not is_forced)
     return decide(facts, Waivers(is_forced, wait.ignored, ctx.config.merge.max_excused))
 
 
-def _conclude(ctx: Context, pull: PullRequest, wait: WaitingMerge) -> str | None:
+def _conclude(ctx: HostedContext, pull: PullRequest, wait: WaitingMerge) -> str | None:
     is_late = ctx.now() >= datetime.fromisoformat(wait.deadline)
     if wait.rebasing_onto or pull.head != wait.head:  # GitHub shows a push a moment after it takes it
         return say.expired(wait, None, ctx.command_prefix) if is_late else None

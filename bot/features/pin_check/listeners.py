@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from bot.config import REPO_CONFIG, Dependency, load_repo_config
 from bot.config.document import ConfigDocument
 from bot.config.loading import describe
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Invalid
 from bot.core.events import PullEdited, PullOpened, PullPushed, PullReopened, TypedEvent
 from bot.core.model import Finding, thread_lane
@@ -38,7 +38,7 @@ class RetryDue(TypedEvent):
 Events = PullOpened | PullReopened | PullPushed | PullEdited | RetryDue
 
 
-def listen(ctx: Context, event: Events) -> None:
+def listen(ctx: HostedContext, event: Events) -> None:
     if isinstance(event, PullEdited) and not event.old_base:
         return
     pull = ctx.pull(event.number)
@@ -53,7 +53,7 @@ def listen(ctx: Context, event: Events) -> None:
         _report(ctx, pull, event, [])
 
 
-def _dependencies(ctx: Context, branch: str) -> Mapping[str, Dependency]:
+def _dependencies(ctx: HostedContext, branch: str) -> Mapping[str, Dependency]:
     """The dependencies that the branch declares.
 
     Never the PR's own, whose sources could be anywhere. An invalid file gives none, since the PR may be what
@@ -64,12 +64,12 @@ def _dependencies(ctx: Context, branch: str) -> Mapping[str, Dependency]:
     return {}
 
 
-def _paths(ctx: Context, base: str, head: str) -> set[str]:
+def _paths(ctx: HostedContext, base: str, head: str) -> set[str]:
     fork_point = ctx.git.merge_base(base, head)
     return {change.path for change in ctx.git.changes(fork_point, head)} if fork_point else set()
 
 
-def _check(ctx: Context, pull: PullRequest, base: str) -> list[Finding] | None:
+def _check(ctx: HostedContext, pull: PullRequest, base: str) -> list[Finding] | None:
     """Checks the pins and configuration that a PR changes.
 
     None for a PR that changes neither a pin nor the configuration.
@@ -87,14 +87,14 @@ def _check(ctx: Context, pull: PullRequest, base: str) -> list[Finding] | None:
     return findings if moved else None
 
 
-def _as_merged(ctx: Context, base: str, head: str) -> tuple[str, str]:
+def _as_merged(ctx: HostedContext, base: str, head: str) -> tuple[str, str]:
     """The trees before and after the merge. Where it would conflict, the PR is judged by itself."""
     fork_point = str(ctx.git.merge_base(base, head))
     merge = None if fork_point == base else ctx.git.merge(fork_point, base, head)
     return (base, merge.tree) if merge and not merge.conflicts else (fork_point, head)
 
 
-def _validated(ctx: Context, tree: str) -> list[Finding]:
+def _validated(ctx: HostedContext, tree: str) -> list[Finding]:
     data = ctx.git.read(tree, REPO_CONFIG)
     if data is None:
         return []
@@ -112,7 +112,7 @@ def _validated(ctx: Context, tree: str) -> list[Finding]:
     ] or [Finding("config", "pass", say.valid_config(REPO_CONFIG))]
 
 
-def _may_have_complained(ctx: Context, pull: PullRequest, base: str | None, event: Events) -> bool:
+def _may_have_complained(ctx: HostedContext, pull: PullRequest, base: str | None, event: Events) -> bool:
     """Whether an earlier check may have left a comment. It spares most pushes a look at the comments."""
     if not isinstance(event, PullPushed) or base is None:
         return not isinstance(event, PullOpened)
@@ -121,7 +121,7 @@ def _may_have_complained(ctx: Context, pull: PullRequest, base: str | None, even
     return REPO_CONFIG in paths or bool(declared_in(_dependencies(ctx, pull.base), paths))
 
 
-def _report(ctx: Context, pull: PullRequest, event: Events, findings: Sequence[Finding]) -> None:
+def _report(ctx: HostedContext, pull: PullRequest, event: Events, findings: Sequence[Finding]) -> None:
     failed = [finding for finding in findings if finding.result == "fail"]
     unknown = [finding for finding in findings if finding.result == "unknown"]
     tries = event.tries if isinstance(event, RetryDue) else 0
@@ -140,7 +140,7 @@ def _report(ctx: Context, pull: PullRequest, event: Events, findings: Sequence[F
         if not tries:
             set_own_status(ctx, pull, STATUS, "pending", say.status_line(unknown))
         ctx.later(
-            RetryDue(pull.number, pull.head, tries + 1).as_event(),
+            RetryDue(pull.number, pull.head, tries + 1),
             job_id=f"{ctx.request.id.partition('+')[0]}+pins-{tries + 1}",
             lane=thread_lane(ctx.name, pull.number),
             delay=_FIRST_DELAY * 2**tries,

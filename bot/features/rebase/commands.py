@@ -2,7 +2,7 @@
 
 import click
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Invalid, Refused
 from bot.core.model import Change, Outcome, Status
 from bot.features.rebase import rebase as rebasing
@@ -11,11 +11,11 @@ from bot.grammar import command
 from bot.pulls.named_pull import named_pull
 
 
-@command(examples=["rebase", "rebase -b main"], writes=True, needs_github=True, authorises_itself=True)
+@command(examples=["rebase", "rebase -b main"], writes=True, authorises_itself=True)
 @click.argument("typed", metavar="[PR]", required=False)
 @click.option("-b", "--branch", metavar="BRANCH", help="By default `stable_branch`, else the PR's base.")
 @click.option("-s", "--stable", is_flag=True, help="Onto `stable_branch`, or not at all.")
-def rebase(ctx: Context, typed: str | None, branch: str | None, stable: bool) -> Outcome:
+def rebase(ctx: HostedContext, typed: str | None, branch: str | None, stable: bool) -> Outcome:
     """Replay this PR's own commits on a branch's tip, and force-push them.
 
     The PR's author may also ask, for a branch in their own fork. In a terminal, name the PR.
@@ -35,7 +35,7 @@ def rebase(ctx: Context, typed: str | None, branch: str | None, stable: bool) ->
     return Outcome(Status.PLANNED if ctx.dry_run else Status.DONE, result.message, (change,))
 
 
-def _authorise(ctx: Context, pull: PullRequest) -> None:
+def _authorise(ctx: HostedContext, pull: PullRequest) -> None:
     actor = (ctx.request.actor or "").lower()
     is_author = actor == pull.author.lower()
     owner = pull.head_repo.name.partition("/")[0].lower() if pull.head_repo else None

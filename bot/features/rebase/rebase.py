@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, replace
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Moved, Refused
 from bot.core.model import OWN_PREFIX
 from bot.dependencies.holds import STATE_BRANCH
@@ -48,7 +48,7 @@ class RebaseHistory:
     steps: list[RecordedRebase]
 
 
-def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
+def rebase(ctx: HostedContext, pull: PullRequest, onto: str | None = None) -> Rebased:
     """Rebases a PR's branch and pushes it.
 
     Whoever calls has authorised it. In a dry run, `new` is made and not pushed.
@@ -83,7 +83,7 @@ def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
     _store(record, [*(each for each in steps if (each.job, each.old) != (step.job, step.old)), step])
     try:
         fork = Remote(source.clone_url) if is_from_fork(ctx, pull) else None
-        ctx.mirror.move(f"refs/heads/{pull.branch}", step.new, expected=step.old, remote=fork)
+        ctx.git.move(f"refs/heads/{pull.branch}", step.new, expected=step.old, remote=fork)
     except PushDenied as denied:
         _store(record, steps)
         raise Refused(say.push_denied(pull, onto, str(denied), is_from_fork(ctx, pull))) from None
@@ -93,7 +93,7 @@ def rebase(ctx: Context, pull: PullRequest, onto: str | None = None) -> Rebased:
     return _finish(ctx, pull, step, result)
 
 
-def rebased_by_this_job(ctx: Context, pull: PullRequest) -> Rebased | None:
+def rebased_by_this_job(ctx: HostedContext, pull: PullRequest) -> Rebased | None:
     """Finishes the rebase that this job pushed before it died, if there is one. Never rebases."""
     for step in _steps(Sticky(ctx, pull.number, _KIND)):
         if (step.job, step.new) == (ctx.request.id, pull.head):
@@ -101,12 +101,12 @@ def rebased_by_this_job(ctx: Context, pull: PullRequest) -> Rebased | None:
     return None
 
 
-def rebased_from(ctx: Context, pull: PullRequest) -> set[str]:
+def rebased_from(ctx: HostedContext, pull: PullRequest) -> set[str]:
     """The earlier heads from which only the bot's own rebases along the base lead to this one."""
     return _sources_of(pull, _steps(Sticky(ctx, pull.number, _KIND)))
 
 
-def default_target(ctx: Context, pull: PullRequest) -> str:
+def default_target(ctx: HostedContext, pull: PullRequest) -> str:
     """The branch to rebase onto when none is named.
 
     The stable branch trails the default one, so it is no place for a PR to any other.
@@ -115,11 +115,11 @@ def default_target(ctx: Context, pull: PullRequest) -> str:
     return stable if stable and pull.base == ctx.default_branch else pull.base
 
 
-def is_from_fork(ctx: Context, pull: PullRequest) -> bool:
+def is_from_fork(ctx: HostedContext, pull: PullRequest) -> bool:
     return pull.head_repo is None or pull.head_repo.name.lower() != ctx.name.lower()
 
 
-def _rebasable_source(ctx: Context, pull: PullRequest) -> RepoInfo:
+def _rebasable_source(ctx: HostedContext, pull: PullRequest) -> RepoInfo:
     """The repository of the PR's branch; refuses a branch that must not be rebased.
 
     Anyone can open a PR from any branch, so being a PR's head earns a branch no force-push.
@@ -137,7 +137,7 @@ def _rebasable_source(ctx: Context, pull: PullRequest) -> RepoInfo:
         kind = "the stable branch"
     elif pull.branch == STATE_BRANCH:
         kind = "where I keep holds"
-    elif ctx.hub.branch_rules(pull.branch, fork).protected:
+    elif ctx.forge.branch_rules(pull.branch, fork).protected:
         kind = "a protected branch"
     else:
         return pull.head_repo
@@ -163,7 +163,7 @@ def _sources_of(pull: PullRequest, steps: list[RecordedRebase]) -> set[str]:
     return heads - {pull.head}
 
 
-def _mark_if_touched(ctx: Context, pull: PullRequest, result: Replay, earlier: set[str]) -> PullRequest:
+def _mark_if_touched(ctx: HostedContext, pull: PullRequest, result: Replay, earlier: set[str]) -> PullRequest:
     """Marks the bot's PR as touched if a person has added to it.
 
     That comes before the push, since after it a person's commits look like the bot's, which it may overwrite.
@@ -175,10 +175,10 @@ def _mark_if_touched(ctx: Context, pull: PullRequest, result: Replay, earlier: s
     if is_as_proposed and all(commit.committer == ctx.committer for commit in result.originals):
         return pull
     store_provenance(ctx, pull, replace(known, touched=True), pull.title, pull.body)
-    return replace(pull, body=(ctx.hub.pull(pull.number) or pull).body)
+    return replace(pull, body=(ctx.forge.pull(pull.number) or pull).body)
 
 
-def _finish(ctx: Context, pull: PullRequest, step: RecordedRebase, result: Replay) -> Rebased:
+def _finish(ctx: HostedContext, pull: PullRequest, step: RecordedRebase, result: Replay) -> Rebased:
     pull = replace(pull, head=step.new)
     if (known := provenance(ctx, pull)) and known.head != step.new:
         store_provenance(ctx, pull, replace(known, head=step.new), pull.title, pull.body)

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Refused
 from bot.features.rebase import messages as say
 from bot.forge.records import PullRequest
@@ -18,7 +18,7 @@ class Replay:
     dropped: tuple[Commit, ...] = ()  # merges, and commits whose change is there already
 
 
-def replay(ctx: Context, pull: PullRequest, onto: str, *, keep_committers: bool) -> Replay:
+def replay(ctx: HostedContext, pull: PullRequest, onto: str, *, keep_committers: bool) -> Replay:
     """Replays a PR's own commits on `onto`. The head stays if it is on `onto` already. Nothing is pushed."""
     base, target = ctx.tip(pull.base), ctx.tip(onto)
     # Given three commits, git finds where the first left a merge of the other two.
@@ -51,7 +51,7 @@ def replay(ctx: Context, pull: PullRequest, onto: str, *, keep_committers: bool)
     return Replay(head, tuple(own), tuple(dropped))
 
 
-def _applied(ctx: Context, pull: PullRequest, onto: str, commit: Commit, tree: str) -> str | None:
+def _applied(ctx: HostedContext, pull: PullRequest, onto: str, commit: Commit, tree: str) -> str | None:
     """Applies one commit to a tree.
 
     None if `tree` has the change already. A commit that was empty on purpose is kept.

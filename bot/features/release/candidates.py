@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
-from bot.context import Context
+from bot.context import Context, HostedContext, Project
 from bot.core.errors import Invalid, Refused
 from bot.core.markdown import code
 from bot.features.release.rules.eligibility import LandingState
@@ -50,7 +50,7 @@ def find_candidate(ctx: Context, change: ChangeRef) -> Candidate:
     landing = find_landing(ctx, change, ctx.default_branch) or find_landing(ctx, change)
     if landing:
         return _landed(ctx, landing)
-    if ctx.hosted and change.number:
+    if isinstance(ctx, HostedContext) and change.number:
         return proposed(ctx, ctx.pull(change.number))
     sha = ctx.git.resolve(change.sha or f"refs/pull/{change.number}/head")
     if sha is None and change.number:
@@ -64,9 +64,9 @@ def find_candidate(ctx: Context, change: ChangeRef) -> Candidate:
     return Candidate(sha[:12], ctx.default_branch, before, sha, [commit])
 
 
-def _landed(ctx: Context, landing: Landing) -> Candidate:
-    is_home = landing.branch == ctx.default_branch
-    originals, has_stray = ([landing], False) if is_home else originals_of(ctx, landing.commits)
+def _landed(project: Project, landing: Landing) -> Candidate:
+    is_home = landing.branch == project.default_branch
+    originals, has_stray = ([landing], False) if is_home else originals_of(project, landing.commits)
     span = (landing.branch, landing.before, landing.after, landing.commits)
     return Candidate(str(landing.ref), *span, landing.pull, landing, originals, has_stray)
 
@@ -78,14 +78,16 @@ def proposed(ctx: Context, pull: PullRequest) -> Candidate:
     return _unlanded(ctx, f"#{pull.number}", base, pull.head, pull)
 
 
-def _unlanded(ctx: Context, name: str, base: str, head: str, pull: PullRequest | None = None) -> Candidate:
-    before = ctx.git.merge_base(ctx.tip(base), head) or ctx.git.empty_tree()
-    commits = ctx.git.log("--no-merges", f"-{_MOST_COMMITS}", head, f"^{ctx.tip(base)}")[::-1]
-    originals, has_stray = originals_of(ctx, commits) if ctx.is_release_branch(base) else ([], False)
+def _unlanded(
+    project: Project, name: str, base: str, head: str, pull: PullRequest | None = None
+) -> Candidate:
+    before = project.git.merge_base(project.tip(base), head) or project.git.empty_tree()
+    commits = project.git.log("--no-merges", f"-{_MOST_COMMITS}", head, f"^{project.tip(base)}")[::-1]
+    originals, has_stray = originals_of(project, commits) if project.is_release_branch(base) else ([], False)
     return Candidate(name, base, before, head, commits, pull, None, originals, has_stray)
 
 
-def originals_of(ctx: Context, commits: Sequence[Commit]) -> tuple[list[Landing], bool]:
+def originals_of(project: Project, commits: Sequence[Commit]) -> tuple[list[Landing], bool]:
     """Finds the originals of these commits on the default branch.
 
     Also returns whether one names a commit that is not there.
@@ -93,7 +95,7 @@ def originals_of(ctx: Context, commits: Sequence[Commit]) -> tuple[list[Landing]
     found: dict[str, Landing] = {}
     has_stray = False
     for commit in commits:
-        traced = (landed_on_default(ctx, source) for source in _sources(ctx, commit))
+        traced = (landed_on_default(project, source) for source in _sources(project, commit))
         if original := next(filter(None, traced), None):
             found[original.after] = original
         elif landings.picked_from(commit.message):
@@ -101,34 +103,36 @@ def originals_of(ctx: Context, commits: Sequence[Commit]) -> tuple[list[Landing]
     return list(found.values()), has_stray
 
 
-def _sources(ctx: Context, commit: Commit) -> Iterator[ChangeRef]:
+def _sources(project: Project, commit: Commit) -> Iterator[ChangeRef]:
     yield from (ChangeRef(sha=sha) for sha in reversed(landings.picked_from(commit.message)))
     if not landings.is_revert(commit.message):
         texts = (landings.title_of(commit.message), commit.message)
-        numbers = (landings.pull_number(text, OwnName(ctx)) for text in texts)
+        numbers = (landings.pull_number(text, OwnName(project)) for text in texts)
         yield from map(ChangeRef, dict.fromkeys(filter(None, numbers)))
 
 
-def landed_on_default(ctx: Context, change: ChangeRef) -> Landing | None:
+def landed_on_default(project: Project, change: ChangeRef) -> Landing | None:
     """Finds the whole of the latest landing on the default branch, for a change that history names."""
     with suppress(Invalid):  # a number that is no PR
-        landing = find_landing(ctx, change, ctx.default_branch)
+        landing = find_landing(project, change, project.default_branch)
         if landing is None or change.number:
             return landing
-        number = landing.number or _rebased_pull(ctx, landing.after)
-        return (find_landing(ctx, ChangeRef(number), ctx.default_branch) if number else None) or landing
+        number = landing.number or _rebased_pull(project, landing.after)
+        return (
+            find_landing(project, ChangeRef(number), project.default_branch) if number else None
+        ) or landing
     return None
 
 
-def _rebased_pull(ctx: Context, sha: str) -> int | None:
-    pulls = ctx.hub.pulls_with_commit(sha) if ctx.hosted else []
-    return next((pull.number for pull in pulls if pull.merged and pull.base == ctx.default_branch), None)
+def _rebased_pull(project: Project, sha: str) -> int | None:
+    pulls = project.pulls_with_commit(sha)
+    return next((pull.number for pull in pulls if pull.merged and pull.base == project.default_branch), None)
 
 
-def landing_state_of(ctx: Context, candidate: Candidate, release_branch: str) -> LandingState:
-    default = ctx.default_branch
+def landing_state_of(project: Project, candidate: Candidate, release_branch: str) -> LandingState:
+    default = project.default_branch
     for original in candidate.originals:
-        if revert := reverted_by(ctx, original, ctx.tip(default)):
+        if revert := reverted_by(project, original, project.tip(default)):
             return LandingState("reverted", default, revert.sha)
     if candidate.has_stray_copy:
         return LandingState("not-landed", default)
@@ -137,10 +141,10 @@ def landing_state_of(ctx: Context, candidate: Candidate, release_branch: str) ->
     return LandingState("release-only" if candidate.home == release_branch else "not-landed", default)
 
 
-def fingerprint(ctx: Context, before: str, after: str) -> str:
+def fingerprint(project: Project, before: str, after: str) -> str:
     """Hashes a change's diff.
 
     It is the same for a change and its clean rebase: the lines next to an edit cannot differ after one.
     """
-    patch = ctx.git.git("diff-tree", "-r", "-p", "-U1", "--binary", "--no-renames", before, after).output
+    patch = project.git.git("diff-tree", "-r", "-p", "-U1", "--binary", "--no-renames", before, after).output
     return hashlib.sha256(_POSITIONS.sub(b"", patch)).hexdigest()

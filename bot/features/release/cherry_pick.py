@@ -39,7 +39,7 @@ _MOST_EARLIER = 20
 _TRAILERS = re.compile(r"\n\n(?:(?:[\w-]+: .*|\(cherry picked from commit \w+\))\n)+\Z")
 
 
-def pick_slot(ctx: Context, landing: Landing, branch: str) -> propose.BotBranch:
+def pick_branch(ctx: Context, landing: Landing, branch: str) -> propose.BotBranch:
     return propose.find_bot_branch(
         ctx, BranchKind.CHERRY_PICK, str(landing.number or landing.after[:12]), branch
     )
@@ -58,7 +58,7 @@ def pick(
         return _does_not_apply(ctx, candidate, landing, judgement)
     if judgement.blocking and not release_request.override:
         return refusal(ctx, candidate.name, judgement)
-    bot_branch = pick_slot(ctx, landing, branch)
+    bot_branch = pick_branch(ctx, landing, branch)
     trees = _finished_trees(
         ctx, bot_branch, applied, is_revert=landings.is_revert(landing.commits[-1].message)
     )
@@ -121,11 +121,11 @@ def _finished_trees(
 def _labels(ctx: Context, landing: Landing, applied: Transplant) -> list[str]:
     """The pick's labels: the original's, less those that tell what became of it or ask for another pick."""
     config = ctx.config
-    own_fate = {"merged", *map(str.lower, config.labels.reverted)}
+    own_state = {"merged", *map(str.lower, config.labels.reverted)}
     labels = [
         label
         for label in (landing.pull.labels if landing.pull else ())
-        if label.lower() not in own_fate and not label.lower().startswith(LABEL)
+        if label.lower() not in own_state and not label.lower().startswith(LABEL)
     ]
     for move in applied.moves:
         dependency = config.dependencies[move.name]

@@ -4,7 +4,7 @@ from contextlib import suppress
 from dataclasses import astuple, replace
 
 from bot.bumping.upstream_notes import upstream_ref
-from bot.context import Context
+from bot.context import Project
 from bot.core.errors import Failed, Outage, RelbotError
 from bot.dependencies.availability import usable
 from bot.dependencies.pinned import Pinned
@@ -15,10 +15,10 @@ from bot.versions import ordering
 from bot.versions.releases import Size
 
 
-def dependency_steps(ctx: Context, candidate: Candidate, branch: str) -> list[DependencyStep]:
-    changes = changed_pins(ctx, candidate.home, branch, candidate.before, candidate.after)
-    tip = ctx.git.branch(branch)
-    read = pins_on(ctx, branch, tip, changes) if tip else {}
+def dependency_steps(project: Project, candidate: Candidate, branch: str) -> list[DependencyStep]:
+    changes = changed_pins(project, candidate.home, branch, candidate.before, candidate.after)
+    tip = project.git.branch(branch)
+    read = pins_on(project, branch, tip, changes) if tip else {}
     steps: list[DependencyStep] = []
     for name, own in by_dependency(changes).items():
         matched = counterparts(own, read[name]) if tip else {}
@@ -28,15 +28,15 @@ def dependency_steps(ctx: Context, candidate: Candidate, branch: str) -> list[De
         for variant, change in matched.items():
             for old in pinned_values(read[name], variant):
                 spans |= {(str(old), str(new)): DependencyStep(name, old, new) for new in change.new}
-        steps += [_measured(ctx, read[name], step) for step in spans.values()]
+        steps += [_measured(project, read[name], step) for step in spans.values()]
         if not spans:
             steps.append(DependencyStep(name, None, own[0].new[-1]))
     return steps
 
 
-def _measured(ctx: Context, pinned: Pinned, step: DependencyStep) -> DependencyStep:
+def _measured(project: Project, pinned: Pinned, step: DependencyStep) -> DependencyStep:
     if step.version_step:
-        step = replace(step, smaller=_smaller(ctx, pinned, step))
+        step = replace(step, smaller=_smaller(project, pinned, step))
     upstream = pinned.upstream
     if upstream is None or step.old is None or step.is_still:
         return step
@@ -51,11 +51,11 @@ def _measured(ctx: Context, pinned: Pinned, step: DependencyStep) -> DependencyS
         return replace(step, unmeasured="one of them is on no branch or tag upstream")
 
 
-def _smaller(ctx: Context, pinned: Pinned, step: DependencyStep) -> str | None:
+def _smaller(project: Project, pinned: Pinned, step: DependencyStep) -> str | None:
     held = step.old.version if step.old else None
     with suppress(Failed):
         if held and pinned.dependency.source:
-            offered = [release.version for release in usable(ctx.sources.get(pinned.dependency.source))]
+            offered = [release.version for release in usable(project.sources.get(pinned.dependency.source))]
             newer = [each for each in offered if ordering.is_lower(held, each)]
             return next((each for each in reversed(newer) if minor_series(each) == minor_series(held)), None)
     return None

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import astuple, dataclass
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core import globs
 from bot.core.errors import Invalid
 from bot.core.markdown import code
@@ -44,9 +44,14 @@ def stated_reason(ctx: Context, category: Category | None, fixes: str | None) ->
         return ReleaseReason(category)
     named = issue_named(fixes, ctx.name)
     is_link = fixes.startswith(("https://", "http://"))
-    if len(fixes.split()) != 1 or (ctx.hosted and not named and not is_link):
+    if len(fixes.split()) != 1 or (isinstance(ctx, HostedContext) and not named and not is_link):
         raise Invalid(f"{code(fixes)} is not an issue. Give `--fixes` a number like `#123`, or a URL.")
-    if ctx.hosted and named and named.startswith("#") and ctx.hub.issue(int(named[1:])) is None:
+    if (
+        isinstance(ctx, HostedContext)
+        and named
+        and named.startswith("#")
+        and ctx.forge.issue(int(named[1:])) is None
+    ):
         raise Invalid(f"There is no issue {named} in {code(ctx.name)}.")
     return ReleaseReason(category, named or fixes)
 
@@ -110,9 +115,9 @@ def _issues(ctx: Context, candidate: Candidate, reason: ReleaseReason) -> tuple[
     issues: list[str] = []
     labels: list[str] = []
     for name in list(dict.fromkeys(named))[:_MOST_ISSUES]:
-        if not ctx.hosted or not name.startswith("#"):
+        if not isinstance(ctx, HostedContext) or not name.startswith("#"):
             issues.append(name)
-        elif issue := ctx.hub.issue(int(name[1:])):
+        elif issue := ctx.forge.issue(int(name[1:])):
             issues.append(name)
             labels += issue.labels
     return issues, labels

@@ -2,12 +2,12 @@
 
 from collections.abc import Iterator, Sequence
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.errors import Invalid
 from bot.core.markdown import code
 from bot.core.model import Finding, Outcome, Status
 from bot.features.release.candidates import landed_on_default, originals_of
-from bot.features.release.cherry_pick import pick_slot
+from bot.features.release.cherry_pick import pick_branch
 from bot.features.release.messages import release_audit as say
 from bot.features.release.messages.release_audit import PlannedPull, StalePick
 from bot.features.release.releases import Releases, release_named
@@ -30,7 +30,7 @@ def audit_release(ctx: Context, version: str) -> Outcome:
     if ctx.git.is_shallow():
         raise too_shallow(f"to audit {release}")
     branch = releases.branches[release.series]
-    pulls = _milestone(ctx, release) if ctx.hosted else None
+    pulls = _milestone(ctx, release) if isinstance(ctx, HostedContext) else None
     landed = {pull.number: landed_on_default(ctx, ChangeRef(pull.number)) for pull in pulls or ()}
     planned = [entry for pull in pulls or () if (entry := _planned(ctx, pull, landed[pull.number], branch))]
     stale = list(_stale(ctx, branch, list(filter(None, landed.values()))))
@@ -39,15 +39,20 @@ def audit_release(ctx: Context, version: str) -> Outcome:
         *(Finding("reverted", "fail", say.still_there(each)) for each in stale),
     ]
     message = say.audit(
-        ctx.command_prefix, release, branch, None if pulls is None else planned, stale, ctx.hosted
+        ctx.command_prefix,
+        release,
+        branch,
+        None if pulls is None else planned,
+        stale,
+        isinstance(ctx, HostedContext),
     )
     return Outcome(Status.DONE, message, findings=tuple(findings))
 
 
-def _milestone(ctx: Context, release: ReleaseVersion) -> list[PullRequest] | None:
-    for milestone in ctx.hub.milestones():
+def _milestone(ctx: HostedContext, release: ReleaseVersion) -> list[PullRequest] | None:
+    for milestone in ctx.forge.milestones():
         if parse_release(milestone.title) == release:
-            issues = ctx.hub.issues(state="all", milestone=milestone.number)
+            issues = ctx.forge.issues(state="all", milestone=milestone.number)
             return [ctx.pull(issue.number) for issue in reversed(issues) if issue.is_pull]
     return None
 
@@ -63,7 +68,7 @@ def _planned(ctx: Context, pull: PullRequest, landing: Landing | None, branch: s
         return PlannedPull(pull, "picked")
     if reverted_by(ctx, landing, ctx.tip(ctx.default_branch)):
         return None
-    return PlannedPull(pull, "unpicked", pick_slot(ctx, landing, branch).pull)
+    return PlannedPull(pull, "unpicked", pick_branch(ctx, landing, branch).pull)
 
 
 def _stale(ctx: Context, branch: str, planned: Sequence[Landing]) -> Iterator[StalePick]:

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field, replace
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core import stored
 from bot.core.markdown import paragraphs
 from bot.core.model import Finding, Role
@@ -84,7 +84,7 @@ class ReleaseJudgement:
 class ReleasePull:
     """An open PR whose base is a release branch."""
 
-    def __init__(self, ctx: Context, pull: PullRequest) -> None:
+    def __init__(self, ctx: HostedContext, pull: PullRequest) -> None:
         self._ctx = ctx
         self._pull = pull
         self._sticky = Sticky(ctx, pull.number, STICKY)
@@ -157,7 +157,7 @@ class ReleasePull:
     def _approver(self) -> str | None:
         ctx, pull = self._ctx, self._pull
         approvals = [
-            each for each in standing_reviews(ctx.hub.reviews(pull.number)) if each.state == "APPROVED"
+            each for each in standing_reviews(ctx.forge.reviews(pull.number)) if each.state == "APPROVED"
         ]
         if not approvals:
             return None
@@ -173,6 +173,6 @@ class ReleasePull:
         if (role := ctx.role_of(login)) >= ctx.config.role_for("override"):
             return True
         return role >= Role.WRITE and any(
-            ctx.hub.in_team(name, login) if "/" in name else name.lower() == login.lower()
+            ctx.forge.in_team(name, login) if "/" in name else name.lower() == login.lower()
             for name in ctx.config.release.managers
         )

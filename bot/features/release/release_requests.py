@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, replace
 from typing import Any
 
 from bot.bumping.bump import Plan, PullExtras, propose_bump
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status
 from bot.features.release.candidates import Candidate, fingerprint
@@ -26,7 +26,7 @@ class ReleaseRequest:
     override: str | None = None
 
 
-def plea_for(
+def release_request_for(
     ctx: Context, category: Category | None, fixes: str | None, override: str | None
 ) -> ReleaseRequest:
     if override:
@@ -84,7 +84,13 @@ def requested(ctx: Context, outcome: Outcome, judgement: Judgement, landed_url: 
     """Posts an opened PR on its release's tracker, once: the release team may answer by editing it."""
     outcome = with_verdict(outcome, judgement)
     change = outcome.changes[0] if outcome.changes else None
-    if change is None or not change.number or not change.url or ctx.dry_run:
+    if (
+        not isinstance(ctx, HostedContext)
+        or change is None
+        or not change.number
+        or not change.url
+        or ctx.dry_run
+    ):
         return outcome
     version = judgement.facts.window.version
     tracker = _tracker(ctx, version)
@@ -95,7 +101,7 @@ def requested(ctx: Context, outcome: Outcome, judgement: Judgement, landed_url: 
     return replace(outcome, message=paragraphs(outcome.message, say.tracked(tracker, version)))
 
 
-def _tracker(ctx: Context, version: ReleaseVersion) -> Issue | None:
+def _tracker(ctx: HostedContext, version: ReleaseVersion) -> Issue | None:
     """Finds the release's tracker issue.
 
     It goes by the label; older ones have only the title. Of several, it takes the first opened.
@@ -107,4 +113,4 @@ def _tracker(ctx: Context, version: ReleaseVersion) -> Issue | None:
         exact = (issue for issue in fitting if names_release(issue.title, version))
         return min(exact, key=lambda issue: issue.number, default=None)
 
-    return first(ctx.hub.issues(label=config.label)) or first(ctx.hub.search_issues(config.title))
+    return first(ctx.forge.issues(label=config.label)) or first(ctx.forge.search_issues(config.title))

@@ -2,7 +2,7 @@
 
 from functools import cached_property
 
-from bot.context import Context
+from bot.context import Project
 from bot.core.errors import Invalid
 from bot.core.markdown import code, codes, suggestion
 from bot.features.release.rules.eligibility import ReleaseWindow
@@ -17,20 +17,22 @@ def release_named(typed: str) -> ReleaseVersion:
 
 
 class Releases:
-    def __init__(self, ctx: Context) -> None:
-        self._ctx = ctx
-        self._config = ctx.config.release
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._config = project.config.release
 
     @cached_property
     def branches(self) -> dict[Series, str]:
         """The names of the release branches, oldest first."""
-        names = reversed(release_branches(self._ctx))
+        names = reversed(release_branches(self._project))
         return {series: name for name in names if (series := self._config.series_of(name))}
 
     @cached_property
     def tags(self) -> dict[ReleaseVersion, str]:
         """The commits of the final releases, oldest first."""
-        tags = self._ctx.once("release tags", lambda: self._ctx.git.tags(self._config.tag.partition("{")[0]))
+        tags = self._project.once(
+            "release tags", lambda: self._project.git.tags(self._config.tag.partition("{")[0])
+        )
         found = ((self._config.version_of(name), commit) for name, commit in tags.items())
         return dict(sorted((version, commit) for version, commit in found if version))
 
@@ -74,5 +76,5 @@ class Releases:
             has_branch=version.series in self.branches,
             tag=self.tag_of(closed_by) if closed_by else None,
             cutoff=self._config.cutoff_of(version),
-            now=self._ctx.now(),
+            now=self._project.now(),
         )

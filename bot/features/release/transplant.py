@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from bot.context import Context
+from bot.context import Context, Project
 from bot.core.errors import Failed, Refused
 from bot.core.markdown import code
 from bot.dependencies.edit_pins import edit_pins
@@ -35,22 +35,22 @@ class Transplant:
     fit: ApplyResult = field(default_factory=ApplyResult)
 
 
-def changed_pins(ctx: Context, home: str, branch: str, before: str, after: str) -> list[PinChange]:
+def changed_pins(project: Project, home: str, branch: str, before: str, after: str) -> list[PinChange]:
     """Lists a change's pin changes.
 
     They are read as `home` declares its pins; failing that, as the release branch does.
     """
-    declared = ctx.config_on(home).dependencies
-    changes = pin_changes(ctx, before, after, declared)
-    own = ctx.config_on(branch).dependencies if ctx.git.branch(branch) else {}
+    declared = project.config_on(home).dependencies
+    changes = pin_changes(project, before, after, declared)
+    own = project.config_on(branch).dependencies if project.git.branch(branch) else {}
     seen = {change.name for change in changes}
     others = {name: each for name, each in own.items() if name not in seen and each != declared.get(name)}
-    return [change for change in changes + pin_changes(ctx, before, after, others) if change.new]
+    return [change for change in changes + pin_changes(project, before, after, others) if change.new]
 
 
-def pins_on(ctx: Context, branch: str, tree: str, changes: Sequence[PinChange]) -> dict[str, Pinned]:
-    declared = ctx.config_on(branch).dependencies
-    return read_pins(ctx, tree, {change.name: declared[change.name] for change in changes})
+def pins_on(project: Project, branch: str, tree: str, changes: Sequence[PinChange]) -> dict[str, Pinned]:
+    declared = project.config_on(branch).dependencies
+    return read_pins(project, tree, {change.name: declared[change.name] for change in changes})
 
 
 def counterparts(changes: Sequence[PinChange], pinned: Pinned) -> dict[str, PinChange]:
@@ -89,7 +89,7 @@ def transplant(ctx: Context, candidate: Candidate, branch: str) -> Transplant:
     return replace(result, fit=ApplyResult(is_there=result.trees[-1] == ctx.git.commit(tip).tree))
 
 
-def _is_of_earlier_landing(ctx: Context, copy: Landing) -> bool:
+def _is_of_earlier_landing(project: Project, copy: Landing) -> bool:
     """Whether a copy is of an earlier landing of the same PR.
 
     A PR that is reverted, mended and landed again keeps its number, so only its contents can tell.
@@ -98,8 +98,8 @@ def _is_of_earlier_landing(ctx: Context, copy: Landing) -> bool:
     if original is None:
         return False
     named = landings.picked_from(copy.commits[-1].message)[-1:]
-    source = ctx.git.resolve(named[0]) if named else copy.after
-    return source is not None and ctx.git.is_ancestor(source, original.before)
+    source = project.git.resolve(named[0]) if named else copy.after
+    return source is not None and project.git.is_ancestor(source, original.before)
 
 
 def _apply(
@@ -147,13 +147,13 @@ def pinned_values(pinned: Pinned, variant: str) -> list[Value]:
     return pinned.values(variant, ask_upstream=False)
 
 
-def _bumped(ctx: Context, tree: str, read: Mapping[str, Pinned], bumps: Sequence[PinChange]) -> str:
+def _bumped(project: Project, tree: str, read: Mapping[str, Pinned], bumps: Sequence[PinChange]) -> str:
     """The tree with these bumps made on the pins that it has.
 
     An old commit need not have every pin that is declared today.
     """
     lenient = {name: replace(pinned, problems=[]) for name, pinned in read.items()}
-    return edit_pins(ctx, tree, lenient, [_move(bump, bump.variant) for bump in bumps]).tree
+    return edit_pins(project, tree, lenient, [_move(bump, bump.variant) for bump in bumps]).tree
 
 
 def _move(bump: PinChange, variant: str) -> Move:

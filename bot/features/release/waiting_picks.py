@@ -5,12 +5,11 @@ Everything that changes that comment runs in the branch lane, so no two jobs rac
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 from http import HTTPStatus
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.errors import Moved, Outage, Refused, Rejected, RelbotError
 from bot.core.events import TypedEvent
 from bot.core.markdown import paragraphs
@@ -66,7 +65,7 @@ def pick_labels(labels: Iterable[str]) -> list[str]:
     return [label for label in labels if label.lower().startswith(LABEL)]
 
 
-def record_who_asked(ctx: Context, number: int, labels: Sequence[str], login: str) -> None:
+def record_who_asked(ctx: HostedContext, number: int, labels: Sequence[str], login: str) -> None:
     """Records who asked for these labels.
 
     Call it before the bot applies these labels for someone, since the timeline will name only the bot.
@@ -76,8 +75,8 @@ def record_who_asked(ctx: Context, number: int, labels: Sequence[str], login: st
     record.show(say.labelled_for(labels, login), asked)
 
 
-def _labelings(ctx: Context, number: int) -> list[TimelineEvent]:
-    return [each for each in ctx.hub.timeline(number) if each.name == "labeled" and each.actor]
+def _labelings(ctx: HostedContext, number: int) -> list[TimelineEvent]:
+    return [each for each in ctx.forge.timeline(number) if each.name == "labeled" and each.actor]
 
 
 def awaits_landing(ctx: Context, candidate: Candidate) -> bool:
@@ -91,7 +90,7 @@ def awaits_landing(ctx: Context, candidate: Candidate) -> bool:
     return bool(pull and pull.open and reverted_by(ctx, landing, ctx.tip(landing.branch)))
 
 
-def has_waits(ctx: Context, number: int) -> bool:
+def has_waits(ctx: HostedContext, number: int) -> bool:
     try:
         return bool((Sticky(ctx, number, _STICKY).state(PicksState) or PicksState()).waits)
     except Rejected as error:
@@ -102,11 +101,11 @@ def has_waits(ctx: Context, number: int) -> bool:
 
 def look_later(ctx: Context, number: int) -> None:
     job_id = f"cherry-pick-{number}-{ctx.request.id}"
-    ctx.later(PicksDue(number).as_event(), job_id=job_id, lane=branch_lane(ctx.name))
+    ctx.later(PicksDue(number), job_id=job_id, lane=branch_lane(ctx.name))
 
 
 class WaitingPicks:
-    def __init__(self, ctx: Context, pull: PullRequest) -> None:
+    def __init__(self, ctx: HostedContext, pull: PullRequest) -> None:
         self._ctx = ctx
         self._pull = pull
         self._name = f"#{pull.number}"
@@ -223,7 +222,8 @@ class WaitingPicks:
             ReleaseReason(wait.category, wait.fixes), wait.override if is_same else None
         )
         try:
-            with _on_behalf_of(ctx, wait):
+            # Under the wait's id, so that any job can finish what another began, and answer as it would have.
+            with ctx.derive(replace(ctx.request, id=wait.id, actor=wait.by)) as ctx:
                 ctx.require("cherry-pick")
                 if release_request.override:
                     ctx.require("override")
@@ -251,17 +251,3 @@ class WaitingPicks:
         picks = [(branch, wait.by) for branch, wait in self.waits.items()]
         state = PicksState(self.waits, self._seen)
         self._sticky.show(say.waiting(picks, f"@{self._ctx.config.mention}"), state)
-
-
-@contextmanager
-def _on_behalf_of(ctx: Context, wait: WaitingPick) -> Iterator[None]:
-    """Acts as whoever asked for the pick.
-
-    It runs under the wait's id, so that any job can finish what another began, and answer as it would have.
-    """
-    request = ctx.request
-    ctx.request = replace(request, id=wait.id, actor=wait.by)
-    try:
-        yield
-    finally:
-        ctx.request = request

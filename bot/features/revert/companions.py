@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from bot.config.dependencies import DEFAULT_VARIANT
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.errors import Refused
 from bot.core.model import Outcome, Status
 from bot.dependencies.pin_changes import PinChange, pin_changes
@@ -40,7 +40,7 @@ def revert_with_companions(
             return outcome
         undone = pin_changes(ctx, ctx.tip(base), str(outcome.changes[0].commit), ctx.config.dependencies)
 
-        def follow(other: Context, opening: Sequence[str]) -> Iterator[Outcome]:
+        def follow(other: HostedContext, opening: Sequence[str]) -> Iterator[Outcome]:
             for name in companions[other]:
                 ours = [change for change in undone if change.name == name]
                 yield from _follow(other, name, ours, replace(options, only=None, opening=opening))

@@ -1,6 +1,6 @@
 """Labels a PR once its revert has landed, whoever made the revert and however it got there."""
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.branch_names import reverted_pull
 from bot.core.errors import Invalid
 from bot.core.events import BranchPushed, PullClosed
@@ -11,7 +11,7 @@ from bot.history.reverted import reverted_by, reverts_in
 _MOST_REVERTS = 50
 
 
-def listen(ctx: Context, event: BranchPushed | PullClosed) -> None:
+def listen(ctx: HostedContext, event: BranchPushed | PullClosed) -> None:
     for number in sorted(_pushed(ctx, event) if isinstance(event, BranchPushed) else _closed(ctx, event)):
         try:
             landing = find_landing(ctx, ChangeRef(number))
@@ -19,10 +19,10 @@ def listen(ctx: Context, event: BranchPushed | PullClosed) -> None:
             continue
         missing = lacking(ctx.config.labels.reverted, landing.pull.labels) if landing and landing.pull else []
         if landing and missing and reverted_by(ctx, landing, ctx.tip(landing.branch)):
-            ctx.hub.add_labels(number, missing)
+            ctx.forge.add_labels(number, missing)
 
 
-def _closed(ctx: Context, event: PullClosed) -> set[int]:
+def _closed(ctx: HostedContext, event: PullClosed) -> set[int]:
     """The PR named by the branch of the bot's own revert.
 
     Whoever landed the revert may have reworded its message.
@@ -31,7 +31,7 @@ def _closed(ctx: Context, event: PullClosed) -> set[int]:
     return {number} if number and ctx.config.labels.reverted else set()
 
 
-def _pushed(ctx: Context, event: BranchPushed) -> set[int]:
+def _pushed(ctx: HostedContext, event: BranchPushed) -> set[int]:
     branch, before = event.branch, event.before
     if not before.strip("0") or not ctx.config.labels.reverted:
         return set()

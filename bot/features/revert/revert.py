@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.branch_names import BranchKind
 from bot.core.errors import Failed, Refused, Rejected
 from bot.core.markdown import paragraphs
@@ -171,7 +171,7 @@ def _reviewers(ctx: Context, landing: Landing, revert: Revert) -> list[str]:
     Behind a bot's PR stands whoever asked for it, or else the dependency's reviewers.
     """
     pull = landing.pull
-    if pull is None:
+    if pull is None or not isinstance(ctx, HostedContext):
         return []
     record = provenance(ctx, pull)
     people = record.requesters if record else [pull.author]
@@ -198,7 +198,7 @@ def _link_back(ctx: Context, landing: Landing, number: int | None, options: Reve
     Where the command was written on the original, the reply is the link.
     """
     comment = ctx.request.comment
-    if not number or not landing.pull:
+    if not isinstance(ctx, HostedContext) or not number or not landing.pull:
         return
     if not (comment and comment.url.partition("#")[0] == landing.pull.url):
         with suppress(Rejected):  # its conversation may be locked

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from bot.context import Context
+from bot.context import Project
 from bot.core.errors import Refused
 from bot.dependencies.pin_changes import MOST_PATHS, pin_changes
 from bot.dependencies.pin_history import pin_history
@@ -14,60 +14,60 @@ from bot.history.reverted import copy_on
 _MOST_SINGLE_STEPS = 3
 
 
-def landing_to_revert(ctx: Context, change: ChangeRef, base: str | None) -> Landing:
+def landing_to_revert(project: Project, change: ChangeRef, base: str | None) -> Landing:
     """Finds the landing to revert.
 
     It looks on `base`; by default where it landed, or on a clone's current branch if that has a copy.
     """
-    branch = base or (None if ctx.hosted else ctx.current_branch)
-    tip = ctx.tip(branch) if branch else None
-    landing = find_landing(ctx, change) or (find_landing(ctx, change, base) if base else None)
+    branch = base or (None if project.hosted else project.current_branch)
+    tip = project.tip(branch) if branch else None
+    landing = find_landing(project, change) or (find_landing(project, change, base) if base else None)
     if landing is None:
-        pull = pull_of(ctx, change.number)
+        pull = pull_of(project, change.number)
         raise Refused(say.never_landed(str(change), pull, is_pull=change.number is not None))
     if branch is None or tip is None or landing.branch == branch:
         return landing
-    if copy := copy_on(ctx, landing, tip, branch):
+    if copy := copy_on(project, landing, tip, branch):
         shas = [commit.sha for commit in copy.commits]
         if [commit.parents[0] for commit in copy.commits[1:]] != shas[:-1]:
             raise Refused(say.scattered(str(change), branch, shas))
-        return replace(copy, pull=pull_of(ctx, copy.number))
+        return replace(copy, pull=pull_of(project, copy.number))
     if base:
         raise Refused(say.not_on_branch(str(change), base, landing.branch))
     return landing
 
 
-def latest_change(ctx: Context, branch: str, name: str) -> Landing | None:
+def latest_change(project: Project, branch: str, name: str) -> Landing | None:
     """The landing that last moved this dependency's pins from one value to another."""
-    declared = {name: ctx.config_on(branch).dependencies[name]}
-    start = ctx.tip(branch)
-    pinned = read_pins(ctx, start, declared)[name]
+    declared = {name: project.config_on(branch).dependencies[name]}
+    start = project.tip(branch)
+    pinned = read_pins(project, start, declared)[name]
     if not pinned.places:
         pinned.require_sound(pinned.dependency.all_variants)
     paths = sorted({place.path for place in pinned.places})[:MOST_PATHS]
     for _ in range(_MOST_SINGLE_STEPS):  # most often it is one of the last, and history need not be walked
-        touching = ctx.git.log("--first-parent", "-1", start, paths=paths)
+        touching = project.git.log("--first-parent", "-1", start, paths=paths)
         if not touching or not touching[0].parents:
             break
         sha, start = touching[0].sha, touching[0].parents[0]
-        if any(each.old and each.new for each in pin_changes(ctx, start, sha, declared, ask_upstream=False)):
-            return landing_containing(ctx, branch, sha)
-    if history := pin_history(ctx, branch, pinned):
-        return landing_containing(ctx, branch, history[0].commit)
-    if ctx.git.is_shallow():
+        if any(
+            each.old and each.new for each in pin_changes(project, start, sha, declared, ask_upstream=False)
+        ):
+            return landing_containing(project, branch, sha)
+    if history := pin_history(project, branch, pinned):
+        return landing_containing(project, branch, history[0].commit)
+    if project.git.is_shallow():
         raise too_shallow(f"of `{name}`")
     return None
 
 
-def landing_containing(ctx: Context, branch: str, sha: str) -> Landing:
+def landing_containing(project: Project, branch: str, sha: str) -> Landing:
     """The whole PR that a commit of this branch came with; failing that, the commit alone."""
-    alone = find_landing(ctx, ChangeRef(sha=sha), branch)
+    alone = find_landing(project, ChangeRef(sha=sha), branch)
     assert alone is not None
     if alone.number:
         numbers = [alone.number]
     else:
-        numbers = (
-            [pull.number for pull in ctx.hub.pulls_with_commit(sha) if pull.merged] if ctx.hosted else []
-        )
-    wholes = (find_landing(ctx, ChangeRef(number), branch) for number in numbers)
+        numbers = [pull.number for pull in project.pulls_with_commit(sha) if pull.merged]
+    wholes = (find_landing(project, ChangeRef(number), branch) for number in numbers)
     return next((whole for whole in wholes if whole and alone.commits[0] in whole.commits), alone)

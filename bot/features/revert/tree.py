@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from bot.context import Context
+from bot.context import Context, Project
 from bot.core.errors import Failed, Refused
 from bot.dependencies.final_tree import final_tree, trial_tree
 from bot.dependencies.messages.bump import command
@@ -59,11 +59,11 @@ def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_onl
     raise _conflict(ctx, landing, merge.conflicts)
 
 
-def _restored(ctx: Context, landing: Landing, moved: Sequence[PinChange], now: dict[str, Pinned]) -> str:
+def _restored(project: Project, landing: Landing, moved: Sequence[PinChange], now: dict[str, Pinned]) -> str:
     try:
-        return restore_pins(ctx, ctx.tip(landing.branch), now, moved)
+        return restore_pins(project, project.tip(landing.branch), now, moved)
     except Untraceable as lost:
-        raise _conflict(ctx, landing, [lost.path]) from None
+        raise _conflict(project, landing, [lost.path]) from None
 
 
 def _has_lost_a_pin(change: PinChange, now: Pinned) -> bool:
@@ -93,17 +93,17 @@ def _are_generated(ctx: Context, landing: Landing, paths: Sequence[str], names: 
     return remade != stale and ctx.git.entries(remade, paths) == landed
 
 
-def _with_files_of(ctx: Context, tree: str, source: str, paths: Sequence[str]) -> str:
-    entries = ctx.git.entries(source, paths)
-    return ctx.git.edit_tree(tree, {path: entries.get(path) for path in paths})
+def _with_files_of(project: Project, tree: str, source: str, paths: Sequence[str]) -> str:
+    entries = project.git.entries(source, paths)
+    return project.git.edit_tree(tree, {path: entries.get(path) for path in paths})
 
 
-def _conflict(ctx: Context, landing: Landing, paths: Sequence[str]) -> Refused:
-    since = f"{landing.after}..{ctx.tip(landing.branch)}"
-    later = ctx.git.log("--first-parent", f"-{_MOST_LISTED + 1}", since, paths=paths[:MOST_PATHS])
+def _conflict(project: Project, landing: Landing, paths: Sequence[str]) -> Refused:
+    since = f"{landing.after}..{project.tip(landing.branch)}"
+    later = project.git.log("--first-parent", f"-{_MOST_LISTED + 1}", since, paths=paths[:MOST_PATHS])
     by_hand = say.by_hand(
         str(landing.ref),
-        f"origin/{landing.branch}" if ctx.hosted else landing.branch,
+        f"origin/{landing.branch}" if project.hosted else landing.branch,
         [commit.sha for commit in reversed(landing.commits)],
         is_merge=len(landing.commits[-1].parents) > 1,
     )
@@ -141,14 +141,16 @@ def _is_elsewhere(later: PinChange, change: PinChange) -> bool:
     return not all(any(value.is_same_as(other) for other in known) for value in later.new)
 
 
-def _movers(ctx: Context, landing: Landing, pinned: Pinned, variants: set[str]) -> list[str]:
+def _movers(project: Project, landing: Landing, pinned: Pinned, variants: set[str]) -> list[str]:
     """Names the later changes to these variants, newest first."""
     paths = sorted({place.path for place in pinned.places})[:MOST_PATHS]
-    since = f"{landing.after}..{ctx.tip(landing.branch)}"
-    touching = [commit.sha for commit in ctx.git.log("--first-parent", since, paths=paths)]
-    moving = {step.commit for step in pin_history(ctx, landing.branch, pinned) if step.variant in variants}
+    since = f"{landing.after}..{project.tip(landing.branch)}"
+    touching = [commit.sha for commit in project.git.log("--first-parent", since, paths=paths)]
+    moving = {
+        step.commit for step in pin_history(project, landing.branch, pinned) if step.variant in variants
+    }
     shas = [sha for sha in touching if sha in moving] or touching
-    return list(dict.fromkeys(str(landing_containing(ctx, landing.branch, sha).ref) for sha in shas[:5]))
+    return list(dict.fromkeys(str(landing_containing(project, landing.branch, sha).ref) for sha in shas[:5]))
 
 
 def _ways_back(ctx: Context, branch: str, pinned: Pinned, changes: Sequence[PinChange]) -> list[str]:

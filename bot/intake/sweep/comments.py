@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from datetime import datetime, timedelta
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core import markers
 from bot.core.model import CommandComment
 from bot.forge.records import Comment
@@ -13,7 +13,9 @@ from bot.intake.fetched import commands_in
 MERGE_GRACE = timedelta(minutes=1)
 
 
-def unanswered(ctx: Context, comments: Sequence[Comment], earliest: datetime) -> Iterator[CommandComment]:
+def unanswered(
+    ctx: HostedContext, comments: Sequence[Comment], earliest: datetime
+) -> Iterator[CommandComment]:
     """Yields the commands that have no reply yet.
 
     A reply among `comments` spares a job its requests. The dispatcher looks for any other.
@@ -27,14 +29,14 @@ def unanswered(ctx: Context, comments: Sequence[Comment], earliest: datetime) ->
             yield found
 
 
-def in_reviews(ctx: Context, number: int, earliest: datetime) -> list[CommandComment]:
+def in_reviews(ctx: HostedContext, number: int, earliest: datetime) -> list[CommandComment]:
     bodies = [
         Comment("review", each.id, number, True, each.author, each.body, each.url, each.submitted_at, False)
-        for each in ctx.hub.reviews(number)
+        for each in ctx.forge.reviews(number)
         if each.submitted_at
     ]
     found = list(unanswered(ctx, bodies, earliest))
-    unedited = ctx.hub.unedited_reviews(number) if found else set()
+    unedited = ctx.forge.unedited_reviews(number) if found else set()
     return [review for review in found if review.url in unedited]
 
 

@@ -5,7 +5,7 @@ from datetime import UTC, datetime, timedelta
 from threading import Lock
 from typing import Protocol
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.events import CiflowMissed, PullEvent, PullMissed, SweepDue, SweptEvent
 from bot.core.model import CommandComment, Event, Outcome, Status, thread_lane
 from bot.features import listener_registry
@@ -50,7 +50,7 @@ class Sweeper:
     def takes(self, event: Event) -> bool:
         return event.name in (SweepDue.NAME, ReviewsDue.NAME)
 
-    def run(self, ctx: Context, event: Event) -> Outcome:
+    def run(self, ctx: HostedContext, event: Event) -> Outcome:
         if event.name == ReviewsDue.NAME:
             return _sweep_reviews(ctx, ReviewsDue.read(event))
         return self._sweep(ctx, SweepDue.read(event))
@@ -62,13 +62,13 @@ class Sweeper:
                 if len(self._heard) > _MOST_REMEMBERED:
                     del self._heard[next(iter(self._heard))]
 
-    def _moment(self, name: str, ctx: Context) -> datetime:
+    def _moment(self, name: str, ctx: HostedContext) -> datetime:
         return datetime.fromtimestamp(self._marks.mark(f"{name} {ctx.name.lower()}"), UTC)
 
-    def _advance(self, name: str, ctx: Context, to: datetime) -> None:
+    def _advance(self, name: str, ctx: HostedContext, to: datetime) -> None:
         self._marks.advance(f"{name} {ctx.name.lower()}", to.timestamp())
 
-    def _sweep(self, ctx: Context, event: SweepDue) -> Outcome:
+    def _sweep(self, ctx: HostedContext, event: SweepDue) -> Outcome:
         """Queues what was missed since the last sweep.
 
         It moves its mark last, so the next sweep makes up for one that fails or is paused.
@@ -80,19 +80,19 @@ class Sweeper:
         if ctx.operator.is_paused(ctx.name):
             return _NOTHING
         since = max(*limits, last - OVERLAP).replace(microsecond=0)
-        found = list(comments.unanswered(ctx, ctx.hub.recent_comments(since), since))
-        pulls = ctx.hub.recent_pulls(since)
+        found = list(comments.unanswered(ctx, ctx.forge.recent_comments(since), since))
+        pulls = ctx.forge.recent_pulls(since)
         if found or pulls:
             if ctx.paused:
                 return _NOTHING
-            earliest = max(filter(None, [*limits, ctx.hub.access().installed_at]))
+            earliest = max(filter(None, [*limits, ctx.forge.access().installed_at]))
             _queue(ctx, (each for each in found if datetime.fromisoformat(each.created_at) >= earliest))
             self._follow_up(ctx, [pull for pull in pulls if _updated(pull) >= earliest], earliest, last)
         self._advance("swept", ctx, now)
         return _NOTHING
 
     def _follow_up(
-        self, ctx: Context, pulls: Sequence[PullRequest], earliest: datetime, last: datetime
+        self, ctx: HostedContext, pulls: Sequence[PullRequest], earliest: datetime, last: datetime
     ) -> None:
         """Queues the jobs that look at updated PRs, once for each PR and update time.
 
@@ -107,14 +107,14 @@ class Sweeper:
             wait = max(timedelta(), busy_until - now - BURST * SPACING)
             is_unheard = (ctx.name, pull.number, updated) not in self._heard
             called_for = {
-                CiflowMissed.NAME: pull.number in out_of_step,
-                PullMissed.NAME: is_unheard and PullMissed.NAME in listener_registry.wanted(),
-                ReviewsDue.NAME: True,
+                CiflowMissed: pull.number in out_of_step,
+                PullMissed: is_unheard and PullMissed.NAME in listener_registry.wanted(),
+                ReviewsDue: True,
             }
-            for name in filter(called_for.get, called_for):
+            for event in filter(called_for.get, called_for):
                 ctx.later(
-                    SweptEvent(pull.number, pull.head, earliest.isoformat()).as_event(name),
-                    job_id=f"{name}-{ctx.name.lower()}-{pull.number}-{updated.timestamp():.0f}",
+                    event(pull.number, pull.head, earliest.isoformat()),
+                    job_id=f"{event.NAME}-{ctx.name.lower()}-{pull.number}-{updated.timestamp():.0f}",
                     lane=thread_lane(ctx.name, pull.number),
                     delay=wait.total_seconds(),
                 )
@@ -126,15 +126,15 @@ def _updated(pull: PullRequest) -> datetime:
     return pull.updated_at
 
 
-def _sweep_reviews(ctx: Context, event: ReviewsDue) -> Outcome:
+def _sweep_reviews(ctx: HostedContext, event: ReviewsDue) -> Outcome:
     earliest = max(datetime.fromisoformat(event.earliest), ctx.now() - OLDEST)
     if _queue(ctx, comments.in_reviews(ctx, event.number, earliest)):
         again, lane = f"{ctx.request.id}-again", thread_lane(ctx.name, event.number)
-        ctx.later(event.as_event(), job_id=again, lane=lane, delay=comments.MERGE_GRACE.total_seconds())
+        ctx.later(event, job_id=again, lane=lane, delay=comments.MERGE_GRACE.total_seconds())
     return _NOTHING
 
 
-def _queue(ctx: Context, found: Iterable[CommandComment]) -> list[CommandComment]:
+def _queue(ctx: HostedContext, found: Iterable[CommandComment]) -> list[CommandComment]:
     """Queues the comments' jobs.
 
     Returns those that are left for later. A comment that was delivered has taken its job id already.

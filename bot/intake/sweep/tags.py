@@ -3,13 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.forge.records import PullRequest
 from bot.pulls import ciflow
 from bot.pulls.provenance import is_own, unverified_provenance
 
 
-def out_of_step(ctx: Context, pulls: Sequence[PullRequest]) -> set[int]:
+def out_of_step(ctx: HostedContext, pulls: Sequence[PullRequest]) -> set[int]:
     config = ctx.readable_config
     if not pulls or not config.ciflow.push_tags or not config.allowed_ciflow_labels:
         return set()
@@ -23,11 +23,11 @@ def out_of_step(ctx: Context, pulls: Sequence[PullRequest]) -> set[int]:
     }
 
 
-def _wanted(ctx: Context, pull: PullRequest) -> dict[str, str]:
+def _wanted(ctx: HostedContext, pull: PullRequest) -> dict[str, str]:
     return dict.fromkeys(ciflow.wanted_tags(ctx, pull.number, pull.labels if pull.open else ()), pull.head)
 
 
-def _is_being_opened(ctx: Context, pull: PullRequest) -> bool:
+def _is_being_opened(ctx: HostedContext, pull: PullRequest) -> bool:
     """Whether the bot is still opening this PR.
 
     The job that is opening it sets the tags, and then writes its provenance.

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import click
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.model import Outcome
 from bot.features.check.repositories import check_everywhere, check_here
 from bot.grammar import command
@@ -18,6 +18,6 @@ def check(ctx: Context, names: Sequence[str], here: bool) -> Outcome:
 
     With no NAME, check every configured repository in which you may run this command.
     """
-    if names or here or not ctx.hosted:
+    if names or here or not isinstance(ctx, HostedContext):
         return check_here(ctx, [ctx.config.dependency_name(name) for name in names])
     return check_everywhere(ctx)

@@ -15,7 +15,7 @@ def listen(ctx: Context, event: ScheduleDue | check.CheckStep | HoldsChanged) ->
         return follow_up(ctx, event.name)
     tick = event.tick
     run = f"tick {tick}" if tick else ctx.request.id
-    check.share_look_ups(ctx, run, ctx.operator.repositories if tick else [ctx.name])
+    ctx = check.share_look_ups(ctx, run, ctx.operator.repositories if tick else [ctx.name])
     if reason_to_skip(ctx):
         check.stop_sharing(ctx, run)
         return None

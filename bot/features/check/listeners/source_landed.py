@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import RelbotError
 from bot.core.events import PullClosed, TypedEvent
 from bot.core.model import Outcome, Status, branch_lane, combined
@@ -22,7 +22,7 @@ class SourceLanded(TypedEvent):
     branch: str
 
 
-def listen(ctx: Context, event: PullClosed | SourceLanded) -> Outcome | None:
+def listen(ctx: HostedContext, event: PullClosed | SourceLanded) -> Outcome | None:
     if isinstance(event, SourceLanded):
         return _check_dependents(ctx, event.cause, event.branch)
     others = other_repositories(ctx)
@@ -33,7 +33,7 @@ def listen(ctx: Context, event: PullClosed | SourceLanded) -> Outcome | None:
         return combined([_check_in_place(ctx, repo, cause, branch) for repo in others])
     for repo in others:  # only a repository's own configuration can say whether it depends on this one
         ctx.later(
-            SourceLanded(cause, branch).as_event(),
+            SourceLanded(cause, branch),
             job_id=f"landed-{ctx.name.lower()}-{cause.commit}-{repo.lower()}",
             lane=f"{branch_lane(repo)}:check",
             repo=repo,
@@ -41,7 +41,7 @@ def listen(ctx: Context, event: PullClosed | SourceLanded) -> Outcome | None:
     return None
 
 
-def _landed(ctx: Context, number: int) -> tuple[UpstreamLanding, str] | None:
+def _landed(ctx: HostedContext, number: int) -> tuple[UpstreamLanding, str] | None:
     """Finds a PR's landing and its branch. GitHub shows one landed by a push as closed and unmerged."""
     pull = ctx.pull(number)
     if pull.merge_commit:
@@ -50,7 +50,7 @@ def _landed(ctx: Context, number: int) -> tuple[UpstreamLanding, str] | None:
     return (UpstreamLanding(ctx.name, number, pull.url, landing.after), landing.branch) if landing else None
 
 
-def _check_in_place(ctx: Context, repo: str, cause: UpstreamLanding, branch: str) -> Outcome:
+def _check_in_place(ctx: HostedContext, repo: str, cause: UpstreamLanding, branch: str) -> Outcome:
     with ctx.elsewhere(repo) as other:
         try:
             return _check_dependents(other, cause, branch) or Outcome(Status.UNCHANGED, "")
@@ -58,7 +58,7 @@ def _check_in_place(ctx: Context, repo: str, cause: UpstreamLanding, branch: str
             return Outcome(Status.FAILED, str(error))
 
 
-def _check_dependents(ctx: Context, cause: UpstreamLanding, branch: str) -> Outcome | None:
+def _check_dependents(ctx: HostedContext, cause: UpstreamLanding, branch: str) -> Outcome | None:
     address = re.compile(rf"[/:]{re.escape(cause.repo)}(\.git)?/?$", re.IGNORECASE)
     names = [
         name

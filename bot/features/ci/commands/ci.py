@@ -2,7 +2,7 @@
 
 import click
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.model import Finding, Outcome, Status
 from bot.features.ci import ci_report
 from bot.features.ci.messages import ci as say
@@ -12,9 +12,9 @@ from bot.grammar import command
 from bot.pulls.named_pull import named_pull
 
 
-@command(examples=["ci"], writes=True, needs_github=True)
+@command(examples=["ci"], writes=True)
 @click.argument("typed", metavar="[PR]", required=False)
-def ci(ctx: Context, typed: str | None) -> Outcome:
+def ci(ctx: HostedContext, typed: str | None) -> Outcome:
     """Sort this PR's CI failures into its own and unrelated ones, in a comment that stays current.
 
     In a terminal, name the PR: the report is printed, and nothing is posted.

@@ -2,7 +2,7 @@
 
 import click
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Refused
 from bot.core.model import Outcome, Status
 from bot.features.ci.ci_history import workflow_runs
@@ -13,9 +13,9 @@ from bot.grammar import command
 from bot.pulls.named_pull import named_pull
 
 
-@command(examples=["retry"], writes=True, needs_github=True)
+@command(examples=["retry"], writes=True)
 @click.argument("typed", metavar="[PR]", required=False)
-def retry(ctx: Context, typed: str | None) -> Outcome:
+def retry(ctx: HostedContext, typed: str | None) -> Outcome:
     """Run the failed GitHub Actions jobs of this PR's head again.
 
     In a terminal, name the PR.
@@ -24,7 +24,7 @@ def retry(ctx: Context, typed: str | None) -> Outcome:
     if not pull.open:
         raise Refused(say.closed(pull.number))
     runs = workflow_runs(ctx, pull.head)
-    jobs = [job for job in jobs_of(ctx.hub.checks(pull.head), runs or []) if not job.is_own]
+    jobs = [job for job in jobs_of(ctx.forge.checks(pull.head), runs or []) if not job.is_own]
     failed = [job for job in jobs if job.check.state == "failed"]
     if not failed:
         pending = sum(job.check.state == "pending" for job in jobs)

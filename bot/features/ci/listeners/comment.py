@@ -2,7 +2,7 @@
 
 from datetime import timedelta
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.events import (
     PullChecksChanged,
     PullEdited,
@@ -31,7 +31,7 @@ Events = (
 )
 
 
-def listen(ctx: Context, event: Events) -> None:
+def listen(ctx: HostedContext, event: Events) -> None:
     if not _may_matter(event):
         return
     if isinstance(event, PullLabeled) and _is_echo(ctx, event):
@@ -60,5 +60,5 @@ def _may_matter(event: Events) -> bool:
     return not isinstance(event, PullLabeled | PullUnlabeled) or bool(ciflow_labels([event.label or ""]))
 
 
-def _is_echo(ctx: Context, event: PullLabeled) -> bool:
+def _is_echo(ctx: HostedContext, event: PullLabeled) -> bool:
     return event.is_from(OWN_PREFIX) and ctx.is_bot(event.sender)

@@ -17,7 +17,7 @@ def scan(file: TextFile) -> Iterator[Found]:
             continue
         repo, ref = found["repo"], found["ref"]
         place = DraftPin.of("action", ref, name=repo)
-        seen = shapes.git_sighting(file.at(found.start()), f"https://github.com/{repo}", ref, place)
+        seen = shapes.git_mention(file.at(found.start()), f"https://github.com/{repo}", ref, place)
         shape = shapes.shape_of(ref)
         if isinstance(seen, Mention) and shape and (floating := _FLOATING.get(shape.version.count("."))):
             value = shape.template.replace("{version}", floating)

@@ -74,5 +74,5 @@ def _from_rule(location: Location, given: dict[str, list[str]], written: str) ->
             archives.Archive(name, location, urls, place("sha256"), place("strip_prefix"))
         )
     if "remote" in given and (ref := place("commit") or place("tag")):
-        return shapes.git_sighting(location, given["remote"][0], ref.holds, ref)
+        return shapes.git_mention(location, given["remote"][0], ref.holds, ref)
     return Unplaced(location, name, "it names no commit or tag")

@@ -38,9 +38,9 @@ def _from_git(file: TextFile, call: re.Match[str], given: dict[str, tuple[str, s
     if "$" in url + ref or (ref != written and not variable):
         return Unplaced(location, call["name"], _COMPUTED)
     if variable:
-        return shapes.git_sighting(location, url, ref, DraftPin.of("variable", ref, name=variable[1]))
+        return shapes.git_mention(location, url, ref, DraftPin.of("variable", ref, name=variable[1]))
     place = DraftPin.of("regex", ref, pattern=within + r'GIT_TAG\s+"?(?P<value>[\w./-]+)')
-    return shapes.commented(shapes.git_sighting(location, url, ref, place), rest)
+    return shapes.commented(shapes.git_mention(location, url, ref, place), rest)
 
 
 def _from_archive(file: TextFile, call: re.Match[str], given: dict[str, str], within: str) -> Found:

@@ -28,7 +28,7 @@ def scan(file: TextFile) -> Iterator[Found]:
         reference = _REFERENCE.fullmatch(written) if len(written) <= _LONGEST else None
         if not reference or file.is_comment(offset):
             continue
-        if mention := _sighting(file, offset, reference, is_echo=offset not in declared):
+        if mention := _mention(file, offset, reference, is_echo=offset not in declared):
             yield mention
         elif offset in declared:
             why = (
@@ -37,7 +37,7 @@ def scan(file: TextFile) -> Iterator[Found]:
             yield Unplaced(file.at(offset), f"image {written.removesuffix(':${{')}", why)
 
 
-def _sighting(file: TextFile, offset: int, reference: re.Match[str], is_echo: bool) -> Mention | None:
+def _mention(file: TextFile, offset: int, reference: re.Match[str], is_echo: bool) -> Mention | None:
     image, tag = reference["name"], reference["tag"]
     name = image.rpartition("/")[2]
 

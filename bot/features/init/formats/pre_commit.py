@@ -19,7 +19,7 @@ def scan(file: TextFile) -> Iterator[Found]:
         location, url, rev = file.at(found.start("rev")), found["url"], found["rev"]
         # A `key` pin cannot reach the comment in which `autoupdate --freeze` names the tag.
         pattern = rf"{shapes.escape(url)}\s+rev:\s*(?P<value>\w+)"
-        by_regex = shapes.git_sighting(location, url, rev, DraftPin.of("regex", rev, pattern=pattern))
+        by_regex = shapes.git_mention(location, url, rev, DraftPin.of("regex", rev, pattern=pattern))
         frozen = shapes.commented(by_regex, found["rest"])
         by_key = DraftPin.of("key", rev, at=f"repos[repo={url}].rev")
-        yield shapes.git_sighting(location, url, rev, by_key) if frozen is by_regex else frozen
+        yield shapes.git_mention(location, url, rev, by_key) if frozen is by_regex else frozen

@@ -40,12 +40,12 @@ def scan(file: TextFile) -> Iterator[Found]:
     index = _INDEX.search(file.content) if is_list(file.path) else None
     for found in _PIN.finditer(file.content):
         if _is_requirement(file, found):
-            yield _sighting(file, found, is_sure(found.start()), index[1] if index else None)
+            yield _mention(file, found, is_sure(found.start()), index[1] if index else None)
     for found in _FROM_GIT.finditer(file.content):
         if is_sure(found.start()) and not file.is_comment(found.start()):
             pattern = rf"git\+{shapes.escape(found['url'])}@(?P<value>[\w./-]+)"
             place = DraftPin.of("regex", found["ref"], pattern=pattern)
-            yield shapes.git_sighting(file.at(found.start()), found["url"], found["ref"], place)
+            yield shapes.git_mention(file.at(found.start()), found["url"], found["ref"], place)
 
 
 def _is_requirement(file: TextFile, found: re.Match[str]) -> bool:
@@ -59,7 +59,7 @@ def _is_requirement(file: TextFile, found: re.Match[str]) -> bool:
     return is_plausible and not file.is_comment(found.start())
 
 
-def _sighting(file: TextFile, found: re.Match[str], is_sure: bool, index: str | None) -> Mention:
+def _mention(file: TextFile, found: re.Match[str], is_sure: bool, index: str | None) -> Mention:
     package, version, local = canonicalize_name(found["name"]), found["version"], found["local"] or ""
     name, variant = shapes.split_variant(package)
     wildcards = {1: "{major}.*", 2: "{major}.{minor}.*"}

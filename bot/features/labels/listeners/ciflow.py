@@ -1,6 +1,6 @@
 """Keeps a PR's ciflow tags in step with its labels and its head."""
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Moved, Outage
 from bot.core.events import (
     CiflowMissed,
@@ -27,7 +27,7 @@ Events = (
 )
 
 
-def listen(ctx: Context, event: Events) -> None:
+def listen(ctx: HostedContext, event: Events) -> None:
     if not _may_matter(ctx, event):
         return
     pull, labeled_by = ctx.pull(event.number), None
@@ -39,7 +39,7 @@ def listen(ctx: Context, event: Events) -> None:
         raise Outage(str(race), retry_after=1) from None
 
 
-def _may_matter(ctx: Context, event: Events) -> bool:
+def _may_matter(ctx: HostedContext, event: Events) -> bool:
     """Whether an event can affect the tags. Most can be dropped without a request."""
     if isinstance(event, ReviewSubmitted):
         return event.state == "APPROVED"

@@ -1,6 +1,6 @@
 """Carries out a `merge` command that was read outside its PR's lane, and handed over."""
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.errors import Outage, RelbotError
 from bot.features.merge.land import require_role
 from bot.features.merge.messages import progress as say
@@ -8,7 +8,7 @@ from bot.features.merge.record import say_once
 from bot.features.merge.requests import MergeHandedOver, carry_out
 
 
-def listen(ctx: Context, event: MergeHandedOver) -> None:
+def listen(ctx: HostedContext, event: MergeHandedOver) -> None:
     merge_request, number = event.merge_request, event.number
     try:
         require_role(ctx, merge_request)

@@ -1,6 +1,6 @@
 """Looks again at one PR's waiting merge, or its automerge, in that PR's lane."""
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.branch_names import BranchKind
 from bot.core.events import (
     PullChecksChanged,
@@ -35,7 +35,7 @@ Events = (
 )
 
 
-def listen(ctx: Context, event: Events) -> None:
+def listen(ctx: HostedContext, event: Events) -> None:
     if not _may_matter(ctx, event):
         return
     pull = ctx.pull(event.number)
@@ -50,7 +50,7 @@ def listen(ctx: Context, event: Events) -> None:
     automerge(ctx, pull)
 
 
-def _may_matter(ctx: Context, event: Events) -> bool:
+def _may_matter(ctx: HostedContext, event: Events) -> bool:
     """Whether an event can affect a merge. Most can be dropped without a request."""
     if isinstance(event, ReviewEvent):
         return event.is_verdict

@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass, field
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.events import IssueClosed, IssueEvent, IssueUnlabeled, PullClosed, SweepDue, TypedEvent
 from bot.core.model import branch_lane
 from bot.core.stored import stored_as
@@ -21,7 +21,7 @@ class DependencyClosed(TypedEvent):
 
 
 def listen(
-    ctx: Context, event: SweepDue | IssueClosed | IssueUnlabeled | PullClosed | DependencyClosed
+    ctx: HostedContext, event: SweepDue | IssueClosed | IssueUnlabeled | PullClosed | DependencyClosed
 ) -> None:
     if ctx.queue is None:
         return
@@ -33,28 +33,28 @@ def listen(
         _wake_all(ctx)
 
 
-def _tell_every_repository(ctx: Context, closed: depends_on.PullName) -> None:
-    event = DependencyClosed(closed).as_event()
+def _tell_every_repository(ctx: HostedContext, closed: depends_on.PullName) -> None:
+    event = DependencyClosed(closed)
     for repo in ctx.operator.repositories:
         lane = f"{branch_lane(repo)}:merge"
         ctx.later(event, job_id=f"{lane}-{ctx.request.id}", lane=lane, repo=repo)
 
 
-def _wake_dependents(ctx: Context, closed: depends_on.PullName) -> None:
-    bodies = {issue.number: issue.body for issue in ctx.hub.issues(label=LABEL) if issue.is_pull}
+def _wake_dependents(ctx: HostedContext, closed: depends_on.PullName) -> None:
+    bodies = {issue.number: issue.body for issue in ctx.forge.issues(label=LABEL) if issue.is_pull}
     bodies |= {pull.number: pull.body for pull in automerge.candidates(ctx)}
     for number, body in bodies.items():
         if closed in depends_on.dependencies(body, ctx.name):
             wake_later(ctx, number, ctx.request.id)
 
 
-def _lifts_the_block(ctx: Context, event: IssueEvent) -> bool:
+def _lifts_the_block(ctx: HostedContext, event: IssueEvent) -> bool:
     labels = [event.label] if isinstance(event, IssueUnlabeled) else event.labels
     return any(label and label.lower() == (ctx.config.merge.blocking_label or "").lower() for label in labels)
 
 
-def _wake_all(ctx: Context) -> None:
-    for issue in ctx.hub.issues(state="all", label=LABEL):
+def _wake_all(ctx: HostedContext) -> None:
+    for issue in ctx.forge.issues(state="all", label=LABEL):
         if issue.is_pull:  # a closed PR needs one look, to end its wait
             wake_later(ctx, issue.number, ctx.request.id if issue.open else "closed")
     for pull in automerge.candidates(ctx):

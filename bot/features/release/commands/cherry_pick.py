@@ -2,14 +2,14 @@
 
 import click
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.errors import Invalid, Refused
 from bot.core.model import Outcome
 from bot.features.release.candidates import find_candidate
 from bot.features.release.cherry_pick import pick
 from bot.features.release.messages import cherry_pick as say
 from bot.features.release.options import category_option, fixes_option, override_option
-from bot.features.release.release_requests import plea_for
+from bot.features.release.release_requests import release_request_for
 from bot.features.release.releases import Releases
 from bot.features.release.waiting_picks import WaitingPicks, awaits_landing
 from bot.grammar import command
@@ -46,13 +46,18 @@ def cherry_pick(
     """
     wanted = parse_change(ctx, change)
     if cancel:
-        if not wanted.number or not ctx.hosted:
+        if not wanted.number or not isinstance(ctx, HostedContext):
             raise Invalid("Only a pick of a pull request on GitHub can wait, so there is nothing to cancel.")
         return WaitingPicks(ctx, ctx.pull(wanted.number)).cancel(branch)
     Releases(ctx).next_on(branch)
-    release_request = plea_for(ctx, category, fixes, override)
+    release_request = release_request_for(ctx, category, fixes, override)
     candidate = find_candidate(ctx, wanted)
-    if candidate.pull and candidate.pull.open and awaits_landing(ctx, candidate):
+    if (
+        isinstance(ctx, HostedContext)
+        and candidate.pull
+        and candidate.pull.open
+        and awaits_landing(ctx, candidate)
+    ):
         return WaitingPicks(ctx, candidate.pull).add(branch, release_request)
     if candidate.landing is None:
         raise Refused(say.not_landed(candidate.name, ctx.default_branch))

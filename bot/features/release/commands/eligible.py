@@ -4,7 +4,7 @@ from datetime import datetime
 
 import click
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.errors import Invalid, Refused
 from bot.core.model import Outcome, Status
 from bot.features.release.candidates import Candidate, find_candidate
@@ -47,9 +47,9 @@ def eligible(
     wanted = parse_change(ctx, change)
     version = release_named(release) if release else None
     reason = stated_reason(ctx, category, fixes)
-    pull = ctx.pull(wanted.number) if ctx.hosted and wanted.number else None
+    pull = ctx.known_pull(wanted.number) if wanted.number else None
     series = ctx.config.release.series_of(pull.base) if pull and pull.open else None
-    if pull and series and (version is None or version.series == series):
+    if isinstance(ctx, HostedContext) and pull and series and (version is None or version.series == series):
         return _of_release_pull(ctx, pull, reason, version, override)
     if override:
         raise Invalid(_MISPLACED_OVERRIDE)
@@ -66,7 +66,7 @@ def _meant(ctx: Context, candidate: Candidate, releases: Releases) -> ReleaseVer
 
 
 def _of_release_pull(
-    ctx: Context,
+    ctx: HostedContext,
     pull: PullRequest,
     reason: ReleaseReason,
     version: ReleaseVersion | None,
@@ -89,7 +89,7 @@ def _of_release_pull(
     return with_verdict(Outcome(Status.DONE, report), result.judgement)
 
 
-def _authorise_override(ctx: Context, pull: PullRequest) -> None:
+def _authorise_override(ctx: HostedContext, pull: PullRequest) -> None:
     """Refuses an override that may not be given.
 
     One covers the change that its giver saw, not one pushed while the comment was on its way.
@@ -98,11 +98,11 @@ def _authorise_override(ctx: Context, pull: PullRequest) -> None:
     if comment is None or comment.number != pull.number:
         raise Invalid(_MISPLACED_OVERRIDE)
     ctx.require("override")
-    asked_at, timeline = datetime.fromisoformat(comment.created_at), ctx.hub.timeline(pull.number)
+    asked_at, timeline = datetime.fromisoformat(comment.created_at), ctx.forge.timeline(pull.number)
     if comment.head:
         was_seen = comment.head == pull.head
     else:
-        reviews = ctx.hub.reviews(pull.number)
+        reviews = ctx.forge.reviews(pull.number)
         was_seen = timing.head_predates(asked_at, pull, timeline, reviews, is_rebased=False)
     if not was_seen or timing.change_since(asked_at, timeline):
         raise Refused(say.changed_before_override(pull.head))

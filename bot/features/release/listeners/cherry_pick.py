@@ -1,6 +1,6 @@
 """Notices `cherry-pick/BRANCH` labels, and the landing of a PR that picks are waiting for."""
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.events import BranchPushed, PullClosed, PullLabeled, PullMissed, PullUnlabeled
 from bot.features.release.waiting_picks import PicksDue, WaitingPicks, has_waits, look_later, pick_labels
 from bot.history.landed import OwnName
@@ -12,17 +12,17 @@ _MOST_COMMITS = 100
 _GITHUB = "noreply@github.com"  # commits what it merges, and then always says that the PR closed
 
 
-def listen(ctx: Context, event: Events) -> None:
+def listen(ctx: HostedContext, event: Events) -> None:
     for number in _pushed(ctx, event) if isinstance(event, BranchPushed) else [event.number]:
         if not _may_matter(ctx, event, number):
             continue
         if ctx.queue and not isinstance(event, PicksDue):
             look_later(ctx, number)
-        elif pull := ctx.hub.pull(number):
+        elif pull := ctx.forge.pull(number):
             WaitingPicks(ctx, pull).settle()
 
 
-def _may_matter(ctx: Context, event: Events, number: int) -> bool:
+def _may_matter(ctx: HostedContext, event: Events, number: int) -> bool:
     if isinstance(event, PicksDue):
         return True
     if isinstance(event, PullLabeled | PullUnlabeled):
@@ -33,7 +33,7 @@ def _may_matter(ctx: Context, event: Events, number: int) -> bool:
     return bool(pick_labels(labels)) or has_waits(ctx, number)
 
 
-def _pushed(ctx: Context, event: BranchPushed) -> set[int]:
+def _pushed(ctx: HostedContext, event: BranchPushed) -> set[int]:
     """The PRs that a push landed. GitHub may close them before the push, or never."""
     if event.branch != ctx.default_branch:
         return set()

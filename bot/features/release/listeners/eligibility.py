@@ -2,7 +2,7 @@
 
 import re
 
-from bot.context import Context
+from bot.context import HostedContext
 from bot.core.events import (
     PullClosed,
     PullDemilestoned,
@@ -47,7 +47,7 @@ Events = (
 _TWO_NUMBERS = re.compile(r"\d\D*\d")  # in any release branch's name, whatever the configuration says
 
 
-def listen(ctx: Context, event: Events) -> None:
+def listen(ctx: HostedContext, event: Events) -> None:
     if not _may_matter(ctx, event):
         return
     pull = ctx.pull(event.number)
@@ -58,7 +58,7 @@ def listen(ctx: Context, event: Events) -> None:
         _judge_for_milestone(ctx, pull, may_be_first=pull.open or isinstance(event, PullMilestoned))
 
 
-def _may_matter(ctx: Context, event: Events) -> bool:
+def _may_matter(ctx: HostedContext, event: Events) -> bool:
     """Whether an event can affect a verdict. Most can be dropped without a request."""
     if isinstance(event, PullMissed):
         return True
@@ -72,7 +72,7 @@ def _may_matter(ctx: Context, event: Events) -> bool:
     return not (may_be_own and ctx.is_bot(event.sender))  # an echo: the edit that signs the PR comes last
 
 
-def _judge_for_milestone(ctx: Context, pull: PullRequest, *, may_be_first: bool) -> None:
+def _judge_for_milestone(ctx: HostedContext, pull: PullRequest, *, may_be_first: bool) -> None:
     version = parse_release(pull.milestone or "")
     sticky = Sticky(ctx, pull.number, STICKY)
     if version and (may_be_first or sticky.comment):
