@@ -26,6 +26,7 @@ from bot.dependencies.resolve import resolve, variants_for
 from bot.dependencies.rules.moves import BumpRequest, Edits, Move, moves_in
 from bot.pulls import propose
 from bot.pulls.messages.propose import attribution
+from bot.sources.catalogue import NotAsked
 from bot.versions.values import Value, distinct
 
 
@@ -172,7 +173,10 @@ def plan_moves(
         ours = [move for move in moves if move.name == name]
         if not all(_is_there(pinned, move) for move in ours):
             verified += vetting.require_existing(ctx, bot_branch.base, pinned, ours)
-    edits = edit_pins(ctx, ctx.tip(bot_branch.base), read, moves)
+    try:
+        edits = edit_pins(ctx, ctx.tip(bot_branch.base), read, moves)
+    except NotAsked as unasked:
+        raise Refused(f"A checksum has to change with the version. {unasked}") from None
     edits.verified += verified
     holds = active_holds(ctx) if edits.steps else []
     for step in edits.steps:

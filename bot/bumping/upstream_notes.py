@@ -12,6 +12,8 @@ from bot.versions.values import Value
 
 def upstream_notes(ctx: Context, pinned: Pinned, old: Value, new: Value) -> UpstreamNotes:
     notes = UpstreamNotes(pinned.name, old, new)
+    if ctx.sources.is_offline:
+        return notes
     try:
         if pinned.upstream:
             _from_git(ctx, pinned.upstream, notes)

@@ -33,7 +33,8 @@ def _check_variant(project: Project, pinned: Pinned, variant: str) -> Iterator[F
         if problem.variant == variant:
             yield Finding("readable", "fail", say.about(pinned.title(variant), problem.message))
     yield from check_drift(pinned, variant)
-    yield from check_existence(project, pinned, variant, _values(pinned, variant)[0])
+    if not project.sources.is_offline:
+        yield from check_existence(project, pinned, variant, _values(pinned, variant)[0])
 
 
 def _values(pinned: Pinned, variant: str) -> tuple[list[Value], bool]:

@@ -14,6 +14,7 @@ from bot.git import TreeEntry
 from bot.git.objects import GITLINK, SYMLINK
 from bot.pins import Match, Pin
 from bot.sources.git import GitSource
+from bot.versions.tags import read_tag
 from bot.versions.values import Value, distinct
 
 
@@ -73,9 +74,16 @@ class Pinned:
         """What a match says by itself. Asks no source."""
         value = Value.of(match.fields)
         if value.tag and not value.version:
-            tagged = self.upstream.version_of_tag(value.tag) if self.upstream else value.tag.removeprefix("v")
+            tagged = self.version_of_tag(value.tag)
             return replace(value, version=tagged if tagged and tagged[0].isdigit() else None)
         return value
+
+    def version_of_tag(self, name: str) -> str | None:
+        source = self.dependency.source
+        if not (source and source.git):
+            return name.removeprefix("v")
+        tag = read_tag(name, source.tag)
+        return tag.version if tag else None
 
     def identified(self, value: Value) -> Value:
         """Gives a bare commit the highest release at or before it. Asks upstream, which may fail."""

@@ -42,6 +42,8 @@ def resolve(project: Project, pinned: Pinned, bump_request: BumpRequest) -> Valu
     for typed in filter(None, (bump_request.version, bump_request.ref)):
         if not _VALUE.fullmatch(typed):
             raise Invalid(f"{code(typed)} is not a version, a tag or a commit. Name exactly one.")
+    if project.sources.is_offline and pinned.dependency.source:
+        return _unverified(pinned, bump_request.version, bump_request.ref)
     if bump_request.ref:
         return _at_ref(project, pinned, bump_request.version, bump_request.ref)
     return _at_version(project, pinned, str(bump_request.version))
@@ -65,6 +67,28 @@ def _as_told(pinned: Pinned, typed: str) -> Value:
     written = [match.fields.get("version", "0") for place in pinned.places for match in place.matches]
     version = _without_v(typed) if all(text[0].isdigit() for text in written) else typed
     return Value(version, typed if "tag" in used else None)
+
+
+def _unverified(pinned: Pinned, typed: str | None, ref: str | None) -> Value:
+    """Takes what was typed as the source's own word. A tag gets the shape of the one that is pinned."""
+    if typed and _FULL_SHA.fullmatch(typed):
+        typed, ref = None, ref or typed
+    if ref and not _FULL_SHA.fullmatch(ref):
+        raise Invalid(f"With `--offline` I cannot look {code(ref)} up. Give the full SHA.")
+    sha, source = ref and ref.lower(), pinned.dependency.source
+    if not (typed and source and source.git):
+        return Value(typed and _without_v(typed), sha=sha)
+    version = pinned.version_of_tag(typed) or _without_v(typed)
+    tags = [value for variant in pinned.unfrozen for value in pinned.values(variant) if value.tag]
+    if not tags or version != _without_v(typed):
+        return Value(version, typed if tags else None, sha)
+    prefix, _, suffix = str(tags[-1].tag).partition(tags[-1].version or str(tags[-1].tag))
+    if re.search(r"\d", suffix):
+        raise Refused(
+            f"With `--offline` I cannot know the tag of {code(version)}. "
+            f"Give it in full, in the shape of {code(tags[-1].tag)}."
+        )
+    return Value(version, prefix + version + suffix if tags[-1].version else typed, sha)
 
 
 def _without_v(typed: str) -> str:

@@ -22,6 +22,8 @@ from bot.versions.values import Value
 
 def require_existing(ctx: Context, base: str, pinned: Pinned, moves: Sequence[Move]) -> list[str]:
     """Refuses a move to a version that does not exist. Returns what was verified."""
+    if ctx.sources.is_offline:
+        return [f"{code(pinned.name)} was **not verified**: with `--offline`, its version is taken as told."]
     answers = {move: availability(ctx, pinned, move.variant, move.target) for move in moves}
     lacking = [move for move in moves if answers[move].faults]
     if lacking:

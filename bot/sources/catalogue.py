@@ -10,6 +10,8 @@ from typing import TYPE_CHECKING
 from packaging.utils import canonicalize_name
 
 from bot.config import SourceConfig
+from bot.core.errors import Failed
+from bot.core.markdown import code
 from bot.core.once import Once
 from bot.core.redact import redact
 from bot.git.remote import Remote
@@ -22,11 +24,17 @@ if TYPE_CHECKING:
 TokenFor = Callable[[str], Callable[[], str] | None]
 
 
+class NotAsked(Failed):
+    """Only a source could say, and the request is `--offline`."""
+
+
 class Catalogue:
     """Safe to share between threads. A git source's relative path is looked for in `folders`.
 
     Catalogues with the same `shared` use the same HTTP connections.
     """
+
+    is_offline = False
 
     def __init__(
         self,
@@ -44,17 +52,29 @@ class Catalogue:
         self._once = Once()
         self._shared = shared or Once()
 
+    def offline(self) -> "Catalogue":
+        """A copy that asks no source: it has no git upstreams, and raises NotAsked for anything else."""
+        silent = copy.copy(self)
+        silent.is_offline = True
+        return silent
+
+    def _require_online(self, what: str) -> None:
+        if self.is_offline:
+            raise NotAsked(f"That needs an answer from {code(redact(what))}, and `--offline` asks no source.")
+
     def get(self, config: SourceConfig) -> Source:
+        self._require_online(str(config.git or config.pypi or config.image))
         return self._once(config, lambda: self._build(config))
 
     def git(self, config: SourceConfig | None) -> GitSource | None:
         """The git source for this configuration. None for any other kind."""
-        source = self.get(config) if config and config.git else None
+        source = self.get(config) if config and config.git and not self.is_offline else None
         return source if isinstance(source, GitSource) else None
 
     def sha256_of(self, url: str) -> str:
         from bot.sources import archive
 
+        self._require_online(url)
         self._progress(f"Hashing {redact(url)}")
         return self._once(("sha256", url), lambda: archive.sha256_of(url, connections=self._connections()))
 

@@ -33,6 +33,7 @@ from bot.versions.releases import Category
 @click.option("--base", metavar="BRANCH", help="The branch to open the PR against.")
 @click.option("--from", "only_from", metavar="OLD", help="Change only the pins that hold OLD.")
 @click.option("--all", "every", is_flag=True, help="Change every match, even where they differ in one file.")
+@click.option("--offline", is_flag=True, help="Ask no source, and take the version as told.")
 @reason_option()
 @category_option
 @fixes_option
@@ -46,6 +47,7 @@ def bump(
     base: str | None,
     only_from: str | None,
     every: bool,
+    offline: bool,
     reason: str | None,
     category: Category | None,
     fixes: str | None,
@@ -62,6 +64,10 @@ def bump(
         raise Invalid("`--from` and `--all` contradict each other. Give one.")
     if len(versions) > 1 and (ref or only_from):
         raise Invalid("`--ref` and `--from` go with one dependency. Write `NAME=SHA` for a commit.")
+    if offline:
+        if not (ref or all(versions.values())):
+            raise Invalid("`--offline` asks no source for the newest version. Name the version.")
+        ctx = ctx.with_sources(ctx.sources.offline())
     bump_requests = [
         BumpRequest(name, version, ref, variants, only_from, every) for name, version in versions.items()
     ]

@@ -51,7 +51,7 @@ def _verdict(ctx: Context, tree: str, dependencies: Mapping[str, Dependency]) ->
     found = check_pins(ctx, read_pins(ctx, tree, dependencies))
     results = {finding.result for finding in found}
     status = Status.REFUSED if "fail" in results else Status.FAILED if "unknown" in results else Status.DONE
-    return Outcome(status, say.strict(found), findings=tuple(found))
+    return Outcome(status, say.strict(found, is_offline=ctx.sources.is_offline), findings=tuple(found))
 
 
 def _uncommitted_tree(ctx: Context) -> str:

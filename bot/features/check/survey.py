@@ -87,7 +87,9 @@ class _Surveyor:
         standing = DependencyStatus(pinned.name, variants, holds=holds, written=written(pinned))
         errors = [problem.message for problem in pinned.problems]
         try:
-            if pinned.dependency.source:
+            if pinned.dependency.source and self.ctx.sources.is_offline:
+                standing = replace(standing, is_offline=True)
+            elif pinned.dependency.source:
                 standing = replace(standing, variants=tuple(map(partial(self._measured, pinned), variants)))
                 standing = replace(standing, warnings=tuple(dict.fromkeys(self._warnings(pinned, standing))))
                 if pinned.unfrozen and not any(each.variant in pinned.unfrozen for each in pinned.problems):

@@ -28,10 +28,19 @@ from bot.grammar import command
 @click.option(
     "--release", metavar="X.Y.Z", help="Audit a release instead: what is not picked, or reverted since."
 )
+@click.option("--offline", is_flag=True, help="Ask no source: show only what the repository says.")
 def status(
-    ctx: Context, names: Sequence[str], base: str | None, strict: bool, uncommitted: bool, release: str | None
+    ctx: Context,
+    names: Sequence[str],
+    base: str | None,
+    strict: bool,
+    uncommitted: bool,
+    release: str | None,
+    offline: bool,
 ) -> Outcome:
     """Show what is pinned, what is newest, open PRs, holds, drift and errors."""
+    if offline:
+        ctx = ctx.with_sources(ctx.sources.offline())
     if uncommitted and (base or release):
         raise Invalid("`--uncommitted` reads the work tree, so it takes no `--base` or `--release`.")
     if release is not None:

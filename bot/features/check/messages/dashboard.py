@@ -26,6 +26,7 @@ _RESULTS: dict[VariantState, Literal["pass", "fail", "unknown", "review"]] = {
     "current": "pass",
     "frozen": "pass",
     "no source": "unknown",
+    "not asked": "unknown",
 }
 
 
@@ -161,9 +162,11 @@ def errors(names: Sequence[str]) -> str:
     return f"I could not check {codes(names)}."
 
 
-def strict(found: Sequence[Finding]) -> str:
+def strict(found: Sequence[Finding], *, is_offline: bool) -> str:
     """The verdict of `status --strict`."""
     faults = [finding.reason for finding in found if finding.result != "pass"]
+    if not faults and is_offline:
+        return "No pins disagree. Their versions were not verified, because of `--offline`."
     if not faults:
         return "Every pinned version exists, and no pins disagree."
     is_wrong = any(finding.result == "fail" for finding in found)

@@ -7,7 +7,7 @@ from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import Move
 from bot.versions.values import Value
 
-VariantState = Literal["error", "behind", "current", "frozen", "no source"]
+VariantState = Literal["error", "behind", "current", "frozen", "no source", "not asked"]
 
 
 @dataclass(frozen=True)
@@ -30,6 +30,7 @@ class DependencyStatus:
     warnings: tuple[str, ...] = ()
     error: str | None = None
     written: tuple[str, ...] = ()  # the pins' very text, by which a later job sees that they have moved
+    is_offline: bool = False  # it has a source, which was not asked
 
     def state_of(self, variant: VariantStanding) -> VariantState:
         if self.error:
@@ -37,17 +38,17 @@ class DependencyStatus:
         if variant.frozen:
             return "frozen"
         if variant.newest is None:
-            return "no source"
+            return "not asked" if self.is_offline else "no source"
         return "behind" if variant.behind else "current"
 
     @property
     def state(self) -> VariantState:
         """The most pressing of its variants' states."""
-        pressing: list[VariantState] = ["behind", "current", "no source", "frozen"]
+        pressing: list[VariantState] = ["behind", "current", "no source", "not asked", "frozen"]
         states = set(map(self.state_of, self.variants))
         return next((state for state in pressing if state in states), "error")
 
     @property
     def is_unknown(self) -> bool:
-        """Whether an error kept the check from choosing, so that having no moves proves nothing."""
-        return self.error is not None and not self.moves
+        """Whether the check could not choose, so that having no moves proves nothing."""
+        return (self.error is not None or self.is_offline) and not self.moves
