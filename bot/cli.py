@@ -22,6 +22,7 @@ from bot.dispatch.boundary import execute, status_of
 from bot.features import command_registry
 from bot.grammar import Command
 from bot.grammar.messages import unknown_command
+from bot.grammar.options import CheckedCommand
 from bot.terminal import commands as terminal_commands
 from bot.terminal.session import TERMINAL_OPTIONS, finish, run_in_terminal
 from bot.wiring import repo_to_check
@@ -51,7 +52,10 @@ class _Commands(click.Group):
             return _for_terminal(shared)
         if module := _terminal_only().get(cmd_name.lower()):
             declared = vars(importlib.import_module(f"{terminal_commands.__name__}.{module}")).values()
-            return next(value for value in declared if isinstance(value, click.Command))
+            own = next(value for value in declared if isinstance(value, click.Command))
+            return CheckedCommand(
+                own.name, callback=own.callback, params=own.params, help=own.help, epilog=own.epilog
+            )
         if ctx.resilient_parsing:
             return None
         raise _UnknownCommand(unknown_command(cmd_name, self.list_commands(ctx), "relbot"))
@@ -70,7 +74,7 @@ def _for_terminal(command: Command) -> click.Command:
             repo = repo_to_check(Settings.from_environment(), config_path)
         run_in_terminal(lambda ctx: execute(ctx, command, arguments), repo, config_path, as_json)
 
-    return click.Command(
+    return CheckedCommand(
         command.word,
         callback=callback,
         params=[*command.params, *TERMINAL_OPTIONS],

@@ -9,6 +9,7 @@ from bot.context import HostedContext
 from bot.core.errors import Invalid
 from bot.core.markdown import code, plain
 from bot.core.model import Outcome
+from bot.grammar.options import CheckedCommand
 
 Callback = Callable[..., Outcome]
 """Takes the Context, then the parsed arguments by name."""
@@ -38,7 +39,7 @@ companions_option = click.option(
 )
 
 
-class Command(click.Command):
+class Command(CheckedCommand):
     def __init__(
         self,
         name: str,
@@ -58,10 +59,6 @@ class Command(click.Command):
         self.authorises_itself = authorises_itself
         if writes:
             self.params.append(click.Option(["--dry-run"], is_flag=True, help="Only say what would happen."))
-
-    @property
-    def options(self) -> list[click.Option]:
-        return [param for param in self.params if isinstance(param, click.Option)]
 
     @property
     def usage(self) -> str:

@@ -9,7 +9,7 @@ from bot.core.markdown import code
 from bot.grammar.command import Command, FreeText
 
 _QUOTES = ('"“”„«»', "'‘’‚", "`")
-_OPTION_WITH_VALUE = re.compile(r"(--[\w-]+)=(?=[^-\s])|(-[a-z])(?=[\"'“‘])")
+_OPTION_WITH_VALUE = re.compile(r"(--[\w-]+|-[a-z]+)=(?=[^-\s])|(-[a-z])(?=[\"'“‘])")
 _ARGUMENT_LIKE = re.compile(r"#?\d[\d.]*|v\d\S*|[<>=!~]\S*|\S*/pull/\d+\S*|(?=.*\d)[0-9a-f]{7,40}")
 
 
