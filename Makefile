@@ -14,6 +14,8 @@ test: .venv/installed
 # These two need the programs that .ci/install-services installs.
 test-services: .venv/installed
 	$(WITH_SERVICES) $(PYTEST) -m 'services and not long'
+	.current-git/bin/git --version
+	PATH="$(CURDIR)/.current-git/bin:$$PATH" $(PYTEST) tests/git
 
 test-long: .venv/installed
 	$(WITH_SERVICES) $(PYTEST) -m long tests/services

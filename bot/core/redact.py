@@ -1,7 +1,8 @@
-"""Keeps credentials out of replies and logs."""
+"""Keeps credentials out of replies and logs, and the server's paths out of replies."""
 
 import base64
 import re
+from pathlib import Path
 
 _URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
 _SHORTEST_SECRET = 6  # anything shorter would blank out ordinary words
@@ -41,3 +42,13 @@ def redact(text: str) -> str:
     for secret in [*_secrets, *_lasting]:
         text = text.replace(secret, "***")
     return _URL_CREDENTIALS.sub("", text)
+
+
+def without_folders(text: str, *folders: Path) -> str:
+    """Makes the paths inside these folders relative, so that a reply does not show the server's layout."""
+    spellings = {str(form) for folder in folders for form in (folder.absolute(), folder.resolve())} - {"/"}
+    for folder in sorted(spellings, key=len, reverse=True):
+        text = re.sub(
+            rf"(?<![\w.-]){re.escape(folder)}(/|(?![\w-]))", lambda found: "" if found[1] else ".", text
+        )
+    return text

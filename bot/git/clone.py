@@ -23,7 +23,7 @@ class Clone(Repository):
                 self._run("rev-parse", "--git-dir")
         except Damaged:
             raise Invalid(f"{code(path.absolute())} is not a git repository.") from None
-        git_dir, *top = result.text.splitlines()
+        git_dir, *top = result.lines
         self.git_dir = Path(git_dir)
         self.work_tree = Path(top[0]) if top else None
         self._run = GitRunner(self.work_tree or path)

@@ -14,6 +14,8 @@ from bot.git.repository import Repository, checked_name, describe_move
 from bot.git.runner import Damaged, DiskFull, GitOutput, GitRunner, failure
 
 _MOST_PACKS = 60  # every fetch adds one, and every command opens them all
+_FETCH_STATUSES = (0, 1, 128, 255)
+_REF_IN_THE_WAY = re.compile(r"\.lock'|cannot lock ref|unable to update local ref|refs could not be updated")
 _FETCH = (
     "fetch",
     "--quiet",
@@ -103,7 +105,7 @@ class Mirror(Repository):
         return True
 
     def _create(self) -> None:
-        self._folder.create_if_absent()
+        self._folder.create_unless_usable()
         self._made_at = self._made_at or self._folder.stamp()
 
     def fetch(self, *patterns: str) -> dict[str, str]:
@@ -127,10 +129,10 @@ class Mirror(Repository):
         self._create()
         run = self._runner()
         command = (*_FETCH, "--prune", "--update-head-ok", "origin", *(f"+{ref}:{ref}" for ref in patterns))
-        result = run(*command, accept=(0, 1, 128))
-        if result.status and re.search(r"\.lock'|cannot lock ref|unable to update local ref", result.errors):
+        result = run(*command, accept=_FETCH_STATUSES)
+        if result.status and _REF_IN_THE_WAY.search(result.errors):
             self._folder.clear_refs_in_the_way(only_locks=".lock'" in result.errors)
-            result = run(*command, accept=(0, 1, 128))
+            result = run(*command, accept=_FETCH_STATUSES)
         if "couldn't find remote ref" in result.errors:
             return {}
         if result.status:
@@ -139,9 +141,9 @@ class Mirror(Repository):
             self._folder.drop_unfinished_packs(older_than=self.remote.time_limit)
             run("repack", "-a", "-d", "--quiet", "--keep-unreachable", "--no-write-bitmap-index")
         folders = {pattern.rpartition("/")[0] if pattern.endswith("*") else pattern for pattern in patterns}
-        rows = run("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", *folders).text
+        rows = run("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", *folders).rows
         prefixes = tuple(pattern[:-1] for pattern in patterns if pattern.endswith("*"))
-        found = {row[0]: row[-1] for row in map(str.split, rows.splitlines())}
+        found = {row[0]: row[-1] for row in rows}
         return {ref: sha for ref, sha in found.items() if ref in patterns or ref.startswith(prefixes)}
 
     def fetch_objects(self, oids: Iterable[str]) -> None:
@@ -156,10 +158,10 @@ class Mirror(Repository):
         if not asked or self._folder.stamp() is None:
             return {}
         try:
-            rows = self._runner(online=False)("cat-file", "--batch-check", stdin=asked).text.splitlines()
+            rows = self._runner(online=False)("cat-file", "--batch-check", stdin=asked).rows
         except Damaged:
             return {}  # the fetch that follows rebuilds it
-        return {row[0]: int(row[2]) for row in map(str.split, rows) if len(row) == 3}
+        return {row[0]: int(row[2]) for row in rows if len(row) == 3}
 
     def sizes(self, oids: Iterable[str]) -> dict[str, int]:
         wanted = set(oids)
@@ -203,8 +205,7 @@ class Mirror(Repository):
         return {name: sha for name, sha in self._tips.items() if sha and name.startswith(prefix)}
 
     def branch_names(self) -> list[str]:
-        rows = self.git("ls-remote", "--heads", "origin").text.splitlines()
-        return [row.partition("\trefs/heads/")[2] for row in rows]
+        return [ref.removeprefix("refs/heads/") for _, ref in self.git("ls-remote", "--heads", "origin").rows]
 
     def tags(self, prefix: str = "") -> dict[str, str]:
         return {
@@ -247,5 +248,5 @@ class Mirror(Repository):
             self._tips[ref.removeprefix("refs/heads/")] = to
 
     def _is_at(self, remote: str, ref: str, sha: str | None) -> bool:
-        rows = map(str.split, self.git("ls-remote", remote, ref).text.splitlines())
+        rows = self.git("ls-remote", remote, ref).rows
         return {name: found for found, name in rows}.get(ref) == sha

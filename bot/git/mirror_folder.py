@@ -2,6 +2,7 @@
 
 import fcntl
 import hashlib
+import os
 import re
 import shutil
 import time
@@ -12,7 +13,6 @@ from datetime import timedelta
 from pathlib import Path
 
 from bot.core.errors import Failed
-from bot.core.markdown import code
 from bot.git.remote import Remote
 from bot.git.runner import GitRunner
 
@@ -33,7 +33,7 @@ class MirrorFolder:
             self.path.parent.mkdir(parents=True, exist_ok=True)
             lock = self.path.with_suffix(".lock").open("w")  # also marks the mirror as lately used
         except OSError as error:
-            raise Failed(f"Cannot write to {code(self.path.parent)}: {error.strerror}.") from None
+            raise Failed(f"Cannot write to `mirrors` in `RELBOT_DATA_DIR`: {error.strerror}.") from None
         with lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
@@ -44,10 +44,15 @@ class MirrorFolder:
             return (self.path / "HEAD").stat().st_mtime_ns
         return None
 
-    def create_if_absent(self) -> None:
-        if self.stamp() is None:
+    def create_unless_usable(self) -> None:
+        """Starts afresh if there is no mirror, or if a pack is lost, as after a power cut.
+
+        Git only warns of such a pack, and then answers as if its objects had never existed.
+        """
+        if self.stamp() is None or not all(map(_has_its_pack, self.path.glob("objects/pack/pack-*.idx"))):
             self.delete()
-            GitRunner(self.path.parent)("init", "--quiet", "--bare", "--template=", self.path.name)
+            self.path.mkdir(exist_ok=True)
+            GitRunner(self.path, is_git_dir=True)("init", "--quiet", "--bare", "--template=")
 
     def delete(self) -> None:
         shutil.rmtree(self.path, ignore_errors=True)
@@ -72,6 +77,19 @@ class MirrorFolder:
         if not only_locks:  # a branch `a` is in the way of `a/b`; fetching brings the others back
             for folder in ("heads", "tags"):
                 shutil.rmtree(self.path / "refs" / folder, ignore_errors=True)
+            (self.path / "packed-refs").unlink(missing_ok=True)
+
+
+def _has_its_pack(index: Path) -> bool:
+    """Whether the pack starts as packs do, and ends in the checksum that its index records."""
+    try:
+        with index.with_suffix(".pack").open("rb") as pack, index.open("rb") as listing:
+            signature = pack.read(4)
+            pack.seek(-20, os.SEEK_END)
+            listing.seek(-64, os.SEEK_END)
+            return signature == b"PACK" and any(checksum := pack.read()) and checksum in listing.read()
+    except OSError:
+        return False
 
 
 def prune_mirrors(data_dir: Path, older_than: timedelta) -> int:

@@ -38,11 +38,11 @@ class Remote:
         """Commits by full ref, annotated tags peeled. `options` are `--tags` and `--heads`."""
         run = GitRunner(Path("/"), self.settings(), min(self.time_limit, _LISTING_TIME_LIMIT))
         try:
-            rows = run("ls-remote", *options, "origin", *patterns).text.splitlines()
+            rows = run("ls-remote", *options, "origin", *patterns).rows
         except Failed as error:
             raise self.explained(error) from None
         # A peeled line follows its tag's, and so replaces it.
-        return {ref.removesuffix("^{}"): sha for sha, ref in (row.split("\t") for row in rows)}
+        return {ref.removesuffix("^{}"): sha for sha, ref in rows}
 
     def rewritten_url(self) -> str:
         """The URL after git's `insteadOf` rules."""
@@ -51,7 +51,7 @@ class Remote:
     def explained(self, error: RelbotError) -> RelbotError:
         if isinstance(error, Damaged | DiskFull):
             return error
-        if re.search(
+        if not isinstance(error, Outage) and re.search(
             "could not read Username|Authentication failed|not found|does not appear to be", str(error)
         ):
             return Failed(f"Cannot read {code(self.shown)}: it does not exist, or needs other credentials.")

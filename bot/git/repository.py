@@ -49,8 +49,8 @@ class Repository(History):
     def refs(self, namespace: str, prefix: str = "") -> dict[str, str]:
         """Commits by name below a namespace on disk, such as `refs/tags/`."""
         folder = namespace + prefix.rpartition("/")[0]
-        rows = self.git("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", folder).text
-        found = {row[0].removeprefix(namespace): row[-1] for row in map(str.split, rows.splitlines())}
+        rows = self.git("for-each-ref", "--format=%(refname) %(objectname) %(*objectname)", folder).rows
+        found = {row[0].removeprefix(namespace): row[-1] for row in rows}
         return {name: sha for name, sha in found.items() if name.startswith(prefix)}
 
 

@@ -12,7 +12,7 @@ from typing import cast
 
 from bot.core.errors import Failed, Invalid, Outage, RelbotError
 from bot.core.markdown import clip, code
-from bot.core.redact import redact
+from bot.core.redact import redact, without_folders
 
 try:
     import git
@@ -53,11 +53,18 @@ _PASSING = re.compile(
     r"|recv failure|transfer closed|gnutls|SSL_|internal server error",
     re.IGNORECASE,
 )
+# A 401 that comes after the refs were advertised is no sign of a private repository.
+_THROTTLED = re.compile(
+    r"temporarily limiting|rate limit|too many requests"
+    r"|could not read Username[^\n]*\n.*expected flush after ref listing",
+    re.IGNORECASE,
+)
 _DAMAGED = re.compile(
     r"not a git repository|is corrupt|object file .* is empty|bad object|inflate:|bad config line"
     r"|packfile .* (does not match|too short|cannot be accessed)|index file .* too small|unable to read tree"
     r"|not a tree object|bad tree|non-monotonic index|packed-refs|unable to unpack"
-    r"|did not send all necessary",
+    r"|did not send all necessary|to be a packfile|not a GIT packfile|unknown object type|bad packed object"
+    r"|failed to (read|validate) delta base",
     re.IGNORECASE,
 )
 _FULL = re.compile(  # git gives no cause for a failed write to a lock file
@@ -85,6 +92,16 @@ class GitOutput:
     def text(self) -> str:
         return decode(self.output).strip("\n")
 
+    @property
+    def lines(self) -> list[str]:
+        """The output's lines. `splitlines` would also cut at characters that a ref's name may hold."""
+        return self.text.split("\n") if self.text else []
+
+    @property
+    def rows(self) -> list[list[str]]:
+        """Each line's fields, which only spaces and tabs separate."""
+        return [re.findall(r"[^ \t]+", line) for line in self.lines]
+
 
 def decode(data: bytes) -> str:
     return data.decode(errors="surrogateescape")
@@ -104,7 +121,7 @@ class GitRunner:
     directory: Path
     settings: Mapping[str, str] = field(default_factory=dict, repr=False)
     time_limit: float = TIME_LIMIT
-    is_git_dir: bool = False  # then git never looks for a repository above it
+    is_git_dir: bool = False  # relbot's own: git never looks above it, and errors do not say where it is
 
     def __call__(
         self,
@@ -117,7 +134,7 @@ class GitRunner:
         if not _HAS_GIT:
             raise Failed(_NO_GIT)
         if not self.directory.is_dir():
-            raise Damaged(f"The folder {code(self.directory)} does not exist.")
+            raise Damaged(f"The folder {code(self._shown(str(self.directory)))} does not exist.")
         variables = {**_ENVIRONMENT, **self._variables(), **(environment or {})}
         try:
             handle = git.Git(self.directory).execute(
@@ -145,7 +162,10 @@ class GitRunner:
                 with contextlib.suppress(ProcessLookupError):
                     os.killpg(process.pid, signal.SIGKILL)  # the group: git's network helpers too
                 process.communicate()
-        return GitOutput(process.returncode, output, redact(errors.decode(errors="replace")))
+        return GitOutput(process.returncode, output, self._shown(errors.decode(errors="replace")))
+
+    def _shown(self, text: str) -> str:
+        return redact(without_folders(text, self.directory.parent) if self.is_git_dir else text)
 
     def _variables(self) -> dict[str, str]:
         inherited = int(os.environ.get("GIT_CONFIG_COUNT") or 0)
@@ -184,6 +204,8 @@ def failure(command: str, result: GitOutput) -> RelbotError:
             f"Git does not trust this clone: another user owns it. To trust it, run {code(fix[0])}"
         )
     message = f"`git {command}` failed: {code(clip(said or f'exit status {result.status}', 600))}"
+    if _THROTTLED.search(said):
+        return Outage(f"The server is limiting downloads for now. {message}")
     if _DAMAGED.search(said):
         return Damaged(message)
     is_refusal = re.search(r"(error:|HTTP) (?!408|429)4\d\d", said)

@@ -47,8 +47,8 @@ class ObjectStore(ABC):
     def sizes(self, oids: Iterable[str]) -> dict[str, int]:
         """The sizes of those objects that are here. A mirror first fetches the blobs it lacks."""
         asked = "".join(f"{oid}\n" for oid in set(oids)).encode()
-        rows = self.git("cat-file", "--batch-check", stdin=asked).text.splitlines() if asked else []
-        return {row[0]: int(row[2]) for row in map(str.split, rows) if len(row) == 3}
+        rows = self.git("cat-file", "--batch-check", stdin=asked).rows if asked else []
+        return {row[0]: int(row[2]) for row in rows if len(row) == 3}
 
     def blobs(self, oids: Iterable[str], largest: int | None = None) -> dict[str, bytes]:
         """The blobs' contents, leaving out any larger than `largest`."""
@@ -103,7 +103,7 @@ class ObjectStore(ABC):
             + "\0"
             for tree in trees
         )
-        return self.git("mktree", "-z", "--missing", "--batch", stdin=encode(listings)).text.split()
+        return self.git("mktree", "-z", "--missing", "--batch", stdin=encode(listings)).lines
 
     def write_commit(
         self,

@@ -3,13 +3,14 @@
 import os
 import shutil
 import socket
+from contextlib import suppress
 from datetime import timedelta
 
 import pytest
 
 from bot.core.errors import Failed, Moved, Outage
 from bot.core.model import Person
-from bot.git import Mirror, prune_mirrors
+from bot.git import Clone, Mirror, prune_mirrors
 from bot.git.objects import TreeEntry
 from bot.git.remote import PushDenied, Remote, push_failure
 from bot.git.runner import GitOutput, failure
@@ -32,11 +33,11 @@ def test_only_the_blobs_that_are_read_are_fetched(open_mirror, clone):
     assert mirror.present([clone.git("rev-parse", "main:big.bin").strip()]) == {}
 
 
-def overwrite(pattern):
+def overwrite(pattern, content=lambda old: b"rubbish" * 20):
     def damage(folder):
         for path in folder.glob(pattern):
             path.chmod(0o644)
-            path.write_bytes(b"rubbish" * 20)
+            path.write_bytes(content(path.read_bytes()))
 
     return damage
 
@@ -63,6 +64,60 @@ def test_a_damaged_mirror_is_rebuilt(open_mirror, clone, damage):
     damage(mirror.git_dir)
 
     assert read(open_mirror()) == b"two\n"
+
+
+@pytest.mark.parametrize("has_moved", [False, True])
+@pytest.mark.parametrize(
+    "content",
+    [lambda old: b"", lambda old: bytes(len(old)), lambda old: old[:-30]],
+    ids=["emptied", "zeroed", "cut short"],
+)
+def test_a_lost_pack_is_fetched_again(open_mirror, clone, content, has_moved):
+    read(mirror := open_mirror())
+    if has_moved:
+        clone.commit({"c": "c\n"}, "Next")
+    overwrite("objects/pack/*.pack", content)(mirror.git_dir)
+
+    assert read(open_mirror()) == b"one\n"
+
+
+def test_a_pack_that_is_zeroed_inside_costs_one_more_try_at_most(open_mirror):
+    read(mirror := open_mirror())
+    overwrite("objects/pack/*.pack", lambda old: old[:12] + bytes(len(old) - 32) + old[-20:])(mirror.git_dir)
+
+    with suppress(Outage):
+        read(open_mirror())
+    assert read(open_mirror()) == b"one\n"
+
+
+def test_an_error_does_not_say_where_the_mirror_is(open_mirror, tmp_path):
+    read(mirror := open_mirror())
+
+    with pytest.raises(Failed, match="absent") as caught:
+        mirror.git("hash-object", str(mirror.git_dir / "absent"))
+    assert str(tmp_path) not in str(caught.value)
+
+
+@pytest.mark.parametrize("odd", ["\u2028", "\u2029", "\x85", "\xa0", "\u3000"])
+def test_a_ref_may_hold_any_space_that_git_allows(open_mirror, clone, odd):
+    name, tip, mirror = f"v1{odd}x", clone.sha("main"), open_mirror()
+    clone.git("update-ref", f"refs/tags/{name}", tip)
+    clone.git("update-ref", f"refs/heads/{name}", tip)
+
+    assert mirror.tags() == Clone(clone.path).tags() == {name: tip}
+    assert mirror.remote.list_refs("--tags") == {f"refs/tags/{name}": tip}
+    assert mirror.branch_names() == list(mirror.branches()) == ["main", name]
+
+
+@pytest.mark.parametrize(
+    "said",
+    [
+        "remote: GitHub is temporarily limiting some unauthenticated downloads.\nfatal: error: 403",
+        "fatal: could not read Username for 'x': disabled\nfatal: expected flush after ref listing",
+    ],
+)
+def test_a_throttle_is_an_outage(said):
+    assert type(Remote("x").explained(failure("fetch", GitOutput(128, b"", said)))) is Outage
 
 
 def test_a_branch_may_give_way_to_a_folder_of_its_name(open_mirror, clone):
