@@ -56,6 +56,13 @@ OneOrMany = Annotated[
 Name = Annotated[
     str, shaped(r"(?!.*\.\.)\w([\w.-]*\w)?(?<!\.lock)", "a name of letters, digits, `.`, `_` and `-`")
 ]
+DependencyName = Annotated[
+    str,
+    shaped(
+        r"(?!.*(\.\.|\.lock(/|$)))\w([\w.-]*\w)?(/\w([\w.-]*\w)?)*",
+        "a name of letters, digits, `.`, `_` and `-`",
+    ),
+]
 RepoName = Annotated[str, shaped(r"[\w-][\w.-]*/(?!\.+$)[\w.-]+", "OWNER/NAME")]
 BranchName = Annotated[str, shaped(r"(?!.*\.\.)\w[\w./+@-]*", "a branch name")]
 Label = Annotated[str, shaped(r"\S(.{0,48}\S)?", "a label of at most 50 characters")]

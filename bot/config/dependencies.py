@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo, model_validator
 
 from bot.config.base import BranchName, KeyMistake, Label, Name, OneOrMany, RepoName, Section, shaped
 from bot.pins import Pin, PinConfigError, parse_pin
@@ -84,11 +84,12 @@ class Dependency(Variant):
     companions: OneOrMany[RepoName] = ()
 
     @model_validator(mode="after")
-    def _has_pins(self) -> Self:
-        if not self.pins and not self.variants:
-            raise ValueError("a dependency needs `pins` or `variants`")
+    def _has_pins(self, info: ValidationInfo) -> Self:
+        must_declare = info.context and not info.context["discover"]
+        if must_declare and not self.pins and not self.variants:
+            raise ValueError("a dependency needs `pins` or `variants`, unless `discover` is on")
         for name, variant in self.variants.items():
-            if not variant.pins:
+            if must_declare and not variant.pins:
                 raise KeyMistake(("variants", name), "a variant needs `pins`")
             if name == DEFAULT_VARIANT and (self.pins or self.requires):
                 raise KeyMistake(("variants", name), "that name is taken by the dependency's own `pins`")

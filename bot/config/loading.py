@@ -1,6 +1,6 @@
 """From bytes to a Config, or to every mistake with its file, line and key."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
@@ -10,7 +10,7 @@ from pydantic_core import ErrorDetails
 
 from bot.config import cron
 from bot.config.base import KeyMistake, Section, unknown_key
-from bot.config.dependencies import SourceConfig
+from bot.config.dependencies import Dependency, SourceConfig
 from bot.config.document import ConfigDocument, KeyPath, Mistake
 from bot.config.schema import Config
 from bot.core.errors import Invalid
@@ -71,8 +71,10 @@ def describe(file: str, mistake: Mistake) -> str:
 
 def _validated(document: ConfigDocument, file: str) -> Config:
     mistakes = document.mistakes
+    content = {} if document.content is None else document.content
+    discover = isinstance(content, dict) and str(content.get("discover")).lower() in ("true", "yes", "on")
     try:
-        config = Config.model_validate({} if document.content is None else document.content)
+        config = Config.model_validate(content, context={"discover": discover})
     except ValidationError as invalid:
         errors = [error for error in invalid.errors() if not _is_echo(error)]
         mistakes = mistakes + [document.mistake(*_explain(error, document)) for error in errors]
@@ -113,7 +115,7 @@ def _keys_at(path: KeyPath) -> list[str]:
     for part in parts:
         if isinstance(part, str):
             annotation = section.model_fields[part].annotation
-            if getattr(annotation, "__origin__", None) is dict:
+            if getattr(annotation, "__origin__", None) in (dict, Mapping):
                 next(parts)
             section = next(_sections_in(annotation))
     return list(section.model_fields)
@@ -131,14 +133,24 @@ def _overreach(config: Config) -> Iterator[tuple[KeyPath, str]]:
         yield (key,), "only the operator's configuration may set this"
     not_https = "only the operator's configuration may name a source that is not `https://`"
     for name, dependency in config.dependencies.items():
-        if dependency.source and not _is_https(dependency.source):
-            yield ("dependencies", name, "source"), not_https
-        variants = {("variants", key): variant for key, variant in dependency.variants.items()}
-        for place, variant in [((), dependency), *variants.items()]:
-            if not all(map(_is_https, variant.requires)):
-                yield ("dependencies", name, *place, "requires"), not_https
-            if any(pin.of and not pin.of.startswith("https://") for pin in variant.pins):
-                yield ("dependencies", name, *place, "pins"), not_https
+        for place in _unsafe_keys(dependency):
+            yield ("dependencies", name, *place), not_https
+
+
+def is_safe(dependency: Dependency) -> bool:
+    """Whether a repository may name every address that this dependency has."""
+    return not any(_unsafe_keys(dependency))
+
+
+def _unsafe_keys(dependency: Dependency) -> Iterator[KeyPath]:
+    if dependency.source and not _is_https(dependency.source):
+        yield ("source",)
+    variants = {("variants", key): variant for key, variant in dependency.variants.items()}
+    for place, variant in [((), dependency), *variants.items()]:
+        if not all(map(_is_https, variant.requires)):
+            yield (*place, "requires")
+        if any(pin.of and not pin.of.startswith("https://") for pin in variant.pins):
+            yield (*place, "pins")
 
 
 def _is_https(source: SourceConfig) -> bool:

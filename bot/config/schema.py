@@ -1,5 +1,6 @@
 """The configuration's top level."""
 
+from collections.abc import Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
@@ -7,6 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, mod
 from bot.config import cron
 from bot.config.base import (
     BranchName,
+    DependencyName,
     KeyMistake,
     Label,
     Name,
@@ -19,6 +21,7 @@ from bot.config.base import (
 from bot.config.ci import CiConfig
 from bot.config.dependencies import CiflowName, Dependency
 from bot.config.merge import MergeConfig
+from bot.config.names import LazyDependencies, matching_names
 from bot.config.release import ReleaseConfig
 from bot.core.commands import DEFAULT_ROLES
 from bot.core.errors import Invalid
@@ -76,7 +79,7 @@ Words = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_words)]
 
 class RunSettings(Section):
     sandbox: tuple[str, ...] | None = None
-    commands: dict[Name, tuple[Words, ...]] = {}
+    commands: dict[DependencyName, tuple[Words, ...]] = {}
     timeout_seconds: float = Field(default=600, gt=0)
 
 
@@ -89,8 +92,9 @@ class Config(Section):
     labels: Labels = Field(default_factory=Labels)
     ciflow: Ciflow = Field(default_factory=Ciflow)
     permissions: dict[str, Annotated[Role, PlainValidator(_role)]] = {}
-    dependencies: dict[Name, Dependency] = {}
-    groups: dict[Name, Annotated[tuple[Name, ...], Field(min_length=1)]] = {}
+    discover: bool = False
+    dependencies: Mapping[DependencyName, Dependency] = {}
+    groups: dict[Name, Annotated[tuple[DependencyName, ...], Field(min_length=1)]] = {}
     max_open_prs: int = Field(default=10, ge=0)
     dashboard: bool = True
     revert: RevertSettings = Field(default_factory=RevertSettings)
@@ -115,7 +119,7 @@ class Config(Section):
         grouped: set[str] = set()
         for group, members in self.groups.items():
             for index, name in enumerate(members):
-                if self.dependencies and name not in self.dependencies:
+                if self.dependencies and not self.discover and name not in self.dependencies:
                     hint = suggestion(name, self.dependencies)
                     raise KeyMistake(("groups", group, index), f"{code(name)} is no dependency.{hint}")
                 if name in grouped:
@@ -127,11 +131,25 @@ class Config(Section):
         """A configured repository, as it is spelt here."""
         return next((known for known in self.repositories if known.lower() == name.lower()), None)
 
+    @property
+    def declared(self) -> Mapping[str, Dependency]:
+        """The dependencies as the file has them. Unlike `dependencies`, this never scans a tree."""
+        every = self.dependencies
+        return every.declared if isinstance(every, LazyDependencies) else every
+
+    def known_name(self, typed: str) -> str | None:
+        """A dependency as it is spelt here, if there is one. Raises Invalid if the name fits several."""
+        names = matching_names(typed, self.dependencies)
+        if len(names) > 1:
+            raise Invalid(f"{code(typed)} could be {codes(names, 'or')}. Name one of them.")
+        return names[0] if names else None
+
     def dependency_name(self, typed: str) -> str:
         """A dependency, as it is spelt here."""
-        for name in self.dependencies:
-            if name.lower() == typed.lower():
-                return name
+        if name := self.known_name(typed):
+            return name
+        if not self.dependencies and self.discover:
+            raise Invalid(f"There is no dependency {code(typed)}: I found none. `relbot init` writes a file.")
         if not self.dependencies:
             raise Invalid(f"There is no dependency {code(typed)}: none is configured. Try `relbot init`.")
         known = list(self.dependencies)
@@ -152,7 +170,7 @@ class Config(Section):
         """Every label that `labels` and `dependencies` put on a PR."""
         labels = [*self.labels.bump, *self.labels.revert, *self.labels.reverted]
         labels += [label for group in self.labels.paths.values() for label in group]
-        for dependency in self.dependencies.values():
+        for dependency in self.declared.values():
             labels += [*dependency.labels, *(CIFLOW + name for name in dependency.ciflow)]
         return list(dict.fromkeys(labels))
 
@@ -179,7 +197,7 @@ class Config(Section):
             for name, own in branch.dependencies.items()
             if name in self.dependencies
         }
-        return self.model_copy(update={"dependencies": self.dependencies | moved})
+        return self.model_copy(update={"dependencies": {**self.dependencies, **moved}})
 
 
 def _covers(switch: tuple[str, ...], repo: str) -> bool:

@@ -107,7 +107,7 @@ class HostedContext(Context):
         return self.git.read(tip, REPO_CONFIG) if tip else None
 
     @cached_property
-    def config(self) -> Config:
+    def declared_config(self) -> Config:
         return (
             self.operator.overlaid_with(load_repo_config(self._own_file)) if self._own_file else self.operator
         )

@@ -46,7 +46,7 @@ class LocalContext(Context):
         return self._given_config or Path(os.path.relpath(self.root / REPO_CONFIG))
 
     @property
-    def config(self) -> Config:
+    def declared_config(self) -> Config:
         if self._config is None:
             self._config = self._load_config()
         return self._config
@@ -54,13 +54,15 @@ class LocalContext(Context):
     @property
     def operator(self) -> Config:
         """The operator's configuration, which for a clone is its one file."""
-        return self.config
+        return self.declared_config
 
     def _load_config(self) -> Config:
         if self._given_config or self.config_path.exists():
             return load_file(self.config_path, may_run=self._given_config is not None, check_schedule=False)
         committed = self.config_file[1]
-        config = load_repo_config(committed, trusted=True) if committed else Config()
+        if committed is None:
+            return Config.model_construct(set(), discover=True)
+        config = load_repo_config(committed, trusted=True)
         if "run" in config.model_fields_set:
             raise Invalid(f"`{REPO_CONFIG}` may not set `run`. Pass a file with `--config`.")
         return config
@@ -76,10 +78,10 @@ class LocalContext(Context):
     def current_branch(self) -> str:
         return self._clone.current_branch
 
-    def config_on(self, branch: str) -> Config:
+    def _declared_on(self, branch: str) -> Config:
         if branch == self.current_branch and not self._given_config:
-            return self.config  # the work tree's file is that branch's own
-        return super().config_on(branch)
+            return self.declared_config  # the work tree's file is that branch's own
+        return super()._declared_on(branch)
 
     @property
     def author(self) -> Person:

@@ -1,11 +1,14 @@
 """A repository as pin and history code sees it: no requester, no queue and no writes to GitHub."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from datetime import UTC, datetime
+from functools import cached_property
 from pathlib import Path
+from typing import TYPE_CHECKING
 
-from bot.config import REPO_CONFIG, Config, load_repo_config
+from bot.config import REPO_CONFIG, Config, Dependency, load_repo_config
+from bot.config.names import LazyDependencies
 from bot.core.errors import Invalid
 from bot.core.markdown import code, suggestion
 from bot.core.once import Once
@@ -13,6 +16,9 @@ from bot.forge.protocol import Forge
 from bot.forge.records import PullRequest
 from bot.git import Repository
 from bot.sources.catalogue import Catalogue
+
+if TYPE_CHECKING:
+    from bot.discovery.inventory import Inventory
 
 
 def utc_now() -> datetime:
@@ -42,8 +48,13 @@ class Project(ABC):
 
     @property
     @abstractmethod
+    def declared_config(self) -> Config:
+        """The policy for this repository, as its files have it."""
+
+    @cached_property
     def config(self) -> Config:
-        """The policy for this repository."""
+        """The policy, with the current branch's dependencies. Those are found when they are first needed."""
+        return self._discovering(self.declared_config, lambda: self.tip(self.current_branch), {})
 
     @property
     def default_branch(self) -> str:
@@ -63,12 +74,44 @@ class Project(ABC):
         return self.config.release.series_of(branch) is not None
 
     def config_on(self, branch: str) -> Config:
+        """The policy, with a branch's dependencies."""
+        declared = self._declared_on(branch)
+        return self._discovering(declared, lambda: self.tip(branch), self.config.dependencies)
+
+    def config_at(self, tree: str) -> Config:
+        """The policy, with the dependencies of any commit or tree."""
+        return self._discovering(self.declared_config, lambda: tree, self.config.dependencies)
+
+    def discovered(self, tree: str, declared: Config | None = None) -> "Inventory":
+        """Finds a tree's dependencies, and joins them with the declared ones. Asks no source."""
+        from bot.discovery.inventory import take_inventory  # most events need none of it
+        from bot.discovery.scanning import scan_tree
+
+        config = declared or self.declared_config
+
+        def take() -> "Inventory":
+            found = self.once(("scan", tree), lambda: scan_tree(self.git, tree, self.data_dir))
+            return take_inventory(found, config, trusted=not self.hosted)
+
+        return self.once(("inventory", tree, repr(config.declared)), take)
+
+    def _discovering(
+        self, config: Config, tree: Callable[[], str], elsewhere: Mapping[str, Dependency]
+    ) -> Config:
+        if not config.discover:
+            return config
+        every = LazyDependencies(
+            config.declared, lambda: self.discovered(tree(), config).dependencies, elsewhere
+        )
+        return config.model_copy(update={"dependencies": every})
+
+    def _declared_on(self, branch: str) -> Config:
         """The policy, with a release branch's own pins where it declares them."""
         own = self.git.read(self.tip(branch), REPO_CONFIG) if self.is_release_branch(branch) else None
         if own is None:
-            return self.config
+            return self.declared_config
         try:
-            return self.config.with_pins_of(load_repo_config(own, trusted=not self.hosted))
+            return self.declared_config.with_pins_of(load_repo_config(own, trusted=not self.hosted))
         except Invalid as mistakes:
             raise Invalid(f"On {code(branch)}: {mistakes}") from None
 

@@ -25,7 +25,7 @@ class BranchKind(StrEnum):
 
 def branch_name(kind: BranchKind, topic: str, base: str, default_branch: str) -> str:
     """`topic` is a dependency, a group, a PR's number or the like. A long one is cut and gets a digest."""
-    stem = f"{kind}-{topic}"
+    stem = f"{kind}-{topic.replace('/', '-')}"
     if len(stem) > _LONGEST_STEM:
         stem = f"{stem[:_LONGEST_STEM].rstrip('.-')}-{hashlib.sha256(stem.encode()).hexdigest()[:8]}"
     return OWN_PREFIX + stem + ("" if base == default_branch else _BEFORE_BASE + base)

@@ -14,7 +14,7 @@ from bot.dependencies.pinned import read_pins
 
 def mistakes_in(project: Project, config: Config, tree: str) -> Iterator[tuple[KeyPath, str]]:
     """Yields the configuration's mistakes against a tree, each with the key at fault. Asks no source."""
-    for name, pinned in read_pins(project, tree, config.dependencies).items():
+    for name, pinned in read_pins(project, tree, config.declared).items():
         for problem in pinned.problems:
             variant = () if problem.variant == DEFAULT_VARIANT else ("variants", problem.variant)
             yield ("dependencies", name, *variant, "pins", problem.index), problem.message

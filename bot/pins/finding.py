@@ -6,7 +6,7 @@ from functools import cache
 from bot.core.errors import Refused
 from bot.core.markdown import clip, code, series
 from bot.pins.document import Document
-from bot.pins.kinds import KINDS
+from bot.pins.formats import KINDS
 from bot.pins.pin import Match, Pin
 
 _EXAMPLES = 3

@@ -5,7 +5,7 @@ import re
 from collections.abc import Mapping
 
 from bot.core.markdown import code, codes, suggestion
-from bot.pins.kinds import KINDS
+from bot.pins.formats import KINDS
 from bot.pins.pin import DEFAULT_VALUE, Pin
 from bot.pins.template import PLACEHOLDERS, Template
 

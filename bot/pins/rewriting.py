@@ -7,8 +7,8 @@ from itertools import accumulate
 from bot.core.errors import Refused
 from bot.core.markdown import code
 from bot.pins.document import Document, Splice
+from bot.pins.formats import KINDS
 from bot.pins.hashes import hash_options
-from bot.pins.kinds import KINDS
 from bot.pins.parsing import describe
 from bot.pins.pin import Edit, Match, Pin
 from bot.pins.template import with_derived

@@ -52,7 +52,7 @@ class Proposal:
 
 def own_branches(ctx: Context, base: str, kind: BranchKind | None = None) -> dict[str, str]:
     """Tips by name, of the bot's branches for this base."""
-    topics = {*ctx.config.dependencies, *ctx.config.groups}
+    topics = {*ctx.config.declared, *ctx.config.groups}
     tips = ctx.git.branches(kind.prefix if kind else OWN_PREFIX)
     return {name: tip for name, tip in tips.items() if is_for_base(name, base, ctx.default_branch, topics)}
 

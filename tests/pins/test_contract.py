@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from bot.core.errors import Refused
 from bot.pins import MAX_FILE_BYTES, find, parse_pin, rewrite, why_no_match
-from bot.pins.kinds import KINDS
+from bot.pins.formats import KINDS
 from tests.pins.support import NEW_SHA, SHA, bump, matches
 
 # § marks the value, and ¶ a place where any comment may stand.

@@ -145,7 +145,7 @@ def test_where_keeps_a_pin_to_some_lines():
 
 
 def test_a_pattern_cannot_hang(monkeypatch):
-    monkeypatch.setattr("bot.pins.kinds.pattern.REGEX_SECONDS", 0.05)
+    monkeypatch.setattr("bot.pins.formats.pattern.REGEX_SECONDS", 0.05)
     with pytest.raises(Refused, match="was stopped"):
         found({"regex": "a", "pattern": r"(?P<value>(a|aa)+)\1$"}, "a" * 200 + "!")
 

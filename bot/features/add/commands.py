@@ -11,7 +11,7 @@ from bot.core.markdown import code
 from bot.core.model import Outcome
 from bot.features.add.add import Addition, propose_addition
 from bot.grammar import command, reason_option
-from bot.pins.kinds.requirement import NAME
+from bot.pins.formats.requirement import NAME
 from bot.pins.parsing import repository_path
 from bot.versions import ordering
 

@@ -2,13 +2,15 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from bot.core.errors import Invalid
-from bot.features.init import grouping, survey, upstreams, writer
-from bot.features.init.formats import submodules
-from bot.features.init.mentions import Mention, Unplaced
+from bot.discovery import grouping
+from bot.discovery.scanning import scan_tree
+from bot.features.init import upstreams, writer
 from bot.git import Clone
-from bot.git.objects import GITLINK, SYMLINK
+from bot.pins.mentions import Mention, Unplaced
 
 
 @dataclass(frozen=True)
@@ -45,29 +47,15 @@ def draft(clone: Clone, *, offline: bool, progress: Callable[[str], None] = lamb
     if head is None:
         raise Invalid("There is no commit to scan. Commit your files, then run `relbot init` again.")
     progress("Looking for pins")
-    entries = clone.entries(head, [""])
-    gitlinks = {path: entry.oid for path, entry in entries.items() if entry.mode == GITLINK}
-    wanted = {
-        path: entry.oid
-        for path, entry in entries.items()
-        if entry.mode not in (GITLINK, SYMLINK) and survey.wants(path)
-    }
-    blobs = clone.blobs(clone.sizes(wanted.values()), survey.LARGEST_FILE)  # a stripped copy lacks some
-    files = {path: blobs[oid] for path, oid in wanted.items() if oid in blobs}
-    origin = clone.git("config", "remote.origin.url", accept=(0, 1)).text
-    origin = origin or str(clone.work_tree or clone.git_dir)  # as git itself reads a relative URL
-    gitmodules = (clone.read(head, ".gitmodules") or b"").decode("utf-8-sig", errors="replace")
-    found = [*submodules.scan(gitmodules, gitlinks, origin), *survey.survey(files)]
+    with TemporaryDirectory() as folder:
+        found = scan_tree(clone, head, Path(folder))
 
     progress("Asking upstreams for their tags")
     seen = [each for each in found if isinstance(each, Mention)]
     seen = upstreams.with_upstream_facts(seen, clone.work_tree, offline)
-    # Grouping first sheds the many echoes of nothing, which would be slow to confirm.
-    checked = list(survey.confirmed((each for members in grouping.group(seen) for each in members), files))
-    kept = [each for each in checked if isinstance(each, Mention)]
-    proposals = grouping.propose(grouping.group(kept))
+    proposals = grouping.propose(grouping.group(seen))
     placed = {each.location for proposal in proposals for each in proposal.mentions}
     return Draft(
         proposals,
-        [each for each in (*found, *checked) if isinstance(each, Unplaced) and each.location not in placed],
+        [each for each in found if isinstance(each, Unplaced) and each.location not in placed],
     )

@@ -6,9 +6,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from bot.core.errors import Failed
-from bot.features.init import shapes
-from bot.features.init.mentions import Mention
 from bot.git.remote import Remote
+from bot.pins import shapes
+from bot.pins.mentions import Mention
 from bot.versions import ordering
 
 _SECONDS = 8.0

@@ -2,8 +2,8 @@ import pytest
 import yaml
 
 from bot.features.init.draft import draft
-from bot.features.init.shapes import git_url, shape_of
 from bot.git import Clone
+from bot.pins.shapes import git_url, shape_of
 from tests.loopback import LoopbackServer
 from tests.standin.gitrepo import Gitlink, GitRepo
 

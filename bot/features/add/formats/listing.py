@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from packaging.utils import canonicalize_name
 
 from bot.pins.document import Document, Splice
-from bot.pins.kinds.requirement import NAME
+from bot.pins.formats.requirement import NAME
 
 _REQUIREMENT = re.compile(rf"({NAME})\s*(?:\[[^\]]*\])?\s*(\(?\s*[<>=!~][^;]*|@.*)?(?:;.*)?")
 

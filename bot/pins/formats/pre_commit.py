@@ -3,13 +3,17 @@
 import re
 from collections.abc import Iterator
 
-from bot.features.init import shapes
-from bot.features.init.mentions import DraftPin, Found, TextFile
+from bot.pins import shapes
+from bot.pins.mentions import DraftPin, Found, TextFile
 
 _REPO = re.compile(
     r"""\brepo:[ \t]*["']?(?P<url>https://[\w./-]+)["']?\s+(?:#.*+\s+)*"""
     r"""rev:[ \t]*["']?(?P<rev>[\w./-]+)(?P<rest>.*)"""
 )
+
+
+def wants(path: str) -> bool:
+    return path.endswith(".pre-commit-config.yaml")
 
 
 def scan(file: TextFile) -> Iterator[Found]:

@@ -1,10 +1,13 @@
-"""Files that hold nothing but a version, a tag or a commit."""
+"""The whole file, less surrounding white space."""
 
 import re
 from collections.abc import Iterator
 
-from bot.features.init import shapes
-from bot.features.init.mentions import DraftPin, Found, Mention, TextFile, Unplaced
+from bot.core.markdown import code
+from bot.pins import shapes
+from bot.pins.document import Document
+from bot.pins.mentions import DraftPin, Found, Mention, TextFile, Unplaced
+from bot.pins.pin import Pin, Span
 
 _FOLDER = re.compile(r"(^|[/_.-])(pins?|pinned|versions)/[^/.][^/]*$", re.IGNORECASE)
 _NAME = re.compile(r"\.?(.+?)[-_.](?:version|pin|commit|tag|hash|rev)(?:\.txt)?")
@@ -29,3 +32,13 @@ def scan(file: TextFile) -> Iterator[Found]:
         yield Mention(name, file.at(0), (place,), version=shape.version, variant=variant)
     else:
         yield Unplaced(file.at(0), name, "the file holds neither a version nor a full commit SHA")
+
+
+def spans(document: Document, pin: Pin) -> Iterator[Span]:
+    if value := document.text.strip():
+        start = document.text.index(value[0])
+        yield Span(start, start + len(value))
+
+
+def hint(document: Document, pin: Pin) -> str:
+    return f"{code(document.path)} is empty. Write the current value in it."

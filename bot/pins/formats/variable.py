@@ -5,7 +5,8 @@ from collections.abc import Iterator
 
 from bot.core.markdown import code
 from bot.pins.document import Document
-from bot.pins.kinds.names import near_name, starts_name
+from bot.pins.formats.names import near_name, starts_name
+from bot.pins.mentions import DraftPin, Found, Mention, TextFile, Unplaced, is_source
 from bot.pins.pin import Pin, Span
 
 # In these files a bare word is an expression, not a value.
@@ -34,6 +35,26 @@ _WORD = re.compile(
 )
 _REST_OF_LINE = re.compile(r"[^\s#](?:[^\s]|[ \t]+(?=[^\s#]))*")
 _VALUE_ENDS = re.compile(r"[ \t]*(?:$|[#,}\]])", re.MULTILINE)
+_ASSIGNMENT = re.compile(
+    r"""^[ \t]*(?:(?:ARG|ENV|export|set)[ \t]+)?(?P<variable>(?P<name>[A-Z][A-Z\d_]*)_VERSION)"""
+    r"""[ \t]*[:?]?[=:][ \t]*["']?(?P<version>\d+(?:\.\d+)+)["']?[ \t]*(?:\r?$|[#\\])""",
+    re.MULTILINE,
+)
+
+
+def wants(path: str) -> bool:
+    return is_source(path)
+
+
+def scan(file: TextFile) -> Iterator[Found]:
+    for found in _ASSIGNMENT.finditer(file.content) if "_VERSION" in file.content else ():
+        location, version = file.at(found.start()), found["version"]
+        place = DraftPin.of("variable", version, name=found["variable"])
+        yield Mention(found["name"].lower(), location, (place,), version=version, is_echo=True)
+        if file.is_dockerfile:
+            yield Unplaced(
+                location, f"{found['variable']}={version}", "its source is unknown; a `variable` pin fits"
+            )
 
 
 def spans(document: Document, pin: Pin) -> Iterator[Span]:

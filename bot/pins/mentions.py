@@ -1,8 +1,19 @@
 """What the scanners read and report."""
 
+import re
 from dataclasses import dataclass
 from posixpath import basename
 from typing import Literal
+
+_SOURCE = re.compile(
+    r"\.(ya?ml|toml|cfg|ini|py|sh|bash|bat|cmd|ps1|mk|env|tf|go|json|groovy|j2|jinja2?|tpl)$"
+    r"|(docker|container|jenkins|make)file[^/]*$"
+)
+
+
+def is_source(path: str) -> bool:
+    """Whether a file is a script or a configuration, in which anything may be pinned."""
+    return bool(_SOURCE.search(path.lower()))
 
 
 @dataclass(frozen=True)

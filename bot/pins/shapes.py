@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from bot.features.init.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
+from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
 from bot.versions import ordering
 
 COMMIT = re.compile(r"[0-9a-f]{40}")

@@ -4,8 +4,8 @@ import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bot.features.init import shapes
-from bot.features.init.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
+from bot.pins import shapes
+from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
 
 _ENDING = r"\.(?:zip|tgz|tar\.\w+)"
 _FORGE = re.compile(

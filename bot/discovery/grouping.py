@@ -6,8 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from bot.core.markdown import series
-from bot.features.init import shapes
-from bot.features.init.mentions import DraftPin, DraftSource, Mention
+from bot.pins import shapes
+from bot.pins.mentions import DraftPin, DraftSource, Mention
 from bot.versions import ordering
 
 _SOURCE_ORDER = ("git", "pypi", "image")

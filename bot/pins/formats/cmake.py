@@ -3,8 +3,8 @@
 import re
 from collections.abc import Iterator
 
-from bot.features.init import archives, shapes
-from bot.features.init.mentions import DraftPin, Found, TextFile, Unplaced
+from bot.pins import archives, shapes
+from bot.pins.mentions import DraftPin, Found, TextFile, Unplaced
 
 _CALL = re.compile(
     r"^[ \t]*(?P<command>FetchContent_Declare|ExternalProject_Add)\s*\(\s*(?P<name>[\w.-]+)"

@@ -5,8 +5,8 @@ import re
 import warnings
 from collections.abc import Iterator
 
-from bot.features.init import archives, shapes
-from bot.features.init.mentions import DraftPin, Found, Location, TextFile, Unplaced
+from bot.pins import archives, shapes
+from bot.pins.mentions import DraftPin, Found, Location, TextFile, Unplaced
 
 _RULE = re.compile(r"\w*(http_archive|http_file|git_repository)")
 _USED = ("url", "urls", "sha256", "strip_prefix", "remote", "commit", "tag")

@@ -4,8 +4,8 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
-from bot.features.init import shapes
-from bot.features.init.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
+from bot.pins import shapes
+from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
 
 _SETTING = re.compile(r'^[ \t]*(path|url|branch)[ \t]*=[ \t]*"?([^"\r\n#;]*)', re.MULTILINE | re.IGNORECASE)
 _BRANCH = re.compile(r"(?!.*\.\.)\w[\w./+@-]*")

@@ -1,0 +1,1 @@
+"""Finds the dependencies that a commit pins, with no configuration. Asks no source."""
