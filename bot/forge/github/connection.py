@@ -2,7 +2,9 @@
 
 import json
 import re
+import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
 from urllib.parse import urlsplit
@@ -15,10 +17,11 @@ from urllib3.util import Retry
 from bot import __version__
 from bot.core.errors import Failed, Outage
 from bot.core.markdown import code
-from bot.forge.github.failures import RateLimits, failure, ignoring
+from bot.forge.github.failures import Lag, RateLimits, failure, ignoring
 
 API_VERSION = "2022-11-28"  # later versions have no merge_commit_sha
 _PAGE_SIZE = 100
+_LAG_PAUSES = (1, 2, 4)  # seconds
 _NEXT_PAGE = re.compile(r'<([^>]+)>;\s*rel="next"')
 
 Json = dict[str, Any]
@@ -86,6 +89,7 @@ class Connection(Requester):
             api_version=API_VERSION,
         )
         self._limits = server.limits
+        self._is_paced = server.paced
         self._bearer = bearer
         self._quota = quota
 
@@ -111,8 +115,17 @@ class Connection(Requester):
             parameters = self.get_parameters_of_url(following[1])
 
     def send(self, verb: str, path: str, **fields: object) -> Json:
-        answer: Json = self.requestJsonAndCheck(verb, path, input=fields or None)[1]
-        return answer
+        """Sends a write. It is repeated only where GitHub says that it did nothing, and soon could."""
+
+        def once() -> Json:
+            answer: Json = self.requestJsonAndCheck(verb, path, input=fields or None)[1]
+            return answer
+
+        for pause in _LAG_PAUSES:
+            with suppress(Lag):
+                return once()
+            time.sleep(pause if self._is_paced else 0)
+        return once()
 
     def requestJsonAndCheck(self, verb: str, url: str, *args: Any, **kwargs: Any) -> tuple[Json, Any]:  # noqa: N802
         """Sends a request and checks its answer.

@@ -16,6 +16,10 @@ _WRONG_CREDENTIALS = "Check GITHUB_TOKEN, or GITHUB_APP_ID and GITHUB_APP_PRIVAT
 _NOT_VISIBLE = "GitHub says the same of what the credentials may not see."
 
 
+class Lag(Outage):
+    """GitHub does not yet know a PR or issue that was just created. It did nothing."""
+
+
 def failure(request: str, status: int, headers: Mapping[str, str], body: str) -> Outage | Rejected:
     """The error for an answer that is no success. Header names are in lower case."""
     reason = _reason(body)
@@ -28,6 +32,10 @@ def failure(request: str, status: int, headers: Mapping[str, str], body: str) ->
         if wait is None and exhausted and (reset := _seconds(headers.get("x-ratelimit-reset"))):
             wait = reset - time.time() + 1
         return rate_limited(_WAIT_UNLESS_TOLD if wait is None else max(wait, 1.0))
+    if status == 422 and "submitted too quickly" in reason.lower():
+        return Outage(f"GitHub limits how fast content is created, and put off {code(request)}.")
+    if status == 422 and _is_lag(request, reason):
+        return Lag(f"GitHub does not yet know the PR or issue of {code(request)}.")
     if status < 400:
         moved = f"GitHub redirected {code(request)}. If the repository was renamed, use its new name."
         return Rejected(moved, status)
@@ -65,6 +73,13 @@ class RateLimits:
     def close(self, quota: str, seconds: float) -> None:
         with self._lock:
             self._closed_until[quota] = max(self._closed_until.get(quota, 0), time.time() + seconds)
+
+
+def _is_lag(request: str, reason: str) -> bool:
+    if "could not resolve to a node" in reason.lower():
+        # GitHub says the same of a reviewing team that the credentials may not see.
+        return not request.endswith("/requested_reviewers") or "'PR_" in reason
+    return "issue not found" in reason.lower()
 
 
 def _seconds(header: str | None) -> float | None:
