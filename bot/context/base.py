@@ -16,6 +16,7 @@ from bot.core.events import TypedEvent
 from bot.core.markdown import code
 from bot.core.model import Job, Person, Queue, Request, Role
 from bot.core.once import Once
+from bot.forge.records import Comment
 from bot.sources.catalogue import Catalogue
 
 audit = logging.getLogger("relbot.audit")
@@ -29,6 +30,7 @@ class WriteLog:
     count: int = 0
     acting_for: str | None = None  # for the audit log, where the request has no actor
     is_answering: bool = False
+    shared_comment: Comment | None = None  # holds the job's records, and its reply too if the job waits
 
 
 class Context(Project):

@@ -6,14 +6,29 @@ import hmac
 import json
 import re
 from dataclasses import dataclass, field
+from itertools import zip_longest
 from typing import Any
 
 Content = dict[str, Any]
+_NEXT_PART = "\n\n<!-- relbot:part v1 -->\n"
 
 
 def tag(kind: str, key: str) -> str:
     """Names a comment, such as the reply to a job. It proves nothing: check the comment's author too."""
     return f"<!-- relbot:{kind} {key} -->"
+
+
+def tags_of(body: str) -> list[str]:
+    """The tags that open a comment. It has one for each of its parts, in their order."""
+    heading = re.match(r"(?:<!-- relbot:[^>]*>)*", body)
+    return re.findall(r"<[^>]*>", heading[0] if heading else "")
+
+
+def with_part(body: str, part_tag: str, text: str) -> str:
+    """Sets or adds one part of a comment."""
+    tags, rest = tags_of(body), body.replace("\r\n", "\n").partition("\n")[2]
+    parts = dict(zip_longest(tags, rest.split(_NEXT_PART)[: len(tags)], fillvalue="")) | {part_tag: text}
+    return f"{''.join(parts)}\n{_NEXT_PART.join(parts.values())}".strip()
 
 
 def without_markers(text: str) -> str:

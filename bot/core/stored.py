@@ -16,6 +16,10 @@ def stored_as(key: str) -> dict[str, str]:
     return {"alias": key}
 
 
+# The metadata of an optional field that was added to a format. It is stored only when it is set.
+ADDED = {"exclude_if": lambda value: value is None}
+
+
 def read(model: type[Model], content: object) -> Model:
     """Builds the model from JSON values. Raises Failed, with the place, if they do not fit."""
     from pydantic import ValidationError

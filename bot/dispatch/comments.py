@@ -15,6 +15,7 @@ from bot.features import command_registry
 from bot.grammar import Command
 from bot.grammar import messages as say
 from bot.grammar.words import split
+from bot.pulls.sticky import write_part
 
 MOST_COMMANDS = 10
 _CLOCK_SLACK = timedelta(minutes=1)
@@ -54,9 +55,13 @@ def _answer(ctx: HostedContext, comment: CommandComment, flood: FloodGuard, may_
             (_as_typed(line), guarded(partial(_run, ctx, line, reaction), ctx.request.id, may_wait=may_wait))
             for line in lines
         ]
+    statuses = [outcome.status for _, outcome in answers]
+    # An edit notifies nobody, so only a reply that says "waiting" joins the comment that holds the wait.
+    is_waiting = Status.WAITING in statuses and not any(status.exit_code for status in statuses)
+    shared = ctx.writes.shared_comment if is_waiting else None
     with ctx.answering():
-        ctx.forge.post_comment(
-            comment.number, f"{markers.tag('reply', comment.job_id)}\n\n{say.reply(answers)}"
+        write_part(
+            ctx, comment.number, shared, markers.tag("reply", comment.job_id), f"\n{say.reply(answers)}"
         )
     return combined([outcome for _, outcome in answers])
 
@@ -76,7 +81,7 @@ def is_answered(ctx: HostedContext, comment: CommandComment) -> bool:
     since = datetime.fromisoformat(comment.created_at) - _CLOCK_SLACK
     tag = markers.tag("reply", comment.job_id)
     return any(
-        each.body.startswith(tag) and ctx.is_bot(each.author)
+        tag in markers.tags_of(each.body) and ctx.is_bot(each.author)
         for each in ctx.forge.comments(comment.number, since)
     )
 

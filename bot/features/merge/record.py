@@ -11,10 +11,10 @@ from bot.core.events import TypedEvent
 from bot.core.model import thread_lane
 from bot.features.merge.messages import progress as say
 from bot.features.merge.rules.requests import MergeRequest, WaitingMerge
-from bot.forge.records import PullRequest, TimelineEvent
+from bot.forge.records import Comment, PullRequest, TimelineEvent
 from bot.pulls.rules import timing
 from bot.pulls.rules.timing import LABEL, Interruption
-from bot.pulls.sticky import Sticky
+from bot.pulls.sticky import Sticky, own_comment, write_part
 
 _DEADLINE_SLACK = 2  # seconds, for workers' clocks that differ
 
@@ -36,10 +36,10 @@ def wake_later(ctx: HostedContext, number: int, cause: str, delay: float = 0) ->
     ctx.later(MergeWake(number), job_id=f"{MergeWake.NAME}-{lane}-{cause}", lane=lane, delay=delay)
 
 
-def say_once(ctx: HostedContext, number: int, key: str, text: str) -> None:
+def say_once(ctx: HostedContext, number: int, key: str, text: str, within: Comment | None = None) -> None:
     tag = markers.tag("merge", key)
-    if not any(each.body.startswith(tag) and ctx.is_bot(each.author) for each in ctx.forge.comments(number)):
-        ctx.forge.post_comment(number, f"{tag}\n\n{text}")
+    if not own_comment(ctx, number, tag):
+        write_part(ctx, number, within, tag, f"\n{text}")
 
 
 class MergeRecord:
@@ -51,7 +51,7 @@ class MergeRecord:
     def __init__(self, ctx: HostedContext, pull: PullRequest) -> None:
         self._ctx = ctx
         self._number = pull.number
-        self._sticky = Sticky(ctx, pull.number, "merge")
+        self._sticky = Sticky(ctx, pull.number, "merge", with_reply=True)
         self.is_labeled = has_label(pull.labels)
 
     @property
@@ -70,6 +70,9 @@ class MergeRecord:
     @cached_property
     def interruptions(self) -> list[Interruption]:
         return timing.interruptions(self.timeline, self._ctx.forge.account().login)
+
+    def reload(self) -> None:
+        self._sticky.reload()
 
     def save(self, wait: WaitingMerge) -> None:
         self._sticky.show(say.record(wait), wait)

@@ -168,7 +168,10 @@ def _rebase(ctx: HostedContext, pull: PullRequest, record: MergeRecord, wait: Wa
     try:
         if pull.head != wait.head and wait.head not in rebased_from(ctx, pull):
             raise Refused(say.changed_since_asked(Interruption.PUSH, pull, ctx.command_prefix))
-        rebased = rebase(ctx, pull, wait.rebasing_onto)
+        try:
+            rebased = rebase(ctx, pull, wait.rebasing_onto)
+        finally:
+            record.reload()  # the rebase's own record may be in the same comment
     except Outage:
         raise
     except RelbotError as error:

@@ -58,7 +58,7 @@ def rebase(ctx: HostedContext, pull: PullRequest, onto: str | None = None) -> Re
     if onto == pull.branch and not is_from_fork(ctx, pull):
         raise Refused(say.onto_itself(onto))
     fetch_head(ctx, pull)
-    record = Sticky(ctx, pull.number, _KIND)
+    record = _record(ctx, pull)
     steps = _steps(record)
     for step in steps:
         if (step.job, step.onto, step.new) == (ctx.request.id, onto, pull.head):  # pushed, then died
@@ -95,7 +95,7 @@ def rebase(ctx: HostedContext, pull: PullRequest, onto: str | None = None) -> Re
 
 def rebased_by_this_job(ctx: HostedContext, pull: PullRequest) -> Rebased | None:
     """Finishes the rebase that this job pushed before it died, if there is one. Never rebases."""
-    for step in _steps(Sticky(ctx, pull.number, _KIND)):
+    for step in _steps(_record(ctx, pull)):
         if (step.job, step.new) == (ctx.request.id, pull.head):
             return _finish(ctx, pull, step, Replay(step.new))
     return None
@@ -103,7 +103,7 @@ def rebased_by_this_job(ctx: HostedContext, pull: PullRequest) -> Rebased | None
 
 def rebased_from(ctx: HostedContext, pull: PullRequest) -> set[str]:
     """The earlier heads from which only the bot's own rebases along the base lead to this one."""
-    return _sources_of(pull, _steps(Sticky(ctx, pull.number, _KIND)))
+    return _sources_of(pull, _steps(_record(ctx, pull)))
 
 
 def default_target(ctx: HostedContext, pull: PullRequest) -> str:
@@ -142,6 +142,10 @@ def _rebasable_source(ctx: HostedContext, pull: PullRequest) -> RepoInfo:
     else:
         return pull.head_repo
     raise Refused(say.never_rebased(pull, kind))
+
+
+def _record(ctx: HostedContext, pull: PullRequest) -> Sticky:
+    return Sticky(ctx, pull.number, _KIND, with_reply=True)
 
 
 def _steps(record: Sticky) -> list[RecordedRebase]:

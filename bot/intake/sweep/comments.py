@@ -20,7 +20,7 @@ def unanswered(
 
     A reply among `comments` spares a job its requests. The dispatcher looks for any other.
     """
-    replies = {each.body.partition("\n")[0] for each in comments if ctx.is_bot(each.author)}
+    replies = {tag for each in comments if ctx.is_bot(each.author) for tag in markers.tags_of(each.body)}
     for comment in comments:
         if comment.edited or comment.created_at < earliest or ctx.is_bot(comment.author):
             continue
