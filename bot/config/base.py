@@ -36,9 +36,12 @@ class Section(BaseModel):
     def _empty_means_default(cls, given: Any) -> Any:
         if not isinstance(given, dict):
             return given
-        return {
-            key: value for key, value in given.items() if value is not None or key not in cls.model_fields
-        }
+        known = cls.key_names()
+        return {key: value for key, value in given.items() if value is not None or key not in known}
+
+    @classmethod
+    def key_names(cls) -> list[str]:
+        return [field.alias or name for name, field in cls.model_fields.items()]
 
 
 def shaped(pattern: str, expected: str) -> AfterValidator:

@@ -2,14 +2,24 @@
 
 from typing import Annotated, Any, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, ValidationInfo, model_validator
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    PlainValidator,
+    ValidationInfo,
+    field_validator,
+    model_validator,
+)
 
-from bot.config.base import BranchName, KeyMistake, Label, Name, OneOrMany, RepoName, Section, shaped
+from bot.config.base import KeyMistake, Label, Name, OneOrMany, RepoName, Section, shaped
+from bot.config.sources import SourceConfig
+from bot.core.markdown import codes
 from bot.pins import Pin, PinConfigError, parse_pin
-from bot.versions import ordering
+from bot.versions.scheme import Scheme
+from bot.versions.schemes import LOOSE, SCHEMES
 
 DEFAULT_VARIANT = "default"
-_OPTIONS_OF = {"git": {"tag", "branch"}, "pypi": {"index"}, "image": {"tag"}}
 
 
 def _pin(given: Any) -> Pin:
@@ -21,10 +31,14 @@ def _pin(given: Any) -> Pin:
         raise KeyMistake(mistake.key or (), mistake.message) from None
 
 
-def _specifier(text: str) -> str:
-    if ordering.specifier(text) is None:
-        raise ValueError("expected a version specifier, such as `<8.3`")
-    return text
+def _scheme(given: Any) -> Scheme:
+    if str(given).lower() not in SCHEMES:
+        raise ValueError(f"expected {codes(SCHEMES, 'or')}")
+    return SCHEMES[given.lower()]
+
+
+def _scheme_of(own: Scheme | None, source: SourceConfig | None) -> Scheme:
+    return own or (source.scheme if source else LOOSE)
 
 
 def _reason(given: Any) -> Any:
@@ -42,29 +56,6 @@ CiflowName = Annotated[
 ]
 
 
-class SourceConfig(Section):
-    git: Annotated[str, shaped(r"(?!-|\w+::)\S.*", "a git URL or a path")] | None = None
-    pypi: Name | None = None
-    image: Annotated[str, shaped(r"\w[\w./:-]*", "an image name, with no tag")] | None = None
-    tag: str | None = None
-    branch: BranchName | None = None
-    index: Annotated[str, shaped(r"https?://\S+", "an http(s) URL")] | None = None
-
-    @model_validator(mode="after")
-    def _is_of_one_kind(self) -> Self:
-        kinds = self.model_fields_set & _OPTIONS_OF.keys()
-        if len(kinds) != 1:
-            raise ValueError("a source needs exactly one of `git`, `pypi` and `image`")
-        (kind,) = kinds
-        for key in sorted(self.model_fields_set - _OPTIONS_OF[kind] - kinds):
-            raise KeyMistake(key, f"does not go with `{kind}`")
-        if self.tag and self.branch:
-            raise KeyMistake("branch", "a git source follows tags or a branch, not both")
-        if self.tag is not None and self.tag.count("{version}") != 1:
-            raise KeyMistake("tag", "the template needs `{version}`, once")
-        return self
-
-
 class Variant(Section):
     pins: OneOrMany[PinConfig] = ()
     requires: OneOrMany[SourceConfig] = ()
@@ -72,16 +63,30 @@ class Variant(Section):
 
 
 class Dependency(Variant):
+    own_scheme: Annotated[Scheme | None, PlainValidator(_scheme)] = Field(default=None, alias="scheme")
     source: SourceConfig | None = None
     variants: dict[Name, Variant] = {}
     labels: OneOrMany[Label] = ()
     ciflow: OneOrMany[CiflowName] = ()
     reviewers: OneOrMany[Annotated[str, AfterValidator(lambda name: name.removeprefix("@"))]] = ()
-    allowed: Annotated[str, AfterValidator(_specifier)] | None = None
+    allowed: str | None = None
     cooldown_days: float = Field(default=0, ge=0, le=3650)
     lockstep: bool = True
     automerge: bool = False
     companions: OneOrMany[RepoName] = ()
+
+    @field_validator("source")
+    @classmethod
+    def _follows_own_scheme(cls, source: SourceConfig, info: ValidationInfo) -> SourceConfig:
+        scheme = info.data.get("own_scheme")
+        return source.with_scheme(scheme) if scheme else source
+
+    @field_validator("allowed")
+    @classmethod
+    def _is_range(cls, allowed: str, info: ValidationInfo) -> str:
+        if not _scheme_of(info.data.get("own_scheme"), info.data.get("source")).is_range(allowed):
+            raise ValueError("expected a version specifier, such as `<8.3`")
+        return allowed
 
     @model_validator(mode="after")
     def _has_pins(self, info: ValidationInfo) -> Self:
@@ -94,6 +99,10 @@ class Dependency(Variant):
             if name == DEFAULT_VARIANT and (self.pins or self.requires):
                 raise KeyMistake(("variants", name), "that name is taken by the dependency's own `pins`")
         return self
+
+    @property
+    def scheme(self) -> Scheme:
+        return _scheme_of(self.own_scheme, self.source)
 
     @property
     def all_variants(self) -> dict[str, Variant]:

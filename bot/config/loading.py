@@ -10,9 +10,10 @@ from pydantic_core import ErrorDetails
 
 from bot.config import cron
 from bot.config.base import KeyMistake, Section, unknown_key
-from bot.config.dependencies import Dependency, SourceConfig
+from bot.config.dependencies import Dependency
 from bot.config.document import ConfigDocument, KeyPath, Mistake
 from bot.config.schema import Config
+from bot.config.sources import is_https
 from bot.core.errors import Invalid
 from bot.core.markdown import bullets, code, count
 
@@ -118,7 +119,7 @@ def _keys_at(path: KeyPath) -> list[str]:
             if getattr(annotation, "__origin__", None) in (dict, Mapping):
                 next(parts)
             section = next(_sections_in(annotation))
-    return list(section.model_fields)
+    return section.key_names()
 
 
 def _sections_in(annotation: Any) -> Iterator[type[Section]]:
@@ -143,17 +144,11 @@ def is_safe(dependency: Dependency) -> bool:
 
 
 def _unsafe_keys(dependency: Dependency) -> Iterator[KeyPath]:
-    if dependency.source and not _is_https(dependency.source):
+    if dependency.source and not dependency.source.repository_may_set:
         yield ("source",)
     variants = {("variants", key): variant for key, variant in dependency.variants.items()}
     for place, variant in [((), dependency), *variants.items()]:
-        if not all(map(_is_https, variant.requires)):
+        if not all(source.repository_may_set for source in variant.requires):
             yield (*place, "requires")
-        if any(pin.of and not pin.of.startswith("https://") for pin in variant.pins):
+        if any(pin.of and not is_https(pin.of) for pin in variant.pins):
             yield (*place, "pins")
-
-
-def _is_https(source: SourceConfig) -> bool:
-    if source.image and source.image.lower().startswith(("localhost", "127.")):
-        return False  # a registry on loopback is spoken to in plain http
-    return all(url is None or url.startswith("https://") for url in (source.git, source.index))

@@ -70,13 +70,11 @@ def matching_names(typed: str, dependencies: Mapping[str, Dependency]) -> list[s
 
 def _full_names(dependency: Dependency) -> set[str]:
     """What a dependency's sources and pins call it."""
-    names = set()
+    names: set[str | None] = set()
     variants = (dependency, *dependency.variants.values())
     for source in filter(None, (dependency.source, *(each for one in variants for each in one.requires))):
-        repository = source.git and "/".join(re.split("[/:]", source.git.rstrip("/"))[-2:]).removesuffix(
-            ".git"
-        )
-        names.add(repository or source.pypi or source.image)
+        repository = "/".join(re.split("[/:]", source.subject.rstrip("/"))[-2:]).removesuffix(".git")
+        names.add(repository if source.kind.has_commits else source.subject)
     for pin in (pin for variant in variants for pin in variant.pins):
         if pin.kind in _NAMING_KINDS:
             names.add(pin.selector)

@@ -3,8 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from packaging.utils import canonicalize_name
-
 from bot import pins
 from bot.config import SourceConfig
 from bot.context import Project
@@ -13,7 +11,6 @@ from bot.dependencies.messages import availability as say
 from bot.dependencies.pinned import Pinned
 from bot.pins import Match, Pin
 from bot.sources.base import Release, Source
-from bot.versions import ordering
 from bot.versions.values import Value
 
 
@@ -84,7 +81,7 @@ def find_release(source: Source, wanted: str) -> Release | None:
     """Finds a release by its version or tag. `2.1.*` is the newest of its series."""
     if not wanted.endswith(".*"):
         return source.find(wanted)
-    series = [release for release in usable(source) if ordering.satisfies(release.version, wanted)]
+    series = [release for release in usable(source) if source.scheme.satisfies(release.version, wanted)]
     return series[-1] if series else None
 
 
@@ -93,14 +90,11 @@ def usable(source: Source) -> list[Release]:
 
 
 def nearest(source: Source, version: str) -> list[str]:
-    return ordering.nearest(version.removeprefix("v"), (release.version for release in usable(source)))
+    return source.scheme.nearest(version.removeprefix("v"), (release.version for release in usable(source)))
 
 
 def _names_image(pin: Pin, config: SourceConfig) -> bool:
-    def short(name: str | None) -> str:
-        return str(name).removeprefix("docker.io/").removeprefix("library/")
-
-    return pin.kind == "image" and config.image is not None and short(pin.selector) == short(config.image)
+    return pin.kind == "image" and config.is_named_by(pin)
 
 
 def _image_tag(pin: Pin, match: Match, value: Value) -> str:
@@ -142,7 +136,7 @@ def _checksum_sources(
     Only the package or image that a pin names can speak for its checksum.
     """
     for config in sources_of(pinned, variant):
-        is_package = config.pypi and canonicalize_name(config.pypi) == canonicalize_name(str(pin.selector))
-        is_image = config.image and (pin.kind != "image" or _names_image(pin, config))
-        if (match.hashed and is_package) or ("digest" in match.fields and is_image):
-            yield config, project.sources.get(config)
+        if match.hashed or "digest" in match.fields:
+            source = project.sources.get(config)
+            if source.has_checksums_for(config, pin, match):
+                yield config, source

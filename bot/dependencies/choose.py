@@ -16,7 +16,6 @@ from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.policy import VersionPolicy
 from bot.sources.base import Release, Source
 from bot.sources.git import GitSource
-from bot.versions import ordering
 from bot.versions.values import Value, highest
 
 Objection = Callable[[str, Sequence[str], Value], str | None]
@@ -86,12 +85,12 @@ def _ahead_of(source: Source, upstream: GitSource | None, current: Sequence[Valu
     if not source.releases():  # which is not "up to date"
         advice = "Check the source's `tag`" + (", or follow a `branch`." if upstream else ".")
         raise Failed(f"{code(source.name)} has no releases that I can recognise. {advice}")
-    floor = highest(current)
-    on_prerelease = all(ordering.is_prerelease(value.version or "") for value in current)
+    floor = highest(current, source.scheme)
+    on_prerelease = all(source.scheme.is_prerelease(value.version or "") for value in current)
     return [
         release
         for release in reversed(source.candidates(floor))
-        if not (floor and ordering.is_lower(release.version, floor))
+        if not (floor and source.scheme.is_lower(release.version, floor))
         and (on_prerelease or not release.prerelease)
         and not all(value.agrees_with(_value(release)) for value in current)
         and not any(_is_past(upstream, value, release) for value in current)
@@ -100,9 +99,11 @@ def _ahead_of(source: Source, upstream: GitSource | None, current: Sequence[Valu
 
 def _is_past(upstream: GitSource | None, value: Value, release: Release) -> bool:
     """Whether a pin has the release's version and more: a later commit, or a later revision of its tag."""
-    if not (upstream and value.version and ordering.same(value.version, release.version)):
+    if not (upstream and value.version and upstream.scheme.same(value.version, release.version)):
         return False
-    if value.past_tag or (value.tag and ordering.order(str(release.tag)) < ordering.order(value.tag)):
+    if value.past_tag or (
+        value.tag and upstream.scheme.order(str(release.tag)) < upstream.scheme.order(value.tag)
+    ):
         return True
     is_other_commit = value.sha and not str(release.sha).startswith(value.sha)
     return bool(is_other_commit and upstream.is_ancestor(str(release.sha), str(value.sha)))
@@ -139,7 +140,7 @@ class _Chooser:
     def _objections(self, release: Release, current: list[Value]) -> Iterator[str | None]:
         """Yields the reasons to skip a release, cheapest first, since only the first is ever asked for."""
         value = _value(release)
-        policy = VersionPolicy(self.pinned.name, self.pinned.dependency.allowed, self.holds)
+        policy = VersionPolicy.of(self.pinned.name, self.pinned.dependency, self.holds)
         if release.yanked is not None:
             yield f"yanked: {plain(release.yanked).rstrip('.') or 'no reason was given'}"
         if restriction := policy.restriction(value):

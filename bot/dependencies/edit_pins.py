@@ -16,7 +16,6 @@ from bot.dependencies.rules.moves import AppliedMove, Edits, Move
 from bot.git import TreeEntry
 from bot.git.objects import GITLINK
 from bot.pins import Match
-from bot.versions import ordering
 from bot.versions.values import Value, distinct
 
 _NAMING_KINDS = ("requirement", "image", "action")  # their selector is another name for the dependency
@@ -121,9 +120,9 @@ def _is_respelt(pinned: Pinned, match: Match, target: Value) -> bool:
     To a Python index `1.0.0` is `1.0`, whereas git and a registry may have both.
     """
     source, written = pinned.dependency.source, match.fields.get("version")
-    if not (source and source.pypi and written and target.version):
+    if not (source and written and target.version and source.kind.ignores_spelling):
         return False
-    return written != target.version and ordering.same(written, target.version)
+    return written != target.version and pinned.scheme.same(written, target.version)
 
 
 def _require_from_to_match(read: Mapping[str, Pinned], moves: Sequence[Move]) -> None:
@@ -189,7 +188,7 @@ def _leftovers(pinned: Pinned, steps: Sequence[AppliedMove], changed: Mapping[st
         rf"(?<!\d)(?<!\d\.)(?:{'|'.join(map(re.escape, sorted(gone)))})(?:[0-9a-f]{{33}})?(?!\.?\d)"
     )
     source = pinned.dependency.source
-    names = {pinned.name, (source and (source.pypi or source.image)) or pinned.name}
+    names = {pinned.name, source.subject if source and source.kind.pin_kind else pinned.name}
     names |= {str(place.pin.selector) for place in pinned.places if place.pin.kind in _NAMING_KINDS}
     name = re.compile(
         "|".join(re.sub(r"\\?[-_.]", "[-_.]", re.escape(each)) for each in names), re.IGNORECASE

@@ -37,7 +37,10 @@ def rollback(
 
     steps = [step for step in pin_history(project, base, pinned) if step.variant in variants]
     return rollback_of(
-        wanted, [replace(step, old=named(step.old), new=named(step.new)) for step in steps], precedes
+        wanted,
+        [replace(step, old=named(step.old), new=named(step.new)) for step in steps],
+        precedes,
+        pinned.scheme,
     )
 
 

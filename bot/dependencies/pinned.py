@@ -14,6 +14,7 @@ from bot.git import TreeEntry
 from bot.git.objects import GITLINK, SYMLINK
 from bot.pins import Match, Pin
 from bot.sources.git import GitSource
+from bot.versions.scheme import Scheme
 from bot.versions.tags import read_tag
 from bot.versions.values import Value, distinct
 
@@ -54,6 +55,10 @@ class Pinned:
         return self.dependency.source is None
 
     @property
+    def scheme(self) -> Scheme:
+        return self.dependency.scheme
+
+    @property
     def unfrozen(self) -> list[str]:
         return [name for name, variant in self.dependency.all_variants.items() if not variant.frozen]
 
@@ -80,9 +85,9 @@ class Pinned:
 
     def version_of_tag(self, name: str) -> str | None:
         source = self.dependency.source
-        if not (source and source.git):
+        if not (source and source.kind.has_commits):
             return name.removeprefix("v")
-        tag = read_tag(name, source.tag)
+        tag = read_tag(name, source.tag, source.scheme)
         return tag.version if tag else None
 
     def identified(self, value: Value) -> Value:
@@ -101,7 +106,7 @@ class Pinned:
         written = dict.fromkeys(
             self.written(match) for place in self.places_of(variant) for match in place.matches
         )
-        return distinct(map(self.identified, written) if ask_upstream else written)
+        return distinct(map(self.identified, written) if ask_upstream else written, self.scheme)
 
 
 def read_pins(project: Project, tree: str, dependencies: Mapping[str, Dependency]) -> dict[str, Pinned]:

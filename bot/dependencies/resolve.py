@@ -76,7 +76,7 @@ def _unverified(pinned: Pinned, typed: str | None, ref: str | None) -> Value:
     if ref and not _FULL_SHA.fullmatch(ref):
         raise Invalid(f"With `--offline` I cannot look {code(ref)} up. Give the full SHA.")
     sha, source = ref and ref.lower(), pinned.dependency.source
-    if not (typed and source and source.git):
+    if not (typed and source and source.kind.has_commits):
         return Value(typed and _without_v(typed), sha=sha)
     version = pinned.version_of_tag(typed) or _without_v(typed)
     tags = [value for variant in pinned.unfrozen for value in pinned.values(variant) if value.tag]

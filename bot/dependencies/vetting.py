@@ -16,7 +16,6 @@ from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import Move
 from bot.dependencies.rules.policy import VersionPolicy
-from bot.versions import ordering
 from bot.versions.values import Value
 
 
@@ -60,7 +59,7 @@ def _ways_out(
     with suppress(Failed, Invalid):
         if pinned.upstream and not target.sha and pinned.upstream.commit(target.version):
             yield command("--ref", target.version, *limited)  # a branch, or a tag that is no release
-        for version in ordering.nearest(target.version, _acceptable(ctx, pinned, variants)):
+        for version in pinned.scheme.nearest(target.version, _acceptable(ctx, pinned, variants)):
             if any(would_change(pinned, variant, Value(version)) for variant in variants):
                 yield command(version, *limited)
         able = [move.variant for move in moves if move not in lacking and pinned.places_of(move.variant)]
@@ -78,12 +77,12 @@ def _variant_options(variants: Sequence[str]) -> list[str]:
 def _acceptable(project: Project, pinned: Pinned, variants: Sequence[str]) -> set[str]:
     configs = {config for variant in variants for config in sources_of(pinned, variant)}
     offered = [{release.version for release in usable(project.sources.get(config))} for config in configs]
-    policy = VersionPolicy(pinned.name, pinned.dependency.allowed, active_holds(project))
+    policy = VersionPolicy.of(pinned.name, pinned.dependency, active_holds(project))
     return {version for version in set.intersection(*offered) if not policy.restriction(Value(version))}
 
 
 def require_permitted(ctx: Context, pinned: Pinned, target: Value, holds: Sequence[Hold]) -> None:
-    restriction = VersionPolicy(pinned.name, pinned.dependency.allowed, holds).restriction(target)
+    restriction = VersionPolicy.of(pinned.name, pinned.dependency, holds).restriction(target)
     if restriction is None:
         return
     why = f"{code(pinned.name)} {code(target)} is {available.restricted(restriction).rstrip('.')}."

@@ -122,4 +122,7 @@ def _extended(declared: Dependency, found: Dependency) -> Dependency:
         variant = base.model_copy(update=laid_over(declared.variants.get(name, Variant()), base))
         if variant.pins:
             variants[name] = variant
-    return found.model_copy(update=laid_over(declared, found) | {"variants": variants})
+    merged = found.model_copy(update=laid_over(declared, found) | {"variants": variants})
+    if merged.source and merged.own_scheme:
+        return merged.model_copy(update={"source": merged.source.with_scheme(merged.own_scheme)})
+    return merged

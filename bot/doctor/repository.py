@@ -72,9 +72,9 @@ def _source(ctx: Context, named: tuple[str, SourceConfig]) -> Finding:
         return failed(rule, outage, "Check its address, and that this machine can reach it.")
     except RelbotError as error:
         return failed(rule, error, f"Correct it under {code(f'dependencies.{name}')}.")
+    fix = source.advice_if_empty
     if releases:
         return Finding(rule, "pass", f"{code(source.name)} has {count(len(releases), 'release')}.")
-    fix = "Check its name." if config.pypi else "Set `tag` to a template that fits its tags."
     return Finding(rule, "fail", f"{code(source.name)} has no release that relbot can read. {fix}")
 
 

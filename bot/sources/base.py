@@ -1,10 +1,20 @@
 """What every source of versions offers."""
 
 from abc import ABC, abstractmethod
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
+from pathlib import Path
+from typing import TYPE_CHECKING, Protocol, Self
 
-from bot.versions import ordering
+from bot.config import SourceConfig
+from bot.core.once import Once
+from bot.git.remote import Remote
+from bot.pins import Match, Pin
+from bot.versions.scheme import Scheme
+
+if TYPE_CHECKING:
+    from bot.sources.http import Connections
 
 
 @dataclass(frozen=True)
@@ -18,6 +28,19 @@ class Release:
     hashes: tuple[str, ...] = ()  # of its files, as ALGORITHM:HEX
 
 
+class Resources(Protocol):
+    """What a run lends to the sources that it builds."""
+
+    data_dir: Path
+    once: Once  # for what several sources share
+    progress: Callable[[str], None]
+
+    def connections(self) -> "Connections": ...
+
+    def remote(self, address: str) -> Remote:
+        """The git repository at a URL or a path."""
+
+
 class Source(ABC):
     """Lists releases; choosing among them happens elsewhere. Safe to share between threads.
 
@@ -25,6 +48,13 @@ class Source(ABC):
     """
 
     name: str  # as shown to people, without credentials
+    scheme: Scheme
+    advice_if_empty = "Check its name."
+
+    @classmethod
+    @abstractmethod
+    def build(cls, config: SourceConfig, resources: Resources) -> Self:
+        """Makes the source that a configuration names. Asks nobody yet."""
 
     @abstractmethod
     def releases(self) -> list[Release]:
@@ -37,7 +67,7 @@ class Source(ABC):
         for matches in (
             lambda release: release.version == version,
             lambda release: release.tag in (wanted, f"v{version}"),
-            lambda release: ordering.same(release.version, version),
+            lambda release: self.scheme.same(release.version, version),
         ):
             if found := next(filter(matches, releases), None):
                 return found
@@ -46,6 +76,14 @@ class Source(ABC):
     def candidates(self, pinned: str | None) -> list[Release]:
         """The releases that a pin at this version could move to unasked."""
         return self.releases()
+
+    def could_be_version(self, text: str) -> bool:
+        """Whether a word that is no range of the scheme could still name a release. Asks nobody."""
+        return False
+
+    def has_checksums_for(self, config: SourceConfig, pin: Pin, match: Match) -> bool:
+        """Whether it can supply the hashes or the digest that stand beside a match's version."""
+        return match.hashed and config.is_named_by(pin)
 
     def date(self, release: Release) -> datetime | None:
         return release.date

@@ -4,10 +4,9 @@ import copy
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from pkgutil import resolve_name
 from threading import Lock, Timer
 from typing import TYPE_CHECKING
-
-from packaging.utils import canonicalize_name
 
 from bot.config import SourceConfig
 from bot.core.errors import Failed
@@ -16,7 +15,7 @@ from bot.core.once import Once
 from bot.core.redact import redact
 from bot.git.remote import Remote
 from bot.sources.base import Source
-from bot.sources.git import GitSource, Upstream
+from bot.sources.git import GitSource
 
 if TYPE_CHECKING:
     from bot.sources.http import Connections
@@ -45,11 +44,11 @@ class Catalogue:
         folders: Sequence[Path] = (),
         shared: Once | None = None,
     ) -> None:
-        self._data_dir = data_dir
-        self._progress = progress
+        self.data_dir = data_dir
+        self.progress = progress
         self._token_for = token_for
         self._folders = folders or [Path.cwd()]
-        self._once = Once()
+        self.once = Once()
         self._shared = shared or Once()
 
     def offline(self) -> "Catalogue":
@@ -63,52 +62,33 @@ class Catalogue:
             raise NotAsked(f"That needs an answer from {code(redact(what))}, and `--offline` asks no source.")
 
     def get(self, config: SourceConfig) -> Source:
-        self._require_online(str(config.git or config.pypi or config.image))
-        return self._once(config, lambda: self._build(config))
+        self._require_online(config.subject)
+        return self.once(config, lambda: self._build(config))
 
     def git(self, config: SourceConfig | None) -> GitSource | None:
         """The git source for this configuration. None for any other kind."""
-        source = self.get(config) if config and config.git and not self.is_offline else None
+        source = self.get(config) if config and config.kind.has_commits and not self.is_offline else None
         return source if isinstance(source, GitSource) else None
 
     def sha256_of(self, url: str) -> str:
         from bot.sources import archive
 
         self._require_online(url)
-        self._progress(f"Hashing {redact(url)}")
-        return self._once(("sha256", url), lambda: archive.sha256_of(url, connections=self._connections()))
+        self.progress(f"Hashing {redact(url)}")
+        return self.once(("sha256", url), lambda: archive.sha256_of(url, connections=self.connections()))
 
     def _build(self, config: SourceConfig) -> Source:
-        if config.git:
-            url = self._located(config.git)
-            same = url.rstrip("/").removesuffix(".git") if url.startswith("https:") else url
-            return GitSource(self._once(same, lambda: self._upstream(url)), config.tag, config.branch)
-        # These two bring in an HTTP stack that many commands never need.
-        self._progress(f"Looking up {config.pypi or config.image}")
-        if config.pypi:
-            return self._package(config.pypi, config.index)
-        from bot.sources.image import ImageSource
+        implementation: type[Source] = resolve_name(config.kind.implementation)
+        return implementation.build(config, self)
 
-        return ImageSource(
-            str(config.image), config.tag, allow_loopback=True, connections=self._connections()
-        )
-
-    def _package(self, name: str, index: str | None) -> Source:
-        """Builds a package's source. Each spelling of a name is shown as it is, and all share one answer."""
-        from bot.sources.pypi import PypiSource
-
-        key = canonicalize_name(name), index
-        source = copy.copy(self._once(key, lambda: PypiSource(name, index, self._connections())))
-        source.name = name
-        return source
-
-    def _connections(self) -> "Connections":
+    def connections(self) -> "Connections":
         from bot.sources.http import Connections
 
         return self._shared(Connections, Connections)
 
-    def _upstream(self, url: str) -> Upstream:
-        return Upstream(Remote(url, self._token_for(url)), self._data_dir, self._progress)
+    def remote(self, address: str) -> Remote:
+        url = self._located(address)
+        return Remote(url, self._token_for(url))
 
     def _located(self, url: str) -> str:
         if ":" in url.partition("/")[0]:

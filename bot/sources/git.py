@@ -5,16 +5,19 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from pathlib import Path
+from typing import Self
 from urllib.parse import quote
 
+from bot.config import SourceConfig
 from bot.core.errors import Failed, Refused
 from bot.core.markdown import code, suggestion
 from bot.core.once import Once
 from bot.git import Clone, Commit, Diffstat, Mirror, Repository
 from bot.git.remote import Remote
 from bot.git.repository import checked_name
-from bot.sources.base import Release, Source
-from bot.versions import ordering
+from bot.sources.base import Release, Resources, Source
+from bot.versions.scheme import Scheme
+from bot.versions.schemes import LOOSE
 from bot.versions.tags import read_tag
 
 _TAGS, _HEADS = "refs/tags/", "refs/heads/"
@@ -64,12 +67,24 @@ class Upstream:
 
 
 class GitSource(Source):
-    def __init__(self, upstream: Upstream, tag_template: str | None, branch: str | None) -> None:
+    advice_if_empty = "Set `tag` to a template that fits its tags."
+
+    def __init__(
+        self, upstream: Upstream, tag_template: str | None, branch: str | None, scheme: Scheme = LOOSE
+    ) -> None:
+        self.scheme = scheme
         self.name = upstream.remote.shown
         self.upstream = upstream
         self.branch = branch
         self._template = tag_template
         self._once = Once()
+
+    @classmethod
+    def build(cls, config: SourceConfig, resources: Resources) -> Self:
+        remote = resources.remote(config.subject)
+        same = remote.url.rstrip("/").removesuffix(".git") if remote.url.startswith("https:") else remote.url
+        upstream = resources.once(same, lambda: Upstream(remote, resources.data_dir, resources.progress))
+        return cls(upstream, config.tag, config.branch, config.scheme)
 
     def releases(self) -> list[Release]:
         return self._once("releases", lambda: list({tag.version: tag for tag in self._tagged()}.values()))
@@ -80,9 +95,11 @@ class GitSource(Source):
         def read() -> list[Release]:
             refs = self.upstream.refs()
             tags = [
-                read_tag(ref.removeprefix(_TAGS), self._template) for ref in refs if ref.startswith(_TAGS)
+                read_tag(ref.removeprefix(_TAGS), self._template, self.scheme)
+                for ref in refs
+                if ref.startswith(_TAGS)
             ]
-            ordered = sorted(filter(None, tags), key=lambda tag: (ordering.order(tag.version), tag.rank))
+            ordered = sorted(filter(None, tags), key=lambda tag: (self.scheme.order(tag.version), tag.rank))
             return [Release(tag.version, tag.name, refs[_TAGS + tag.name], tag.prerelease) for tag in ordered]
 
         return self._once("tagged", read)
@@ -97,7 +114,7 @@ class GitSource(Source):
 
     def version_of_tag(self, name: str) -> str | None:
         """The version that a tag's name stands for. Asks nobody: the tag need not exist."""
-        tag = read_tag(name, self._template)
+        tag = read_tag(name, self._template, self.scheme)
         return tag.version if tag else None
 
     def has_tag(self, name: str) -> bool:

@@ -2,15 +2,18 @@
 
 import re
 from datetime import datetime
-from typing import Any
+from typing import Any, Self
 
+from bot.config import SourceConfig
 from bot.core.once import Once
-from bot.pins import Template
+from bot.pins import Match, Pin, Template
 from bot.sources import http
-from bot.sources.base import Release, Source
+from bot.sources.base import Release, Resources, Source
 from bot.sources.dates import parse_date
 from bot.sources.registry import DOCKER_HUB, Registry
 from bot.versions import ordering
+from bot.versions.scheme import Scheme
+from bot.versions.schemes import LOOSE
 
 _PARTS = re.compile(
     r"v?(?P<numbers>\d+(?:\.\d+)*)"
@@ -22,17 +25,26 @@ _PARTS = re.compile(
 class ImageSource(Source):
     """The tags of one image. With `allow_loopback`, a registry on this machine is spoken to in plain http."""
 
+    advice_if_empty = "Set `tag` to a template that fits its tags."
+
     def __init__(
         self,
         name: str,
         tag_template: str | None = None,
         allow_loopback: bool = False,
         connections: http.Connections | None = None,
+        scheme: Scheme = LOOSE,
     ) -> None:
+        self.scheme = scheme
         self.name = name
         self._template = tag_template
         self._registry = Registry(name, allow_loopback, connections or http.Connections())
         self._once = Once()
+
+    @classmethod
+    def build(cls, config: SourceConfig, resources: Resources) -> Self:
+        resources.progress(f"Looking up {config.subject}")
+        return cls(config.subject, config.tag, True, resources.connections(), config.scheme)
 
     def releases(self) -> list[Release]:
         return self._once("releases", self._list)
@@ -40,6 +52,12 @@ class ImageSource(Source):
     def candidates(self, pinned: str | None) -> list[Release]:
         """Tags of the pin's shape: an image's other tags are other flavours, aliases and builds."""
         return [release for release in self.releases() if not pinned or same_shape(pinned, release.version)]
+
+    def could_be_version(self, text: str) -> bool:
+        return ordering.parse(text) is not None
+
+    def has_checksums_for(self, config: SourceConfig, pin: Pin, match: Match) -> bool:
+        return "digest" in match.fields and (pin.kind != config.kind.pin_kind or config.is_named_by(pin))
 
     def digest(self, release: Release) -> str | None:
         return self.digest_of(release.tag or release.version)
@@ -72,7 +90,7 @@ class ImageSource(Source):
         # Where `{*}` lets several tags share a version, the highest stable one stands for it.
         found.sort(key=lambda release: (not release.prerelease, ordering.order(str(release.tag))))
         by_version = {release.version: release for release in found}
-        return [by_version[version] for version in sorted(by_version, key=ordering.order)]
+        return [by_version[version] for version in sorted(by_version, key=self.scheme.order)]
 
     def _built(self, tag: str) -> datetime | None:
         manifest = self._registry.document("manifests", tag)

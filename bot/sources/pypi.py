@@ -1,28 +1,35 @@
 """Releases of a package on a Python index."""
 
+import copy
 import os
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from datetime import datetime
+from typing import Self
 
 import pypi_simple
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 from pypi_simple import DistributionPackage
 
+from bot.config import SourceConfig
 from bot.core.errors import Failed, NoSuchPackage
 from bot.core.markdown import code
 from bot.core.once import Once
 from bot.sources import credentials, http
-from bot.sources.base import Release, Source
+from bot.sources.base import Release, Resources, Source
 from bot.sources.dates import parse_date
+from bot.versions.scheme import Scheme
+from bot.versions.schemes import PEP440
 
 _ALGORITHMS = ("sha256", "sha384", "sha512")  # what pip accepts after --hash
 _HEX = re.compile(r"[0-9a-f]{64,128}")
 
 
 class PypiSource(Source):
+    scheme: Scheme = PEP440
+
     def __init__(
         self, package: str, index: str | None = None, connections: http.Connections | None = None
     ) -> None:
@@ -33,8 +40,21 @@ class PypiSource(Source):
         self._connections = connections or http.Connections()
         self._once = Once()
 
+    @classmethod
+    def build(cls, config: SourceConfig, resources: Resources) -> Self:
+        """Builds a package's source. Each spelling of a name is shown as it is, and all share one answer."""
+        name, index = config.subject, config.option("index")
+        resources.progress(f"Looking up {name}")
+        key = cls, canonicalize_name(name), index
+        source = copy.copy(resources.once(key, lambda: cls(name, index, resources.connections())))
+        source.name, source.scheme = name, config.scheme
+        return source
+
     def releases(self) -> list[Release]:
-        return self._once("releases", self._list)
+        listed = self._once("releases", self._list)
+        if self.scheme is PEP440:
+            return listed
+        return sorted(listed, key=lambda release: self.scheme.order(release.version))
 
     def candidates(self, pinned: str | None) -> list[Release]:
         """The releases that a pin could move to.

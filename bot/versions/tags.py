@@ -4,11 +4,10 @@ import re
 from dataclasses import dataclass
 from functools import lru_cache
 
-from bot.versions import ordering
+from bot.versions.pep440 import looks_unstable
+from bot.versions.scheme import Scheme
+from bot.versions.schemes import LOOSE
 
-_STAGE = r"[-._]?(?:alpha|beta|rc|pre|preview|dev|post|a|b)[-._]?\d*"
-_DATE = r"\d{4}-\d\d-\d\d"  # as RE2 tags its releases
-_VERSION = rf"(?P<version>{_DATE}|\d+(?:\.\d+)*(?i:{_STAGE}){{0,2}})"
 _REVISION = r"(?:-(?P<revision>\d+))?"  # NCCL's 2.17.1 is tagged v2.17.1-1
 
 
@@ -17,10 +16,7 @@ class ReleaseTag:
     name: str
     version: str
     rest: str  # a packaging revision, or whatever `{*}` stood for
-
-    @property
-    def prerelease(self) -> bool:
-        return ordering.is_prerelease(self.version) or ordering.looks_unstable(self.rest)
+    prerelease: bool
 
     @property
     def rank(self) -> tuple[bool, bool, list[int], str]:
@@ -30,24 +26,26 @@ class ReleaseTag:
 
 
 @lru_cache(maxsize=256)
-def _pattern(template: str | None) -> re.Pattern[str]:
+def _pattern(template: str | None, scheme: Scheme) -> re.Pattern[str]:
+    version = f"(?P<version>{scheme.tag_pattern})"
     if template is None:
-        return re.compile(f"v?{_VERSION}{_REVISION}")
-    parts = {"{version}": _VERSION, "{*}": "(.*?)"}
+        return re.compile(f"v?{version}{_REVISION}")
+    parts = {"{version}": version, "{*}": "(.*?)"}
     pattern = "".join(
         parts.get(part) or re.escape(part) for part in re.split(r"(\{version\}|\{\*\})", template)
     )
     return re.compile(pattern + (_REVISION if template.endswith("{version}") else ""))
 
 
-def read_tag(name: str, template: str | None = None) -> ReleaseTag | None:
+def read_tag(name: str, template: str | None = None, scheme: Scheme = LOOSE) -> ReleaseTag | None:
     """Reads a tag as a release.
 
     None for a tag of another shape. With no template, `v{version}` and `{version}` both fit.
     """
-    pattern = _pattern(template)
+    pattern = _pattern(template, scheme)
     found = pattern.fullmatch(name)
-    if not found:
+    if not found or scheme.parse(found["version"]) is None:
         return None
     others = (text for index, text in enumerate(found.groups(), 1) if index != pattern.groupindex["version"])
-    return ReleaseTag(name, found["version"], "-".join(filter(None, others)))
+    version, rest = found["version"], "-".join(filter(None, others))
+    return ReleaseTag(name, version, rest, scheme.is_prerelease(version) or looks_unstable(rest))

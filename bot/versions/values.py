@@ -5,6 +5,8 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 
 from bot.versions import ordering
+from bot.versions.scheme import Scheme
+from bot.versions.schemes import LOOSE
 
 
 @dataclass(frozen=True)
@@ -73,7 +75,7 @@ class Value:
         return Value(exact.version, self.tag or other.tag, sha, exact.series, self.past_tag or other.past_tag)
 
 
-def distinct(values: Iterable[Value]) -> list[Value]:
+def distinct(values: Iterable[Value], scheme: Scheme = LOOSE) -> list[Value]:
     """One value for each group that agrees, lowest first. More than one is drift."""
     groups: list[Value] = []
     for value in dict.fromkeys(values):
@@ -83,8 +85,8 @@ def distinct(values: Iterable[Value]) -> list[Value]:
                 groups.append(value)
             else:
                 groups[at] = groups[at].joined(value)
-    return sorted(groups, key=lambda value: ordering.order(value.version or ""))
+    return sorted(groups, key=lambda value: scheme.order(value.version or ""))
 
 
-def highest(values: Iterable[Value]) -> str | None:
-    return max((value.version for value in values if value.version), key=ordering.order, default=None)
+def highest(values: Iterable[Value], scheme: Scheme = LOOSE) -> str | None:
+    return max((value.version for value in values if value.version), key=scheme.order, default=None)

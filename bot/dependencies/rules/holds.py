@@ -4,7 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import date
 
-from bot.versions import ordering
+from bot.versions.scheme import Scheme
+from bot.versions.schemes import LOOSE
 from bot.versions.values import Value
 
 
@@ -23,10 +24,10 @@ class Hold:
     def is_on(self, name: str) -> bool:
         return self.name.lower() == name.lower()
 
-    def covers(self, value: Value) -> bool:
+    def covers(self, value: Value, scheme: Scheme = LOOSE) -> bool:
         if self.specifier is None or value.is_named(self.specifier):
             return True
-        return value.version is not None and ordering.satisfies(value.version, self.specifier)
+        return value.version is not None and scheme.satisfies(value.version, self.specifier)
 
 
 def with_hold(holds: Sequence[Hold], new: Hold) -> list[Hold]:
@@ -37,5 +38,5 @@ def with_hold(holds: Sequence[Hold], new: Hold) -> list[Hold]:
     return [*(hold for hold in holds if hold not in same), new]
 
 
-def hold_on(holds: Iterable[Hold], name: str, value: Value) -> Hold | None:
-    return next((hold for hold in holds if hold.is_on(name) and hold.covers(value)), None)
+def hold_on(holds: Iterable[Hold], name: str, value: Value, scheme: Scheme = LOOSE) -> Hold | None:
+    return next((hold for hold in holds if hold.is_on(name) and hold.covers(value, scheme)), None)

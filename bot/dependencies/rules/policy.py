@@ -3,8 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from bot.config import Dependency
 from bot.dependencies.rules.holds import Hold, hold_on
-from bot.versions import ordering
+from bot.versions.scheme import Scheme
+from bot.versions.schemes import LOOSE
 from bot.versions.values import Value
 
 
@@ -20,11 +22,21 @@ class VersionPolicy:
     name: str
     allowed: str | None
     holds: Sequence[Hold]
+    scheme: Scheme = LOOSE
+
+    @classmethod
+    def of(cls, name: str, dependency: Dependency | None, holds: Sequence[Hold]) -> "VersionPolicy":
+        return (
+            cls(name, dependency.allowed, holds, dependency.scheme) if dependency else cls(name, None, holds)
+        )
+
+    def hold(self, value: Value) -> Hold | None:
+        return hold_on(self.holds, self.name, value, self.scheme)
 
     def restriction(self, value: Value) -> Hold | NotAllowed | None:
         """What keeps this value out, if anything. `allowed` says nothing of a commit that has no version."""
-        if hold := hold_on(self.holds, self.name, value):
+        if hold := self.hold(value):
             return hold
-        if self.allowed and value.version and not ordering.satisfies(value.version, self.allowed):
+        if self.allowed and value.version and not self.scheme.satisfies(value.version, self.allowed):
             return NotAllowed(self.allowed)
         return None

@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
-from bot.versions import ordering
+from bot.versions.scheme import Scheme
+from bot.versions.schemes import LOOSE
 from bot.versions.values import Value
 
 
@@ -19,7 +20,7 @@ class Transition:
 
 
 def rollback_of(
-    wanted: Value, history: Sequence[Transition], precedes: Callable[[str, str], bool]
+    wanted: Value, history: Sequence[Transition], precedes: Callable[[str, str], bool], scheme: Scheme = LOOSE
 ) -> Transition | None:
     """The step back from `wanted`, or from beyond it to below it, unless it has landed again since.
 
@@ -32,29 +33,31 @@ def rollback_of(
         )
         if last is None or last.new.is_same_as(wanted):
             continue
-        if _goes_back(last, steps, precedes):
+        if _goes_back(last, steps, precedes, scheme):
             return last
-        if back := next((step for step in steps[: steps.index(last)] if _passes_back(step, wanted)), None):
+        if back := next(
+            (step for step in steps[: steps.index(last)] if _passes_back(step, wanted, scheme)), None
+        ):
             return back
     return None
 
 
-def _passes_back(step: Transition, over: Value) -> bool:
+def _passes_back(step: Transition, over: Value, scheme: Scheme) -> bool:
     high, middle, low = step.old.version, over.version, step.new.version
-    return bool(
-        high and middle and low and ordering.is_lower(low, middle) and ordering.is_lower(middle, high)
-    )
+    return bool(high and middle and low and scheme.is_lower(low, middle) and scheme.is_lower(middle, high))
 
 
-def _goes_back(step: Transition, steps: Sequence[Transition], precedes: Callable[[str, str], bool]) -> bool:
+def _goes_back(
+    step: Transition, steps: Sequence[Transition], precedes: Callable[[str, str], bool], scheme: Scheme
+) -> bool:
     old, new = step.old, step.new
     if (
         old.version
         and new.version
-        and ordering.parse(old.version)
-        and not ordering.same(old.version, new.version)
+        and scheme.parse(old.version)
+        and not scheme.same(old.version, new.version)
     ):
-        return ordering.is_lower(new.version, old.version)
+        return scheme.is_lower(new.version, old.version)
     first_seen = list(
         dict.fromkeys(value for earlier in reversed(steps) for value in (earlier.old, earlier.new))
     )

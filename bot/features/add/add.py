@@ -24,7 +24,7 @@ from bot.pins import MAX_FILE_BYTES
 from bot.pulls import propose
 from bot.pulls.messages.propose import attribution
 from bot.sources.base import Release, Source
-from bot.versions import ordering
+from bot.versions.schemes import PEP440
 from bot.versions.values import Value
 
 
@@ -112,8 +112,8 @@ def _configured(ctx: Context, package: str) -> tuple[VersionPolicy, SourceConfig
     for name, dependency in ctx.config.dependencies.items():
         requires = (config for variant in dependency.all_variants.values() for config in variant.requires)
         for config in (dependency.source, *requires):
-            if config and config.pypi and canonicalize_name(config.pypi) == canonicalize_name(package):
-                return VersionPolicy(name, dependency.allowed, active_holds(ctx)), config
+            if config and config.is_named("requirement", package):
+                return VersionPolicy.of(name, dependency, active_holds(ctx)), config
     return VersionPolicy(package, None, ()), SourceConfig(pypi=package)
 
 
@@ -128,7 +128,7 @@ def _release(addition: Addition, source: Source, policy: VersionPolicy) -> Relea
         fitting = [release]
     else:
         fitting = [
-            each for each in usable(source) if ordering.satisfies(each.version, addition.specifier or "")
+            each for each in usable(source) if PEP440.satisfies(each.version, addition.specifier or "")
         ]
         fitting = [each for each in fitting if "+" not in each.version]  # `==2.1` stands for `2.1+cpu` too
     if not fitting:

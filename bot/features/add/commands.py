@@ -13,7 +13,7 @@ from bot.features.add.add import Addition, propose_addition
 from bot.grammar import command, reason_option
 from bot.pins.formats.requirement import NAME
 from bot.pins.parsing import repository_path
-from bot.versions import ordering
+from bot.versions.schemes import PEP440
 
 _PACKAGE = re.compile(rf"({NAME})(\[{NAME}(?:, ?{NAME})*\])?((?:[<>=!~].*)?)")
 _CLAUSE = r"(?:[<>]|[<>=!~]=)v?\d[\w.*+!-]*"
@@ -61,7 +61,7 @@ def add(
 
 def _specifier(typed: str) -> str:
     text = re.sub(r"^(?:==?)?v?(?=\d)", "==", "".join(typed.split()))
-    if not re.fullmatch(rf"{_CLAUSE}(?:,{_CLAUSE})*", text, re.ASCII) or ordering.specifier(text) is None:
+    if not re.fullmatch(rf"{_CLAUSE}(?:,{_CLAUSE})*", text, re.ASCII) or not PEP440.is_range(text):
         raise Invalid(f'{code(typed)} is neither a version like `3.0.1` nor a specifier like `"<8.3"`.')
     return text
 

@@ -10,7 +10,6 @@ from bot.core.model import Outcome
 from bot.dependencies.rules.moves import BumpRequest
 from bot.pulls.companions import follow_in, open_companions
 from bot.pulls.messages import companions as say
-from bot.versions import ordering
 
 
 def bump_with_companions(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
@@ -44,7 +43,8 @@ def _matching_requests(other: Context, planned: Plan, name: str) -> Iterator[Bum
     targets = {move.variant: move.target for move in planned.moves if move.name == name}
     theirs = other.config.dependency_name(name)
     moves_all = targets.keys() >= set(planned.read[name].unfrozen)
-    highest = max(targets.values(), key=lambda value: ordering.order(value.version or ""), default=None)
+    scheme = planned.read[name].scheme
+    highest = max(targets.values(), key=lambda value: scheme.order(value.version or ""), default=None)
     for variant, declared in other.config.dependencies[theirs].all_variants.items():
         target = targets.get(variant) or (highest if moves_all or variant == DEFAULT_VARIANT else None)
         if target and not declared.frozen:

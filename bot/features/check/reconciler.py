@@ -22,7 +22,6 @@ from bot.forge.records import PullRequest
 from bot.pulls import propose
 from bot.pulls.provenance import provenance
 from bot.pulls.sticky import Sticky
-from bot.versions import ordering
 from bot.versions.values import highest
 
 
@@ -234,7 +233,7 @@ def _is_reached(pinned: Pinned, move: Move) -> bool:
     target, values = move.target, pinned.values(move.variant)
     if not would_change(pinned, move.variant, target):
         return True
-    if target.version and ordering.is_lower(target.version, highest(values) or ""):
+    if target.version and pinned.scheme.is_lower(target.version, highest(values, pinned.scheme) or ""):
         return True
     upstream = pinned.upstream
     shas = [value.sha for value in values if value.sha]

@@ -88,8 +88,9 @@ def _restricted(ctx: HostedContext, pull: PullRequest) -> dict[str, Hold | NotAl
     holds, declared = active_holds(ctx), ctx.config_on(pull.base).dependencies
     restricted = {}
     for move in (move for commit in own_commits(ctx, pull) for move in moves_in(commit.message)):
-        allowed = declared[move.name].allowed if move.name in declared else None
-        if restriction := VersionPolicy(move.name, allowed, holds).restriction(move.target):
+        if restriction := VersionPolicy.of(move.name, declared.get(move.name), holds).restriction(
+            move.target
+        ):
             restricted[move.name] = restriction
     return restricted
 

@@ -11,7 +11,6 @@ from bot.dependencies.pinned import Pinned
 from bot.features.release.candidates import Candidate
 from bot.features.release.rules.eligibility import DependencyStep, minor_series
 from bot.features.release.transplant import by_dependency, changed_pins, counterparts, pinned_values, pins_on
-from bot.versions import ordering
 from bot.versions.releases import Size
 
 
@@ -56,6 +55,6 @@ def _smaller(project: Project, pinned: Pinned, step: DependencyStep) -> str | No
     with suppress(Failed):
         if held and pinned.dependency.source:
             offered = [release.version for release in usable(project.sources.get(pinned.dependency.source))]
-            newer = [each for each in offered if ordering.is_lower(held, each)]
+            newer = [each for each in offered if pinned.scheme.is_lower(held, each)]
             return next((each for each in reversed(newer) if minor_series(each) == minor_series(held)), None)
     return None

@@ -19,7 +19,6 @@ from bot.git.objects import Merge
 from bot.history.landed import Landing
 from bot.history.reverted import holds
 from bot.history.rules import landings
-from bot.versions import ordering
 from bot.versions.values import Value, distinct, highest
 
 
@@ -134,8 +133,10 @@ def _moves(bumps: Sequence[PinChange], pinned: Pinned, branch: str) -> list[Move
         why = "is frozen" if matched else "is not pinned"
         raise Refused(f"{code(bumps[0].title)} {why} on {code(branch)}.")
     for variant, bump in movable.items():
-        new, held = bump.new[0].version or "", highest(pinned_values(pinned, variant)) or ""
-        if ordering.is_lower(highest(bump.old) or "", new) and ordering.is_lower(new, held):
+        new, held = bump.new[0].version or "", highest(pinned_values(pinned, variant), pinned.scheme) or ""
+        if pinned.scheme.is_lower(highest(bump.old, pinned.scheme) or "", new) and pinned.scheme.is_lower(
+            new, held
+        ):
             raise Refused(f"{code(branch)} has {code(pinned.title(variant))} {code(held)}, which is newer.")
     return [_move(bump, variant) for variant, bump in movable.items()]
 

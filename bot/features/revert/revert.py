@@ -14,7 +14,7 @@ from bot.dependencies.messages.bump import command
 from bot.dependencies.pin_changes import PinChange, pin_changes
 from bot.dependencies.pin_check import check_drift, check_existence
 from bot.dependencies.revert_pins import without_pin_changes
-from bot.dependencies.rules.holds import hold_on
+from bot.dependencies.rules.policy import VersionPolicy
 from bot.features.revert.messages import refusals as refuse
 from bot.features.revert.messages import revert as say
 from bot.features.revert.rules import Restored, Revert, RevertOptions
@@ -112,7 +112,9 @@ def _verified(ctx: Context, landing: Landing, restored: Sequence[PinChange]) -> 
             Finding("hold", "review", say.back_to_held(back.title, value, hold))
             for back in restored
             for value in back.new
-            if (hold := hold_on(aimed, back.name, value))
+            if (
+                hold := VersionPolicy.of(back.name, ctx.config.dependencies.get(back.name), aimed).hold(value)
+            )
         ]
     return findings
 

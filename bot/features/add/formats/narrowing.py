@@ -3,27 +3,27 @@
 import re
 
 from bot.features.add.formats.listing import ListedPackage
-from bot.versions.ordering import specifier as parse_specifier
+from bot.versions.schemes import PEP440
 
 _UP_TO_MARKER = re.compile(r"[^;]*?(?=\s*\)?\s*(?:;|$))")
 _BOUNDS = {">": ("floor",), ">=": ("floor",), "<": ("ceiling",), "<=": ("ceiling",), "!=": ()}
 
 
 def _bounds(specifier: str) -> set[str]:
-    clauses = parse_specifier(specifier) or ()
+    clauses = PEP440.specifier(specifier) or ()
     return {bound for clause in clauses for bound in _BOUNDS.get(clause.operator, ("floor", "ceiling"))}
 
 
 def has_clauses(entry: ListedPackage, wanted: str) -> bool:
     """Whether the entry has each wanted clause, whatever others it has."""
-    own, clauses = parse_specifier(entry.specifier), parse_specifier(wanted)
+    own, clauses = PEP440.specifier(entry.specifier), PEP440.specifier(wanted)
     return own is not None and clauses is not None and set(clauses) <= set(own)
 
 
 def narrowed(entry: ListedPackage, wanted: str) -> str | None:
     """The entry's text with the wanted clauses too. None if they would compete with its own."""
     is_pinned = entry.specifier.startswith("==")
-    if is_pinned or parse_specifier(entry.specifier) is None or _bounds(entry.specifier) & _bounds(wanted):
+    if is_pinned or PEP440.specifier(entry.specifier) is None or _bounds(entry.specifier) & _bounds(wanted):
         return None
     head = _UP_TO_MARKER.match(entry.text)
     at = head.end() if head else len(entry.text)

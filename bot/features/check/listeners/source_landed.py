@@ -64,7 +64,8 @@ def _check_dependents(ctx: HostedContext, cause: UpstreamLanding, branch: str) -
         name
         for name, dependency in ctx.config.dependencies.items()
         if (source := dependency.source)
-        and address.search(source.git or "")
+        and source.kind.has_commits
+        and address.search(source.subject)
         and source.branch in (None, branch)
     ]
     if not names or ctx.paused:

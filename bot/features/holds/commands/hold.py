@@ -66,17 +66,17 @@ def _last_day(typed: str, today: date) -> date:
 
 def _already_in(ctx: Context, new: Hold) -> Iterator[str]:
     """Yields notes on where a held version is pinned or proposed."""
-    tip = ctx.tip(ctx.current_branch)
+    tip, dependency = ctx.tip(ctx.current_branch), ctx.config.dependencies[new.name]
     if new.specifier:
-        pinned = read_pins(ctx, tip, {new.name: ctx.config.dependencies[new.name]})[new.name]
+        pinned = read_pins(ctx, tip, {new.name: dependency})[new.name]
         values = [
             value for variant in pinned.unfrozen for value in pinned.values(variant, ask_upstream=False)
         ]
-        if held := distinct(filter(new.covers, values)):
+        if held := distinct(value for value in values if new.covers(value, pinned.scheme)):
             yield say.is_pinned_now(held, f"{ctx.command_prefix} revert {new.name}")
     for branch, head in ctx.git.branches(BranchKind.BUMP.prefix).items():
         moves = moves_in(ctx.git.commit(head).message)
-        is_held = any(new.is_on(move.name) and new.covers(move.target) for move in moves)
+        is_held = any(new.is_on(move.name) and new.covers(move.target, dependency.scheme) for move in moves)
         if is_held and (pull := ctx.forge.open_pull_from(branch)):
             is_scheduled = pull.base == ctx.default_branch and not any(move.chosen for move in moves)
             yield say.is_proposed(pull, will_withdraw=is_scheduled and follows_up(ctx))

@@ -1,0 +1,155 @@
+"""The table of sources, and the `source` section that it defines."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Annotated, Any, Self
+
+from packaging.utils import canonicalize_name
+from pydantic import PrivateAttr, create_model, model_validator
+
+from bot.config.base import BranchName, KeyMistake, Name, Section, shaped
+from bot.core.markdown import codes
+from bot.pins import Pin
+from bot.versions.scheme import Scheme
+from bot.versions.schemes import LOOSE, PEP440
+
+
+def is_https(url: str) -> bool:
+    return url.startswith("https://")
+
+
+@dataclass(frozen=True)
+class Key:
+    """A key of `source`. It counts as an address, which a repository must give as https, unless it says."""
+
+    shape: Any
+    repository_may_set: Callable[[str], bool] = is_https
+
+
+def _no_address(shape: Any) -> Key:
+    return Key(shape, lambda _: True)
+
+
+@dataclass(frozen=True)
+class SourceKind:
+    """A kind of source. Its name in the table is the key that selects it."""
+
+    implementation: str  # MODULE:CLASS, imported on first use, since most commands need no HTTP stack
+    scheme: Scheme
+    subject: Key  # what the selecting key holds
+    options: Mapping[str, Key] = field(default_factory=dict)
+    pin_kind: str | None = None  # the pins whose selector is the subject too
+    canonical: Callable[[str], str] = str  # the one spelling of a subject
+    has_commits: bool = False
+    ignores_spelling: bool = False  # whether `1.0` and `1.0.0` always name one release
+
+
+_URL = Key(Annotated[str, shaped(r"https?://\S+", "an http(s) URL")])
+_TAG = _no_address(str)
+
+KINDS = {
+    "git": SourceKind(
+        "bot.sources.git:GitSource",
+        LOOSE,
+        Key(Annotated[str, shaped(r"(?!-|\w+::)\S.*", "a git URL or a path")]),
+        {"tag": _TAG, "branch": _no_address(BranchName)},
+        has_commits=True,
+    ),
+    "pypi": SourceKind(
+        "bot.sources.pypi:PypiSource",
+        PEP440,
+        _no_address(Name),
+        {"index": _URL},
+        pin_kind="requirement",
+        canonical=canonicalize_name,
+        ignores_spelling=True,
+    ),
+    "image": SourceKind(
+        "bot.sources.image:ImageSource",
+        LOOSE,
+        Key(
+            Annotated[str, shaped(r"\w[\w./:-]*", "an image name, with no tag")],
+            lambda name: not name.lower().startswith(("localhost", "127.")),  # these get plain http
+        ),
+        {"tag": _TAG},
+        pin_kind="image",
+        canonical=lambda name: name.removeprefix("docker.io/").removeprefix("library/"),
+    ),
+}
+
+
+class _SourceConfig(Section):
+    """Where versions come from: one key that names a kind in KINDS, and that kind's options."""
+
+    _scheme: Scheme | None = PrivateAttr(default=None)
+
+    if TYPE_CHECKING:
+        tag: str | None
+        branch: str | None
+
+        def __init__(self, **keys: str | None) -> None: ...
+
+    @model_validator(mode="after")
+    def _is_of_one_kind(self) -> Self:
+        kinds = self.model_fields_set & KINDS.keys()
+        if len(kinds) != 1:
+            raise ValueError(f"a source needs exactly one of {codes(KINDS)}")
+        for key in sorted(self.model_fields_set - self.kind.options.keys() - kinds):
+            raise KeyMistake(key, f"does not go with {codes(kinds)}")
+        if self.tag and self.branch:
+            raise KeyMistake("branch", "a git source follows tags or a branch, not both")
+        if self.tag is not None and self.tag.count("{version}") != 1:
+            raise KeyMistake("tag", "the template needs `{version}`, once")
+        return self
+
+    @property
+    def kind_name(self) -> str:
+        return next(name for name in KINDS if name in self.model_fields_set)
+
+    @property
+    def kind(self) -> SourceKind:
+        return KINDS[self.kind_name]
+
+    @property
+    def subject(self) -> str:
+        """The repository, package or image, as it is written."""
+        return str(getattr(self, self.kind_name))
+
+    def option(self, key: str) -> str | None:
+        value: str | None = getattr(self, key)
+        return value
+
+    @property
+    def scheme(self) -> Scheme:
+        return self._scheme or self.kind.scheme
+
+    def with_scheme(self, scheme: Scheme) -> Self:
+        changed = self.model_copy()
+        changed._scheme = scheme
+        return changed
+
+    @property
+    def repository_may_set(self) -> bool:
+        """Whether every address in it is one that a repository's own configuration may name."""
+        keys = {self.kind_name: self.kind.subject, **self.kind.options}
+        return all(keys[key].repository_may_set(getattr(self, key)) for key in self.model_fields_set)
+
+    def is_named(self, pin_kind: str, name: str) -> bool:
+        """Whether this is the source of what a pin of that kind calls `name`."""
+        kind = self.kind
+        return pin_kind == kind.pin_kind and kind.canonical(name) == kind.canonical(self.subject)
+
+    def is_named_by(self, pin: Pin) -> bool:
+        return self.is_named(pin.kind, str(pin.selector))
+
+
+if TYPE_CHECKING:
+    SourceConfig = _SourceConfig
+else:
+    _KEYS = {name: kind.subject for name, kind in KINDS.items()}
+    _KEYS |= {name: key for kind in KINDS.values() for name, key in kind.options.items()}
+    SourceConfig = create_model(
+        "SourceConfig",
+        __base__=_SourceConfig,
+        **{name: (key.shape | None, None) for name, key in _KEYS.items()},
+    )
