@@ -26,3 +26,4 @@ class MergeConfig(Section):
     timeout_hours: float = Field(default=24, gt=0, le=24 * 7)
     max_excused: int = Field(default=10, ge=0)
     blocking_label: Label | None = None
+    labels: OneOrMany[Label] = ()  # that `merge` adds, to start more CI

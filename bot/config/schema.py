@@ -167,8 +167,8 @@ class Config(Section):
 
     @property
     def named_labels(self) -> list[str]:
-        """Every label that `labels` and `dependencies` put on a PR."""
-        labels = [*self.labels.bump, *self.labels.revert, *self.labels.reverted]
+        """Every label that `labels`, `merge` and `dependencies` put on a PR."""
+        labels = [*self.labels.bump, *self.labels.revert, *self.labels.reverted, *self.merge.labels]
         labels += [label for group in self.labels.paths.values() for label in group]
         for dependency in self.declared.values():
             labels += [*dependency.labels, *(CIFLOW + name for name in dependency.ciflow)]

@@ -1,11 +1,12 @@
 """A request on a GitHub repository."""
 
 import re
-from collections.abc import Callable
-from contextlib import suppress
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import Self
 
 from bot.config import REPO_CONFIG, Config, load_repo_config
 from bot.context.base import Context
@@ -23,6 +24,8 @@ from bot.git import Mirror
 from bot.git.remote import Remote
 from bot.sources.catalogue import Catalogue
 
+_MOST_CONFIG_VERSIONS = 20  # that are searched for a valid one
+
 
 @dataclass
 class Services:
@@ -37,6 +40,7 @@ class Services:
     flood: FloodGuard = field(default_factory=FloodGuard)
     review_flood: FloodGuard = field(default_factory=FloodGuard)  # apart, so reviewing costs no replies
     shared: Once = field(default_factory=Once)  # connections and caches, each under its class
+    own_workflow: str | None = None  # in GitHub Actions, the path of the workflow that relbot runs in
 
     def open(self, repo: str, request: Request, sources: Catalogue | None = None) -> "HostedContext":
         """Opens a context for one request. Pass `sources` to share look-ups with other contexts."""
@@ -66,6 +70,7 @@ class HostedContext(Context):
     """A request on GitHub. Code that needs PRs, comments or checks takes this type."""
 
     hosted = True
+    _is_mending = False
 
     def __init__(
         self, services: Services, repo: str, request: Request, sources: Catalogue, *, dry_run: bool = False
@@ -108,19 +113,66 @@ class HostedContext(Context):
 
     @cached_property
     def declared_config(self) -> Config:
-        return (
-            self.operator.overlaid_with(load_repo_config(self._own_file)) if self._own_file else self.operator
-        )
+        try:
+            return self._overlaid(self._own_file)
+        except Invalid:
+            if not self._is_mending or self._last_valid_config is None:
+                raise
+            return self._config_despite_mistakes()
+
+    def _overlaid(self, own_file: bytes | None) -> Config:
+        return self.operator.overlaid_with(load_repo_config(own_file)) if own_file else self.operator
+
+    @contextmanager
+    def mending(self) -> Iterator[Self]:
+        """Gives a copy that goes by the last valid configuration wherever the present one is invalid."""
+        with self.derive() as derived:
+            derived._is_mending = True
+            yield derived
+
+    @property
+    def config_mistake(self) -> str | None:
+        """What is wrong with the default branch's configuration, if anything."""
+        if self._is_mending and self._own_file:
+            try:
+                load_repo_config(self._own_file)
+            except Invalid as mistakes:
+                return str(mistakes)
+        return None
+
+    def _declared_on(self, branch: str) -> Config:
+        try:
+            return super()._declared_on(branch)
+        except Invalid:
+            for file in self._earlier_files(branch) if self._is_mending else ():
+                with suppress(Invalid):
+                    own = load_repo_config(file) if file else Config()
+                    return self.declared_config.with_pins_of(own)
+            raise
+
+    def _earlier_files(self, branch: str) -> Iterator[bytes | None]:
+        """Yields the configuration as it was before each of its latest changes, newest first."""
+        latest = ("--first-parent", f"-{_MOST_CONFIG_VERSIONS}", self.tip(branch))
+        for commit in self.git.log(*latest, paths=[REPO_CONFIG]):
+            yield self.git.read(commit.parents[0], REPO_CONFIG) if commit.parents else None
+
+    @cached_property
+    def _last_valid_config(self) -> Config | None:
+        for file in self._earlier_files(self.default_branch):
+            with suppress(Invalid):
+                return self._overlaid(file)
+        return None
 
     def _config_despite_mistakes(self) -> Config:
-        """The operator's policy, with the repository's switches alone.
+        """The last valid policy, with the switches of the repository's present file.
 
-        A mistake elsewhere in the repository's file must not lift its `paused` or `dry_run`.
+        A mistake elsewhere in that file must not lift its `paused` or `dry_run`.
         """
+        valid = self._last_valid_config or self.operator
         switches = re.findall(rb"(?m)^(?:paused|dry_run):.*", self._own_file or b"")
         with suppress(Invalid):
-            return self.operator.overlaid_with(load_repo_config(b"\n".join(switches)))
-        return self.operator
+            return valid.overlaid_with(load_repo_config(b"\n".join(switches)))
+        return valid
 
     @property
     def config_file(self) -> tuple[str, bytes | None]:

@@ -3,10 +3,11 @@
 import errno
 import logging
 from collections.abc import Callable, Mapping
+from contextlib import nullcontext
 from dataclasses import replace
 from typing import Any
 
-from bot.context import Context
+from bot.context import Context, HostedContext
 from bot.core.errors import Invalid, Outage, Refused, RelbotError, Withheld
 from bot.core.model import Outcome, Status
 from bot.core.redact import redact
@@ -14,6 +15,9 @@ from bot.grammar import Command
 from bot.grammar import messages as say
 
 log = logging.getLogger("relbot")
+
+# What it takes to undo or fix an invalid configuration.
+_MENDING = ("revert", "merge", "rebase", "retry", "ci", "label")
 
 
 def guarded(work: Callable[[], Outcome], request_id: str, *, may_wait: bool = False) -> Outcome:
@@ -53,12 +57,14 @@ def execute(
     """Authorise whoever asked, then run the command."""
     if command.needs_github and not ctx.hosted:
         raise Invalid(say.needs_github(command.word))
-    if not command.authorises_itself:
-        ctx.require(command.word)
-    on_accepted()
-    assert command.callback is not None
-    with ctx.derive(dry_run=arguments.get("dry_run", False)) as derived:
-        outcome: Outcome = command.callback(
-            derived, **{key: value for key, value in arguments.items() if key != "dry_run"}
-        )
+    is_mending = command.word in _MENDING
+    with ctx.mending() if is_mending and isinstance(ctx, HostedContext) else nullcontext(ctx) as allowed:
+        if not command.authorises_itself:
+            allowed.require(command.word)
+        on_accepted()
+        assert command.callback is not None
+        with allowed.derive(dry_run=arguments.get("dry_run", False)) as derived:
+            outcome: Outcome = command.callback(
+                derived, **{key: value for key, value in arguments.items() if key != "dry_run"}
+            )
     return outcome

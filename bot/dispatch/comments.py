@@ -12,6 +12,7 @@ from bot.core.model import CommandComment, CommandLine, Outcome, Status, combine
 from bot.dispatch.boundary import execute, guarded
 from bot.dispatch.flood import FLOODED, is_flood
 from bot.features import command_registry
+from bot.forge.records import Comment
 from bot.grammar import Command
 from bot.grammar import messages as say
 from bot.grammar.words import split
@@ -45,8 +46,13 @@ def _answer(ctx: HostedContext, comment: CommandComment, flood: FloodGuard, may_
         return FLOODED
     if ctx.paused:
         return Outcome(Status.REFUSED, "Ignored: relbot is paused here.")
-    if is_answered(ctx, comment):
+    since = datetime.fromisoformat(comment.created_at) - _CLOCK_SLACK
+    conversation = ctx.forge.comments(comment.number, since)
+    tag = markers.tag("reply", comment.job_id)
+    if any(each.body.startswith(tag) and ctx.is_bot(each.author) for each in conversation):
         return Outcome(Status.UNCHANGED, "Already answered.")
+    if _is_deleted(ctx, comment, conversation):
+        return Outcome(Status.UNCHANGED, "Ignored: the comment was deleted.")
     if len(lines) > MOST_COMMANDS:
         answers = [(_as_typed(lines[0]) + " …", Outcome(Status.INVALID, say.too_many(MOST_COMMANDS)))]
     else:
@@ -68,22 +74,25 @@ def _answer(ctx: HostedContext, comment: CommandComment, flood: FloodGuard, may_
 
 def _addressed(ctx: HostedContext, comment: CommandComment, may_wait: bool) -> list[CommandLine]:
     try:
-        mention = ctx.config.mention
-    except (Invalid, Failed) as error:
+        mentions = [ctx.config.mention]
+    except Invalid:
+        mentions = [ctx.operator.mention, ctx.readable_config.mention]
+    except Failed as error:
         if may_wait and isinstance(error, Outage):
             raise
-        mention = ctx.operator.mention  # each command then fails with the cause
-    ours = {name.lower().removesuffix("[bot]") for name in (mention, ctx.forge.account().login)}
+        mentions = [ctx.operator.mention]  # each command then fails with the cause
+    ours = {name.lower().removesuffix("[bot]") for name in (*mentions, ctx.forge.account().login)}
     return [line for line in comment.lines if line.mention is None or line.mention in ours]
 
 
-def is_answered(ctx: HostedContext, comment: CommandComment) -> bool:
-    since = datetime.fromisoformat(comment.created_at) - _CLOCK_SLACK
-    tag = markers.tag("reply", comment.job_id)
-    return any(
-        tag in markers.tags_of(each.body) and ctx.is_bot(each.author)
-        for each in ctx.forge.comments(comment.number, since)
-    )
+def _is_deleted(ctx: HostedContext, comment: CommandComment, conversation: list[Comment]) -> bool:
+    """Whether the comment is gone. A list can lag, so GitHub is asked about one that it lacks.
+
+    A review cannot be deleted once it is submitted.
+    """
+    if comment.kind == "review" or any(each.url == comment.url for each in conversation):
+        return False
+    return ctx.forge.comment(comment.id, on_diff=comment.kind == "review_comment") is None
 
 
 def _as_typed(line: CommandLine) -> str:

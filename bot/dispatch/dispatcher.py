@@ -1,5 +1,6 @@
 """Runs a job: a comment's commands, an event's listeners, or the sweep."""
 
+from contextlib import nullcontext
 from functools import partial
 from typing import Protocol
 
@@ -44,7 +45,11 @@ class Dispatcher:
         return outcome
 
     def _notify(self, job: Job, event: Event) -> Outcome:
-        with self._services.open(job.repo, Request(job.id, "event")) as ctx:
+        # The fix of an invalid configuration needs its statuses, tags and merge like any other PR.
+        with (
+            self._services.open(job.repo, Request(job.id, "event")) as opened,
+            opened.mending() if event.number else nullcontext(opened) as ctx,
+        ):
             return notify(ctx, event, self._services.review_flood, may_wait=not job.last_try)
 
     def _run_sweep(self, sweep: Sweep, job: Job, event: Event) -> Outcome:

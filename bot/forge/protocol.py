@@ -17,6 +17,7 @@ from bot.forge.records import (
     Issue,
     Milestone,
     PullRequest,
+    Push,
     RepoInfo,
     Review,
     TimelineEvent,
@@ -111,7 +112,7 @@ class Comments(Protocol):
     def recent_comments(self, since: datetime) -> list[Comment]:
         """Issue and review comments of the whole repository, made or edited since then."""
 
-    def comment(self, comment_id: int) -> Comment | None: ...
+    def comment(self, comment_id: int, *, on_diff: bool = False) -> Comment | None: ...
 
     def post_comment(self, number: int, body: str) -> Comment: ...
 
@@ -150,6 +151,9 @@ class HostedForge(Forge, Pulls, Issues, Comments, Checks, Protocol):
 
     def branch_rules(self, branch: str, repo: str | None = None) -> BranchRules:
         """The rules for a branch of this repository, or of the fork `repo`."""
+
+    def pushes(self, repo: str, branch: str) -> list[Push]:
+        """The latest pushes to a branch of this repository or a fork, newest first. Empty if hidden."""
 
     def release_notes(self, repo: str, tag: str) -> str | None:
         """The notes of any repository's release on the same server."""

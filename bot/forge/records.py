@@ -113,6 +113,7 @@ class Check:
     at: datetime | None  # when it started
     suite: int | None = None
     author: str | None = None  # the App's slug, or the login that set the status
+    ended: datetime | None = None  # of a run
 
 
 @dataclass(frozen=True)
@@ -126,6 +127,19 @@ class WorkflowRun:
     detail: str
     url: str
     created_at: datetime
+    workflow_id: int | None = None
+    path: str = ""  # of the workflow's file
+    event: str = ""  # that started it
+
+
+@dataclass(frozen=True)
+class Push:
+    """A push to a branch, as GitHub logged it."""
+
+    by: str | None
+    commit: str  # the branch's new tip
+    at: datetime
+    replaces: bool  # it made the branch, or was forced
 
 
 @dataclass(frozen=True)

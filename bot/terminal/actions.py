@@ -42,6 +42,7 @@ def read_event(name: str, path: Path) -> ActionsEvent:
 def run(event: ActionsEvent, config_path: Path | None) -> Outcome:
     require_version()
     services = build_services(Settings.from_environment(), operator=Config())
+    services.own_workflow = _own_workflow()
     if config_path:
         file = _operator_file(services, event, config_path)
         services.settings, services.operator = replace(services.settings, config_path=file), load_file(file)
@@ -53,6 +54,11 @@ def run(event: ActionsEvent, config_path: Path | None) -> Outcome:
     if outcome.status is Status.DONE and _has_default_token(services, event):
         click.echo(f"::warning title=relbot::{say.starts_no_ci()}", err=True)
     return outcome
+
+
+def _own_workflow() -> str | None:
+    """The running workflow's path, which the runner gives as `OWNER/NAME/PATH@REF`."""
+    return os.environ.get("GITHUB_WORKFLOW_REF", "").partition("@")[0].split("/", 2)[-1] or None
 
 
 def _operator_file(services: Services, event: ActionsEvent, path: Path) -> Path:

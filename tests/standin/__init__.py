@@ -23,7 +23,8 @@ Repo
     grant(login, role), protect(pattern, checks=, approvals=, ruleset=, merge_queue=), fork(owner), delete()
     create_labels(*names), create_milestone(title), release(tag, notes), open_issue(author, title, body)
     open_pull(author, files, title, body, base=, branch=, fork=, maintainer_can_modify=, draft=, number=)
-    check(sha, name, conclusion, workflow=, ref=, summary=), status(sha, context, state, description)
+    check(sha, name, conclusion, workflow=, ref=, summary=, event=, file=, run_name=, twin=, new_run=)
+    status(sha, context, state, description)
     latest_status(sha, context), reruns, ci_tags (the tag pushes that would have started CI, as name and SHA)
 
 Issue and Pull (`by=` names who acts, by default the author)

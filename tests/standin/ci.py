@@ -21,6 +21,9 @@ class Suite:
     ref: str | None
     app: str
     created_at: datetime
+    event: str = "push"
+    file: str | None = None  # under .github/workflows; by default named after the workflow
+    run_name: str | None = None
     attempt: int = 1
     jobs: dict[str, "CheckRun"] = field(default_factory=dict)  # the latest attempt of each
 
@@ -41,6 +44,7 @@ class CheckRun:
     suite: Suite = field(repr=False)
     name: str
     started_at: datetime
+    key: str  # tells it from a twin of the same name
     status: str = "queued"
     conclusion: str | None = None
     title: str | None = None
@@ -80,17 +84,28 @@ class Ci:
         app: str = "github-actions",
         title: str | None = None,
         summary: str | None = None,
+        event: str | None = None,
+        file: str | None = None,
+        run_name: str | None = None,
+        twin: int = 0,
+        new_run: bool = False,
     ) -> CheckRun:
         """Report on the job's unfinished attempt, or else add an attempt.
 
         `conclusion` may be a status instead (queued, waiting...); None is in_progress. `ref` is the branch
-        or tag that started the workflow. Only the App `github-actions` has workflow runs.
+        or tag that started the workflow. Only the App `github-actions` has workflow runs. Each `event`
+        and `file` has a run of its own. `twin` numbers the jobs of one run that share a name.
         """
         with self.github.lock:
-            suite = self._suite(self.sha(sha), workflow if app == "github-actions" else None, ref, app)
-            job = suite.jobs.get(name)
+            workflow = workflow if app == "github-actions" else None
+            suite = self._suite(self.sha(sha), workflow, ref, app, event, file, new_run)
+            suite.run_name = run_name or suite.run_name
+            key = f"{name} #{twin}" if twin else name
+            job = suite.jobs.get(key)
             is_new = not job or job.conclusion is not None
-            job = self._start(suite, name) if is_new else job
+            job = self._start(suite, name, key) if is_new else job
+            tries = sum((each.suite, each.key) == (suite, key) for each in self.check_runs)
+            suite.attempt = max(suite.attempt, tries)
             job.title, job.summary = title, summary
             if conclusion is None or conclusion in _UNFINISHED:
                 job.status = conclusion or "in_progress"
@@ -135,24 +150,24 @@ class Ci:
             raise ApiError(403, "This workflow is already running")
         if not jobs:
             raise ApiError(403, "This workflow run cannot be retried")
-        if any(suite.jobs[job.name] is not job for job in jobs):
+        if any(suite.jobs[job.key] is not job for job in jobs):
             raise ApiError(403, "Only jobs from the current attempt can be re-run")
         suite.attempt += 1
         for job in jobs:
             self.reruns.append(job.name)
-            self._announce_check(self._start(suite, job.name))
+            self._announce_check(self._start(suite, job.name, job.key))
 
-    def _suite(self, sha: str, workflow: str | None, ref: str | None, app: str) -> Suite:
-        for suite in reversed(self.suites):
-            if (suite.sha, suite.workflow, suite.app) == (sha, workflow, app) and ref in (None, suite.ref):
+    def _suite(self, sha: str, workflow, ref, app: str, event, file, new_run: bool) -> Suite:
+        for suite in () if new_run else reversed(self.suites):
+            is_same = (suite.sha, suite.workflow, suite.app, suite.file) == (sha, workflow, app, file)
+            if is_same and ref in (None, suite.ref) and event in (None, suite.event):
                 return suite
-        self.suites.append(
-            Suite(self.github.next_id(), self.github.next_id(), sha, workflow, ref, app, self.now())
-        )
+        ids = self.github.next_id(), self.github.next_id()
+        self.suites.append(Suite(*ids, sha, workflow, ref, app, self.now(), event or "push", file))
         return self.suites[-1]
 
-    def _start(self, suite: Suite, name: str) -> CheckRun:
-        job = suite.jobs[name] = CheckRun(self.github.next_id(), suite, name, self.now())
+    def _start(self, suite: Suite, name: str, key: str) -> CheckRun:
+        job = suite.jobs[key] = CheckRun(self.github.next_id(), suite, name, self.now(), key)
         self.check_runs.append(job)
         return job
 

@@ -83,15 +83,15 @@ def workflow_run(repo, suite) -> dict:
         | dates(suite.created_at)
         | dict.fromkeys(("repository", "head_repository"), repository(repo))
         | {
-            "name": suite.workflow,
-            "display_title": suite.workflow,
-            "path": f".github/workflows/{suite.workflow}.yml",
-            "workflow_id": stable_id(suite.workflow),
+            "name": suite.run_name or suite.workflow,
+            "display_title": suite.run_name or "The subject of a commit",
+            "path": f".github/workflows/{suite.file or f'{suite.workflow}.yml'}",
+            "workflow_id": stable_id(suite.file or suite.workflow),
             "check_suite_id": suite.id,
             "head_branch": suite.ref,
             "head_sha": suite.sha,
             "head_commit": None,
-            "event": "push",
+            "event": suite.event,
             "run_number": 1,
             "run_attempt": suite.attempt,
             "status": "completed" if suite.conclusion else "in_progress",

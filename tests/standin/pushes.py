@@ -40,10 +40,13 @@ def _branch_moved(repo, ref: str, old: str | None, new: str | None, by: str) -> 
     heads = [
         pull for pull in (repo.parent or repo).open_pulls if (pull.head_repo, pull.branch) == (repo, branch)
     ]
+    entry = {"ref": ref, "old": old, "new": new, "by": by, "at": repo.now(), "id": len(repo.activity) + 1}
+    repo.activity.append(entry)
     if not (repo.webhooks or repo.threads or heads):
         return
     commits = _new_commits(repo, branch, old, new) if new else []
     forced = bool(old and new) and not any(old in commit["parents"] for commit in commits)
+    entry["forced"] = forced
     _announce(repo, ref, old, new, by, commits, forced)
     for pull in heads:
         pull.head_moved(new, by, forced)

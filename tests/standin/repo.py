@@ -53,6 +53,7 @@ class Repo(GitRepo, Ci):
         self.protections: list[Protection] = []
         self.threads: list[Issue] = []
         self.ci_tags: list[tuple[str, str]] = []  # the tag pushes that would have started CI
+        self.activity: list[dict] = []  # every move of a branch, oldest first
         self.seen_refs: dict[str, str] = {}
         github.repos[name.lower()] = self
 

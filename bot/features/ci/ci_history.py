@@ -8,7 +8,7 @@ from bot.context import HostedContext
 from bot.core.errors import Rejected
 from bot.features.ci.rules.attempts import CiJob, jobs_of
 from bot.features.ci.rules.triage import JobOnBase
-from bot.forge.records import WorkflowRun
+from bot.forge.records import Check, WorkflowRun
 
 _KEPT_FOR = timedelta(minutes=10)
 
@@ -47,6 +47,12 @@ def workflow_runs(ctx: HostedContext, commit: str) -> list[WorkflowRun] | None:
         return None
 
 
+def read_jobs(ctx: HostedContext, checks: Sequence[Check], runs: Sequence[WorkflowRun] | None) -> list[CiJob]:
+    """Groups a commit's checks into jobs, less those of the workflow that relbot itself runs in."""
+    own = ctx.services.own_workflow
+    return [job for job in jobs_of(checks, runs or []) if not (job.run and job.run.path == own)]
+
+
 def forget(ctx: HostedContext, commit: str) -> None:
     _recent(ctx).forget(ctx.name, commit)
 
@@ -56,7 +62,7 @@ def _recent(ctx: HostedContext) -> _RecentJobs:
 
 
 class BaseHistory:
-    """The jobs that ran on a base branch's commits.
+    """The jobs that ran on earlier commits, such as a base branch's.
 
     It asks about a commit only when a decision needs it. A person's command always gets a new look.
     """
@@ -66,13 +72,16 @@ class BaseHistory:
         self._always_fresh = always_fresh
         self._seen: dict[str, list[CiJob]] = {}
 
+    def jobs_on(self, commit: str) -> list[CiJob]:
+        if commit not in self._seen:
+            recalled = self._recall(commit)
+            self._seen[commit] = self._read(commit) if recalled is None else recalled
+        return self._seen[commit]
+
     def base_jobs(self, job: CiJob, commits: Sequence[str]) -> Iterator[JobOnBase]:
         for commit in commits:
-            if commit not in self._seen:
-                recalled = self._recall(commit)
-                self._seen[commit] = self._read(commit) if recalled is None else recalled
             yield from (
-                JobOnBase(commit, same) for same in self._seen[commit] if same.identity == job.identity
+                JobOnBase(commit, same) for same in self.jobs_on(commit) if same.identity == job.identity
             )
 
     def _recall(self, commit: str) -> list[CiJob] | None:
@@ -84,6 +93,6 @@ class BaseHistory:
         ctx, now = self._ctx, self._ctx.now()
         checks = ctx.forge.checks(commit)
         runs = workflow_runs(ctx, commit) if any(check.kind == "run" for check in checks) else None
-        jobs = jobs_of(checks, runs or [])
+        jobs = read_jobs(ctx, checks, runs)
         _recent(ctx).put(ctx.name, commit, now, jobs)
         return jobs

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 from datetime import timedelta
 
 from bot.context import HostedContext
-from bot.features.ci.ci_history import BaseHistory, workflow_runs
-from bot.features.ci.rules.attempts import CiJob, jobs_of
-from bot.features.ci.rules.triage import Failure, Triage, TriagePolicy, classify
+from bot.features.ci.ci_history import BaseHistory, read_jobs, workflow_runs
+from bot.features.ci.rules.attempts import CiJob
+from bot.features.ci.rules.triage import Failure, Triage, TriagePolicy, classify, counterpart
 from bot.forge.records import PullRequest
 from bot.pulls import ciflow
 from bot.pulls.pull_heads import fetch_head
@@ -16,14 +16,15 @@ def triage(ctx: HostedContext, pull: PullRequest) -> Triage:
     fetch_head(ctx, pull)
     merge_base = ctx.git.merge_base(ctx.tip(pull.base), pull.head)
     runs = workflow_runs(ctx, pull.head)
-    reported = jobs_of(ctx.forge.checks(pull.head), runs or [])
+    reported = read_jobs(ctx, ctx.forge.checks(pull.head), runs)
     jobs = [job for job in reported if not job.is_own]
     failed = [job for job in jobs if job.check.state == "failed"]
     by_ciflow = {}
     tags = ciflow.wanted_tags(ctx, pull.number, pull.labels) if runs is not None else []
     for tag in tags:
-        if workflows := {run.name for run in runs or [] if run.ref == tag}:
-            by_ciflow[tag] = tuple(job for job in jobs if job.run and job.run.name in workflows)
+        # A fork's branch may be named like the tag.
+        if started := {run for run in runs or [] if run.ref == tag and not run.event.startswith("pull_")}:
+            by_ciflow[tag] = tuple(job for job in jobs if job.run in started)
     return Triage(
         pull.head,
         merge_base,
@@ -52,7 +53,7 @@ def _classified(
     return tuple(
         classify(
             job,
-            next(history.base_jobs(job, [merge_base] if merge_base else []), None),
+            counterpart(history.base_jobs(job, [merge_base] if merge_base else [])),
             history.base_jobs(job, recent),
             policy,
         )

@@ -25,8 +25,8 @@ class CommentsArea(Session):
         ]
         return sorted(found, key=lambda comment: comment.created_at)
 
-    def comment(self, comment_id: int) -> Comment | None:
-        found = self._api.find(f"{self._path}/issues/comments/{comment_id}")
+    def comment(self, comment_id: int, *, on_diff: bool = False) -> Comment | None:
+        found = self._api.find(f"{self._path}/{'pulls' if on_diff else 'issues'}/comments/{comment_id}")
         return reading.comment(found) if found else None
 
     def post_comment(self, number: int, body: str) -> Comment:

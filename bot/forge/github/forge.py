@@ -5,6 +5,7 @@ from functools import cached_property
 
 from bot.core.model import Role
 from bot.forge.github import reading
+from bot.forge.github.activity import ActivityArea
 from bot.forge.github.changes import ChangesArea
 from bot.forge.github.checks import ChecksArea
 from bot.forge.github.comments import CommentsArea
@@ -19,7 +20,7 @@ _INFO_SECONDS = 30
 _ROLES = {str(role): role for role in Role}
 
 
-class GitHubForge(ChangesArea, PullsArea, IssuesArea, CommentsArea, ChecksArea):
+class GitHubForge(ActivityArea, ChangesArea, PullsArea, IssuesArea, CommentsArea, ChecksArea):
     """One repository on GitHub, as a HostedForge.
 
     Make one for each job, which sends no request, and `close()` it.

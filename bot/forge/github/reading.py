@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from pathlib import PurePosixPath
 from typing import Literal
 
 from bot.forge import records
@@ -138,6 +139,7 @@ def check_run(data: Json) -> records.Check:
         at=time(data["started_at"]),
         suite=(data["check_suite"] or {}).get("id"),
         author=_inner(data, "app", "slug"),
+        ended=time(data.get("completed_at")),
     )
 
 
@@ -155,10 +157,18 @@ def status(data: Json) -> records.Check:
     )
 
 
+def _workflow_name(run: Json, path: str) -> str:
+    """A run's workflow, by name. A `run-name` takes the name's place, so the file then stands in."""
+    name: str = run.get("name") or path
+    file = PurePosixPath(path).stem
+    return file if name == run.get("display_title") and name.lower() != file.lower() else name
+
+
 def workflow_run(data: Json) -> records.WorkflowRun:
+    path = data["path"].partition("@")[0]
     return records.WorkflowRun(
         id=data["id"],
-        name=data.get("name") or data["path"],
+        name=_workflow_name(data, path),
         ref=data["head_branch"],
         suite=data.get("check_suite_id"),
         attempt=data.get("run_attempt", 1),
@@ -166,4 +176,16 @@ def workflow_run(data: Json) -> records.WorkflowRun:
         detail=_conclusion(data) or data["status"] or "queued",
         url=data["html_url"],
         created_at=datetime.fromisoformat(data["created_at"]),
+        workflow_id=data["workflow_id"],
+        path=path,
+        event=data["event"],
+    )
+
+
+def push(data: Json) -> records.Push:
+    return records.Push(
+        by=_inner(data, "actor", "login"),
+        commit=data["after"],
+        at=datetime.fromisoformat(data["timestamp"]),
+        replaces=data["activity_type"] in ("branch_creation", "force_push"),
     )

@@ -19,7 +19,7 @@ def list_check_runs(request, ref):
     repo, sha = request.repo, existing_commit(request.repo, ref)
     jobs = [job for job in reversed(repo.check_runs) if job.suite.sha == sha]
     if request.call.query.get("filter", "latest") == "latest":
-        jobs = [job for job in jobs if job.suite.jobs[job.name] is job]
+        jobs = [job for job in jobs if job.suite.jobs[job.key] is job]
     return {"total_count": len(jobs), "check_runs": request.page(jobs, partial(ci_shapes.check_run, repo))}
 
 

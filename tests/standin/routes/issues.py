@@ -152,6 +152,11 @@ def get_comment(request, comment_id):
     return shapes.comment(_comment(_comments(request.repo), comment_id))
 
 
+@route(f"GET {REPO}/pulls/comments/{{comment_id}}", "pull_requests=read")
+def get_review_comment(request, comment_id):
+    return shapes.review_comment(_comment(_review_comments(request.repo), comment_id))
+
+
 @route(f"PATCH {COMMENT}", WRITE)
 def update_comment(request, comment_id):
     comment = _comment(_comments(request.repo), comment_id)

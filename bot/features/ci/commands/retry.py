@@ -5,10 +5,10 @@ import click
 from bot.context import HostedContext
 from bot.core.errors import Refused
 from bot.core.model import Outcome, Status
-from bot.features.ci.ci_history import workflow_runs
+from bot.features.ci.ci_history import read_jobs, workflow_runs
 from bot.features.ci.messages import retry as say
 from bot.features.ci.rerun import by_run, rerun
-from bot.features.ci.rules.attempts import CiJob, jobs_of
+from bot.features.ci.rules.attempts import CiJob
 from bot.grammar import command
 from bot.pulls.named_pull import named_pull
 
@@ -24,7 +24,7 @@ def retry(ctx: HostedContext, typed: str | None) -> Outcome:
     if not pull.open:
         raise Refused(say.closed(pull.number))
     runs = workflow_runs(ctx, pull.head)
-    jobs = [job for job in jobs_of(ctx.forge.checks(pull.head), runs or []) if not job.is_own]
+    jobs = [job for job in read_jobs(ctx, ctx.forge.checks(pull.head), runs) if not job.is_own]
     failed = [job for job in jobs if job.check.state == "failed"]
     if not failed:
         pending = sum(job.check.state == "pending" for job in jobs)

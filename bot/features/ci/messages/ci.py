@@ -8,7 +8,6 @@ from bot.features.ci.rules.triage import Evidence, Failure, FailureClass, Triage
 from bot.forge.records import PullRequest
 
 _MOST_LISTED = 25
-_ON_HOLD = {"waiting": "on hold", "action_required": "awaiting a maintainer's approval"}
 _CUT_SHORT = {"cancelled": "it was cancelled", "stale": "GitHub gave up waiting for it"}
 _EVIDENCE = {
     Evidence.FAILS_ON_MERGE_BASE: "it also fails on the merge base, {commit}",
@@ -100,7 +99,12 @@ def _pending(jobs: Sequence[CiJob]) -> str | None:
 
 def _pending_notes(job: CiJob) -> list[str]:
     is_rerun = len(job.attempts) > 1 and job.attempts[-2].state == "failed"
-    return list(filter(None, [_ON_HOLD.get(job.check.detail), "running again after a failure" * is_rerun]))
+    notes = {
+        "on hold": job.is_on_hold,
+        "awaiting a maintainer's approval": job.check.detail == "action_required",
+        "running again after a failure": is_rerun,
+    }
+    return [note for note, applies in notes.items() if applies]
 
 
 def started_nothing(tag: str, minutes: int) -> str:

@@ -99,8 +99,18 @@ class Triage:
         return [failure for failure in self.failures if failure.kind is kind]
 
 
+def counterpart(candidates: Iterable[JobOnBase]) -> JobOnBase | None:
+    """The one to go by, of a commit's jobs of one name. Trunk is broken only if none of them passes."""
+
+    def rank(each: JobOnBase) -> tuple[bool, ...]:
+        check = each.job.check
+        return truly_passed(check), check.state == "pending", truly_failed(check)
+
+    return max(candidates, key=rank, default=None)
+
+
 def is_unstable(job: CiJob, globs: Sequence[str]) -> bool:
-    return bool(_UNSTABLE.search(job.full_name)) or any(map(job.matches, globs))
+    return bool(_UNSTABLE.search(job.title)) or any(map(job.matches, globs))
 
 
 def classify(
@@ -142,7 +152,7 @@ def _has_result(base_job: JobOnBase) -> bool:
 def _as_unstable(job: CiJob, policy: TriagePolicy) -> Failure | None:
     for glob in filter(job.matches, policy.unstable):
         return Failure(job, Evidence.CONFIGURED_UNSTABLE, rule=glob)
-    return Failure(job, Evidence.NAMED_UNSTABLE) if _UNSTABLE.search(job.full_name) else None
+    return Failure(job, Evidence.NAMED_UNSTABLE) if _UNSTABLE.search(job.title) else None
 
 
 def _as_flaky(job: CiJob, base_jobs: Iterable[JobOnBase], policy: TriagePolicy) -> Failure | None:

@@ -8,7 +8,6 @@ from bot.features.ci.rules.attempts import CiJob
 from bot.features.ci.rules.triage import Failure, Triage, is_unstable
 from bot.features.merge.rules.facts import ApprovalRule, BlockReason, MergeFacts, UnmetCondition, Waivers
 
-_ON_HOLD = "waiting"  # for an environment's reviewers
 _JUDGED_AFRESH = f"{OWN_PREFIX}release"  # so that a forged or stale status decides nothing
 
 
@@ -81,7 +80,7 @@ def _counted(
     An unfinished job that is on hold or unstable is waited for only where it is required.
     """
     started = ci.jobs if needs_all else [job for jobs in ci.by_ciflow.values() for job in jobs]
-    spared = {job for job in ci.pending if job.check.detail == _ON_HOLD or is_unstable(job, unstable)}
+    spared = {job for job in ci.pending if job.is_on_hold or is_unstable(job, unstable)}
     return {job for jobs in required for job in jobs} | (set(started) - spared)
 
 
