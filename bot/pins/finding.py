@@ -1,31 +1,60 @@
 """Find a pin's values in a file, or say why there are none."""
 
 import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import cache
 
 from bot.core.errors import Refused
 from bot.core.markdown import clip, code, series
+from bot.pins.comments import comment_template
 from bot.pins.document import Document
 from bot.pins.formats import KINDS
-from bot.pins.pin import Match, Pin
+from bot.pins.pin import Match, Pin, Span
+from bot.pins.template import Template
 
 _EXAMPLES = 3
+_LOOK_AHEAD = 300
 
 
 def find(pin: Pin, path: str, data: bytes, *, opaque: bool) -> list[Match]:
     """The values that fit the pin's template and `where`. `opaque`: the dependency has no source."""
     document = Document(path, data)
-    fit = cache(lambda text: pin.template.fit(text, opaque=opaque))
     wanted = cache(lambda line: pin.where is None or pin.where in document.line(line))
-    matches = []
-    for span in KINDS[pin.kind].spans(document, pin):
-        text, line = document.text[span.start : span.end], document.line_number(span.start)
-        if wanted(line) and (fields := fit(text)) is not None:
-            digest = {"digest": document.text[slice(*span.digest)]} if span.digest else {}
-            matches.append(Match(path, line, text, fields | digest, document.line(line), span))
+    spans = [s for s in KINDS[pin.kind].spans(document, pin) if wanted(document.line_number(s.start))]
+    fitted = (list(fitting(document, spans, template, opaque)) for template in templates_of(pin))
+    matches = next(filter(None, fitted), [])
     # A comment follows the pin that it repeats. One about another version is history, not ambiguity.
     live = {match.text for match in matches if not match.span.commented}
     return [match for match in matches if not live or match.text in live]
+
+
+def templates_of(pin: Pin) -> list[Template]:
+    """The pin's template, then those that read what a bump may write in its place."""
+    wider = [pin.template.any_revision, *([pin.template.exact] if pin.kind == "action" else [])]
+    return [pin.template, *(template for template in wider if template.text != pin.value)]
+
+
+def fitting(document: Document, spans: Sequence[Span], template: Template, opaque: bool) -> Iterator[Match]:
+    """Yields a match for each span that fits. A commit's match takes in a comment that names its release."""
+    fit = cache(lambda text: template.fit(text, opaque=opaque))
+    for span in spans:
+        text, line = document.text[span.start : span.end], document.line_number(span.start)
+        if (fields := fit(text)) is not None:
+            digest = {"digest": document.text[slice(*span.digest)]} if span.digest else {}
+            match = Match(document.path, line, text, fields | digest, document.line(line), span, template)
+            yield _with_comment(document, match) if template.text == "{sha}" and not opaque else match
+
+
+def _with_comment(document: Document, match: Match) -> Match:
+    start, end = match.span.start, match.span.end
+    if comment := comment_template(document.before(start), document.text[end : end + _LOOK_AHEAD]):
+        template, length = comment
+        text = document.text[start : end + length]
+        if fields := template.fit(text):
+            span = replace(match.span, end=end + length)
+            return replace(match, text=text, fields=fields, span=span, template=template)
+    return match
 
 
 def why_no_match(pin: Pin, path: str, data: bytes) -> str | None:

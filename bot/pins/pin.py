@@ -1,7 +1,7 @@
 """A configured pin, and what finding and rewriting one give."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 
 from bot.pins.template import Template
@@ -54,6 +54,7 @@ class Match:
     fields: Mapping[str, str]
     line_text: str
     span: Span
+    template: Template = field(compare=False, repr=False)  # the pin's own, or the wider one that fitted
 
     @property
     def hashed(self) -> bool:

@@ -7,16 +7,18 @@ from itertools import accumulate
 from bot.core.errors import Refused
 from bot.core.markdown import code
 from bot.pins.document import Document, Splice
+from bot.pins.finding import fitting, templates_of
 from bot.pins.formats import KINDS
 from bot.pins.hashes import hash_options
 from bot.pins.parsing import describe
 from bot.pins.pin import Edit, Match, Pin
-from bot.pins.template import with_derived
+from bot.pins.template import Template, with_derived
 
 _HOW_TO_SUPPLY = {
     "tag": "That takes a tagged release of a `git` source.",
     "sha": "That takes a `git` source, or `--ref` with a full SHA.",
     "short_sha": "That takes a `git` source, or `--ref` with a full SHA.",
+    "date": "That takes a version with a date in it, such as `2.11.0.dev20260215`.",
     "digest": "That takes an `image` source.",
     "sha256": "That takes an `of:` URL that can be downloaded.",
 }
@@ -38,7 +40,11 @@ def rewrite(
         raise ValueError(f"the matches were not found in these bytes of {path}")
     by_text = {match.text: match for match in matches}
     texts = {text: new_text(pin, match, values) for text, match in by_text.items()}
-    changes = [(match, texts[match.text]) for match in matches if texts[match.text] != match.text]
+    changes = [
+        (match, texts[match.text])
+        for match in matches
+        if texts[match.text] != match.text or _is_rebuilt(match, values)
+    ]
     if not changes:
         return Edit(data)
     if len({text for match, text in changes if "digest" in match.fields}) > 1:
@@ -55,18 +61,46 @@ def rewrite(
     return Edit(edited, tuple(dict.fromkeys(warnings)))
 
 
+def _is_rebuilt(match: Match, values: Mapping[str, str]) -> bool:
+    """Whether a digest that stands beside the match's text has changed."""
+    return bool(match.span.digest) and values.get("digest") not in (None, match.fields["digest"])
+
+
 def new_text(pin: Pin, match: Match, values: Mapping[str, str]) -> str:
     """What the match's text becomes."""
-    known, text = with_derived(values), match.text
-    for slot in reversed(pin.template.slots(text, opaque=True) or []):
-        if slot.name not in known:
+    given = {"version": bare_version(match.template, values["version"])} if "version" in values else {}
+    known, text = with_derived({**values, **given}), match.text
+    for slot in reversed(match.template.slots(text, opaque=True) or []):
+        old = text[slot.start : slot.end]
+        new = known.get(slot.name, old if slot.name == "revision" else None)
+        if new is None:
             advice = _HOW_TO_SUPPLY.get(slot.name, "Name a version number.")
             raise Refused(
                 f"{_place(match)} holds a {code('{' + slot.name + '}')}, and this bump has none. {advice}"
             )
-        new = _in_shape(slot.name, text[slot.start : slot.end], known[slot.name])
-        text = text[: slot.start] + new + text[slot.end :]
+        if slot.name == "version":
+            _require_date_for_date(match, text[: slot.start], old, new)
+        text = text[: slot.start] + _in_shape(slot.name, old, new) + text[slot.end :]
     return text
+
+
+def bare_version(template: Template, typed: str) -> str:
+    """The version without the template's own text, which `dev20230927` repeats in `dev{version}`."""
+    before, found, after = template.text.partition("{version}")
+    if not found or not (before or after):
+        return typed
+    bare = typed.removeprefix(before).removesuffix(after)
+    return bare if bare[:1].isdigit() else typed
+
+
+def _require_date_for_date(match: Match, before: str, old: str, new: str) -> None:
+    """Refuses a whole version where the text has room for a nightly's date only."""
+    if re.fullmatch(r"20\d{6,}", old) and re.search(r"[A-UW-Za-uw-z][-._]?$", before) and "." in new:
+        setting = 'value: "' + match.template.text.replace("{version}", "{date}") + '"'
+        raise Refused(
+            f"{_place(match)} holds a date, and {code(before + new)} would name nothing. "
+            f"To write a nightly's date there, set {code(setting)}."
+        )
 
 
 def _in_shape(name: str, old: str, new: str) -> str:
@@ -104,13 +138,17 @@ def _confirm(
     growth = accumulate((len(text) - (end - start) for start, end, text in splices), initial=0)
     moved = {splice.start: splice.start + shift for splice, shift in zip(splices, growth, strict=False)}
     try:
-        read = {span.start: edited.text[span.start : span.end] for span in KINDS[pin.kind].spans(edited, pin)}
+        spans = list(KINDS[pin.kind].spans(edited, pin))
     except Refused as refusal:
         match, text = changes[0]
         raise Refused(f"Writing {code(text)} at {_place(match)} would break the file: {refusal}") from refusal
-    fitting = {text for text in set(read.values()) if pin.template.fit(text, opaque=opaque) is not None}
+    read = {
+        (match.span.start, match.text)
+        for template in templates_of(pin)
+        for match in fitting(edited, spans, template, opaque)
+    }
     for match, text in changes:
-        if read.get(moved[match.span.start]) != text or text not in fitting:
+        if (moved[match.span.start], text) not in read:
             advice = (
                 "Quote the value there." if match.span.unquoted_in else "Check the value, or widen the pin."
             )

@@ -3,10 +3,11 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from bot.core.errors import Refused
 from bot.core.markdown import code, codes
+from bot.versions.shapes import split_revision
 
 REGEX_SECONDS = 2.0
 
@@ -20,6 +21,8 @@ _SHAPES = {
     "major": r"\d+",
     "minor": r"\d+",
     "patch": r"\d+",
+    "date": r"20\d{6}",
+    "revision": r"\d+",
     "tag": _NOT_LATEST + r"\w[\w.+/@-]*",
     "sha": r"[0-9a-fA-F]{40}(?:[0-9a-fA-F]{24})?",
     "short_sha": r"[0-9a-f]{7}",
@@ -30,6 +33,7 @@ _SHAPES = {
 PLACEHOLDERS = tuple(_SHAPES)
 _PLACEHOLDER = re.compile(r"\{(" + "|".join(map(re.escape, PLACEHOLDERS)) + r")\}")
 _SHORT_TEXT = 100
+_SERIES = re.compile(r"\{major\}(?:\.\{minor\})?(?=$|[ \t]+#)")
 
 
 @dataclass(frozen=True)
@@ -52,6 +56,21 @@ class Template:
         """Each placeholder's text, without `*`; None if the text has another shape."""
         slots = self.slots(text, opaque=opaque)
         return None if slots is None else {slot.name: text[slot.start : slot.end] for slot in slots}
+
+    def fits_plainly(self, text: str) -> bool:
+        """Whether the text fits with a `{version}` that has no suffix of its own."""
+        return self._match(_pattern(self.text, _RELEASE), text) is not None
+
+    @cached_property
+    def exact(self) -> "Template":
+        """The template with the whole version in the place of a series: `v{version}` for `v{major}`."""
+        return Template(_SERIES.sub("{version}", self.text))
+
+    @cached_property
+    def any_revision(self) -> "Template":
+        """The template with `{revision}` in the place of a literal one, such as the 5 of `{version}-r5`."""
+        stem, revision = split_revision(self.text)
+        return self if revision is None else Template(stem + "{revision}")
 
     def slots(self, text: str, *, opaque: bool) -> list[PlaceholderSpan] | None:
         for version in (*_VERSIONS, _OPAQUE) if opaque else _VERSIONS:
@@ -107,6 +126,8 @@ def with_derived(values: Mapping[str, str]) -> dict[str, str]:
     derived: dict[str, str] = {}
     if numbers := re.match(r"v?(\d+)(?:\.(\d+))?(?:\.(\d+))?", values.get("version", "")):
         derived.update(zip(("major", "minor", "patch"), numbers.groups("0"), strict=True))
+    if day := re.search(r"(?<!\d)20\d{6}", values.get("version", "")):
+        derived["date"] = day[0]
     if "sha" in values:
         derived["short_sha"] = values["sha"][:7]
     return derived | dict(values)
