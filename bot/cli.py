@@ -24,7 +24,7 @@ from bot.grammar import Command
 from bot.grammar.messages import unknown_command
 from bot.grammar.options import CheckedCommand
 from bot.terminal import commands as terminal_commands
-from bot.terminal.session import TERMINAL_OPTIONS, finish, run_in_terminal
+from bot.terminal.session import DIFF_OPTION, TERMINAL_OPTIONS, finish, run_in_terminal
 from bot.wiring import repo_to_check
 
 _COMPLETION = """\b
@@ -67,17 +67,18 @@ class _UnknownCommand(click.UsageError):
 
 def _for_terminal(command: Command) -> click.Command:
     def callback(repo: str, config_path: Path | None, as_json: bool, **arguments: Any) -> None:
+        with_diffs = arguments.pop("with_diffs", True)
         if command.word == "help" and not as_json and repo == ".":  # needs no clone, and covers every command
             relbot.main([*filter(None, arguments.values()), "--help"], "relbot")
         is_unsaid = click.get_current_context().get_parameter_source("repo") is ParameterSource.DEFAULT
         if command.word == "check" and config_path and is_unsaid:
             repo = repo_to_check(Settings.from_environment(), config_path)
-        run_in_terminal(lambda ctx: execute(ctx, command, arguments), repo, config_path, as_json)
+        run_in_terminal(lambda ctx: execute(ctx, command, arguments), repo, config_path, as_json, with_diffs)
 
     return CheckedCommand(
         command.word,
         callback=callback,
-        params=[*command.params, *TERMINAL_OPTIONS],
+        params=[*command.params, *([DIFF_OPTION] if command.word == "check" else []), *TERMINAL_OPTIONS],
         help=command.help,
         epilog="\b\nExamples:\n"
         + "\n".join(f"  relbot {_for_shell(example)}" for example in command.examples),

@@ -19,6 +19,7 @@ from bot.config.base import (
     unknown_key,
 )
 from bot.config.ci import CiConfig
+from bot.config.commit import CommitConfig
 from bot.config.dependencies import CiflowName, Dependency
 from bot.config.merge import MergeConfig
 from bot.config.names import LazyDependencies, matching_names
@@ -97,6 +98,7 @@ class Config(Section):
     groups: dict[Name, Annotated[tuple[DependencyName, ...], Field(min_length=1)]] = {}
     max_open_prs: int = Field(default=10, ge=0)
     dashboard: bool = True
+    commit: CommitConfig = Field(default_factory=CommitConfig)
     revert: RevertSettings = Field(default_factory=RevertSettings)
     release: ReleaseConfig = Field(default_factory=ReleaseConfig)
     stable_branch: BranchName | None = None

@@ -78,6 +78,7 @@ def read_bot_branch(ctx: Context, branch: str, base: str) -> BotBranch:
 
 
 def commit_on(ctx: Context, base: str, tree: str, message: str) -> str:
+    message = ctx.config.commit.message(message, ctx.author)
     return ctx.git.write_commit(tree, [ctx.tip(base)], message, ctx.committer, ctx.author)
 
 
@@ -86,7 +87,8 @@ def propose(ctx: Context, bot_branch: BotBranch, proposal: Proposal) -> Outcome:
 
     It is `done`, `unchanged` or, in a dry run, `planned`. Never overwrites a person's commits.
     """
-    proposal = replace(proposal, title=clip(proposal.title, 256), body=cache(proposal.body))
+    title = clip(ctx.config.commit.titled(proposal.title), 256)
+    proposal = replace(proposal, title=title, body=cache(proposal.body))
     if bot_branch.pull and bot_branch.pull.base != bot_branch.base:
         raise Refused(say.retargeted(bot_branch.pull, bot_branch.base))
     is_same = _makes_same_change(ctx, bot_branch, proposal.commit) and (

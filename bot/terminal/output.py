@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict
 
@@ -26,7 +26,8 @@ def print_text(outcome: Outcome, diffs: Mapping[str, str]) -> None:
 
     `diffs` is by commit. A request that did not succeed is reported on standard error.
     """
-    _print_markdown(outcome.message, to_errors=outcome.status.exit_code > 0)
+    described = [change.body for change in outcome.changes if change.commit in diffs and change.url is None]
+    _print_markdown(_without_repeats(outcome.message, described), to_errors=outcome.status.exit_code > 0)
     for change in outcome.changes:
         if change.commit in diffs:
             click.echo()
@@ -36,6 +37,16 @@ def print_text(outcome: Outcome, diffs: Mapping[str, str]) -> None:
                 is_header = line.startswith(_HEADERS)
                 colour = None if is_header else _COLOURS.get(line[:1])
                 click.secho(_CONTROL.sub("", line), fg=colour, bold=is_header or None)
+
+
+def _without_repeats(reply: str, descriptions: Sequence[str]) -> str:
+    """Drops the notes of a reply that the PRs' texts, printed below it, have too."""
+    if not descriptions:
+        return reply
+    below = {line.removeprefix("- ") for text in descriptions for line in text.splitlines()}
+    first, *notes = reply.split("\n\n")
+    fresh = (note for note in notes if any(line.removeprefix("- ") not in below for line in note.splitlines()))
+    return paragraphs(first, *fresh)
 
 
 def _pull_request(change: Change) -> str:

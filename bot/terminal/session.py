@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any, NoReturn
@@ -9,6 +10,7 @@ from typing import Any, NoReturn
 import click
 
 from bot.context import Context
+from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status
 from bot.core.settings import Settings
 from bot.dispatch.boundary import guarded
@@ -16,6 +18,7 @@ from bot.terminal.output import print_json, print_text, progress_display
 from bot.wiring import terminal_context
 
 JSON_OPTION = click.Option(["--json", "as_json"], is_flag=True, help="Print one JSON object, for errors too.")
+DIFF_OPTION = click.Option(["--diff", "with_diffs"], is_flag=True, help="Print each PR's text and diff too.")
 TERMINAL_OPTIONS = [
     click.Option(
         ["--repo"], default=".", metavar="PATH|OWNER/NAME", help="A clone (default: here), or GitHub."
@@ -39,7 +42,11 @@ def finish(outcome: Outcome, *, as_json: bool, diffs: dict[str, str] | None = No
 
 
 def run_in_terminal(
-    work: Callable[[Context], Outcome], repo: str, config_path: Path | None, as_json: bool
+    work: Callable[[Context], Outcome],
+    repo: str,
+    config_path: Path | None,
+    as_json: bool,
+    with_diffs: bool = True,
 ) -> NoReturn:
     diffs: dict[str, str] = {}
 
@@ -49,8 +56,12 @@ def run_in_terminal(
             terminal_context(Settings.from_environment(), repo, config_path, progress) as ctx,
         ):
             outcome = work(ctx)
-            if not as_json and outcome.status is not Status.UNCHANGED:
-                diffs.update(_diffs(ctx, outcome))
+            if as_json or outcome.status is Status.UNCHANGED or not outcome.changes:
+                return outcome
+            if not with_diffs:
+                hint = "Add `--diff` to see each change in full." if outcome.status is Status.PLANNED else None
+                return replace(outcome, message=paragraphs(outcome.message, hint))
+            diffs.update(_diffs(ctx, outcome))
             return outcome
 
     finish(guarded(run, "this command"), as_json=as_json, diffs=diffs)

@@ -1,9 +1,9 @@
 """Judges a landed change for a release branch, and opens the PR that copies it there."""
 
-import re
 from collections.abc import Sequence
 
 from bot.bumping.bump import require_no_other_pull
+from bot.config.commit import with_trailer
 from bot.config.schema import CIFLOW
 from bot.context import Context
 from bot.core.branch_names import BranchKind
@@ -36,7 +36,6 @@ from bot.pulls.messages.propose import attribution
 
 LABEL = "cherry-pick/"
 _MOST_EARLIER = 20
-_TRAILERS = re.compile(r"\n\n(?:(?:[\w-]+: .*|\(cherry picked from commit \w+\))\n)+\Z")
 
 
 def pick_branch(ctx: Context, landing: Landing, branch: str) -> propose.BotBranch:
@@ -65,7 +64,7 @@ def pick(
     head = ctx.tip(branch)
     for commit, tree in zip(landing.commits, trees, strict=True):
         head = ctx.git.write_commit(
-            tree, [head], _message(commit), ctx.committer, commit.author, commit.authored
+            tree, [head], _message(ctx, commit), ctx.committer, commit.author, commit.authored
         )
     extras = release_extras(ctx, judgement, release_request, head)
     title = landing.pull.title if landing.pull else landings.title_of(landing.commits[-1].message)
@@ -73,7 +72,7 @@ def pick(
     shas = [commit.sha for commit in landing.commits]
     proposal = propose.Proposal(
         commit=head,
-        title=defuse(f"[{branch}] {title}"),
+        title=defuse(f"[{branch}] {ctx.config.commit.untitled(title)}"),
         body=lambda: say.description(candidate.name, branch, opening, applied.moves, shas),
         labels=[*_labels(ctx, landing, applied), *extras.labels],
         reviewers=extras.reviewers,
@@ -85,11 +84,9 @@ def pick(
     return requested(ctx, outcome, judgement, landing.pull.url if landing.pull else landing.after)
 
 
-def _message(commit: Commit) -> str:
-    """The message of a picked commit, as `git cherry-pick -x` writes it."""
-    message = commit.message.rstrip("\n") + "\n"
-    gap = "" if _TRAILERS.search(message) else "\n"
-    return f"{message}{gap}{say.picked_from(commit.sha)}"
+def _message(ctx: Context, commit: Commit) -> str:
+    """The message of a picked commit, as `git cherry-pick -x` writes it. It keeps its own subject."""
+    return ctx.config.commit.signed_off(with_trailer(commit.message, say.picked_from(commit.sha)), ctx.author)
 
 
 def _finished_trees(

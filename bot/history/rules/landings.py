@@ -12,9 +12,12 @@ _PULL_URL = r"\S*?([\w.-]+/[\w.-]+)/pull/(\d{1,15})"
 _RESOLVED = re.compile(rf"^Pull Request resolved: {_PULL_URL}/?\s*$", re.MULTILINE)
 _REVERTS_COMMIT = re.compile(r"This\s+reverts\s+commit\s+([0-9a-f]{7,64})\b")
 _REVERTS_PULL = re.compile(r"\bReverts ([\w.-]+/[\w.-]+)#(\d{1,15})\b")
+_TAGS = r"(?:\[[^\]\n]*\] ?|\w+(?:\([^)\n]*\))?!?: )*"  # `[release/2.1] `, `chore(deps): `
 _REVERTS_SUBJECT = re.compile(
-    r'^(?:\* )?(?:\[[^\]\n]*\] ?|\w+: )*(Revert|Reapply) "(.+)"(?: \(#\d+\))*\s*$', re.MULTILINE
+    rf'^(?:\* )?{_TAGS}([Rr]evert|Reapply) "(.+)"(?: \(#\d+\))*\s*$', re.MULTILINE
 )
+_QUOTING_REVERT = r'\brevert (?:the \S+ part of )?"'
+_OWN_REVERT = re.compile(r"^Relbot-Revert: ", re.MULTILINE)
 _PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{7,64})\)")
 _JOINER = "\u2060"  # the bot puts it into the titles that it quotes
 
@@ -63,13 +66,24 @@ def title_of(message: str) -> str:
 
 
 def is_revert(message: str) -> bool:
-    return bool(re.match(r"(?:\[[^\]\n]*\] ?)*revert", message, re.IGNORECASE))
+    return bool(re.match(r"(?:\[[^\]\n]*\] ?)*revert", message, re.IGNORECASE) or _quoting_reverts(message))
+
+
+def _quoting_reverts(message: str) -> int:
+    """Counts the nested `Revert "` of a revert whose title follows a repository's convention.
+
+    A convention may put anything in front, so behind other text than tags the body must bear it out.
+    """
+    title = title_of(message)
+    is_tagged = re.match(_TAGS + _QUOTING_REVERT, title, re.IGNORECASE)
+    is_stated = is_tagged or _REVERTS_COMMIT.search(message) or _OWN_REVERT.search(message)
+    return len(re.findall(_QUOTING_REVERT, title, re.IGNORECASE)) if is_stated else 0
 
 
 def takes_back(message: str) -> bool:
     """Whether a commit takes a change back. The revert of a revert brings a change in again."""
     layers = re.match(r'(?:(?:\[[^\]\n]*\] ?)*revert\w*:? (?:the \S+ part of )?"?)*', title_of(message), re.I)
-    return bool(layers and layers[0].lower().count("revert") % 2)
+    return bool(max(layers[0].lower().count("revert") if layers else 0, _quoting_reverts(message)) % 2)
 
 
 def reverted_commits(message: str) -> list[str]:
@@ -83,7 +97,7 @@ def reverted_pulls(message: str, is_ours: IsOurs) -> list[int]:
 def reverted_subjects(message: str) -> list[str]:
     """The subjects that a message says it reverts. Git words the revert of `Revert "X"` as `Reapply "X"`."""
     return [
-        quoted if verb == "Revert" else f'Revert "{quoted}"'
+        f'Revert "{quoted}"' if verb == "Reapply" else quoted
         for verb, quoted in _REVERTS_SUBJECT.findall(message.replace(_JOINER, ""))
     ]
 

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable, Sequence
+from itertools import filterfalse
 
 from bot.core.markdown import clip, defuse, one_line, paragraphs
 from bot.core.model import Person
@@ -54,8 +55,11 @@ def from_commits(messages: Iterable[str]) -> str:
     """Makes a commit's description from the PR's commits.
 
     The bot's own commits say what history needs to know; its descriptions are for reviewers.
+
+    Sign-offs are left to `credit`, which puts them among the trailers.
     """
-    return paragraphs(*map(_body_of, messages))
+    bodies = (_body_of(text).splitlines() for text in messages)
+    return paragraphs(*("\n".join(filterfalse(_CREDIT.match, lines)).strip() for lines in bodies))
 
 
 def _body_of(message: str) -> str:
