@@ -45,7 +45,9 @@ def _without_repeats(reply: str, descriptions: Sequence[str]) -> str:
         return reply
     below = {line.removeprefix("- ") for text in descriptions for line in text.splitlines()}
     first, *notes = reply.split("\n\n")
-    fresh = (note for note in notes if any(line.removeprefix("- ") not in below for line in note.splitlines()))
+    fresh = (
+        note for note in notes if any(line.removeprefix("- ") not in below for line in note.splitlines())
+    )
     return paragraphs(first, *fresh)
 
 

@@ -59,7 +59,9 @@ def run_in_terminal(
             if as_json or outcome.status is Status.UNCHANGED or not outcome.changes:
                 return outcome
             if not with_diffs:
-                hint = "Add `--diff` to see each change in full." if outcome.status is Status.PLANNED else None
+                hint = (
+                    "Add `--diff` to see each change in full." if outcome.status is Status.PLANNED else None
+                )
                 return replace(outcome, message=paragraphs(outcome.message, hint))
             diffs.update(_diffs(ctx, outcome))
             return outcome

@@ -54,9 +54,13 @@ def test_the_check_and_add_follow_it(clone, terminal, index):
 
 def test_a_squash_keeps_the_sign_off_and_a_pick_has_the_prefix_once(bot, small):
     repo = release_2_1(small)
-    bot.configure(shipped=False, dependencies=TOOL, commit={"title": "chore(deps): {title}", "sign_off": True})
+    bot.configure(
+        shipped=False, dependencies=TOOL, commit={"title": "chore(deps): {title}", "sign_off": True}
+    )
     bot.ask(repo.issues[0], "@bot bump tool 1.0.1")
     (pull,) = repo.open_pulls
+    pull.review("bob")
+    repo.github.advance(seconds=5)
     bot.ask(pull, "@bot merge -f the CI is down", by="maya")
     message = repo.git("log", "-1", "--format=%B", "main")
     assert message.startswith(f"chore(deps): Bump tool from 1.0 to 1.0.1 (#{pull.number})")
@@ -96,6 +100,10 @@ def test_check_prints_diffs_on_request_and_a_dry_run_its_notes_once(clone, termi
     clone.commit({"a": "1.0\n"})
     terminal.configure(dependencies=packages("a"))
     summary = run_relbot("check", "--dry-run", *terminal.options).out
-    assert ("Bump a from 1.0 to 1.1" in summary, "+1.1" in summary, "--diff" in summary) == (True, False, True)
+    assert ("Bump a from 1.0 to 1.1" in summary, "+1.1" in summary, "--diff" in summary) == (
+        True,
+        False,
+        True,
+    )
     assert "+1.1" in run_relbot("check", "--dry-run", "--diff", *terminal.options).out
     assert run_relbot("bump", "a", "--dry-run", *terminal.options).out.count("yanked: broken") == 1

@@ -13,9 +13,7 @@ _RESOLVED = re.compile(rf"^Pull Request resolved: {_PULL_URL}/?\s*$", re.MULTILI
 _REVERTS_COMMIT = re.compile(r"This\s+reverts\s+commit\s+([0-9a-f]{7,64})\b")
 _REVERTS_PULL = re.compile(r"\bReverts ([\w.-]+/[\w.-]+)#(\d{1,15})\b")
 _TAGS = r"(?:\[[^\]\n]*\] ?|\w+(?:\([^)\n]*\))?!?: )*"  # `[release/2.1] `, `chore(deps): `
-_REVERTS_SUBJECT = re.compile(
-    rf'^(?:\* )?{_TAGS}([Rr]evert|Reapply) "(.+)"(?: \(#\d+\))*\s*$', re.MULTILINE
-)
+_REVERTS_SUBJECT = re.compile(rf'^(?:\* )?{_TAGS}([Rr]evert|Reapply) "(.+)"(?: \(#\d+\))*\s*$', re.MULTILINE)
 _QUOTING_REVERT = r'\brevert (?:the \S+ part of )?"'
 _OWN_REVERT = re.compile(r"^Relbot-Revert: ", re.MULTILINE)
 _PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{7,64})\)")
