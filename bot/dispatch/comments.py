@@ -49,7 +49,7 @@ def _answer(ctx: HostedContext, comment: CommandComment, flood: FloodGuard, may_
     since = datetime.fromisoformat(comment.created_at) - _CLOCK_SLACK
     conversation = ctx.forge.comments(comment.number, since)
     tag = markers.tag("reply", comment.job_id)
-    if any(each.body.startswith(tag) and ctx.is_bot(each.author) for each in conversation):
+    if any(tag in markers.tags_of(each.body) and ctx.is_bot(each.author) for each in conversation):
         return Outcome(Status.UNCHANGED, "Already answered.")
     if _is_deleted(ctx, comment, conversation):
         return Outcome(Status.UNCHANGED, "Ignored: the comment was deleted.")
