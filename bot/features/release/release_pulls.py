@@ -48,6 +48,7 @@ class ReleaseJudgement:
     lapsed_override: str | None = None  # who gave one that no longer holds
     approved_by: str | None = None  # the release manager who settled a `manager-call`, at this head
     is_own_revert: bool = False
+    body_has_table: bool = False  # then a comment gives only the objections
 
     @property
     def verdict(self) -> Verdict:
@@ -74,11 +75,15 @@ class ReleaseJudgement:
             self.approved_by and say.approved(self.approved_by),
             say.own_revert() if self.is_own_revert and self.verdict != "eligible" else None,
         ]
-        if self.is_cleared:
-            return say.report(name, self.judgement, *notes)
-        return paragraphs(
-            say.report(name, self.judgement, *notes, prefix=prefix), say.how_to_clear(self.verdict, prefix)
+        report = say.report(
+            name,
+            self.judgement,
+            *notes,
+            prefix=None if self.is_cleared else prefix,
+            is_overridden=self.override is not None and self.verdict != "eligible",
+            with_table=not self.body_has_table,
         )
+        return paragraphs(report, None if self.is_cleared else say.how_to_clear(self.verdict, prefix))
 
 
 class ReleasePull:
@@ -104,7 +109,7 @@ class ReleasePull:
             reason = reason.over(ReleaseReason("release"))
         releases, candidate = Releases(ctx), proposed(ctx, pull)
         judgement = assess(ctx, candidate, releases.window(version or self._version(releases)), reason)
-        result = ReleaseJudgement(judgement, is_own_revert=is_revert)
+        result = ReleaseJudgement(judgement, is_own_revert=is_revert, body_has_table=say.has_table(pull.body))
         if overrides := list(filter(None, [self._state.override, facts.override])):
             change = self._change()
             if holding := next((each for each in overrides if each.covers(judgement, change)), None):

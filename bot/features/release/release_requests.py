@@ -57,7 +57,7 @@ def release_extras(
         override = Override.given(ctx, release_request.override, judgement, change)
         note, facts["override"] = say.overridden(override.by, override.reason), asdict(override)
     return PullExtras(
-        opening=[say.report("This change", judgement, note)],
+        opening=[say.report("This change", judgement, note, is_overridden="override" in facts)],
         labels=[*config.labels, *(config.manager_labels if is_flagged else ())],
         reviewers=config.managers if is_flagged else (),
         milestone=str(window.version),

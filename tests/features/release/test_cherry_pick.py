@@ -156,3 +156,14 @@ def test_a_job_that_overtakes_a_delayed_pick_announces_it_as_new(bot, github, re
     bot.settle()
     bot.wait(minutes=1)
     assert (len(picks(released)), sum("Opened" in reply for reply in fix.replies)) == (1, 1)
+
+
+def test_an_overridden_pick_says_so_and_shows_its_table_once(bot, released, fix):
+    fix.land()
+    bot.ask(fix, "@bot cherry-pick --onto release/2.1 --override agreed on Monday", by="maya")
+
+    (pick,) = picks(released)
+    comment = bot.sticky(pick, "eligibility")
+    assert "**This change is overridden into 2.1.1**" in pick.body
+    assert "**This PR is overridden into 2.1.1**" in comment
+    assert ("| Rule |" in pick.body, "| Rule |" in comment) == (True, False)

@@ -16,6 +16,8 @@ _HEADLINES = {
     "needs-information": "{name} cannot be judged for {version} yet",
     "not-eligible": "{name} cannot go into {version}",
 }
+_OVERRIDDEN = "{name} is overridden into {version}"
+_COLUMNS = ("Rule", "Result", "Evidence")
 _MARKS = {"pass": "✅", "fail": "❌", "unknown": "❓", "review": "⚠️"}
 _LONGEST_STATUS = 140
 
@@ -28,20 +30,37 @@ def evidence(text: str) -> str:
     )
 
 
-def report(name: str, judgement: Judgement, *notes: str | None, prefix: str | None = None) -> str:
+def report(
+    name: str,
+    judgement: Judgement,
+    *notes: str | None,
+    prefix: str | None = None,
+    is_overridden: bool = False,
+    with_table: bool = True,
+) -> str:
     """Words a verdict with its evidence. With the `prefix` of a command, it also says what to do next."""
-    headline = _HEADLINES[judgement.verdict].format(name=name, version=judgement.facts.window.version)
+    wording = _OVERRIDDEN if is_overridden else _HEADLINES[judgement.verdict]
+    headline = wording.format(name=name, version=judgement.facts.window.version)
+    verdict = f"{'otherwise it is ' if is_overridden else ''}{code(judgement.verdict)}"
     rows = [
         [each.rule, f"{_MARKS[each.result]} {each.result}", evidence(each.reason)]
         for each in judgement.findings
     ]
     return paragraphs(
-        f"**{headline}**: {code(judgement.verdict)}{_decided_by(judgement)}.",
-        table(["Rule", "Result", "Evidence"], rows),
+        f"**{headline}**: {verdict}{_decided_by(judgement)}.",
+        table(_COLUMNS, rows) if with_table else _objections(judgement),
         judgement.facts.fit.obstacle,
         *notes,
         prefix and _advice(judgement, prefix),
     )
+
+
+def has_table(text: str) -> bool:
+    return table(_COLUMNS, []).partition("\n")[0] in text
+
+
+def _objections(judgement: Judgement) -> str:
+    return bullets(evidence(each.reason) for each in judgement.findings if each.result != "pass")
 
 
 def _decided_by(judgement: Judgement) -> str:
@@ -52,8 +71,7 @@ def _decided_by(judgement: Judgement) -> str:
 def brief(judgement: Judgement) -> str:
     """Words a verdict in short, for a reply that links to a PR with the whole report."""
     headline = f"For {judgement.facts.window.version} it is {code(judgement.verdict)}"
-    objections = [evidence(each.reason) for each in judgement.findings if each.result != "pass"]
-    return paragraphs(f"{headline}{_decided_by(judgement)}.", bullets(objections))
+    return paragraphs(f"{headline}{_decided_by(judgement)}.", _objections(judgement))
 
 
 def _advice(judgement: Judgement, prefix: str) -> str | None:
