@@ -1,22 +1,27 @@
-"""Makes a revert in a dependency's `companions` too."""
+"""Takes a change back in a dependency's `companions` too: closes what is open, and reverts what landed."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 
 from bot.config.dependencies import DEFAULT_VARIANT
 from bot.context import Context, HostedContext
+from bot.core.branch_names import BranchKind
 from bot.core.errors import Refused
 from bot.core.model import Outcome, Status
 from bot.dependencies.pin_changes import PinChange, pin_changes
 from bot.dependencies.pin_history import pin_history
-from bot.dependencies.pinned import Pinned, read_pins
+from bot.dependencies.pinned import read_pins
+from bot.dependencies.rules.moves import moves_in
+from bot.features.revert.closing import close_with_reason
 from bot.features.revert.messages.refusals import never_moved
 from bot.features.revert.revert import revert_move
 from bot.features.revert.rules import RevertOptions
 from bot.features.revert.targets import landing_containing
 from bot.history.landed import Landing
+from bot.pulls import propose
 from bot.pulls.companions import follow_in, open_companions
 from bot.pulls.messages import companions as say
+from bot.versions.values import Value
 
 
 def with_companions_moved_by(ctx: Context, landing: Landing, only: str | None) -> list[str]:
@@ -39,24 +44,44 @@ def revert_with_companions(
         if not companions or not outcome.changes:
             return outcome
         undone = pin_changes(ctx, ctx.tip(base), str(outcome.changes[0].commit), ctx.config.dependencies)
+        why = say.being_reverted(ctx.name, outcome.changes[0].number)
 
         def follow(other: HostedContext, opening: Sequence[str]) -> Iterator[Outcome]:
             for name in companions[other]:
                 ours = [change for change in undone if change.name == name]
-                yield from _follow(other, name, ours, replace(options, only=None, opening=opening))
+                theirs = other.config.dependency_name(name)
+                closed = list(_close_bumps(other, theirs, ours, why))
+                yield from closed
+                other.git.refresh()  # a waiting merge may have got there first
+                reverts = list(_revert(other, theirs, ours, replace(options, only=None, opening=opening)))
+                yield from reverts
+                if not closed and not reverts:
+                    yield Outcome(Status.UNCHANGED, say.not_at_reverted_version(theirs))
 
         return follow_in(ctx, outcome, companions, follow)
 
 
-def _follow(
+def _close_bumps(other: HostedContext, name: str, undone: Sequence[PinChange], why: str) -> Iterator[Outcome]:
+    """Closes the bot's PRs that would move to a version being undone. That ends their waiting merges too."""
+    for branch in propose.own_branches(other, other.default_branch, BranchKind.BUMP):
+        commits = other.git.log(f"{other.tip(other.default_branch)}..{other.tip(branch)}")
+        moves = [move for commit in commits for move in moves_in(commit.message) if move.name == name]
+        is_undone = any(_is_undone(move.variant, [move.target], undone) for move in moves)
+        if is_undone and (pull := other.forge.open_pull_from(branch)):
+            if other.dry_run:
+                yield Outcome(Status.PLANNED, say.would_close(pull))
+            elif close_with_reason(other, pull, why):
+                yield Outcome(Status.DONE, say.closed(pull))
+
+
+def _revert(
     other: Context, name: str, undone: Sequence[PinChange], options: RevertOptions
 ) -> Iterator[Outcome]:
     """Reverts what last moved each variant that is at a version being undone."""
-    name, branch = other.config.dependency_name(name), other.default_branch
+    branch = other.default_branch
     pinned = read_pins(other, other.tip(branch), {name: other.config.dependencies[name]})[name]
-    variants = [variant for variant in pinned.unfrozen if _is_at(pinned, variant, undone)]
+    variants = [variant for variant in pinned.unfrozen if _is_undone(variant, pinned.values(variant), undone)]
     if not variants:
-        yield Outcome(Status.UNCHANGED, say.not_at_reverted_version(name))
         return
     latest = {step.variant: step.commit for step in reversed(pin_history(other, branch, pinned))}
     found = [landing_containing(other, branch, latest[variant]) for variant in variants if variant in latest]
@@ -66,8 +91,8 @@ def _follow(
         yield revert_move(other, landing, name, options)
 
 
-def _is_at(pinned: Pinned, variant: str, undone: Sequence[PinChange]) -> bool:
-    """Whether a companion's variant is at a version being undone.
+def _is_undone(variant: str, values: Sequence[Value], undone: Sequence[PinChange]) -> bool:
+    """Whether one of these values of a companion's variant is being undone.
 
     A variant follows its namesake, or any if it has none.
     """
@@ -77,5 +102,5 @@ def _is_at(pinned: Pinned, variant: str, undone: Sequence[PinChange]) -> bool:
         if variant in (change.variant, DEFAULT_VARIANT)
         or variant not in change.before.dependency.all_variants
         for ours in change.old
-        for theirs in pinned.values(variant)
+        for theirs in values
     )

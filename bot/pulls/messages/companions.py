@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from bot.core.markdown import bullets, code, link, paragraphs
 from bot.core.model import Change
+from bot.forge.records import PullRequest
 
 
 def follows(repo: str, number: int) -> str:
@@ -37,3 +38,18 @@ def not_configured(repo: str, name: str) -> str:
 
 def not_at_reverted_version(name: str) -> str:
     return f"{code(name)} is not at the version being reverted, so I left it."
+
+
+def being_reverted(repo: str, number: int | None) -> str:
+    return (
+        f"I closed this, because {repo}#{number} reverts the change that it follows. "
+        "If that revert is dropped, reopen this."
+    )
+
+
+def closed(pull: PullRequest) -> str:
+    return f"Closed {link(f'#{pull.number}', pull.url)}, which had not landed."
+
+
+def would_close(pull: PullRequest) -> str:
+    return f"Dry run: I would close {link(f'#{pull.number}', pull.url)}, which has not landed."

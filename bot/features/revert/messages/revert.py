@@ -123,3 +123,7 @@ def latest_is_revert(name: str, change: str, command: str) -> str:
         f"The latest change to {code(name)} is already reverted, by {change}. "
         f"To undo that revert instead: {code(command)}"
     )
+
+
+def no_longer_needed(base: str) -> str:
+    return f"I closed this, because the change is now reverted on {code(base)}."
