@@ -81,6 +81,12 @@ class PullUnlabeled(PullEvent):
     NAME = "pull_request.unlabeled"
 
 
+class PullDequeued(PullEvent):
+    """The PR left a merge queue, merged or not."""
+
+    NAME = "pull_request.dequeued"
+
+
 class PullMilestoned(PullEvent):
     NAME = "pull_request.milestoned"
 
@@ -140,6 +146,16 @@ class BranchPushed(TypedEvent):
     sha: str
     branch: str
     before: str  # all zeros for a new branch
+
+
+@dataclass(frozen=True)
+class MergeGroupCreated(TypedEvent):
+    """A merge queue made a commit with which to test a PR."""
+
+    NAME = "merge_group.checks_requested"
+    number: int
+    sha: str
+    base: str
 
 
 @dataclass(frozen=True)

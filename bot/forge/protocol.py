@@ -18,9 +18,11 @@ from bot.forge.records import (
     Milestone,
     PullRequest,
     Push,
+    QueueState,
     RepoInfo,
     Review,
     TimelineEvent,
+    TreeEdit,
     WorkflowRun,
 )
 
@@ -68,6 +70,13 @@ class Pulls(Protocol):
 
     def merge(self, number: int, sha: str, method: str, title: str, message: str) -> str:
         """Merges a PR. Returns the landed commit. Raises Moved if the head is no longer `sha`."""
+
+    def queue_state(self, number: int) -> QueueState: ...
+
+    def enqueue(self, state: QueueState, sha: str) -> None:
+        """Adds a PR to its base's merge queue, if its head is still `sha`."""
+
+    def dequeue(self, state: QueueState) -> None: ...
 
 
 class Issues(Protocol):
@@ -154,6 +163,15 @@ class HostedForge(Forge, Pulls, Issues, Comments, Checks, Protocol):
 
     def pushes(self, repo: str, branch: str) -> list[Push]:
         """The latest pushes to a branch of this repository or a fork, newest first. Empty if hidden."""
+
+    def requires_signatures(self, branch: str) -> bool:
+        """Whether a ruleset requires signed commits. It costs one request less than `branch_rules`."""
+
+    def create_tree(self, base: str | None, edits: Sequence[TreeEdit]) -> str | None:
+        """Makes a tree on GitHub from another one, or (None) from nothing."""
+
+    def create_signed_commit(self, tree: str, parents: Sequence[str], message: str) -> str:
+        """Makes a commit that GitHub signs, on no branch. Only an installation's token can."""
 
     def release_notes(self, repo: str, tag: str) -> str | None:
         """The notes of any repository's release on the same server."""

@@ -149,6 +149,30 @@ class BranchRules:
     protected: bool = False
     required_checks: tuple[str, ...] = ()
     merge_queue: bool = False
+    required_signatures: bool = False
+
+
+@dataclass(frozen=True)
+class QueueState:
+    """Where a PR stands with its base's merge queue."""
+
+    number: int
+    node: str  # the PR's id in GraphQL
+    is_queued: bool
+    is_merged: bool
+    last_removal: str  # an id for the last time that it left the queue; empty if it never has
+    reason: str  # for that removal, in lower case
+
+
+@dataclass(frozen=True)
+class TreeEdit:
+    """One path of a new tree. A file has `content`, a submodule only `oid`, and a deletion neither."""
+
+    path: str
+    mode: str
+    kind: str
+    oid: str | None = None
+    content: bytes | None = None
 
 
 @dataclass(frozen=True)

@@ -94,6 +94,11 @@ class SentRun(BaseModel):
     head_sha: Sha
 
 
+class SentMergeGroup(BaseModel):
+    head_sha: Sha
+    head_ref: str
+
+
 class Envelope(BaseModel):
     action: str | None = None
     repository: SentRepository | None = None

@@ -1,5 +1,6 @@
 """Decides which jobs a webhook delivery, or a GitHub Actions event, calls for."""
 
+import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
@@ -12,6 +13,7 @@ from bot.core.events import (
     BranchPushed,
     CommitChecksChanged,
     IssueEvent,
+    MergeGroupCreated,
     PullEvent,
     PullMilestoned,
     ReviewEvent,
@@ -22,6 +24,8 @@ from bot.intake import payloads
 from bot.intake.comments import command_lines, comment_job
 from bot.intake.payloads import read
 from bot.jobs.timing import Timing
+
+_MERGE_GROUP = re.compile(r"refs/heads/gh-readonly-queue/(.+)/pr-(\d{1,9})-[0-9a-f]+")
 
 
 @dataclass(frozen=True)
@@ -189,10 +193,27 @@ def _status(delivery: _Delivery) -> Iterator[Job]:
         yield _checks_changed(delivery, sent.sha)
 
 
+def _merge_group_job(delivery: _Delivery, ref: str, sha: str) -> Iterator[Job]:
+    """Makes the job for a new merge group. A push tells of it too, and the two events share the job."""
+    if found := _MERGE_GROUP.fullmatch(ref):
+        event = MergeGroupCreated(int(found[2]), sha, found[1])
+        lane = thread_lane(delivery.repo, event.number)
+        yield Job(f"merge_group-{lane}-{sha}", delivery.repo, lane, event.as_event())
+
+
+def _merge_group(delivery: _Delivery) -> Iterator[Job]:
+    if delivery.action == "checks_requested":
+        group = read(payloads.SentMergeGroup, delivery.payload.get("merge_group"))
+        yield from _merge_group_job(delivery, group.head_ref, group.head_sha)
+
+
 def _push(delivery: _Delivery) -> Iterator[Job]:
     sent = read(payloads.PushPayload, delivery.payload)
     branch = sent.ref.removeprefix("refs/heads/")
-    if (
+    if _MERGE_GROUP.fullmatch(sent.ref):
+        if not sent.deleted:
+            yield from _merge_group_job(delivery, sent.ref, sent.after)
+    elif (
         branch != sent.ref
         and not branch.startswith(OWN_PREFIX)
         and not sent.deleted
@@ -214,4 +235,5 @@ _READERS: dict[str, Callable[[_Delivery], Iterator[Job]]] = {
     "workflow_run": _run,
     "status": _status,
     "push": _push,
+    "merge_group": _merge_group,
 }

@@ -21,6 +21,7 @@ History (GitRepo, which also works by itself: `GitRepo(path, bare=False)`)
 Repo
     name, url, clone_url, path, pulls, open_pulls, issues, thread(number), labels, merge_methods, webhooks
     grant(login, role), protect(pattern, checks=, approvals=, ruleset=, merge_queue=), fork(owner), delete()
+    add_rule(pattern, kind, ...), is_signed(sha); a queued PR has `queue_entry`, with finish() and remove()
     create_labels(*names), create_milestone(title), release(tag, notes), open_issue(author, title, body)
     open_pull(author, files, title, body, base=, branch=, fork=, maintainer_can_modify=, draft=, number=)
     check(sha, name, conclusion, workflow=, ref=, summary=, event=, file=, run_name=, twin=, new_run=)

@@ -184,6 +184,8 @@ class GitHub:
 
     def _answer(self, call: Call) -> Response:
         is_git = smart_http.PATH.fullmatch(call.path)
+        if self._prefix and call.path == "/api/graphql":
+            call.path = f"{self._prefix}/graphql"
         if not is_git and not call.path.startswith(self._prefix):
             self.report(f"{call}: outside the API")
             return Response(404)

@@ -138,6 +138,8 @@ class Issue:
             if value not in (None, getattr(self, name)):
                 changes[name] = {"from": getattr(self, name)}
                 setattr(self, name, value)
+        if "title" in changes:
+            self.record("renamed", by)
         if changes:
             self.touch()
             self.announce("edited", by, changes=changes)

@@ -52,6 +52,8 @@ class Pull(Issue):
         self.stacked = False
         self.maintainer_can_modify = False
         self.mergeable_unknown_for = 0  # how many more reads are told "being computed"
+        self.queue_entry = None  # while it is in a merge queue
+        self.queue_removals: list[str] = []  # the reason for each time that it left
         self.merged_by: str | None = None
         self.merge_commit: str | None = None
         self.landed: list[str] = []  # the commits that merging put on the base
@@ -152,7 +154,7 @@ class Pull(Issue):
         if self.base == self.repo.default_branch:
             pushes.close_mentioned(self.repo, self.body, by, None)
 
-    def obstacle(self) -> str | None:
+    def obstacle(self, *, queueing: bool = False) -> str | None:
         """Why the base's protection forbids a merge through the API."""
         verdicts = {review.author: review.state for review in self.reviews if review.state != "COMMENTED"}
         approvals = [
@@ -161,7 +163,7 @@ class Pull(Issue):
             if state == "APPROVED" and at_least(self.repo.role(login), "write")
         ]
         for rule in self.repo.protections_of(self.base):
-            if rule.merge_queue:
+            if rule.merge_queue and not queueing:
                 return "Changes must be made through the merge queue"
             if len(approvals) < rule.approvals:
                 return (
@@ -170,7 +172,15 @@ class Pull(Issue):
             for name in rule.checks:
                 if not self.repo.passed(self.head, name):
                     return f'Required status check "{name}" is expected.'
+        needs_signatures = {"type": "required_signatures"} in self.repo.other_rules_of(self.base)
+        if needs_signatures and not all(map(self.repo.is_signed, self.commits())):
+            return "Repository rule violations found\n\nCommits must have verified signatures."
         return None
+
+    def close(self, by: str | None = None, *, commit: str | None = None) -> None:
+        if self.queue_entry:
+            self.queue_entry.remove()
+        super().close(by, commit=commit)
 
     def reopen(self, by: str | None = None) -> None:
         if self.merged or not (self.head_repo and self.head_repo.tip(self.branch)):
@@ -184,6 +194,8 @@ class Pull(Issue):
             self.record("head_ref_deleted", by)
             self.close(by)
             return
+        if self.queue_entry:
+            self.queue_entry.remove()
         before, self.head, self.base_sha = self.head, sha, self.repo.tip(self.base)
         self._write_head_ref()
         self.touch()

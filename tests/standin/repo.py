@@ -51,6 +51,7 @@ class Repo(GitRepo, Ci):
         self.milestones: list[Milestone] = []
         self.releases: dict[str, str] = {}
         self.protections: list[Protection] = []
+        self.other_rules: list[tuple[str, dict]] = []  # a pattern, and a rule that stops no push
         self.threads: list[Issue] = []
         self.ci_tags: list[tuple[str, str]] = []  # the tag pushes that would have started CI
         self.activity: list[dict] = []  # every move of a branch, oldest first
@@ -84,6 +85,18 @@ class Repo(GitRepo, Ci):
         self.protections.append(
             Protection(pattern, tuple(checks), approvals, ruleset or merge_queue, merge_queue)
         )
+
+    def add_rule(self, pattern: str, kind: str, /, **parameters) -> None:
+        """Adds a ruleset with one rule, such as `required_signatures` or `commit_message_pattern`."""
+        self.other_rules.append(
+            (pattern, {"type": kind} | ({"parameters": parameters} if parameters else {}))
+        )
+
+    def other_rules_of(self, branch: str) -> list[dict]:
+        return [rule for pattern, rule in self.other_rules if fnmatchcase(branch, pattern)]
+
+    def is_signed(self, sha: str) -> bool:
+        return "\ngpgsig " in self.git("cat-file", "commit", sha).partition("\n\n")[0]
 
     def protections_of(self, branch: str) -> list[Protection]:
         return [rule for rule in self.protections if fnmatchcase(branch, rule.pattern)]

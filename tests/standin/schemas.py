@@ -13,7 +13,19 @@ from tests.standin.server import Call, Response
 
 API_VERSION = "2022-11-28"
 _PACKAGE = "githubkit_schemas.v2022_11_28"
-_AREAS = ("issues", "pulls", "repos", "apps", "checks", "actions", "users", "teams", "reactions", "search")
+_AREAS = (
+    "issues",
+    "pulls",
+    "repos",
+    "apps",
+    "checks",
+    "actions",
+    "users",
+    "teams",
+    "reactions",
+    "search",
+    "git",
+)
 
 # This route's own schema leaves out `closed`, `merged` and other events that GitHub documents.
 _RESPONSES = {"GET /repos/{owner}/{repo}/issues/{issue_number}/events": "list[IssueEvent]"}

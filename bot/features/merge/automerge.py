@@ -7,9 +7,11 @@ from bot.dependencies.rules.moves import moves_in
 from bot.features.merge.gather import gather
 from bot.features.merge.land import land
 from bot.features.merge.messages import progress as say
-from bot.features.merge.record import MergeRecord
+from bot.features.merge.record import MergeRecord, wake_later
+from bot.features.merge.refusals import NotYet, QueueRequired
 from bot.features.merge.rules.decision import decide
 from bot.features.merge.rules.facts import Waivers
+from bot.features.merge.waiting import enqueue_unasked
 from bot.forge.records import PullRequest
 from bot.pulls.own_pulls import is_untouched, own_commits
 from bot.pulls.provenance import provenance
@@ -44,10 +46,14 @@ def automerge(ctx: HostedContext, pull: PullRequest) -> None:
     ):
         return
     stored = MergeRecord(ctx, pull).stored
-    if stored and stored.last_request.cancel and stored.head == pull.head:
+    # A head that was cancelled, or that a merge queue has had once, needs a person to ask.
+    if stored and stored.head == pull.head and (stored.last_request.cancel or stored.is_enqueued):
         return
     decision = decide(gather(ctx, pull), Waivers())
     if not decision.is_ready:
+        return
+    if decision.facts.branch.merge_queue:
+        enqueue_unasked(ctx, pull)
         return
     notice = Sticky(ctx, pull.number, "automerge")
     if notice.comment is None:  # said first, since no job returns to a merged PR
@@ -56,6 +62,11 @@ def automerge(ctx: HostedContext, pull: PullRequest) -> None:
         notice.show(land(ctx, decision, None))
     except Moved:
         return  # the push brings an event of its own
+    except QueueRequired:  # classic branch protection does not show its queue
+        enqueue_unasked(ctx, pull)
+    except NotYet:  # after one more try, the next check or sweep brings another
+        if ctx.queue:
+            wake_later(ctx, pull.number, f"automerge-{pull.head}", delay=30)
     except Refused as refusal:
         notice.show(say.automerge_refused(str(refusal)))
 

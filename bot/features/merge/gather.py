@@ -17,6 +17,7 @@ from bot.features.merge.rules.facts import ApprovalRule, MergeFacts, Reviewer
 from bot.features.rebase.rebase import rebased_from
 from bot.features.release.release_pulls import STATUS, ReleasePull
 from bot.forge.records import BranchRules, PullRequest
+from bot.pulls.messages.actions import DEFAULT_LOGIN
 from bot.pulls.own_pulls import is_own_revert, own_commits, requesters
 from bot.pulls.pull_heads import fetch_head
 from bot.pulls.rules.reviews import standing_reviews
@@ -44,6 +45,7 @@ def gather(ctx: HostedContext, pull: PullRequest, *, with_ci: bool = True) -> Me
         earlier_heads=tuple(rebased_from(ctx, pull)) if has_older_approval else (),
         requesters=requesters(ctx, pull),
         is_stacked=_is_stacked(ctx, pull, branch),
+        may_enqueue=not ctx.is_bot(DEFAULT_LOGIN),
         is_revert=is_own_revert(ctx, pull),
         ci=ci,
         unstable=ctx.config.ci.unstable,

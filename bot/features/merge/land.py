@@ -1,9 +1,10 @@
 """The merge itself, once the rules allow it."""
 
 from bot.context import HostedContext
-from bot.core.errors import Moved, Outage, Refused, Rejected
+from bot.core.errors import Moved, Outage, Rejected
 from bot.features.merge.messages import commit as wording
 from bot.features.merge.messages import progress as say
+from bot.features.merge.refusals import QueueRequired, sort_refusal
 from bot.features.merge.rules.decision import Decision
 from bot.features.merge.rules.requests import MergeRequest
 from bot.forge.records import PullRequest
@@ -19,17 +20,22 @@ def require_role(ctx: HostedContext, merge_request: MergeRequest) -> None:
 
 
 def land(ctx: HostedContext, decision: Decision, merge_request: MergeRequest | None) -> str:
-    """Merges exactly the head that was judged, and returns the news. An automerge has no request."""
+    """Merges exactly the head that was judged, and returns the news. An automerge has no request.
+
+    Raises QueueRequired if the base has a merge queue, and NotYet if GitHub may allow it later.
+    """
     pull = decision.facts.pull
+    if decision.facts.branch.merge_queue:
+        raise QueueRequired
     method = ctx.config.merge.method
     if merge_request and merge_request.force and method == "rebase":
         method = "squash"  # a rebase makes no commit in which to record who forced it
     message = _message(ctx, decision, merge_request)
-    _confirm_unchanged(ctx, pull)
+    confirm_unchanged(ctx, pull)
     try:
         landed = ctx.forge.merge(pull.number, pull.head, method, wording.subject(pull), message)
     except (Outage, Rejected) as error:
-        landed = _landed_anyway(ctx, pull, error)
+        landed = _landed_anyway(ctx, pull, error, is_forced=bool(merge_request and merge_request.force))
     return say.merged(decision, merge_request, landed)
 
 
@@ -53,17 +59,20 @@ def _message(ctx: HostedContext, decision: Decision, merge_request: MergeRequest
     return wording.message(description, wording.credit(messages, co_authors), decision, merge_request)
 
 
-def _confirm_unchanged(ctx: HostedContext, judged: PullRequest) -> None:
-    """Raises Moved if the PR's head or base has changed.
+def confirm_unchanged(ctx: HostedContext, judged: PullRequest) -> PullRequest:
+    """Reads the PR again. Raises Moved if its head or base has changed.
 
     The merge call names the head but cannot name the base, so that is read at the last moment.
     """
     current = ctx.forge.pull(judged.number) or judged
     if (current.head, current.base) != (judged.head, judged.base):
         raise Moved(say.changed_meanwhile(judged, current))
+    return current
 
 
-def _landed_anyway(ctx: HostedContext, pull: PullRequest, error: Outage | Rejected) -> str:
+def _landed_anyway(
+    ctx: HostedContext, pull: PullRequest, error: Outage | Rejected, *, is_forced: bool
+) -> str:
     """Returns the landed commit if a merge went through despite an error, and else raises.
 
     An answer can be lost after the merge has happened.
@@ -75,4 +84,4 @@ def _landed_anyway(ctx: HostedContext, pull: PullRequest, error: Outage | Reject
         raise error
     if "base branch was modified" in str(error).lower():
         raise Outage(str(error), retry_after=5)
-    raise Refused(str(error))
+    raise sort_refusal(error, current or pull, is_forced=is_forced)

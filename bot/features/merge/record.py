@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from datetime import datetime
+from datetime import datetime, timedelta
 from functools import cached_property
 
 from bot.context import HostedContext
 from bot.core import markers
 from bot.core.events import TypedEvent
 from bot.core.model import thread_lane
+from bot.features.merge.merge_queue import dequeue
 from bot.features.merge.messages import progress as say
 from bot.features.merge.rules.requests import MergeRequest, WaitingMerge
 from bot.forge.records import Comment, PullRequest, TimelineEvent
@@ -50,6 +51,7 @@ class MergeRecord:
 
     def __init__(self, ctx: HostedContext, pull: PullRequest) -> None:
         self._ctx = ctx
+        self._pull = pull
         self._number = pull.number
         self._sticky = Sticky(ctx, pull.number, "merge", with_reply=True)
         self.is_labeled = has_label(pull.labels)
@@ -71,6 +73,12 @@ class MergeRecord:
     def interruptions(self) -> list[Interruption]:
         return timing.interruptions(self.timeline, self._ctx.forge.account().login)
 
+    def new_wait(self, merge_request: MergeRequest) -> WaitingMerge:
+        """Makes a wait for the PR as it is now. Nothing is saved."""
+        deadline = self._ctx.now() + timedelta(hours=self._ctx.config.merge.timeout_hours)
+        until = deadline.isoformat(timespec="seconds")
+        return WaitingMerge(merge_request, self._pull.head, self._pull.base, until, len(self.interruptions))
+
     def reload(self) -> None:
         self._sticky.reload()
 
@@ -83,6 +91,8 @@ class MergeRecord:
 
     def end(self, wait: WaitingMerge, ending: str, *, answering: MergeRequest | None = None) -> None:
         """Ends a wait. The ending becomes a new comment, unless the reply to a command tells it."""
+        if wait.is_enqueued and self._pull.open:
+            dequeue(self._ctx, self._number)
         ended = replace(wait, ending=ending, ended_by=answering)
         if self.waiting and not self.interruptions[wait.interruptions :]:
             self._add_label()  # only its removal outdates a copy of the marker
@@ -98,6 +108,8 @@ class MergeRecord:
         if not self.is_labeled or (wait is None and not self._is_own_label()):
             return
         if wait is None:
+            if self._pull.open and self._ctx.forge.branch_rules(self._pull.base).merge_queue:
+                dequeue(self._ctx, self._number)
             say_once(self._ctx, self._number, f"lost-{len(self.interruptions)}", say.record_lost())
         self.interruptions.append(Interruption.UNLABELED)
         self._ctx.forge.remove_label(self._number, LABEL)

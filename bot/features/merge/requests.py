@@ -1,7 +1,7 @@
 """Carries out a `merge` command: merges, starts to wait, or says why not."""
 
 from dataclasses import dataclass, field, replace
-from datetime import datetime, timedelta
+from datetime import datetime
 
 from bot.context import HostedContext
 from bot.core.errors import Invalid, Outage, Refused, RelbotError
@@ -11,13 +11,16 @@ from bot.core.model import Outcome, Status, thread_lane
 from bot.core.stored import stored_as
 from bot.features.merge.gather import gather
 from bot.features.merge.land import land
+from bot.features.merge.merge_queue import dequeue, enqueue
 from bot.features.merge.messages import conditions
+from bot.features.merge.messages import merge_queue as of_queue
 from bot.features.merge.messages import progress as say
 from bot.features.merge.record import MergeRecord, wake_later
+from bot.features.merge.refusals import NotYet, QueueRequired
 from bot.features.merge.rules.decision import Decision, decide
 from bot.features.merge.rules.facts import Waivers
 from bot.features.merge.rules.requests import MergeRequest, WaitingMerge
-from bot.features.merge.waiting import advance, cut_short, judge
+from bot.features.merge.waiting import advance, cut_short, judge, wait_for_github
 from bot.features.rebase.rebase import default_target, rebase, rebased_by_this_job, rebased_from
 from bot.forge.records import PullRequest
 from bot.pulls.pull_heads import fetch_head
@@ -58,7 +61,7 @@ def carry_out(ctx: HostedContext, pull: PullRequest, merge_request: MergeRequest
         return Outcome(Status.UNCHANGED, say.has_been_merged(pull))
     if not pull.open:
         raise Refused(say.is_closed(pull))
-    if (wait := record.waiting) and merge_request.is_plain:
+    if (wait := record.waiting) and (merge_request.is_plain or wait.is_enqueued):
         return Outcome(Status.WAITING, say.already_waiting(wait, ctx.command_prefix))
     if stored and merge_request.place < stored.last_request.place:
         raise Refused(say.overtaken(stored.last_request, ctx.command_prefix))
@@ -86,25 +89,52 @@ def _start(
         return Outcome(Status.REFUSED, say.cannot_wait(decision, onto, ctx.command_prefix), findings=findings)
     if ctx.dry_run:
         return Outcome(Status.PLANNED, say.planned(decision, onto, ctx.command_prefix), findings=findings)
+    put_off: QueueRequired | NotYet | None = None
     if decision.is_ready and not onto:
-        news = land(ctx, decision, merge_request)
-        _supersede(record, merge_request)
-        return Outcome(Status.DONE, news)
+        try:
+            news = land(ctx, decision, merge_request)
+        except (QueueRequired, NotYet) as refusal:
+            put_off = refusal
+        else:
+            _supersede(record, merge_request)
+            return Outcome(Status.DONE, news)
+    if put_off and ctx.queue is None:
+        return _without_waiting(ctx, pull, merge_request, put_off)
     _supersede(record, merge_request)
-    wait = replace(_new_wait(ctx, pull, record, merge_request), ignored=ignored, rebasing_onto=onto)
+    wait = replace(record.new_wait(merge_request), ignored=ignored, rebasing_onto=onto)
+    if put_off:
+        return _wait_for_github(ctx, decision, record, wait, put_off)
     record.save(wait)
     if onto:
         return _rebase(ctx, pull, record, wait)
     return Outcome(Status.WAITING, say.waiting(wait, decision, ctx.command_prefix), findings=findings)
 
 
-def _new_wait(
-    ctx: HostedContext, pull: PullRequest, record: MergeRecord, merge_request: MergeRequest
-) -> WaitingMerge:
-    deadline = ctx.now() + timedelta(hours=ctx.config.merge.timeout_hours)
-    return WaitingMerge(
-        merge_request, pull.head, pull.base, deadline.isoformat(timespec="seconds"), len(record.interruptions)
-    )
+def _without_waiting(
+    ctx: HostedContext, pull: PullRequest, merge_request: MergeRequest, put_off: QueueRequired | NotYet
+) -> Outcome:
+    if isinstance(put_off, NotYet):
+        raise Refused(say.not_yet_and_cannot_wait(str(put_off)))
+    enqueue(ctx, pull, ctx.forge.queue_state(pull.number), is_forced=bool(merge_request.force))
+    return Outcome(Status.DONE, of_queue.added_unfollowed(pull))
+
+
+def _wait_for_github(
+    ctx: HostedContext,
+    decision: Decision,
+    record: MergeRecord,
+    wait: WaitingMerge,
+    put_off: QueueRequired | NotYet,
+) -> Outcome:
+    """Starts a wait for a PR that is ready, but that GitHub does not merge at once."""
+    try:
+        wait, cause = wait_for_github(ctx, decision.facts.pull, record, wait, put_off)
+    except Outage:
+        raise
+    except RelbotError as error:
+        record.end(wait, say.failed(str(error)), answering=wait.request)
+        raise
+    return Outcome(Status.WAITING, say.waiting(wait, decision, ctx.command_prefix, cause))
 
 
 def _supersede(record: MergeRecord, merge_request: MergeRequest) -> None:
@@ -212,14 +242,22 @@ def _cancel(
         return Outcome(Status.UNCHANGED, say.has_been_merged(pull) if pull.merged else say.is_closed(pull))
     if ctx.dry_run:
         return Outcome(Status.PLANNED, say.would_cancel(pull, wait is not None or record.is_labeled))
+    was_queued = False
+    if (wait and wait.is_enqueued) or ctx.forge.branch_rules(pull.base).merge_queue:
+        state = dequeue(ctx, pull.number)
+        if state.is_merged:
+            return Outcome(Status.UNCHANGED, say.has_been_merged(ctx.forge.pull(pull.number) or pull))
+        was_queued = state.is_queued
     if ctx.queue is None:  # it may not hold the service's key, and the service heeds the label's removal
         if not record.is_labeled:
+            if was_queued:
+                return Outcome(Status.DONE, of_queue.taken_out(pull))
             return Outcome(Status.UNCHANGED, say.nothing_waiting(pull))
         ctx.forge.remove_label(pull.number, LABEL)
         return Outcome(Status.DONE, say.cancelled_by(merge_request))
     # Recorded even with nothing waiting: it also stops an automerge, and an earlier command still on its way.
     if stored and not wait:
         record.tidy()
-    ending = say.cancelled_by(merge_request) if wait else say.kept_from_merging(pull)
-    record.end(wait or _new_wait(ctx, pull, record, merge_request), ending, answering=merge_request)
-    return Outcome(Status.DONE if wait else Status.UNCHANGED, ending)
+    ending = say.cancelled_by(merge_request) if wait or was_queued else say.kept_from_merging(pull)
+    record.end(wait or record.new_wait(merge_request), ending, answering=merge_request)
+    return Outcome(Status.DONE if wait or was_queued else Status.UNCHANGED, ending)

@@ -11,16 +11,21 @@ from bot.forge.github.checks import ChecksArea
 from bot.forge.github.comments import CommentsArea
 from bot.forge.github.connection import Json
 from bot.forge.github.failures import ignoring
+from bot.forge.github.git_data import GitDataArea
 from bot.forge.github.issues import IssuesArea
+from bot.forge.github.merge_queue import MergeQueueArea
 from bot.forge.github.pulls import PullsArea
 from bot.forge.github.session import repo_path, segment
 from bot.forge.records import Access, Account, BranchRules, RepoInfo
 
 _INFO_SECONDS = 30
+_STOP_A_FORCE_PUSH = {"non_fast_forward", "update", "pull_request", "required_status_checks", "merge_queue"}
 _ROLES = {str(role): role for role in Role}
 
 
-class GitHubForge(ActivityArea, ChangesArea, PullsArea, IssuesArea, CommentsArea, ChecksArea):
+class GitHubForge(
+    MergeQueueArea, GitDataArea, ActivityArea, ChangesArea, PullsArea, IssuesArea, CommentsArea, ChecksArea
+):
     """One repository on GitHub, as a HostedForge.
 
     Make one for each job, which sends no request, and `close()` it.
@@ -67,17 +72,25 @@ class GitHubForge(ActivityArea, ChangesArea, PullsArea, IssuesArea, CommentsArea
         classic = self._api.find(f"{path}/branches/{segment(branch)}") or {}
         required = (classic.get("protection") or {}).get("required_status_checks") or {}
         names = [*required.get("contexts", ()), *(check["context"] for check in required.get("checks", ()))]
-        rules: list[Json] = []
-        with ignoring(403, 404):  # a plan or a server without rulesets
-            rules = list(self._api.pages(f"{path}/rules/branches/{segment(branch)}"))
+        rules = self._rules(path, branch)
+        kinds = {rule["type"] for rule in rules}
         for rule in rules:
             if rule["type"] == "required_status_checks":
                 names += [check["context"] for check in rule["parameters"]["required_status_checks"]]
         return BranchRules(
-            protected=bool(classic.get("protected") or rules),
+            protected=bool(classic.get("protected") or kinds & _STOP_A_FORCE_PUSH),
             required_checks=tuple(dict.fromkeys(names)),
-            merge_queue=any(rule["type"] == "merge_queue" for rule in rules),
+            merge_queue="merge_queue" in kinds,
+            required_signatures="required_signatures" in kinds,
         )
+
+    def requires_signatures(self, branch: str) -> bool:
+        return any(rule["type"] == "required_signatures" for rule in self._rules(self._path, branch))
+
+    def _rules(self, path: str, branch: str) -> list[Json]:
+        with ignoring(403, 404):  # a plan or a server without rulesets
+            return list(self._api.pages(f"{path}/rules/branches/{segment(branch)}"))
+        return []
 
     def release_notes(self, repo: str, tag: str) -> str | None:
         release = self._api.find(f"{repo_path(repo)}/releases/tags/{segment(tag)}") or {}

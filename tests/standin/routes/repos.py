@@ -44,7 +44,7 @@ def get_branch(request, branch):
 
 @route(f"GET {REPO}/rules/branches/{{branch}}")
 def list_rules(request, branch):
-    rules = []
+    rules = request.repo.other_rules_of(branch)
     for ruleset in (rule for rule in request.repo.protections_of(branch) if rule.ruleset):
         rules.append({"type": "non_fast_forward"})
         if ruleset.checks:

@@ -103,9 +103,12 @@ def answer(github, call: Call) -> Response:
             data = candidate.handler(request, **parameters)
         response = Response.of(candidate.status, data, request.headers)
         call.wrote = call.method != "GET" and candidate.needs != APP_ONLY
+        if candidate.name == "POST /graphql":  # githubkit has no schema for it
+            call.wrote = call.json["query"].lstrip().startswith("mutation") and "errors" not in data
     except ApiError as refusal:
         response = refusal.response
-    github.check_later(schemas.exchange_problems, candidate.name, call, response)
+    if candidate.name != "POST /graphql":
+        github.check_later(schemas.exchange_problems, candidate.name, call, response)
     return response
 
 

@@ -6,6 +6,7 @@ from bot.core.events import (
     PullChecksChanged,
     PullClosed,
     PullConvertedToDraft,
+    PullDequeued,
     PullEdited,
     PullEvent,
     PullPushed,
@@ -24,6 +25,7 @@ Events = (
     PullPushed
     | PullEdited
     | PullClosed
+    | PullDequeued
     | PullUnlabeled
     | PullConvertedToDraft
     | PullReadyForReview

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from bot.core.markdown import bullets, clip, code, paragraphs, series
 from bot.core.model import Finding
 from bot.features.ci.messages.ci import failure_line, job_link
+from bot.features.merge.messages.merge_queue import ACTIONS_TOKEN
 from bot.features.merge.rules import approval
 from bot.features.merge.rules.decision import Decision
 from bot.features.merge.rules.facts import BlockReason, Reviewer, UnmetCondition
@@ -13,7 +14,7 @@ _MOST_NAMED = 10
 _SENTENCES = {
     BlockReason.DRAFT: "It is a draft. Mark it ready for review.",
     BlockReason.STACKED: "It is stacked on another PR. Land that one first, or use the stack's own tool.",
-    BlockReason.MERGE_QUEUE: "{base} has a merge queue, which I do not bypass. Add the PR to it on GitHub.",
+    BlockReason.MERGE_QUEUE: ACTIONS_TOKEN,
     BlockReason.CONFLICT: "It conflicts with {base}. Resolve the conflicts and push.",
     BlockReason.UNKNOWN_REQUESTER: "I opened this PR, but my signed record of who asked for it does not "
     "verify, so I "

@@ -3,6 +3,7 @@
 from datetime import UTC, datetime
 
 from bot.core.markdown import code, codes, paragraphs, plain
+from bot.features.merge.messages import merge_queue
 from bot.features.merge.messages.conditions import set_aside, unmet
 from bot.features.merge.rules.decision import Decision
 from bot.features.merge.rules.requests import MergeRequest, WaitingMerge
@@ -11,6 +12,8 @@ from bot.pulls.rules.timing import LABEL, Interruption
 
 
 def _who(merge_request: MergeRequest) -> str:
+    if merge_request.is_automerge:
+        return "`automerge`"
     return code(merge_request.by) if merge_request.by else "a terminal"
 
 
@@ -43,12 +46,24 @@ def addressed(login: str | None, text: str) -> str:
 
 def refused(decision: Decision, prefix: str) -> str:
     pull = decision.facts.pull
-    return paragraphs(f"I cannot merge {_what(pull.head, pull.base)}:", unmet(decision, prefix))
+    through = " through its merge queue" if decision.facts.branch.merge_queue else ""
+    return paragraphs(f"I cannot merge {_what(pull.head, pull.base)}{through}:", unmet(decision, prefix))
 
 
-def waiting(wait: WaitingMerge, decision: Decision | None, prefix: str) -> str:
+def waiting(wait: WaitingMerge, decision: Decision | None, prefix: str, delay: str | None = None) -> str:
+    """Says what a wait is for. `delay` is GitHub's answer, where that was "not yet"."""
+    has_queue = wait.is_enqueued or bool(decision and decision.facts.branch.merge_queue)
+    entry = merge_queue.entry(wait.head, wait.base)
+    if wait.is_enqueued and not wait.deferred_at:
+        plan = f"I have added {entry}, and will say how that ends"
+    else:
+        step = f"add {entry}" if has_queue else f"merge {_what(wait.head, wait.base)}"
+        plan = f"I will {step} once it is ready"
+    is_waiving = not wait.request.is_plain or bool(decision and decision.ci.excused)
     return paragraphs(
-        f"I will merge {_what(wait.head, wait.base)} once it is ready, waiting until {_deadline(wait)}.",
+        f"{plan}, waiting until {_deadline(wait)}.",
+        f"{delay} I will try again." if delay else None,
+        merge_queue.OWN_RULES if has_queue and is_waiving else None,
         unmet(decision, prefix) if decision else None,
         set_aside(decision) if decision else None,
         _forced(wait.request),
@@ -57,8 +72,9 @@ def waiting(wait: WaitingMerge, decision: Decision | None, prefix: str) -> str:
 
 
 def already_waiting(wait: WaitingMerge, prefix: str) -> str:
+    through = " through the merge queue" if wait.is_enqueued else ""
     return (
-        f"I am already waiting to merge {_what(wait.head, wait.base)} for {_who(wait.request)}, "
+        f"I am already waiting to merge {_what(wait.head, wait.base)}{through} for {_who(wait.request)}, "
         f"until {_deadline(wait)}. To stop that: {code(f'{prefix} merge --cancel')}"
     )
 
@@ -70,7 +86,8 @@ def planned(decision: Decision, onto: str | None, prefix: str) -> str:
             f"Dry run: I would rebase onto {code(onto)}, and merge into {code(pull.base)} once it is ready."
         )
     when = "now." if decision.is_ready else "once it is ready:"
-    opening = f"Dry run: I would merge {_what(pull.head, pull.base)} {when}"
+    through = " through its merge queue" if decision.facts.branch.merge_queue else ""
+    opening = f"Dry run: I would merge {_what(pull.head, pull.base)}{through} {when}"
     return paragraphs(opening, unmet(decision, prefix), set_aside(decision))
 
 
@@ -79,6 +96,17 @@ def cannot_wait(decision: Decision, onto: str | None, prefix: str) -> str:
         return f"Only the relbot service can wait after a rebase. Run {code(f'{prefix} rebase')} first."
     return paragraphs(
         refused(decision, prefix), "Only the relbot service can wait for that. Ask again later."
+    )
+
+
+def not_yet_and_cannot_wait(cause: str) -> str:
+    return f"{cause} That may pass, but only the relbot service can wait. Ask again later."
+
+
+def needs_signatures(cause: str, pull: PullRequest) -> str:
+    return (
+        f"{cause} {code(pull.base)} requires signed commits, and one unsigned commit stops even a squash. "
+        "Sign every commit of the PR, and push again. I can sign my own only as a GitHub App."
     )
 
 
@@ -204,6 +232,8 @@ def record(wait: WaitingMerge) -> str:
     flags = {"-f": merge_request.force, "-i": merge_request.ignore, "-r": merge_request.rebase is not None}
     typed = " ".join(["merge", *filter(flags.get, flags)])
     state = "That request has ended." if wait.ending else f"It waits until {_deadline(wait)}."
+    if merge_request.is_automerge:
+        return f"`automerge` is on, so I am adding {merge_queue.entry(wait.head, wait.base)}. {state}"
     return f"{_who(merge_request)} asked me to {code(typed)} {_what(wait.head, wait.base)}. {state}"
 
 

@@ -32,7 +32,7 @@ def _can_merge_directly(facts: MergeFacts) -> Iterator[UnmetCondition]:
     obstacles = {
         BlockReason.DRAFT: facts.pull.draft,
         BlockReason.STACKED: facts.is_stacked,
-        BlockReason.MERGE_QUEUE: facts.branch.merge_queue,
+        BlockReason.MERGE_QUEUE: facts.branch.merge_queue and not facts.may_enqueue,
         BlockReason.CONFLICT: facts.pull.mergeable is False,
     }
     return (UnmetCondition(why) for why, applies in obstacles.items() if applies)

@@ -91,6 +91,7 @@ class MergeFacts:
     earlier_heads: tuple[str, ...] = ()  # before the bot's own rebases
     requesters: tuple[str, ...] | None = ()  # who asked the bot for this PR; None where that is unproven
     is_stacked: bool = False
+    may_enqueue: bool = False  # with these credentials
     is_revert: bool = False  # one of the bot's, untouched
     ci: Triage | None = None  # None where it was not looked at, which only `-f` can get past
     unstable: tuple[str, ...] = ()  # configured globs

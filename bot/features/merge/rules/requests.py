@@ -3,7 +3,9 @@
 from dataclasses import dataclass, field
 from datetime import datetime
 
-from bot.core.stored import stored_as
+from bot.core.stored import ADDED, stored_as
+
+AUTOMERGE = "automerge-"  # starts the id of a request that nobody made
 
 
 @dataclass(frozen=True)
@@ -25,6 +27,10 @@ class MergeRequest:
         return not (self.force or self.ignore or self.rebase is not None)
 
     @property
+    def is_automerge(self) -> bool:
+        return self.id.startswith(AUTOMERGE)
+
+    @property
     def place(self) -> tuple[datetime, int]:
         """Sorts requests as they were written, which need not be how they arrive."""
         return datetime.fromisoformat(self.at), self.comment_id
@@ -44,6 +50,13 @@ class WaitingMerge:
     rebased_from: str | None = None
     ending: str | None = None  # how it ended, as Markdown
     ended_by: MergeRequest | None = None  # the command whose reply tells the ending, so no comment need
+    # Set just before the PR is added to a merge queue: its `last_removal` then, so a later one is an ending.
+    enqueued_after: str | None = field(default=None, metadata=ADDED)
+    deferred_at: str | None = field(default=None, metadata=ADDED)  # when GitHub first said "not yet"
+
+    @property
+    def is_enqueued(self) -> bool:
+        return self.enqueued_after is not None
 
     @property
     def last_request(self) -> MergeRequest:
