@@ -12,7 +12,7 @@ from bot.config import REPO_CONFIG, Config, load_repo_config
 from bot.context.base import Context
 from bot.context.flood import FloodGuard
 from bot.context.project import utc_now
-from bot.core.errors import Invalid
+from bot.core.errors import Invalid, Rejected
 from bot.core.markdown import code
 from bot.core.markers import Signer
 from bot.core.model import Queue, Request, Role, WriteGate
@@ -25,6 +25,10 @@ from bot.git.remote import Remote
 from bot.sources.catalogue import Catalogue
 
 _MOST_CONFIG_VERSIONS = 20  # that are searched for a valid one
+
+_REPOSITORY_URL = re.compile(
+    r"(?P<server>https?://[^/@]+/)(?P<name>[\w-]+/(?!\.+(?:/|$))[\w.-]+?)(?:\.git)?/?", re.ASCII
+)
 
 
 @dataclass
@@ -44,17 +48,35 @@ class Services:
 
     def open(self, repo: str, request: Request, sources: Catalogue | None = None) -> "HostedContext":
         """Opens a context for one request. Pass `sources` to share look-ups with other contexts."""
-        return HostedContext(self, repo, request, sources or self.new_catalogue())
+        return HostedContext(self, repo, request, sources or self.new_catalogue(repo))
 
-    def new_catalogue(self) -> Catalogue:
+    def new_catalogue(self, repo: str | None = None) -> Catalogue:
+        """A catalogue that reads public upstreams on the server with the credentials for `repo`."""
         return Catalogue(
-            self.settings.data_dir, progress=self.progress, token_for=self._token_for, shared=self.shared
+            self.settings.data_dir,
+            progress=self.progress,
+            token_for=lambda url: self._token_for(url) or (self._public_token(url, repo) if repo else None),
+            shared=self.shared,
         )
+
+    def _public_token(self, url: str, repo: str) -> Callable[[], str] | None:
+        """The bot's token for a public repository on the same server, which throttles anonymous git.
+
+        The token may open private repositories too, so GitHub is first asked whether this one is public.
+        """
+        if not (found := _REPOSITORY_URL.fullmatch(url)):
+            return None
+        with self.open(repo, Request("source", "event")) as ctx, suppress(Rejected):
+            server = found["server"].lower()
+            if ctx.forge.info().clone_url.lower().startswith(server) and ctx.forge.is_public(found["name"]):
+                token = ctx.forge.git_token()
+                return lambda: token
+        return None
 
     def _token_for(self, url: str) -> Callable[[], str] | None:
         """The bot's token for a source.
 
-        A source gets it only if it is one of the operator's own repositories.
+        A private source gets it only if it is one of the operator's own repositories.
         """
         path = url.rstrip("/").removesuffix(".git").lower()
         for repo in self.operator.repositories:

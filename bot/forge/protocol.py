@@ -173,6 +173,9 @@ class HostedForge(Forge, Pulls, Issues, Comments, Checks, Protocol):
     def create_signed_commit(self, tree: str, parents: Sequence[str], message: str) -> str:
         """Makes a commit that GitHub signs, on no branch. Only an installation's token can."""
 
+    def is_public(self, repo: str) -> bool:
+        """Whether anybody may read that repository of this server. False if there is none."""
+
     def release_notes(self, repo: str, tag: str) -> str | None:
         """The notes of any repository's release on the same server."""
 

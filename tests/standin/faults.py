@@ -69,3 +69,10 @@ class Hook:
     def run(self, call: Call) -> Response | None:
         result = self.action(call) if callable(self.action) else self.action
         return result if isinstance(result, Response) else None
+
+
+def anonymous_git_throttle(status: int = 403) -> Callable:
+    """For git's requests. GitHub says so in words or, with 401, only asks for a login."""
+    said = b"GitHub is temporarily limiting some unauthenticated downloads.\n" if status != 401 else b""
+    headers = {"Content-Type": "text/plain", "WWW-Authenticate": 'Basic realm="GitHub"'}
+    return lambda call: None if "authorization" in call.headers else Response(status, said, headers)

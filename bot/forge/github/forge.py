@@ -92,6 +92,10 @@ class GitHubForge(
             return list(self._api.pages(f"{path}/rules/branches/{segment(branch)}"))
         return []
 
+    def is_public(self, repo: str) -> bool:
+        found = self._api.find(repo_path(repo))
+        return found is not None and not found["private"] and found.get("visibility", "public") == "public"
+
     def release_notes(self, repo: str, tag: str) -> str | None:
         release = self._api.find(f"{repo_path(repo)}/releases/tags/{segment(tag)}") or {}
         return release.get("body") or None
