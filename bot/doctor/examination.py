@@ -87,7 +87,7 @@ def _on_github(settings: Settings, file: Path | None, repo: str | None, scratch:
     except Invalid as mistake:
         yield failed("credentials", mistake)
         return
-    sources = services.new_catalogue()
+    sources = services.new_catalogue(repo or next(iter(operator.repositories), None))
     for name in [repo] if repo else operator.repositories:
         with services.open(name, _REQUEST, sources) as ctx:
             yield from about(name, _repository(ctx, is_service))
@@ -107,6 +107,11 @@ def _repository(ctx: HostedContext, is_service: bool) -> Iterator[Finding]:
         granted, is_private = ctx.forge.access(), ctx.forge.info().private
     except RelbotError as error:
         yield failed("access", error, _fix(error, f"Check its name, and give {code(login)} access to it."))
+        return
+    if (name := ctx.forge.info().name).lower() != ctx.name.lower():
+        yield Finding(
+            "name", "fail", f"It has moved to {code(name)}. Use that name: the old one gets no webhooks."
+        )
         return
     yield from access.permissions(granted, login, is_private=is_private)
     if is_service:

@@ -73,7 +73,8 @@ class Comment:
     body: str
     url: str
     created_at: datetime
-    edited: bool
+    edited: bool  # or, on a diff, drafted some time before its review was submitted
+    updated_at: datetime | None = None
 
 
 @dataclass(frozen=True)

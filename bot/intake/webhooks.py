@@ -1,5 +1,6 @@
 """Decides which jobs a webhook delivery, or a GitHub Actions event, calls for."""
 
+import logging
 import re
 import time
 from collections.abc import Callable, Iterator
@@ -24,6 +25,8 @@ from bot.intake import payloads
 from bot.intake.comments import command_lines, comment_job
 from bot.intake.payloads import read
 from bot.jobs.timing import Timing
+
+_log = logging.getLogger("relbot.web")
 
 _MERGE_GROUP = re.compile(r"refs/heads/gh-readonly-queue/(.+)/pr-(\d{1,9})-[0-9a-f]+")
 
@@ -61,6 +64,11 @@ def jobs_for(
     envelope = read(payloads.Envelope, payload)
     repo = envelope.repository and config.repository(envelope.repository.full_name)
     if not repo:
+        if envelope.repository and reader not in (_run, _status):  # those would flood the log
+            _log.warning(
+                "Ignored a repository that is not in `repositories`. Was it renamed or transferred?",
+                extra={"repo": envelope.repository.full_name, "delivery": delivery_id},
+            )
         return []
     sender = envelope.sender or payloads.SentUser()
     delivery = _Delivery(

@@ -5,6 +5,7 @@ from datetime import timedelta
 import pytest
 
 from bot.core.model import CommandComment, Status
+from tests.harness import run_relbot
 from tests.standin import Response, faults
 
 CONFIG = {"shipped": False, "ciflow": {"allowed": ["trunk", "periodic"]}}
@@ -45,6 +46,10 @@ def tell_edits(github, pull, edited):
             {"url": review.url, "lastEditedAt": "2026-01-01T00:00:00Z" if review in edited else None}
             for review in pull.reviews
         ]
+        inline = [
+            {"url": each.url, "lastEditedAt": each.edited_at and "2026"} for each in pull.review_comments
+        ]
+        nodes[-1]["comments"] = {"nodes": inline}
         return Response.of(200, {"data": {"repository": {"pullRequest": {"reviews": {"nodes": nodes}}}}})
 
     github.before("POST /graphql", answer, times=None)
@@ -204,3 +209,32 @@ def test_a_backlog_of_prs_is_spread_out_across_sweeps(bot, github, repo, monkeyp
 
     bot.wait(minutes=10)
     assert sorted(ran(bot, "sweep.reviews")) == [pull.number for pull in pulls]
+
+
+def test_an_inline_comment_of_a_review_is_answered_unless_edited(bot, github, repo, sweep):
+    pull = repo.open_pull("alice", {"a.txt": "a\n"}, "Add a")
+    sweep()
+    drafted = pull.drafted_comment("alice", "@bot help")
+    pull.drafted_comment("alice", "Fine").edit("@bot help")
+    pull.review("alice", "comment")
+    tell_edits(github, pull, edited=[])
+
+    sweep()
+    sweep()
+
+    assert [each.id for each in commands_run(bot)] == [drafted.id]
+    assert len(bot.replies_to(pull, drafted)) == 1
+
+
+def test_a_renamed_repository_is_logged_and_shown_by_doctor(bot, repo, sweep, caplog, monkeypatch):
+    repo.rename("other/torch")
+    repo.open_pull("alice", {"a.txt": "a\n"}, "Add a")
+    bot.settle()
+    assert "Ignored a repository that is not in `repositories`" in caplog.text
+
+    sweep()
+    assert "other/torch" in [getattr(record, "new_name", None) for record in caplog.records]
+
+    for name, value in bot.environment.items():
+        monkeypatch.setenv(name, value)
+    assert "It has moved to `other/torch`" in run_relbot("doctor", "--repo", "acme/torchlet", "--json").out

@@ -29,6 +29,7 @@ class Comment:
     updated_at: datetime = field(repr=False)
     path: str | None = None
     reacted: list[tuple[str, str]] = field(default_factory=list)  # login and reaction
+    edited_at: datetime | None = field(default=None, repr=False)  # only GraphQL tells it
 
     @property
     def url(self) -> str:
@@ -43,6 +44,7 @@ class Comment:
         changes = {"body": {"from": self.body}}
         self.body = body
         self.updated_at = max(self.thread.touch(), self.created_at + timedelta(seconds=1))
+        self.edited_at = self.updated_at
         self.announce("edited", by or self.author, changes=changes)
 
     def delete(self) -> None:

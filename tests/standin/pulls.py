@@ -1,7 +1,7 @@
 """Pull requests: their heads, their reviews and their landing."""
 
 from dataclasses import dataclass, field
-from datetime import datetime
+from datetime import datetime, timedelta
 
 from tests.standin import merges, pushes, shapes
 from tests.standin.accounts import at_least
@@ -112,6 +112,12 @@ class Pull(Issue):
 
     def review_comment(self, author: str, text: str, path: str = "README.md") -> Comment:
         return self._add_comment(self.review_comments, author, text, path)
+
+    def drafted_comment(self, author: str, text: str, *, minutes_ago: int = 10) -> Comment:
+        """An inline comment that was written a while ago, and is submitted with its review now."""
+        comment = self.review_comment(author, text)
+        comment.created_at -= timedelta(minutes=minutes_ago)
+        return comment
 
     def request_reviews(self, logins: list[str], team_slugs: list[str]) -> None:
         """One bad name fails the whole call."""

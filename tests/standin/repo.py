@@ -69,6 +69,12 @@ class Repo(GitRepo, Ci):
         with self.github.lock:
             pushes.react(self, by.partition(" <")[0])
 
+    def rename(self, name: str) -> None:
+        """Renames or transfers it. The old name still leads here, and every answer carries the new one."""
+        self.name, self.owner, self.url = name, name.partition("/")[0], f"{self.github.url}/{name}"
+        self.clone_url, self.api_url = f"{self.url}.git", f"{self.github.api_url}/repos/{name}"
+        self.github.repos[name.lower()] = self
+
     def tip(self, branch: str) -> str | None:
         return self.find(f"refs/heads/{branch}")
 

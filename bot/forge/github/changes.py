@@ -11,7 +11,9 @@ from bot.forge.records import PullRequest
 _REVIEW_EDITS = """
 query($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) {
-    pullRequest(number: $number) { reviews(last: 100) { nodes { url lastEditedAt } } }
+    pullRequest(number: $number) {
+      reviews(last: 100) { nodes { url lastEditedAt comments(first: 100) { nodes { url lastEditedAt } } } }
+    }
   }
 }"""
 
@@ -23,7 +25,7 @@ class ChangesArea(Session):
         return list(map(reading.pull, recent))
 
     def unedited_reviews(self, number: int) -> set[str]:
-        """The URLs of a PR's reviews that were never edited.
+        """The URLs of a PR's reviews, and of their inline comments, that were never edited.
 
         REST does not say whether a review was edited. This POST only reads.
         """
@@ -32,4 +34,7 @@ class ChangesArea(Session):
         if answer.get("errors"):
             raise Failed(f"GitHub would not say which reviews of #{number} were edited.")
         reviews = answer["data"]["repository"]["pullRequest"]["reviews"]["nodes"]
-        return {review["url"] for review in reviews if review and not review["lastEditedAt"]}
+        inline = [
+            each for review in reviews if review for each in review.get("comments", {}).get("nodes", ())
+        ]
+        return {each["url"] for each in [*reviews, *inline] if each and not each["lastEditedAt"]}

@@ -101,6 +101,7 @@ def comment(data: Json) -> records.Comment:
         url=data["html_url"],
         created_at=datetime.fromisoformat(data["created_at"]),
         edited=data["updated_at"] != data["created_at"],
+        updated_at=time(data["updated_at"]),
     )
 
 

@@ -1,16 +1,21 @@
 """Finds the commands that no webhook brought."""
 
+import logging
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from datetime import datetime, timedelta
 
 from bot.context import HostedContext
 from bot.core import markers
+from bot.core.errors import Failed, Outage
 from bot.core.model import CommandComment
 from bot.forge.records import Comment
 from bot.intake.fetched import commands_in
 
 # A swept `merge` is refused, so its webhook is given time to arrive first.
 MERGE_GRACE = timedelta(minutes=1)
+
+_log = logging.getLogger("relbot.worker")
 
 
 def unanswered(
@@ -27,6 +32,32 @@ def unanswered(
         found = commands_in(comment, ctx.operator.mention, swept=True)
         if found and markers.tag("reply", found.job_id) not in replies:
             yield found
+
+
+def with_true_edits(ctx: HostedContext, comments: Sequence[Comment]) -> list[Comment]:
+    """Tells the inline comments that only look edited from those that are.
+
+    GitHub creates such a comment when it is drafted, and updates it when its review is submitted.
+    One that was submitted just now is left to its webhook, or to the next sweep.
+    """
+    doubtful = [
+        each
+        for each in comments
+        if each.kind == "review_comment" and each.edited and commands_in(each, ctx.operator.mention)
+        if each.updated_at and ctx.now() - each.updated_at >= MERGE_GRACE
+    ]
+    unedited: set[str] = set()
+    for number in {each.number for each in doubtful}:
+        try:
+            unedited |= ctx.forge.unedited_reviews(number)
+        except Outage:
+            raise
+        except Failed as error:  # one PR must not stop every sweep
+            _log.warning("Inline comments were not swept", extra={"repo": ctx.name, "cause": error})
+    return [
+        replace(each, edited=False) if each.url in unedited and each in doubtful else each
+        for each in comments
+    ]
 
 
 def in_reviews(ctx: HostedContext, number: int, earliest: datetime) -> list[CommandComment]:

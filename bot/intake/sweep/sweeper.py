@@ -1,5 +1,6 @@
 """Decides how far back to look, and how fast to follow up."""
 
+import logging
 from collections.abc import Iterable, Sequence
 from datetime import UTC, datetime, timedelta
 from threading import Lock
@@ -21,6 +22,7 @@ BURST = 30
 
 _MOST_REMEMBERED = 10_000
 _NOTHING = Outcome(Status.UNCHANGED, "")
+_log = logging.getLogger("relbot.worker")
 
 
 class Marks(Protocol):
@@ -80,9 +82,11 @@ class Sweeper:
         if ctx.operator.is_paused(ctx.name):
             return _NOTHING
         since = max(*limits, last - OVERLAP).replace(microsecond=0)
-        found = list(comments.unanswered(ctx, ctx.forge.recent_comments(since), since))
+        recent = comments.with_true_edits(ctx, ctx.forge.recent_comments(since))
+        found = list(comments.unanswered(ctx, recent, max(limits).replace(microsecond=0)))
         pulls = ctx.forge.recent_pulls(since)
         if found or pulls:
+            _warn_if_moved(ctx)
             if ctx.paused:
                 return _NOTHING
             earliest = max(filter(None, [*limits, ctx.forge.access().installed_at]))
@@ -119,6 +123,14 @@ class Sweeper:
                     delay=wait.total_seconds(),
                 )
         self._advance("sweep busy until", ctx, busy_until)
+
+
+def _warn_if_moved(ctx: HostedContext) -> None:
+    if (name := ctx.forge.info().name).lower() != ctx.name.lower():
+        _log.warning(
+            "The repository was renamed or transferred: put its new name in `repositories`",
+            extra={"repo": ctx.name, "new_name": name},
+        )
 
 
 def _updated(pull: PullRequest) -> datetime:
