@@ -4,6 +4,7 @@ from bot.context import HostedContext
 from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Moved, Refused
 from bot.dependencies.rules.moves import moves_in
+from bot.features.merge.ci_labels import add_labels, as_labelled
 from bot.features.merge.gather import gather
 from bot.features.merge.land import land
 from bot.features.merge.messages import progress as say
@@ -49,7 +50,9 @@ def automerge(ctx: HostedContext, pull: PullRequest) -> None:
     # A head that was cancelled, or that a merge queue has had once, needs a person to ask.
     if stored and stored.head == pull.head and (stored.last_request.cancel or stored.is_enqueued):
         return
-    decision = decide(gather(ctx, pull), Waivers())
+    decision = decide(gather(ctx, as_labelled(ctx, pull)), Waivers())
+    if not decision.is_refused:
+        add_labels(ctx, pull)
     if not decision.is_ready:
         return
     if decision.facts.branch.merge_queue:

@@ -1,7 +1,6 @@
 """Asks git and GitHub for all that the merge rules need to know."""
 
-import re
-
+from bot.config import REPO_CONFIG
 from bot.context import HostedContext
 from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Refused
@@ -13,40 +12,52 @@ from bot.dependencies.rules.moves import moves_in
 from bot.dependencies.rules.policy import NotAllowed, VersionPolicy
 from bot.features.ci.triage import triage
 from bot.features.merge.dependencies import Dependencies
+from bot.features.merge.landed import landed_in
+from bot.features.merge.rebased_checks import awaited_jobs
 from bot.features.merge.rules.facts import ApprovalRule, MergeFacts, Reviewer
-from bot.features.rebase.rebase import rebased_from
+from bot.features.pin_check.judging import judge as judge_pins
+from bot.features.rebase.rebase import is_in_stack, rebased_from
 from bot.features.release.release_pulls import STATUS, ReleasePull
 from bot.forge.records import BranchRules, PullRequest
 from bot.pulls.messages.actions import DEFAULT_LOGIN
 from bot.pulls.own_pulls import is_own_revert, own_commits, requesters
+from bot.pulls.provenance import is_own
 from bot.pulls.pull_heads import fetch_head
+from bot.pulls.pushers import pushers
 from bot.pulls.rules.reviews import standing_reviews
 
-_GHSTACK_HEAD = re.compile(r"gh/[^/]+/\d+/head")
 
-
-def gather(ctx: HostedContext, pull: PullRequest, *, with_ci: bool = True) -> MergeFacts:
+def gather(
+    ctx: HostedContext, pull: PullRequest, *, with_ci: bool = True, after_rebase: bool = False
+) -> MergeFacts:
+    """Gathers the facts. `-f` goes without CI, which leaves out the check of pins too."""
     fetch_head(ctx, pull)
     config, branch = ctx.config.merge, ctx.forge.branch_rules(pull.base)
     rules = tuple(ApprovalRule(each.name, each.paths, each.approvers, each.checks) for each in config.rules)
     dependencies = Dependencies(ctx, pull)
     blocking = ctx.forge.issues(label=config.blocking_label) if config.blocking_label else []
     ineligible = _ineligibility(ctx, pull, branch)
+    pins = judge_pins(ctx, pull) if with_ci else None
     ci = triage(ctx, pull) if with_ci else None
     reviewers = _reviewers(ctx, pull, rules)  # late, so that a dismissal has little time to slip by
     has_older_approval = any(each.approves and each.commit != pull.head for each in reviewers)
+    is_rebased_by_bot = not is_own(ctx, pull) and ctx.git.commit(pull.head).committer == ctx.committer
+    earlier_heads = rebased_from(ctx, pull) if has_older_approval or after_rebase or is_rebased_by_bot else []
+    files, is_revert = _changed_files(ctx, pull), is_own_revert(ctx, pull)
+    may_mend_config = is_revert or (REPO_CONFIG in files and pull.base == ctx.default_branch)
     restricted = _restricted(ctx, pull)
     return MergeFacts(
         pull,
         rules,
         branch,
-        files=_changed_files(ctx, pull),
+        files=files,
         reviewers=reviewers,
-        earlier_heads=tuple(rebased_from(ctx, pull)) if has_older_approval else (),
+        earlier_heads=tuple(earlier_heads),
+        pushers=pushers(ctx, pull) if any(each.approves for each in reviewers) else frozenset(),
         requesters=requesters(ctx, pull),
         is_stacked=_is_stacked(ctx, pull, branch),
         may_enqueue=not ctx.is_bot(DEFAULT_LOGIN),
-        is_revert=is_own_revert(ctx, pull),
+        is_revert=is_revert,
         ci=ci,
         unstable=ctx.config.ci.unstable,
         dependencies=dependencies.states(),
@@ -55,6 +66,12 @@ def gather(ctx: HostedContext, pull: PullRequest, *, with_ci: bool = True) -> Me
         held=tuple(name for name, why in restricted.items() if isinstance(why, Hold)),
         not_allowed=tuple(name for name, why in restricted.items() if isinstance(why, NotAllowed)),
         ineligible=ineligible,
+        pins=tuple(pins or ()),
+        awaited=awaited_jobs(ctx, pull, ci, earlier_heads, was_asked=after_rebase)
+        if ci and earlier_heads
+        else (),
+        config_mistake=None if may_mend_config else ctx.config_mistake,
+        landed_in=landed_in(ctx, pull),
     )
 
 
@@ -102,7 +119,7 @@ def _is_stacked(ctx: HostedContext, pull: PullRequest, branch: BranchRules) -> b
 
     A lasting branch may be the head of a PR too, which makes no stack.
     """
-    if pull.stacked or _GHSTACK_HEAD.fullmatch(pull.branch):
+    if is_in_stack(pull):
         return True
     is_lasting = branch.protected or pull.base == ctx.default_branch or ctx.is_release_branch(pull.base)
     return not is_lasting and ctx.forge.open_pull_from(pull.base) is not None

@@ -9,8 +9,10 @@ from bot.core.events import TypedEvent
 from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status, thread_lane
 from bot.core.stored import stored_as
+from bot.features.merge.ci_labels import add_labels, as_labelled
 from bot.features.merge.gather import gather
 from bot.features.merge.land import land
+from bot.features.merge.landed import landed_in
 from bot.features.merge.merge_queue import dequeue, enqueue
 from bot.features.merge.messages import conditions
 from bot.features.merge.messages import merge_queue as of_queue
@@ -59,6 +61,8 @@ def carry_out(ctx: HostedContext, pull: PullRequest, merge_request: MergeRequest
         pull = ctx.forge.pull(pull.number) or pull
     if pull.merged:
         return Outcome(Status.UNCHANGED, say.has_been_merged(pull))
+    if commit := landed_in(ctx, pull):
+        return Outcome(Status.UNCHANGED, conditions.already_landed(commit))
     if not pull.open:
         raise Refused(say.is_closed(pull))
     if (wait := record.waiting) and (merge_request.is_plain or wait.is_enqueued):
@@ -73,7 +77,9 @@ def _start(
 ) -> Outcome:
     _refuse_if_changed(ctx, pull, record, merge_request)
     onto = _rebase_target(ctx, pull, merge_request)
-    facts = gather(ctx, pull, with_ci=not merge_request.force)
+    facts = gather(
+        ctx, pull if merge_request.force else as_labelled(ctx, pull), with_ci=not merge_request.force
+    )
     ignored = (
         tuple(each.job.full_name for each in facts.ci.failures) if merge_request.ignore and facts.ci else ()
     )
@@ -85,6 +91,8 @@ def _start(
     if decision.is_refused:
         return Outcome(Status.REFUSED, say.refused(decision, ctx.command_prefix), findings=findings)
     _refuse_unless_head_was_seen(ctx, decision, record, merge_request)
+    if not (merge_request.force or ctx.dry_run):
+        pull = add_labels(ctx, pull, will_rebase=bool(onto and ctx.queue))
     if ctx.queue is None and (onto or not decision.is_ready):
         return Outcome(Status.REFUSED, say.cannot_wait(decision, onto, ctx.command_prefix), findings=findings)
     if ctx.dry_run:
@@ -199,7 +207,7 @@ def _rebase(ctx: HostedContext, pull: PullRequest, record: MergeRecord, wait: Wa
         if pull.head != wait.head and wait.head not in rebased_from(ctx, pull):
             raise Refused(say.changed_since_asked(Interruption.PUSH, pull, ctx.command_prefix))
         try:
-            rebased = rebase(ctx, pull, wait.rebasing_onto)
+            rebased = rebase(ctx, pull, wait.rebasing_onto, vouched_by=wait.request.by)
         finally:
             record.reload()  # the rebase's own record may be in the same comment
     except Outage:

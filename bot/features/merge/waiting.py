@@ -56,7 +56,7 @@ def cut_short(ctx: HostedContext, pull: PullRequest, record: MergeRecord, wait: 
 
 def judge(ctx: HostedContext, pull: PullRequest, wait: WaitingMerge) -> Decision:
     is_forced = bool(wait.request.force)
-    facts = gather(ctx, pull, with_ci=not is_forced)
+    facts = gather(ctx, pull, with_ci=not is_forced, after_rebase=bool(wait.rebased_from))
     return decide(
         facts,
         Waivers(is_forced, wait.ignored, 0 if wait.request.is_automerge else ctx.config.merge.max_excused),

@@ -1,33 +1,29 @@
 """The `relbot/pins` status: checks the pins, and the configuration, that a PR changes."""
 
-from collections.abc import Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
-from bot.config import REPO_CONFIG, Dependency, load_repo_config
-from bot.config.document import ConfigDocument
-from bot.config.loading import describe
 from bot.context import HostedContext
-from bot.core.errors import Invalid
-from bot.core.events import PullEdited, PullOpened, PullPushed, PullReopened, TypedEvent
+from bot.core.events import PullEdited, PullMissed, PullOpened, PullPushed, PullReopened, TypedEvent
+from bot.core.markdown import paragraphs
 from bot.core.model import Finding, thread_lane
 from bot.dependencies.messages import pin_check as say
-from bot.dependencies.pin_changes import declared_in, pin_changes
-from bot.dependencies.pin_check import check_pins
-from bot.dependencies.validation import mistakes_in
+from bot.features.pin_check.judging import judge, touches_pins
+from bot.features.pin_check.messages import holds_notice
 from bot.forge.records import PullRequest
 from bot.pulls.pull_heads import fetch_head
 from bot.pulls.statuses import set_own_status
 from bot.pulls.sticky import Sticky
 
 STATUS = "relbot/pins"
+_STALE_FOR = 60
 _FIRST_DELAY = 300
 _MOST_RETRIES = 8  # each waits twice as long: about a day in all
 
 
 @dataclass(frozen=True)
 class RetryDue(TypedEvent):
-    """It is time to ask again a source that did not answer."""
+    """It is time to ask again a source that did not answer, or GitHub for a PR's new head."""
 
     NAME = "pins.retry"
     number: int
@@ -35,90 +31,52 @@ class RetryDue(TypedEvent):
     tries: int
 
 
-Events = PullOpened | PullReopened | PullPushed | PullEdited | RetryDue
+Events = PullOpened | PullReopened | PullPushed | PullEdited | PullMissed | RetryDue
 
 
 def listen(ctx: HostedContext, event: Events) -> None:
     if isinstance(event, PullEdited) and not event.old_base:
         return
-    pull = ctx.pull(event.number)
-    if not pull.open or pull.head != event.sha:
-        return  # a later push has an event of its own
-    base = ctx.git.branch(pull.base)
+    pull = _pull_at_event(ctx, event)
+    if pull is None or not ctx.git.branch(pull.base):
+        return
     fetch_head(ctx, pull)
-    findings = _check(ctx, pull, base) if base else None
+    if isinstance(event, PullMissed) and not _lacks_status(ctx, pull):
+        return
+    findings = judge(ctx, pull)
     if findings is not None:
         _report(ctx, pull, event, findings)
-    elif _may_have_complained(ctx, pull, base, event) and Sticky(ctx, pull.number, "pins").comment:
+    elif _may_have_complained(ctx, pull, event) and Sticky(ctx, pull.number, "pins").comment:
         _report(ctx, pull, event, [])
 
 
-def _dependencies(ctx: HostedContext, branch: str) -> Mapping[str, Dependency]:
-    """The dependencies that the branch declares.
+def _pull_at_event(ctx: HostedContext, event: Events) -> PullRequest | None:
+    """The open PR, unless a later push, which has an event of its own, has moved its head.
 
-    Never the PR's own, whose sources could be anywhere. An invalid file gives none, since the PR may be what
-    mends it.
+    Just after a push, GitHub's API and the PR's ref may each still show the old head.
     """
-    with suppress(Invalid):
-        return ctx.config_on(branch).dependencies
-    return {}
-
-
-def _paths(ctx: HostedContext, base: str, head: str) -> set[str]:
-    fork_point = ctx.git.merge_base(base, head)
-    return {change.path for change in ctx.git.changes(fork_point, head)} if fork_point else set()
-
-
-def _check(ctx: HostedContext, pull: PullRequest, base: str) -> list[Finding] | None:
-    """Checks the pins and configuration that a PR changes.
-
-    None for a PR that changes neither a pin nor the configuration.
-    """
-    paths = _paths(ctx, base, pull.head)
-    touched = declared_in(_dependencies(ctx, pull.base), paths)
-    if not touched and REPO_CONFIG not in paths:
+    pull = ctx.pull(event.number)
+    if not pull.open or not event.sha:
         return None
-    before, after = _as_merged(ctx, base, pull.head)
-    moved = pin_changes(ctx, before, after, touched, ask_upstream=False)
-    read = {change.name: change.after for change in moved}
-    findings = check_pins(ctx, read, {(change.name, change.variant) for change in moved})
-    if REPO_CONFIG in paths:  # it may be moving a pin to another file, so its own file judges that
-        return [*(each for each in findings if each.rule != "readable"), *_validated(ctx, after)]
-    return findings if moved else None
+    if pull.head == event.sha or ctx.pull_head(pull.number) == event.sha:
+        return replace(pull, head=event.sha)
+    if ctx.queue and isinstance(event, PullPushed) and pull.head == event.before:
+        _retry_later(ctx, RetryDue(pull.number, event.sha, 0), _STALE_FOR)
+    return None
 
 
-def _as_merged(ctx: HostedContext, base: str, head: str) -> tuple[str, str]:
-    """The trees before and after the merge. Where it would conflict, the PR is judged by itself."""
-    fork_point = str(ctx.git.merge_base(base, head))
-    merge = None if fork_point == base else ctx.git.merge(fork_point, base, head)
-    return (base, merge.tree) if merge and not merge.conflicts else (fork_point, head)
+def _lacks_status(ctx: HostedContext, pull: PullRequest) -> bool:
+    return touches_pins(ctx, pull.base, pull.head) and not any(
+        check.name == STATUS and ctx.is_bot(check.author) for check in ctx.forge.checks(pull.head)
+    )
 
 
-def _validated(ctx: HostedContext, tree: str) -> list[Finding]:
-    data = ctx.git.read(tree, REPO_CONFIG)
-    if data is None:
-        return []
-    try:
-        own = load_repo_config(data)
-    except Invalid as mistakes:
-        return [Finding("config", "fail", str(mistakes))]
-    # The operator's pins are not this file's to answer for.
-    config = ctx.operator.overlaid_with(own).model_copy(update={"dependencies": own.dependencies})
-    document = ConfigDocument.read(data)
-    return [
-        Finding("config", "fail", describe(REPO_CONFIG, document.mistake(key, message)))
-        for key, message in mistakes_in(ctx, config, tree)
-        if key[0] != "run"
-    ] or [Finding("config", "pass", say.valid_config(REPO_CONFIG))]
-
-
-def _may_have_complained(ctx: HostedContext, pull: PullRequest, base: str | None, event: Events) -> bool:
+def _may_have_complained(ctx: HostedContext, pull: PullRequest, event: Events) -> bool:
     """Whether an earlier check may have left a comment. It spares most pushes a look at the comments."""
-    if not isinstance(event, PullPushed) or base is None:
-        return not isinstance(event, PullOpened)
+    if not isinstance(event, PullPushed):
+        return not isinstance(event, PullOpened | PullMissed)
     earlier = event.before and ctx.git.resolve(event.before)
-    paths = _paths(ctx, base, earlier) if earlier else {REPO_CONFIG}
-    return REPO_CONFIG in paths or bool(declared_in(_dependencies(ctx, pull.base), paths))
+    return not earlier or touches_pins(ctx, pull.base, earlier)
 
 
 def _report(ctx: HostedContext, pull: PullRequest, event: Events, findings: Sequence[Finding]) -> None:
@@ -126,11 +84,14 @@ def _report(ctx: HostedContext, pull: PullRequest, event: Events, findings: Sequ
     unknown = [finding for finding in findings if finding.result == "unknown"]
     tries = event.tries if isinstance(event, RetryDue) else 0
     notice = Sticky(ctx, pull.number, "pins")
+    holds = holds_notice([finding for finding in findings if finding.rule == "hold"], ctx.command_prefix)
     if failed:
-        notice.show(say.complaint(failed, pull.head))
+        notice.show(paragraphs(say.complaint(failed, pull.head), holds))
         set_own_status(ctx, pull, STATUS, "failure", say.status_line(failed))
         return
-    if not isinstance(event, PullOpened) and notice.comment:
+    if holds:
+        notice.show(holds)
+    elif not isinstance(event, PullOpened) and notice.comment:
         notice.show(say.mended(unknown, pull.head))
     if not unknown:
         set_own_status(ctx, pull, STATUS, "success", say.all_sound())
@@ -139,9 +100,9 @@ def _report(ctx: HostedContext, pull: PullRequest, event: Events, findings: Sequ
     else:  # a job of its own, since waiting here would hold up the PR's commands
         if not tries:
             set_own_status(ctx, pull, STATUS, "pending", say.status_line(unknown))
-        ctx.later(
-            RetryDue(pull.number, pull.head, tries + 1),
-            job_id=f"{ctx.request.id.partition('+')[0]}+pins-{tries + 1}",
-            lane=thread_lane(ctx.name, pull.number),
-            delay=_FIRST_DELAY * 2**tries,
-        )
+        _retry_later(ctx, RetryDue(pull.number, pull.head, tries + 1), _FIRST_DELAY * 2**tries)
+
+
+def _retry_later(ctx: HostedContext, retry: RetryDue, delay: float) -> None:
+    job_id = f"{ctx.request.id.partition('+')[0]}+pins-{retry.tries}"
+    ctx.later(retry, job_id=job_id, lane=thread_lane(ctx.name, retry.number), delay=delay)

@@ -128,6 +128,13 @@ def never_rebased(pull: PullRequest, kind: str) -> str:
     )
 
 
+def in_stack(pull: PullRequest) -> str:
+    return (
+        f"I will not rebase {code(pull.branch)}: it is part of a stack, whose branches must move together. "
+        "Rebase with the stack's own tool, such as `ghstack`."
+    )
+
+
 def closed(pull: PullRequest) -> str:
     return f"#{pull.number} is {'merged' if pull.merged else 'closed'}, so there is nothing to rebase."
 

@@ -1,5 +1,6 @@
 """Rebases a PR's branch, and keeps a signed record of which head became which."""
 
+import re
 from dataclasses import dataclass, replace
 
 from bot.context import HostedContext
@@ -17,6 +18,7 @@ from bot.pulls.sticky import Sticky
 
 _KIND = "rebase"
 _MOST_STEPS = 50
+_GHSTACK_BRANCH = re.compile(r"gh/[^/]+/\d+/(head|base|orig)")
 
 
 @dataclass(frozen=True)
@@ -48,10 +50,13 @@ class RebaseHistory:
     steps: list[RecordedRebase]
 
 
-def rebase(ctx: HostedContext, pull: PullRequest, onto: str | None = None) -> Rebased:
+def rebase(
+    ctx: HostedContext, pull: PullRequest, onto: str | None = None, *, vouched_by: str | None = None
+) -> Rebased:
     """Rebases a PR's branch and pushes it.
 
     Whoever calls has authorised it. In a dry run, `new` is made and not pushed.
+    `vouched_by` accepts the PR's code, so ciflow may run on the new head as if they had labelled it.
     """
     source = _rebasable_source(ctx, pull)
     onto = onto or default_target(ctx, pull)
@@ -62,7 +67,7 @@ def rebase(ctx: HostedContext, pull: PullRequest, onto: str | None = None) -> Re
     steps = _steps(record)
     for step in steps:
         if (step.job, step.onto, step.new) == (ctx.request.id, onto, pull.head):  # pushed, then died
-            return _finish(ctx, pull, step, Replay(step.new))
+            return _finish(ctx, pull, step, Replay(step.new), vouched_by)
     # Without a provenance to mark, only its committers show that a person worked on a branch of the bot's.
     keep_committers = pull.branch.startswith(OWN_PREFIX) and provenance(ctx, pull) is None
     result = replay(ctx, pull, onto, keep_committers=keep_committers)
@@ -90,7 +95,7 @@ def rebase(ctx: HostedContext, pull: PullRequest, onto: str | None = None) -> Re
     except Moved:
         _store(record, steps)
         raise Moved(say.pushed_meanwhile(pull)) from None
-    return _finish(ctx, pull, step, result)
+    return _finish(ctx, pull, step, result, vouched_by)
 
 
 def rebased_by_this_job(ctx: HostedContext, pull: PullRequest) -> Rebased | None:
@@ -101,8 +106,8 @@ def rebased_by_this_job(ctx: HostedContext, pull: PullRequest) -> Rebased | None
     return None
 
 
-def rebased_from(ctx: HostedContext, pull: PullRequest) -> set[str]:
-    """The earlier heads from which only the bot's own rebases along the base lead to this one."""
+def rebased_from(ctx: HostedContext, pull: PullRequest) -> list[str]:
+    """The earlier heads, newest first, from which only the bot's rebases along the base lead to this one."""
     return _sources_of(pull, _steps(_record(ctx, pull)))
 
 
@@ -113,6 +118,11 @@ def default_target(ctx: HostedContext, pull: PullRequest) -> str:
     """
     stable = ctx.config.stable_branch
     return stable if stable and pull.base == ctx.default_branch else pull.base
+
+
+def is_in_stack(pull: PullRequest) -> bool:
+    """Whether ghstack or GitHub manages the PR as one of a stack, whose branches must move together."""
+    return pull.stacked or bool(_GHSTACK_BRANCH.fullmatch(pull.branch))
 
 
 def is_from_fork(ctx: HostedContext, pull: PullRequest) -> bool:
@@ -128,6 +138,8 @@ def _rebasable_source(ctx: HostedContext, pull: PullRequest) -> RepoInfo:
         raise Refused(say.closed(pull))
     if pull.head_repo is None:
         raise Refused(say.fork_is_gone(pull))
+    if is_in_stack(pull):
+        raise Refused(say.in_stack(pull))
     fork = pull.head_repo.name if is_from_fork(ctx, pull) else None
     if pull.branch in (ctx.default_branch, pull.head_repo.default_branch):
         kind = "a default branch"
@@ -159,15 +171,17 @@ def _store(record: Sticky, steps: list[RecordedRebase]) -> None:
     record.show(text, RebaseHistory(kept))
 
 
-def _sources_of(pull: PullRequest, steps: list[RecordedRebase]) -> set[str]:
-    heads = {pull.head}
+def _sources_of(pull: PullRequest, steps: list[RecordedRebase]) -> list[str]:
+    heads = [pull.head]
     for step in reversed(steps):
         if step.new in heads and step.faithful and step.base == pull.base:
-            heads.add(step.old)
-    return heads - {pull.head}
+            heads.append(step.old)
+    return [head for head in heads if head != pull.head]
 
 
-def _mark_if_touched(ctx: HostedContext, pull: PullRequest, result: Replay, earlier: set[str]) -> PullRequest:
+def _mark_if_touched(
+    ctx: HostedContext, pull: PullRequest, result: Replay, earlier: list[str]
+) -> PullRequest:
     """Marks the bot's PR as touched if a person has added to it.
 
     That comes before the push, since after it a person's commits look like the bot's, which it may overwrite.
@@ -182,15 +196,17 @@ def _mark_if_touched(ctx: HostedContext, pull: PullRequest, result: Replay, earl
     return replace(pull, body=(ctx.forge.pull(pull.number) or pull).body)
 
 
-def _finish(ctx: HostedContext, pull: PullRequest, step: RecordedRebase, result: Replay) -> Rebased:
+def _finish(
+    ctx: HostedContext, pull: PullRequest, step: RecordedRebase, result: Replay, vouched_by: str | None = None
+) -> Rebased:
     pull = replace(pull, head=step.new)
     if (known := provenance(ctx, pull)) and known.head != step.new:
         store_provenance(ctx, pull, replace(known, head=step.new), pull.title, pull.body)
     if ciflow.ciflow_labels(pull.labels):
         try:
-            ciflow.sync(ctx, pull)
+            ciflow.sync(ctx, pull, labeled_by=vouched_by)
         except Moved:  # another job moved a tag first
-            ciflow.sync(ctx, pull)
+            ciflow.sync(ctx, pull, labeled_by=vouched_by)
     author = None if is_own(ctx, pull) else pull.author
     message = say.rebased(pull, step.old, step.onto, author, result.dropped, step.faithful)
     return Rebased(step.old, step.new, step.onto, message)

@@ -17,6 +17,7 @@ from bot.features.release.rules.eligibility import Judgement, Verdict
 from bot.forge.records import PullRequest
 from bot.pulls.own_pulls import is_own_revert, requesters
 from bot.pulls.provenance import provenance
+from bot.pulls.pushers import pushers
 from bot.pulls.rules.reviews import standing_reviews
 from bot.pulls.statuses import set_own_status
 from bot.pulls.sticky import Sticky
@@ -168,6 +169,7 @@ class ReleasePull:
             return None
         heads = {pull.head, *rebased_from(ctx, pull)}
         interested = {login.lower() for login in (pull.author, *(requesters(ctx, pull) or ()))}
+        interested |= pushers(ctx, pull)
         logins = (each.author for each in approvals if each.commit in heads and not ctx.is_bot(each.author))
         return next(
             (each for each in logins if each.lower() not in interested and self._is_manager(each)), None

@@ -7,7 +7,16 @@ from threading import Lock
 from typing import Protocol
 
 from bot.context import HostedContext
-from bot.core.events import CiflowMissed, PullEvent, PullMissed, SweepDue, SweptEvent
+from bot.core.events import (
+    CiflowMissed,
+    PullEvent,
+    PullMissed,
+    PullOpened,
+    PullPushed,
+    PullReopened,
+    SweepDue,
+    SweptEvent,
+)
 from bot.core.model import CommandComment, Event, Outcome, Status, thread_lane
 from bot.features import listener_registry
 from bot.forge.records import PullRequest
@@ -21,6 +30,7 @@ SPACING = timedelta(seconds=10)
 BURST = 30
 
 _MOST_REMEMBERED = 10_000
+_BRING_A_HEAD = (PullOpened.NAME, PullReopened.NAME, PullPushed.NAME, PullMissed.NAME)
 _NOTHING = Outcome(Status.UNCHANGED, "")
 _log = logging.getLogger("relbot.worker")
 
@@ -47,7 +57,7 @@ class Sweeper:
     def __init__(self, marks: Marks) -> None:
         self._marks = marks
         self._lock = Lock()
-        self._heard: dict[tuple[str, int, datetime], None] = {}  # updates of PRs, oldest first
+        self._heard: dict[tuple[str, int, datetime | str], None] = {}  # PRs' updates and heads, oldest first
 
     def takes(self, event: Event) -> bool:
         return event.name in (SweepDue.NAME, ReviewsDue.NAME)
@@ -59,10 +69,15 @@ class Sweeper:
 
     def remember(self, repo: str, event: Event) -> None:
         if event.name.startswith("pull_request.") and (update := PullEvent.read(event)).at:
-            with self._lock:
-                self._heard[repo, update.number, datetime.fromisoformat(update.at)] = None
-                if len(self._heard) > _MOST_REMEMBERED:
-                    del self._heard[next(iter(self._heard))]
+            self._hear(repo, update.number, datetime.fromisoformat(update.at))
+        if event.name in _BRING_A_HEAD and event.number and event.sha:
+            self._hear(repo, event.number, event.sha)
+
+    def _hear(self, repo: str, number: int, update_or_head: datetime | str) -> None:
+        with self._lock:
+            self._heard[repo, number, update_or_head] = None
+            if len(self._heard) > _MOST_REMEMBERED:
+                del self._heard[next(iter(self._heard))]
 
     def _moment(self, name: str, ctx: HostedContext) -> datetime:
         return datetime.fromtimestamp(self._marks.mark(f"{name} {ctx.name.lower()}"), UTC)
@@ -109,7 +124,10 @@ class Sweeper:
             if updated >= last:  # the others had their turn in the last sweep, and their ids are taken
                 busy_until = min(busy_until + SPACING, now + OLDEST)
             wait = max(timedelta(), busy_until - now - BURST * SPACING)
-            is_unheard = (ctx.name, pull.number, updated) not in self._heard
+            # A later webhook, such as a label's, does not make up for a push that was lost.
+            is_unheard = any(
+                (ctx.name, pull.number, each) not in self._heard for each in (updated, pull.head)
+            )
             called_for = {
                 CiflowMissed: pull.number in out_of_step,
                 PullMissed: is_unheard and PullMissed.NAME in listener_registry.wanted(),

@@ -12,6 +12,9 @@ from bot.features.merge.rules.facts import BlockReason, Reviewer, UnmetCondition
 
 _MOST_NAMED = 10
 _SENTENCES = {
+    BlockReason.LANDED: "{landed}",
+    BlockReason.CONFIG_INVALID: "Until `.github/relbot.yaml` is valid again, I merge only my reverts and PRs "
+    "that change that file.\n\n{config_mistake}",
     BlockReason.DRAFT: "It is a draft. Mark it ready for review.",
     BlockReason.STACKED: "It is stacked on another PR. Land that one first, or use the stack's own tool.",
     BlockReason.MERGE_QUEUE: ACTIONS_TOKEN,
@@ -33,6 +36,9 @@ _SENTENCES = {
     "reverted.",
     BlockReason.DEPENDENCY_OPEN: "{names} must land first (`Depends-On`).",
     BlockReason.BLOCKING_ISSUE: "{issues} must be closed: until then only reverts and `merge -f` go through.",
+    BlockReason.PINS_FAILED: "The check of pins fails. Push a fix; only `merge -f` goes past it.\n{findings}",
+    BlockReason.PINS_HELD: "It pins a held version. `unhold` lifts the hold.\n{findings}",
+    BlockReason.PINS_UNVERIFIED: "The check of pins must finish.\n{findings}",
     BlockReason.CHECKS_FAILED: "CI failed. Fix it, run it again ({retry}) or go past it "
     "({ignore}).\n{failures}",
     BlockReason.OWN_STATUS_FAILED: "The required {names} failed. Its description says what to mend.",
@@ -43,6 +49,7 @@ _SENTENCES = {
     BlockReason.CHECKS_UNDECIDED: "{names} failed, but is still running on the merge base, which may "
     "excuse it.",
     BlockReason.CHECKS_MISSING: "The required {names} has not reported.",
+    BlockReason.CHECKS_AWAITED: "{names} ran before the rebase, and must report on the new head too.",
     BlockReason.CIFLOW_SILENT: "{names} has started nothing yet. To go without it, remove that label.",
     BlockReason.NO_CHECKS: "No check has reported yet.",
 }
@@ -57,6 +64,8 @@ def _some(items: Iterable[str], conjunction: str = "and") -> str:
 
 def _near_miss(reviewer: Reviewer, decision: Decision) -> str:
     facts, who = decision.facts, code(reviewer.login)
+    if reviewer.login.lower() in facts.pushers:
+        return f" {who} pushed to this PR, so their approval does not count."
     if approval.is_interested(reviewer, facts):
         return f" {who} asked for this PR, so their approval does not count."
     if not approval.may_approve(reviewer, decision.rule):
@@ -79,9 +88,16 @@ def _sentence(unmet: UnmetCondition, decision: Decision, prefix: str) -> str:
         base=code(facts.pull.base),
         ineligible=facts.ineligible,
         failures=failures,
+        findings=bullets((each.replace("\n", "\n  ") for each in unmet.subjects), _MOST_NAMED),
+        config_mistake=facts.config_mistake,
+        landed=already_landed(facts.landed_in or ""),
         retry=code(f"{prefix} retry"),
         ignore=code(f"{prefix} merge -i"),
     )
+
+
+def already_landed(commit: str) -> str:
+    return f"Already landed: {commit} has this PR's changes, so there is nothing to merge."
 
 
 def findings(decision: Decision, prefix: str) -> tuple[Finding, ...]:

@@ -19,9 +19,11 @@ def may_approve(reviewer: Reviewer, rule: ApprovalRule) -> bool:
 def is_interested(reviewer: Reviewer, facts: MergeFacts) -> bool:
     """Whether the reviewer's approval would be of their own work.
 
-    Approving a PR that one wrote, or asked the bot for, is approving oneself.
+    Approving a PR that one wrote, pushed to or asked the bot for, is approving oneself.
     """
-    return reviewer.login.lower() in map(str.lower, (facts.pull.author, *(facts.requesters or ())))
+    return reviewer.login.lower() in map(
+        str.lower, (facts.pull.author, *facts.pushers, *(facts.requesters or ()))
+    )
 
 
 def is_current(reviewer: Reviewer, facts: MergeFacts) -> bool:

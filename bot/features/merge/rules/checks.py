@@ -1,6 +1,6 @@
 """Which checks a merge waits for, and which failures stop it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 
 from bot.core.model import OWN_PREFIX
@@ -45,6 +45,7 @@ def judge_ci(facts: MergeFacts, rule: ApprovalRule, waivers: Waivers) -> CiVerdi
         BlockReason.CHECKS_PENDING: _names(pending),
         BlockReason.CHECKS_UNDECIDED: _names(each.job for each in new if each.undecided),
         BlockReason.CHECKS_MISSING: tuple(name for name, jobs in required.items() if not jobs),
+        BlockReason.CHECKS_AWAITED: _awaited(facts, rule, needs_all, required),
         BlockReason.CIFLOW_SILENT: tuple(tag.rpartition("/")[0] for tag in ci.idle_tags),
     }
     unmet = [UnmetCondition(why, names) for why, names in found.items() if names]
@@ -82,6 +83,17 @@ def _counted(
     started = ci.jobs if needs_all else [job for jobs in ci.by_ciflow.values() for job in jobs]
     spared = {job for job in ci.pending if job.is_on_hold or is_unstable(job, unstable)}
     return {job for jobs in required for job in jobs} | (set(started) - spared)
+
+
+def _awaited(
+    facts: MergeFacts, rule: ApprovalRule, needs_all: bool, required: Mapping[str, list[CiJob]]
+) -> tuple[str, ...]:
+    """The names of the old head's jobs that would count, less those reported as required and missing."""
+    before = Triage(facts.pull.head, None, pending=facts.awaited)
+    named = _required(before, facts.branch.required_checks, rule.checks or ())
+    partly_there = (jobs for name, jobs in named.items() if required[name])
+    counted = _counted(before, partly_there, needs_all, facts.unstable)
+    return _names(job for job in facts.awaited if job in counted)
 
 
 def _names(jobs: Iterable[CiJob]) -> tuple[str, ...]:

@@ -68,6 +68,22 @@ def _dependencies_have_landed(facts: MergeFacts) -> Iterator[UnmetCondition]:
             yield UnmetCondition(why, names)
 
 
+def _configuration_is_valid(facts: MergeFacts) -> Iterator[UnmetCondition]:
+    if facts.config_mistake:
+        yield UnmetCondition(BlockReason.CONFIG_INVALID)
+
+
+def _pins_are_sound(facts: MergeFacts) -> Iterator[UnmetCondition]:
+    reasons = {
+        "fail": BlockReason.PINS_FAILED,
+        "review": BlockReason.PINS_HELD,
+        "unknown": BlockReason.PINS_UNVERIFIED,
+    }
+    for result, why in reasons.items():
+        if found := tuple(dict.fromkeys(each.reason for each in facts.pins if each.result == result)):
+            yield UnmetCondition(why, found)
+
+
 def _nothing_blocks(facts: MergeFacts, waivers: Waivers) -> Iterator[UnmetCondition]:
     if facts.blocking_issues and not (facts.is_revert or waivers.force):
         yield UnmetCondition(BlockReason.BLOCKING_ISSUE, tuple(map(str, facts.blocking_issues)))
@@ -83,13 +99,17 @@ _NEVER_WAIVED = (
     _requester_is_known,
     approval.no_change_request,
     _versions_may_be_taken,
+    _configuration_is_valid,
     _fits_the_release,
     _dependencies_have_landed,
 )
 
 
 def decide(facts: MergeFacts, waivers: Waivers) -> Decision:
-    common = (*(unmet for rule in _NEVER_WAIVED for unmet in rule(facts)), *_nothing_blocks(facts, waivers))
+    if facts.landed_in:
+        return Decision(facts, ApprovalRule(), CiVerdict(), (UnmetCondition(BlockReason.LANDED),))
+    never_waived = (unmet for rule in _NEVER_WAIVED for unmet in rule(facts))
+    common = (*never_waived, *_pins_are_sound(facts), *_nothing_blocks(facts, waivers))
 
     def under(rule: ApprovalRule) -> Decision:
         ci = judge_ci(facts, rule, waivers)

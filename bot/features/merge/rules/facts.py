@@ -5,11 +5,15 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Literal
 
+from bot.core.model import Finding
+from bot.features.ci.rules.attempts import CiJob
 from bot.features.ci.rules.triage import Triage
 from bot.forge.records import BranchRules, PullRequest
 
 
 class BlockReason(StrEnum):
+    LANDED = "landed"
+    CONFIG_INVALID = "config-invalid"
     DRAFT = "draft"
     STACKED = "stacked"
     MERGE_QUEUE = "merge-queue"
@@ -24,6 +28,9 @@ class BlockReason(StrEnum):
     DEPENDENCY_CYCLE = "dependency-cycle"
     DEPENDENCY_UNKNOWN = "dependency-unknown"
     DEPENDENCY_CLOSED = "dependency-closed"
+    PINS_FAILED = "pins-failed"
+    PINS_HELD = "pins-held"
+    PINS_UNVERIFIED = "pins-unverified"
     CHECKS_FAILED = "checks-failed"
     OWN_STATUS_FAILED = "own-status-failed"
     TOO_MANY_EXCUSED = "too-many-excused"
@@ -32,6 +39,7 @@ class BlockReason(StrEnum):
     CHECKS_PENDING = "checks-pending"
     CHECKS_UNDECIDED = "checks-undecided"
     CHECKS_MISSING = "checks-missing"
+    CHECKS_AWAITED = "checks-awaited"
     CIFLOW_SILENT = "ciflow-silent"
     NO_CHECKS = "no-checks"
 
@@ -42,7 +50,9 @@ _PASSES_WITH_TIME = {
     BlockReason.CHECKS_PENDING,
     BlockReason.CHECKS_UNDECIDED,
     BlockReason.CHECKS_MISSING,
+    BlockReason.CHECKS_AWAITED,
     BlockReason.CIFLOW_SILENT,
+    BlockReason.PINS_UNVERIFIED,
     BlockReason.NO_CHECKS,
 }
 
@@ -101,6 +111,11 @@ class MergeFacts:
     held: tuple[str, ...] = ()  # dependencies that it bumps to a held version
     not_allowed: tuple[str, ...] = ()  # and those that it bumps to a version outside `allowed`
     ineligible: str | None = None  # why a release branch may not take it, as Markdown
+    pushers: frozenset[str] = frozenset()  # in lower case
+    pins: tuple[Finding, ...] = ()  # of a new check of pins; none under `-f`
+    awaited: tuple[CiJob, ...] = ()  # ran before the bot's rebase, and not yet since
+    config_mistake: str | None = None  # on the default branch, unless this PR may mend it
+    landed_in: str | None = None  # a commit of the base that has the PR's change already
 
 
 @dataclass(frozen=True)
