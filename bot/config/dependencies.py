@@ -37,10 +37,6 @@ def _scheme(given: Any) -> Scheme:
     return SCHEMES[given.lower()]
 
 
-def _scheme_of(own: Scheme | None, source: SourceConfig | None) -> Scheme:
-    return own or (source.scheme if source else LOOSE)
-
-
 def _reason(given: Any) -> Any:
     switches = {"true": "frozen", "yes": "frozen", "false": None, "no": None}
     return switches.get(str(given).lower(), given)
@@ -62,10 +58,9 @@ class Variant(Section):
     frozen: Annotated[str | None, BeforeValidator(_reason)] = None
 
 
-class Dependency(Variant):
-    own_scheme: Annotated[Scheme | None, PlainValidator(_scheme)] = Field(default=None, alias="scheme")
-    source: SourceConfig | None = None
-    variants: dict[Name, Variant] = {}
+class Policy(Section):
+    """The keys of a dependency that `defaults` may set too."""
+
     labels: OneOrMany[Label] = ()
     ciflow: OneOrMany[CiflowName] = ()
     reviewers: OneOrMany[Annotated[str, AfterValidator(lambda name: name.removeprefix("@"))]] = ()
@@ -75,18 +70,27 @@ class Dependency(Variant):
     automerge: bool = False
     companions: OneOrMany[RepoName] = ()
 
+    @model_validator(mode="after")
+    def _allows_a_range(self) -> Self:
+        if self.allowed is not None and not self.scheme.is_range(self.allowed):
+            raise KeyMistake("allowed", "expected a version specifier, such as `<8.3`")
+        return self
+
+    @property
+    def scheme(self) -> Scheme:
+        return LOOSE
+
+
+class Dependency(Policy, Variant):
+    own_scheme: Annotated[Scheme | None, PlainValidator(_scheme)] = Field(default=None, alias="scheme")
+    source: SourceConfig | None = None
+    variants: dict[Name, Variant] = {}
+
     @field_validator("source")
     @classmethod
     def _follows_own_scheme(cls, source: SourceConfig, info: ValidationInfo) -> SourceConfig:
         scheme = info.data.get("own_scheme")
         return source.with_scheme(scheme) if scheme else source
-
-    @field_validator("allowed")
-    @classmethod
-    def _is_range(cls, allowed: str, info: ValidationInfo) -> str:
-        if not _scheme_of(info.data.get("own_scheme"), info.data.get("source")).is_range(allowed):
-            raise ValueError("expected a version specifier, such as `<8.3`")
-        return allowed
 
     @model_validator(mode="after")
     def _has_pins(self, info: ValidationInfo) -> Self:
@@ -102,7 +106,7 @@ class Dependency(Variant):
 
     @property
     def scheme(self) -> Scheme:
-        return _scheme_of(self.own_scheme, self.source)
+        return self.own_scheme or (self.source.scheme if self.source else LOOSE)
 
     @property
     def all_variants(self) -> dict[str, Variant]:

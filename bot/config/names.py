@@ -60,15 +60,15 @@ def matching_names(typed: str, dependencies: Mapping[str, Dependency]) -> list[s
     tests: list[Callable[[str], bool]] = [
         lambda name: name.lower() == typed.lower(),
         lambda name: plain_name(name) == wanted,
-        lambda name: wanted in _full_names(dependencies[name]),
+        lambda name: wanted in full_names(dependencies[name]),
         lambda name: plain_name(name).endswith(f"/{wanted}"),
-        lambda name: any(each.endswith(f"/{wanted}") for each in _full_names(dependencies[name])),
+        lambda name: any(each.endswith(f"/{wanted}") for each in full_names(dependencies[name])),
         lambda name: "/" in name and wanted.startswith(f"{plain_name(name)}/"),  # `actions/cache/save`
     ]
     return next(filter(None, (list(filter(test, dependencies)) for test in tests)), [])
 
 
-def _full_names(dependency: Dependency) -> set[str]:
+def full_names(dependency: Dependency) -> set[str]:
     """What a dependency's sources and pins call it."""
     names: set[str | None] = set()
     variants = (dependency, *dependency.variants.values())

@@ -24,6 +24,7 @@ from bot.config.dependencies import CiflowName, Dependency
 from bot.config.merge import MergeConfig
 from bot.config.names import LazyDependencies, matching_names
 from bot.config.release import ReleaseConfig
+from bot.config.selection import Defaults, Ignore, Pattern, is_plain_name
 from bot.core.commands import DEFAULT_ROLES
 from bot.core.errors import Invalid
 from bot.core.markdown import code, codes, suggestion
@@ -95,7 +96,9 @@ class Config(Section):
     permissions: dict[str, Annotated[Role, PlainValidator(_role)]] = {}
     discover: bool = False
     dependencies: Mapping[DependencyName, Dependency] = {}
-    groups: dict[Name, Annotated[tuple[DependencyName, ...], Field(min_length=1)]] = {}
+    defaults: OneOrMany[Defaults] = ()
+    ignore: Ignore = Field(default_factory=Ignore)
+    groups: dict[Name, Annotated[OneOrMany[Pattern], Field(min_length=1)]] = {}
     max_open_prs: int = Field(default=10, ge=0)
     dashboard: bool = True
     commit: CommitConfig = Field(default_factory=CommitConfig)
@@ -121,6 +124,8 @@ class Config(Section):
         grouped: set[str] = set()
         for group, members in self.groups.items():
             for index, name in enumerate(members):
+                if not is_plain_name(name):
+                    continue
                 if self.dependencies and not self.discover and name not in self.dependencies:
                     hint = suggestion(name, self.dependencies)
                     raise KeyMistake(("groups", group, index), f"{code(name)} is no dependency.{hint}")
@@ -172,7 +177,7 @@ class Config(Section):
         """Every label that `labels`, `merge` and `dependencies` put on a PR."""
         labels = [*self.labels.bump, *self.labels.revert, *self.labels.reverted, *self.merge.labels]
         labels += [label for group in self.labels.paths.values() for label in group]
-        for dependency in self.declared.values():
+        for dependency in (*self.declared.values(), *self.defaults):
             labels += [*dependency.labels, *(CIFLOW + name for name in dependency.ciflow)]
         return list(dict.fromkeys(labels))
 

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING
 
 from bot.config import REPO_CONFIG, Config, Dependency, load_repo_config
 from bot.config.names import LazyDependencies
+from bot.config.selection import with_policy
 from bot.core.errors import Invalid
 from bot.core.markdown import code, suggestion
 from bot.core.once import Once
@@ -99,7 +100,8 @@ class Project(ABC):
         self, config: Config, tree: Callable[[], str], elsewhere: Mapping[str, Dependency]
     ) -> Config:
         if not config.discover:
-            return config
+            declared = with_policy(config.declared, config.defaults, config.ignore)
+            return config.model_copy(update={"dependencies": declared})
         every = LazyDependencies(
             config.declared, lambda: self.discovered(tree(), config).dependencies, elsewhere
         )

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from bot.config import Config, Dependency, Variant
 from bot.config.loading import is_safe
 from bot.config.names import matching_names
+from bot.config.selection import with_policy
 from bot.core import globs
 from bot.discovery import grouping
 from bot.discovery.grouping import DraftDependency, DraftVariant
@@ -27,6 +28,7 @@ class Inventory:
 def take_inventory(found: list[Found], config: Config, *, trusted: bool) -> Inventory:
     """Unless `trusted`, a source that is not https is dropped, as it is refused in a repository's file."""
     declared = config.declared
+    found = [each for each in found if not config.ignore.covers_path(each.location.path)]
     drafts = grouping.propose(grouping.group(each for each in found if isinstance(each, Mention)))
     placed = {mention.location for draft in drafts for mention in draft.mentions}
     unplaced = [each for each in found if isinstance(each, Unplaced) and each.location not in placed]
@@ -53,7 +55,8 @@ def take_inventory(found: list[Found], config: Config, *, trusted: bool) -> Inve
             if owner in declared
             else dependency
         )
-    return Inventory({name: each for name, each in dependencies.items() if _pins(each)}, unplaced)
+    pinned = {name: each for name, each in dependencies.items() if _pins(each)}
+    return Inventory(with_policy(pinned, config.defaults, config.ignore), unplaced)
 
 
 def _built(draft: DraftDependency) -> Dependency | None:

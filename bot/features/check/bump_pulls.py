@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence
 from threading import Lock
 
+from bot.config.selection import group_of
 from bot.context import Context, HostedContext
 from bot.core import markers
 from bot.core.branch_names import BranchKind, branch_name, kind_of
@@ -23,8 +24,10 @@ RETIRED = markers.tag("closed", "by-check")
 
 def branches_by_dependency(ctx: Context, base: str) -> dict[str, str]:
     """By dependency, the branch that a new PR of it would use."""
-    group_of = {name: group for group, names in ctx.config.groups.items() for name in names}
-    return {name: _branch_for(ctx, base, group_of.get(name, name)) for name in ctx.config.dependencies}
+    return {
+        name: _branch_for(ctx, base, group_of(ctx.config.groups, name, dependency) or name)
+        for name, dependency in ctx.config.dependencies.items()
+    }
 
 
 def _branch_for(ctx: Context, base: str, topic: str) -> str:
