@@ -4,8 +4,18 @@ name: relbot
 on:
   issue_comment:
     types: [created]
+  # A public repository must allow this event in an Actions policy.
   pull_request_target:
     types: [opened, reopened, synchronize, edited, labeled, unlabeled, closed]
+  # For automerge: an approval, and the end of CI. Remove these four if you do not use it.
+  pull_request_review:
+    types: [submitted]
+  workflow_run:
+    workflows: [CI] # the `name` of every workflow that a merge waits for
+    types: [completed]
+  check_suite: # other services' checks
+    types: [completed]
+  status:
   schedule:
     - cron: "0 2 * * *"
   workflow_dispatch:
@@ -28,11 +38,18 @@ permissions:
 
 jobs:
   relbot:
-    # Spares a runner for most comments. Change "@bot" if you set another `mention`.
+    # Spares a runner for most comments, and for the reviews and CI of all but the bot's bumps.
+    # Change "@bot" if you set another `mention`.
     if: >-
-      github.event_name != 'issue_comment'
+      !contains(fromJSON('["issue_comment", "pull_request_review", "workflow_run", "check_suite", "status"]'), github.event_name)
       || contains(github.event.comment.body, '@bot')
       || startsWith(github.event.comment.body, '/')
+      || (startsWith(github.event.pull_request.head.ref, 'relbot/bump-')
+      && github.event.pull_request.head.repo.full_name == github.repository)
+      || startsWith(github.event.workflow_run.head_branch, 'relbot/bump-')
+      || startsWith(github.event.workflow_run.head_branch, 'ciflow/')
+      || startsWith(github.event.check_suite.head_branch, 'relbot/bump-')
+      || (github.event.state == 'success' && contains(join(github.event.branches.*.name), 'relbot/bump-'))
     runs-on: ubuntu-latest
     timeout-minutes: 30
     steps:

@@ -140,7 +140,7 @@ class Push:
     by: str | None
     commit: str  # the branch's new tip
     at: datetime
-    replaces: bool  # it made the branch, or was forced
+    kind: Literal["push", "force_push", "branch_creation"]
 
 
 @dataclass(frozen=True)

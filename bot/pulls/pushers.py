@@ -13,16 +13,14 @@ def pushers(ctx: HostedContext, pull: PullRequest) -> frozenset[str]:
     if is_untouched(ctx, pull):
         return frozenset()
     pushes = ctx.forge.pushes(pull.head_repo.name, pull.branch) if pull.head_repo else []
-    logins = set()
+    logins, opened = set(), pull.created_at or ctx.now()
     for push in pushes:
-        is_earlier = pull.created_at is not None and push.at < pull.created_at
-        if _is_on_base(ctx, pull, push.commit):  # the branch held nothing of this PR yet
-            if is_earlier:
-                break
-            continue
-        logins.add(push.by)
-        if is_earlier and push.replaces:
-            break
+        is_own_work = not _is_on_base(ctx, pull, push.commit)
+        if is_own_work:
+            logins.add(push.by)
+        is_made_for_pull = push.kind == "branch_creation" and push.at <= opened
+        if is_made_for_pull or (push.at < opened and (push.kind == "force_push" or not is_own_work)):
+            break  # what was pushed before that belongs to an earlier use of the branch
     if all(push.commit != pull.head for push in pushes):
         for person in (commit.committer for commit in own_commits(ctx, pull)):
             logins |= {person.name, person.email.partition("@")[0].rpartition("+")[2]}

@@ -188,5 +188,5 @@ def push(data: Json) -> records.Push:
         by=_inner(data, "actor", "login"),
         commit=data["after"],
         at=datetime.fromisoformat(data["timestamp"]),
-        replaces=data["activity_type"] in ("branch_creation", "force_push"),
+        kind=data["activity_type"],
     )

@@ -87,3 +87,31 @@ def test_a_changed_configuration_is_validated(bot, repo):
 
     pull.push({"nowhere": "1.0\n"})
     assert state(bot, pull) == "success"
+
+
+def test_the_sweep_restores_a_status_whose_webhook_was_lost(bot, repo, github):
+    pull = repo.open_pull("bob", pins("2.27.5", "2.27.5"))
+    github.outbox.clear()
+    pull.label("bug")  # this one is delivered
+    assert state(bot, pull) is None
+    bot.tick("sweep")
+    assert state(bot, pull) == "failure"
+
+    github.advance(minutes=1)
+    pull.comment("bob", "Why?")
+    bot.tick("sweep")
+    assert len(repo.statuses) == 1
+
+
+@pytest.mark.parametrize("ref_lags", [False, True])
+def test_a_stale_read_of_the_head_loses_no_status(bot, repo, ref_lags):
+    pull = repo.open_pull("bob", {"other": "x"})
+    bot.settle()
+    old, new = pull.head, pull.push(pins("2.27.5", "2.27.5"))
+    pull.head = old
+    repo.git("update-ref", f"refs/pull/{pull.number}/head", old if ref_lags else new)
+    bot.settle()
+    pull.head = new
+    repo.git("update-ref", f"refs/pull/{pull.number}/head", new)
+    bot.wait(minutes=2)
+    assert state(bot, pull) == "failure"
