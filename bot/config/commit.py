@@ -22,6 +22,7 @@ TitleTemplate = Annotated[
 class CommitConfig(Section):
     title: TitleTemplate = "{title}"
     sign_off: bool = False
+    sign: bool = False  # even where no ruleset requires signatures
 
     def titled(self, title: str) -> str:
         """Puts a title into the template, unless it is in it already."""

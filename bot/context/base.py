@@ -17,6 +17,7 @@ from bot.core.markdown import code
 from bot.core.model import Job, Person, Queue, Request, Role
 from bot.core.once import Once
 from bot.forge.records import Comment
+from bot.git import Commit
 from bot.sources.catalogue import Catalogue
 
 audit = logging.getLogger("relbot.audit")
@@ -104,6 +105,22 @@ class Context(Project):
     @property
     def author(self) -> Person:
         return self.committer
+
+    @property
+    def is_app(self) -> bool:
+        """Whether the credentials are an App's, as the Actions token is. GitHub signs only their commits."""
+        return self.forge.account().login.endswith("[bot]")
+
+    def made(self, commit: Commit) -> bool:
+        """Whether a commit is the bot's own.
+
+        GitHub is the committer of those that it signed, as of a person's web edit, so there the author tells.
+        """
+        own = self.committer
+        is_through_api = commit.committer.email.startswith("noreply@") or commit.committer.email == own.email
+        return commit.committer == own or (
+            self.is_app and is_through_api and commit.author.email == own.email
+        )
 
     def is_bot(self, login: str | None) -> bool:
         return login is not None and login.lower() == self.forge.account().login.lower()

@@ -17,6 +17,7 @@ PERMISSIONS = {
     "statuses": ("write", "reading CI and setting statuses"),
     "checks": ("read", "reading CI"),
     "actions": ("write", "`retry`"),
+    "merge_queues": ("write", "merge queues"),
     "members": ("read", "teams as reviewers"),
 }
 EVENTS = {
@@ -30,7 +31,9 @@ EVENTS = {
     "check_run": "CI that reports checks",
     "check_suite": "the end of a suite of checks",
     "workflow_run": "the end of a workflow",
+    "merge_group": "merge queues",
 }
+_FOR_QUEUES = {"merge_queues", "merge_group"}  # checked with the branch's rules, where it has a queue
 _DISPENSABLE = {"members", "read:org", "check_suite", "workflow_run"}  # many repositories never miss them
 _LEVELS = ["read", "write", "admin"]
 
@@ -56,6 +59,8 @@ def permissions(access: Access, login: str, *, is_private: bool) -> Iterator[Fin
 
 def _of_app(granted: dict[str, str]) -> Iterator[Finding]:
     for name, (level, purpose) in PERMISSIONS.items():
+        if name in _FOR_QUEUES:
+            continue
         if granted.get(name) in _LEVELS[_LEVELS.index(level) :]:
             yield Finding(f"permission {name}", "pass", f"It has {granted[name]}.")
         else:
@@ -101,6 +106,8 @@ def events(access: Access) -> Iterator[Finding]:
         else "Add it under the repository's Settings, Webhooks, unless an organisation's webhook sends it."
     )
     for name, purpose in EVENTS.items():
+        if name in _FOR_QUEUES:
+            continue
         if {name, "*"} & set(access.events):
             yield Finding(f"event {name}", "pass", "It is sent.")
         else:

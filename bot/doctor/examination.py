@@ -13,8 +13,9 @@ from bot.core.errors import Invalid, Outage, RelbotError
 from bot.core.markdown import code
 from bot.core.model import Finding, Outcome, Request
 from bot.core.settings import Settings
-from bot.doctor import access, machine, repository
+from bot.doctor import access, branch_rules, machine, repository
 from bot.doctor.findings import about, attempt, failed, report
+from bot.forge.records import Access
 from bot.pulls.messages import actions
 from bot.wiring import build_services
 
@@ -125,14 +126,15 @@ def _repository(ctx: HostedContext, is_service: bool) -> Iterator[Finding]:
         return
     if granted.permissions is None and granted.scopes is None:
         yield from attempt("reading CI", access.reads_ci(ctx.forge, tip))
-    yield from attempt("configuration", _configured(ctx))
+    yield from attempt("configuration", _configured(ctx, granted))
 
 
-def _configured(ctx: HostedContext) -> Iterator[Finding]:
+def _configured(ctx: HostedContext, granted: Access) -> Iterator[Finding]:
     yield from repository.contents(ctx)
     yield from attempt("labels", repository.labels(ctx))
     yield from repository.reviewers(ctx)
     yield from repository.companions(ctx)
+    yield from attempt("branch rules", branch_rules.default_branch(ctx, granted))
 
 
 def _fix(error: RelbotError, if_refused: str) -> str:

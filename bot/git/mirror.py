@@ -152,6 +152,10 @@ class Mirror(Repository):
         self._progress(f"Fetching from {self.remote.shown}")
         self.git("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "origin", "--stdin", stdin=wanted)
 
+    def fetch_commit(self, sha: str) -> None:
+        """Fetches a commit that is on no ref, leaving out the history that is here already."""
+        self.git(*_FETCH, "origin", sha)
+
     def present(self, oids: Iterable[str]) -> dict[str, int]:
         """The sizes of those objects that are here already."""
         asked = "".join(f"{oid}\n" for oid in oids).encode()

@@ -23,7 +23,7 @@ def is_untouched(ctx: HostedContext, pull: PullRequest) -> bool:
     known = provenance(ctx, pull)
     if known is None or known.touched or known.head != pull.head:
         return False
-    return all(commit.committer == ctx.committer for commit in own_commits(ctx, pull))
+    return all(ctx.made(commit) for commit in own_commits(ctx, pull))
 
 
 def is_own_revert(ctx: HostedContext, pull: PullRequest) -> bool:

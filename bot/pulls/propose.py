@@ -11,15 +11,16 @@ from bot.core import labels as label_rules
 from bot.core import markers
 from bot.core.branch_names import BranchKind, branch_name, is_for_base
 from bot.core.errors import Moved, Refused, Rejected
-from bot.core.markdown import clip, paragraphs
+from bot.core.markdown import clip, one_line, paragraphs
 from bot.core.model import OWN_PREFIX, Change, Outcome, Role, Status
 from bot.forge.records import PullRequest
 from bot.git import Commit
 from bot.git.remote import PushDenied
-from bot.pulls import ciflow
+from bot.pulls import ciflow, signing
 from bot.pulls.messages import actions
 from bot.pulls.messages import propose as say
 from bot.pulls.provenance import Provenance, provenance, store_provenance, unverified_provenance
+from bot.pulls.rules import description
 
 
 @dataclass(frozen=True)
@@ -67,7 +68,7 @@ def read_bot_branch(ctx: Context, branch: str, base: str) -> BotBranch:
         return BotBranch(branch, base, None, None, [], None, touched=False)
     pull = ctx.forge.open_pull_from(branch)
     commits = ctx.git.log(f"{ctx.tip(base)}..{tip}")
-    own = [commit for commit in commits if commit.committer == ctx.committer]
+    own = [commit for commit in commits if ctx.made(commit)]
     record = unverified_provenance(pull) if pull else None
     touched = len(own) < len(commits) or bool(record and record.touched)
     if (
@@ -92,7 +93,7 @@ def propose(ctx: Context, bot_branch: BotBranch, proposal: Proposal) -> Outcome:
     if bot_branch.pull and bot_branch.pull.base != bot_branch.base:
         raise Refused(say.retargeted(bot_branch.pull, bot_branch.base))
     is_same = _makes_same_change(ctx, bot_branch, proposal.commit) and (
-        bot_branch.touched or not proposal.force
+        bot_branch.touched or not (proposal.force or _lacks_signature(ctx, bot_branch))
     )
     if bot_branch.touched and not (is_same and bot_branch.pull):
         raise Refused(say.touched(bot_branch.branch, bot_branch.pull))
@@ -112,18 +113,42 @@ def propose(ctx: Context, bot_branch: BotBranch, proposal: Proposal) -> Outcome:
             Status.PLANNED, paragraphs(say.planned(change, bot_branch.pull, diff), *proposal.notes), (change,)
         )
     if head != bot_branch.tip:
+        head = signing.signed_for(ctx, bot_branch.base, head, ctx.tip(bot_branch.base))
+        change = replace(change, commit=head)
         ctx.git.move(f"refs/heads/{bot_branch.branch}", head, expected=bot_branch.tip)
     if not isinstance(ctx, HostedContext):
         return Outcome(
             Status.DONE, paragraphs(say.branched(change, bot_branch.pull), *proposal.notes), (change,)
         )
     pull = bot_branch.pull or ctx.forge.create_pull(
-        bot_branch.branch, bot_branch.base, change.title, change.body
+        bot_branch.branch, bot_branch.base, change.title, description.rewritten("", change.body)
     )
-    change = replace(change, url=pull.url, number=pull.number)
-    return _done(
-        change, _apply_metadata(ctx, pull, change, proposal, is_new=bot_branch.pull is None), proposal
+    record = _apply_metadata(
+        ctx, pull, replace(change, number=pull.number), proposal, is_new=bot_branch.pull is None
     )
+    if bot_branch.pull:  # someone may have edited it while this job ran
+        pull = ctx.forge.pull(pull.number) or pull
+    if bot_branch.pull and _is_retitled(ctx, pull, change.title):
+        record = replace(record, notes=[*record.notes, say.title_kept(change.title)])
+        change = replace(change, title=pull.title)
+    store_provenance(ctx, pull, record, change.title, description.rewritten(pull.body, change.body))
+    return _done(replace(change, url=pull.url, number=pull.number), record, proposal)
+
+
+def _is_retitled(ctx: HostedContext, pull: PullRequest, proposed: str) -> bool:
+    """Whether a person wrote the PR's title. Release 0.1 did not record its own, so there the events tell."""
+    if pull.title == one_line(proposed):
+        return False
+    if (record := unverified_provenance(pull)) and record.title:
+        return pull.title != one_line(record.title)
+    renamers = [event.actor for event in ctx.forge.timeline(pull.number) if event.name == "renamed"]
+    return bool(renamers) and not ctx.is_bot(renamers[-1])
+
+
+def _lacks_signature(ctx: Context, bot_branch: BotBranch) -> bool:
+    """Whether a person asks again for a change whose commit predates the need for signatures."""
+    is_pushed = bot_branch.own_commit is not None and bot_branch.own_commit.committer == ctx.committer
+    return is_pushed and ctx.request.actor is not None and signing.will_sign(ctx, bot_branch.base)
 
 
 def _done(change: Change, record: Provenance, proposal: Proposal) -> Outcome:
@@ -185,7 +210,7 @@ def _already_open(
 def _apply_metadata(
     ctx: HostedContext, pull: PullRequest, change: Change, proposal: Proposal, *, is_new: bool
 ) -> Provenance:
-    """Sets the PR's labels, reviewers, milestone, tags and provenance."""
+    """Sets the PR's labels, reviewers, milestone and tags. Returns its provenance, to be stored."""
     actor = ctx.request.actor
     trusted = actor is None or ctx.role_of(actor) >= Role.WRITE
     notes = []
@@ -198,12 +223,12 @@ def _apply_metadata(
         notes += _set_milestone(ctx, pull.number, proposal.milestone)
     started = _start_ci(ctx, change, [*pull.labels, *missing], trusted, is_new)
     notes += [actions.starts_no_ci()] if ctx.is_bot(actions.DEFAULT_LOGIN) else started
+    if unsigned := signing.why_unsigned(ctx, change.base):
+        notes.append(unsigned)
     earlier = unverified_provenance(pull)
     requesters = list(dict.fromkeys(filter(None, [*(earlier.requesters if earlier else []), actor])))
     record = Provenance(str(change.commit), ctx.request.id, requesters, trusted, facts=proposal.facts)
-    record = replace(record, is_update=earlier is not None, notes=notes)
-    store_provenance(ctx, pull, record, change.title, change.body)
-    return record
+    return replace(record, is_update=earlier is not None, notes=notes, title=change.title)
 
 
 def _set_milestone(ctx: HostedContext, number: int, title: str) -> list[str]:

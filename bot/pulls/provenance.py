@@ -7,6 +7,7 @@ from bot.context import Context, HostedContext
 from bot.core import markers, stored
 from bot.core.model import OWN_PREFIX
 from bot.forge.records import PullRequest
+from bot.pulls.rules.description import without_record
 
 _KIND = "proposal"
 
@@ -21,6 +22,7 @@ class Provenance:
     facts: dict[str, Any] = field(default_factory=dict)  # a feature's own, read through its model
     is_update: bool = False  # with `notes`, what the job needs for its reply if it runs again
     notes: list[str] = field(default_factory=list)
+    title: str | None = field(default=None, metadata=stored.ADDED)  # the last that the bot proposed
 
 
 def is_own(ctx: Context, pull: PullRequest) -> bool:
@@ -47,4 +49,4 @@ def store_provenance(
     ctx: HostedContext, pull: PullRequest, record: Provenance, title: str, body: str
 ) -> None:
     seal = ctx.signer.seal(pull.number, _KIND, stored.write(record))
-    ctx.forge.edit_pull(pull.number, title, f"{seal}\n\n{markers.without_markers(body)}")
+    ctx.forge.edit_pull(pull.number, title, f"{seal}\n\n{without_record(body)}")

@@ -175,3 +175,18 @@ def test_a_local_clone_needs_no_token_or_database(clone, index, terminal):
     to_fix = run.err.partition("## To fix")[2]
     assert (run.code, "pins of pillow" in to_fix, "source of pillow" in to_fix) == (1, True, True)
     assert to_fix.endswith("6 checks: 2 failed.\n")
+
+
+@pytest.mark.parametrize("is_app", [True, False])
+def test_required_signatures_need_an_app_and_no_rebase_merges(github, repo, doctor, is_app):
+    repo.add_rule("main", "required_signatures")
+    if is_app:
+        github.install_app()
+    failures = results(doctor(merge={"method": "rebase"}), "fail")
+    assert ("signatures" in failures, "merge method" in failures) == (not is_app, True)
+
+
+def test_a_merge_queue_needs_more_than_the_actions_token(github, repo, doctor):
+    repo.protect("main", merge_queue=True)
+    answer = doctor(environment={"GITHUB_TOKEN": github.actions_token(repo)})
+    assert "Actions token" in results(answer, "fail")["merge queue"]

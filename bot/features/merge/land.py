@@ -48,9 +48,7 @@ def _message(ctx: HostedContext, decision: Decision, merge_request: MergeRequest
     commits = own_commits(ctx, pull)
     messages, authors = [commit.message for commit in commits], [commit.author for commit in commits]
     if is_own(ctx, pull):
-        description = wording.from_commits(
-            each.message for each in commits if each.committer == ctx.committer
-        )
+        description = wording.from_commits(each.message for each in commits if ctx.made(each))
         opener = [ctx.committer.email]
     else:
         description = wording.from_description(pull.body, messages)

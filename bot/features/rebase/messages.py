@@ -162,3 +162,10 @@ def nothing_left(onto: str) -> str:
         f"I changed nothing: {code(onto)} already has all of this PR's changes, so a rebase would leave it "
         "empty. If it has landed, close it. If it was reverted, open a new PR that reverts the revert."
     )
+
+
+def would_lose_signatures(pull: PullRequest) -> str:
+    return (
+        f"{code(pull.base)} requires signed commits, and my rebase would leave #{pull.number} with none: "
+        "I can sign only as a GitHub App. Rebase it yourself, with `git rebase --gpg-sign`."
+    )

@@ -11,7 +11,7 @@ from bot.features.rebase import messages as say
 from bot.features.rebase.replay import Replay, replay
 from bot.forge.records import PullRequest, RepoInfo
 from bot.git.remote import PushDenied, Remote
-from bot.pulls import ciflow
+from bot.pulls import ciflow, signing
 from bot.pulls.provenance import is_own, provenance, store_provenance
 from bot.pulls.pull_heads import fetch_head
 from bot.pulls.sticky import Sticky
@@ -75,11 +75,16 @@ def rebase(
         return Rebased(pull.head, pull.head, onto, say.up_to_date(pull, onto, ctx.tip(onto)))
     if is_from_fork(ctx, pull) and pull.maintainer_can_modify is False:
         raise Refused(say.fork_forbids(pull, onto))
+    if not ctx.is_app and not is_own(ctx, pull) and signing.is_required(ctx, pull.base):
+        raise Refused(say.would_lose_signatures(pull))
     if ctx.dry_run:
         kept = len(result.originals) - len(result.dropped)
         return Rebased(
             pull.head, result.head, onto, say.planned(pull, onto, ctx.tip(onto), kept, result.dropped)
         )
+    # A signed copy has the bot as its author, so a person's commits get one only where they must.
+    if not keep_committers and (is_own(ctx, pull) or signing.is_required(ctx, pull.base)):
+        result = replace(result, head=signing.signed_for(ctx, pull.base, result.head, ctx.tip(onto)))
     faithful = ctx.git.is_ancestor(ctx.tip(onto), ctx.tip(pull.base))
     step = RecordedRebase(pull.head, result.head, onto, pull.base, ctx.request.id, faithful)
     pull = _mark_if_touched(ctx, pull, result, _sources_of(pull, steps))
@@ -190,7 +195,7 @@ def _mark_if_touched(
     if known is None or known.touched:
         return pull
     is_as_proposed = known.head in {pull.head, *earlier}
-    if is_as_proposed and all(commit.committer == ctx.committer for commit in result.originals):
+    if is_as_proposed and all(ctx.made(commit) for commit in result.originals):
         return pull
     store_provenance(ctx, pull, replace(known, touched=True), pull.title, pull.body)
     return replace(pull, body=(ctx.forge.pull(pull.number) or pull).body)

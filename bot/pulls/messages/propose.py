@@ -79,3 +79,16 @@ def attribution(request: Request, reason: str | None, unasked: str = "") -> str:
     requested = link("Requested", request.comment.url if request.comment else None)
     asked = f"{requested} by @{request.actor}." if request.actor else unasked
     return f"{asked} Reason: {plain(reason)}".strip() if reason else asked
+
+
+def unsigned(base: str, *, is_required: bool) -> str:
+    why = (
+        f"{code(base)} requires signed commits, so my PRs cannot merge until someone signs their commits."
+        if is_required
+        else "`commit.sign` is on, but my commits are unsigned."
+    )
+    return f"{why} GitHub signs them only if relbot runs as a GitHub App, and it has a personal token."
+
+
+def title_kept(proposed: str) -> str:
+    return f"Someone changed the title, so I kept it. Mine would be **{plain(proposed)}**."

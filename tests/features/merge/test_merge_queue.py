@@ -161,3 +161,20 @@ def test_a_ruleset_that_only_sets_a_pattern_protects_no_branch(bot, small):
     trunk = small.commit({"trunk.txt": "1\n"})
     bot.ask(pull, "@bot rebase")
     assert small.sha(f"{pull.head}^") == trunk
+
+
+def test_automerge_enqueues_a_head_once(bot, github, repo, index):
+    index.add("tool", "1.1")
+    tool = {"pins": [{"file": "VERSION"}], "source": {"pypi": "tool", "index": index.url}, "automerge": True}
+    bot.configure(shipped=False, dependencies={"tool": tool})
+    bot.tick("schedule")
+    (pull,) = repo.pulls
+    pull.review("bob")
+    passes(bot, pull)
+
+    pull.queue_entry.remove("CI_FAILURE")
+    bot.tick("sweep")
+    bot.tick("sweep")
+
+    assert "left the merge queue" in endings(pull)[0]
+    assert (pull.queue_entry, pull.labels, len(pull.replies)) == (None, [], 2)
