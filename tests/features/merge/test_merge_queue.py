@@ -177,4 +177,4 @@ def test_automerge_enqueues_a_head_once(bot, github, repo, index):
     bot.tick("sweep")
 
     assert "left the merge queue" in endings(pull)[0]
-    assert (pull.queue_entry, pull.labels, len(pull.replies)) == (None, [], 2)
+    assert (pull.queue_entry, pull.labels, len(pull.queue_removals)) == (None, [], 1)
