@@ -6,7 +6,7 @@ from datetime import date
 
 import yaml
 
-from bot.context import Context, Project
+from bot.context import Context, Project, signing
 from bot.core.errors import Failed, Moved, Outage
 from bot.dependencies.rules.holds import Hold
 from bot.git import TreeEntry
@@ -40,6 +40,7 @@ def change_holds(ctx: Context, change: Callable[[list[Hold]], list[Hold]], messa
         )
         tree = ctx.git.edit_tree(tip, {HOLDS_FILE: TreeEntry(FILE, ctx.git.write_blob(text.encode()))})
         commit = ctx.git.write_commit(tree, [tip] if tip else [], message, ctx.committer, ctx.author)
+        commit = signing.signed_for(ctx, STATE_BRANCH, commit, tip)
         try:
             ctx.git.move(f"refs/heads/{STATE_BRANCH}", commit, expected=tip)
         except Moved:  # someone else's write went through, so the tries do end

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from functools import cache
 from typing import Any
 
-from bot.context import Context, HostedContext
+from bot.context import Context, HostedContext, signing
 from bot.core import labels as label_rules
 from bot.core import markers
 from bot.core.branch_names import BranchKind, branch_name, is_for_base
@@ -16,7 +16,7 @@ from bot.core.model import OWN_PREFIX, Change, Outcome, Role, Status
 from bot.forge.records import PullRequest
 from bot.git import Commit
 from bot.git.remote import PushDenied
-from bot.pulls import ciflow, signing
+from bot.pulls import ciflow
 from bot.pulls.messages import actions
 from bot.pulls.messages import propose as say
 from bot.pulls.provenance import Provenance, provenance, store_provenance, unverified_provenance
@@ -223,12 +223,20 @@ def _apply_metadata(
         notes += _set_milestone(ctx, pull.number, proposal.milestone)
     started = _start_ci(ctx, change, [*pull.labels, *missing], trusted, is_new)
     notes += [actions.starts_no_ci()] if ctx.is_bot(actions.DEFAULT_LOGIN) else started
-    if unsigned := signing.why_unsigned(ctx, change.base):
-        notes.append(unsigned)
+    notes += _why_unsigned(ctx, change.base)
     earlier = unverified_provenance(pull)
     requesters = list(dict.fromkeys(filter(None, [*(earlier.requesters if earlier else []), actor])))
     record = Provenance(str(change.commit), ctx.request.id, requesters, trusted, facts=proposal.facts)
     return replace(record, is_update=earlier is not None, notes=notes, title=change.title)
+
+
+def _why_unsigned(ctx: HostedContext, base: str) -> list[str]:
+    """Explains that the PR needs signatures that the bot cannot give, if it does."""
+    if ctx.is_app:
+        return []
+    # A branch with that rule has a signed tip, so an unsigned tip spares the request.
+    is_required = signing.has_signed_tip(ctx, base) and signing.is_required(ctx, base)
+    return [say.unsigned(base, is_required=is_required)] if is_required or ctx.config.commit.sign else []
 
 
 def _set_milestone(ctx: HostedContext, number: int, title: str) -> list[str]:

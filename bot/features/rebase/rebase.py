@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass, replace
 
-from bot.context import HostedContext
+from bot.context import HostedContext, signing
 from bot.core.errors import Moved, Refused
 from bot.core.model import OWN_PREFIX
 from bot.dependencies.holds import STATE_BRANCH
@@ -11,7 +11,7 @@ from bot.features.rebase import messages as say
 from bot.features.rebase.replay import Replay, replay
 from bot.forge.records import PullRequest, RepoInfo
 from bot.git.remote import PushDenied, Remote
-from bot.pulls import ciflow, signing
+from bot.pulls import ciflow
 from bot.pulls.provenance import is_own, provenance, store_provenance
 from bot.pulls.pull_heads import fetch_head
 from bot.pulls.sticky import Sticky

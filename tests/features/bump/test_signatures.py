@@ -78,3 +78,11 @@ def test_with_a_personal_token_each_reply_says_why_it_cannot_merge(bot, small):
     assert "Sign every commit" in bot.ask(pull, "@bot merge")
     small.commit({"trunk.txt": "1\n"})
     assert "Rebase it yourself" in bot.ask(pull, "@bot rebase")
+
+
+def test_holds_are_signed_where_every_branch_requires_it(bot, repo):
+    repo.add_rule("*", "required_signatures")
+    for version in ("2.0", "3.0"):
+        bot.ask(repo.thread(1), f'@bot hold tool {version} -m "it hangs"')
+        assert repo.is_signed(repo.sha("relbot/state"))
+    assert repo.read("holds.yaml", "relbot/state").count("it hangs") == 2

@@ -1,13 +1,13 @@
 """Has GitHub sign the bot's commits, by making them again through its API."""
 
 from bot.config.commit import with_trailer
-from bot.context import Context, HostedContext
+from bot.context.base import Context
+from bot.context.hosted import HostedContext
 from bot.core.errors import Failed
 from bot.core.markdown import code
 from bot.forge.records import TreeEdit
 from bot.git import Commit
 from bot.git.objects import FileChange
-from bot.pulls.messages.propose import unsigned
 
 
 def is_required(ctx: Context, branch: str) -> bool:
@@ -21,14 +21,8 @@ def will_sign(ctx: Context, branch: str) -> bool:
     return ctx.is_app and (ctx.config.commit.sign or is_required(ctx, branch))
 
 
-def why_unsigned(ctx: HostedContext, branch: str) -> str | None:
-    """Explains that commits for this branch need a signature that the bot cannot give, if they do."""
-    if ctx.is_app:
-        return None
-    # A branch with that rule has a signed tip, so an unsigned tip spares the request.
-    header = ctx.git.git("cat-file", "commit", ctx.tip(branch)).output.partition(b"\n\n")[0]
-    required = b"\ngpgsig" in header and is_required(ctx, branch)
-    return unsigned(branch, is_required=required) if required or ctx.config.commit.sign else None
+def has_signed_tip(ctx: Context, branch: str) -> bool:
+    return b"\ngpgsig" in ctx.git.git("cat-file", "commit", ctx.tip(branch)).output.partition(b"\n\n")[0]
 
 
 def signed_for(ctx: Context, branch: str, head: str, since: str | None) -> str:
