@@ -63,6 +63,7 @@ class JobQueue:
             system_database_url=database.url,
             serializer=DBOSPortableJSONSerializer(),
             application_name=APPLICATION,
+            system_database_pool_size=3,  # the smallest hosted databases allow 20 connections in all
             lazy=True,
             retry_connection_errors=False,
         )
