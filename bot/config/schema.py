@@ -85,10 +85,13 @@ class RunSettings(Section):
     timeout_seconds: float = Field(default=600, gt=0)
 
 
+Mention = Annotated[
+    str, AfterValidator(lambda name: name.removeprefix("@")), shaped(r"\w[\w-]*(\[bot\])?", "a login")
+]
+
+
 class Config(Section):
-    mention: Annotated[
-        str, AfterValidator(lambda name: name.removeprefix("@")), shaped(r"\w[\w-]*(\[bot\])?", "a login")
-    ] = "bot"
+    mention: Annotated[OneOrMany[Mention], Field(min_length=1)] = ("bot",)
     repositories: OneOrMany[RepoName] = ()
     schedule: Annotated[str, AfterValidator(cron.tidied)] | None = None
     labels: Labels = Field(default_factory=Labels)
@@ -187,6 +190,11 @@ class Config(Section):
         if self.ciflow.allowed is not None:
             return [CIFLOW + name for name in self.ciflow.allowed]
         return [label for label in self.named_labels if label.startswith(CIFLOW)]
+
+    @property
+    def address(self) -> str:
+        """How the bot tells people to address it: by its first mention."""
+        return f"@{self.mention[0]}"
 
     def overlaid_with(self, own: "Config") -> "Config":
         """Lays a repository's configuration over this one.

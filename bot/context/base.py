@@ -92,7 +92,7 @@ class Context(Project):
     @property
     def command_prefix(self) -> str:
         """What a command to paste starts with, where this reply will be read."""
-        return "relbot" if self.request.origin == "terminal" else f"@{self.readable_config.mention}"
+        return "relbot" if self.request.origin == "terminal" else self.readable_config.address
 
     @property
     def committer(self) -> Person:

@@ -74,13 +74,13 @@ def _answer(ctx: HostedContext, comment: CommandComment, flood: FloodGuard, may_
 
 def _addressed(ctx: HostedContext, comment: CommandComment, may_wait: bool) -> list[CommandLine]:
     try:
-        mentions = [ctx.config.mention]
+        mentions = ctx.config.mention
     except Invalid:
-        mentions = [ctx.operator.mention, ctx.readable_config.mention]
+        mentions = ctx.operator.mention + ctx.readable_config.mention
     except Failed as error:
         if may_wait and isinstance(error, Outage):
             raise
-        mentions = [ctx.operator.mention]  # each command then fails with the cause
+        mentions = ctx.operator.mention  # each command then fails with the cause
     ours = {name.lower().removesuffix("[bot]") for name in (*mentions, ctx.forge.account().login)}
     return [line for line in comment.lines if line.mention is None or line.mention in ours]
 

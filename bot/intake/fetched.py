@@ -1,11 +1,13 @@
 """Commands in a comment that was fetched from GitHub, not delivered by it."""
 
+from collections.abc import Sequence
+
 from bot.core.model import CommandComment
 from bot.forge.records import Comment
 from bot.intake.comments import command_lines
 
 
-def commands_in(comment: Comment, mention: str, *, swept: bool = False) -> CommandComment | None:
+def commands_in(comment: Comment, mention: Sequence[str], *, swept: bool = False) -> CommandComment | None:
     if not (lines := command_lines(comment.body, mention)):
         return None
     return CommandComment(

@@ -39,7 +39,7 @@ class _Delivery:
     repo: str
     sender: payloads.SentUser
     payload: dict[str, Any]
-    mention: str
+    mention: tuple[str, ...]
     checks_window: float
 
     def job(self, lane: str, event: Event) -> Job:

@@ -34,7 +34,7 @@ def publish(
     before = issue.body.replace("\r\n", "\n").strip() if issue else ""
     rows = say.rows_in(before) | say.rows(standings, results)
     listed = {name: rows.get(name) or [say.unchecked(name)] for name in ctx.config.dependencies}
-    body = redact(f"{_TAG}\n{say.page(listed, f'@{ctx.config.mention}')}")
+    body = redact(f"{_TAG}\n{say.page(listed, ctx.config.address)}")
     try:
         if issue is None:
             return PublishedDashboard(ctx.forge.create_issue(say.TITLE, body), changed=True)

@@ -137,7 +137,7 @@ class ReleasePull:
                 result.summary,
             )
         content = {key: value for key, value in stored.write(state).items() if value is not None}
-        self._sticky.show(result.report(f"@{ctx.config.mention}", "This PR"), content)
+        self._sticky.show(result.report(ctx.config.address, "This PR"), content)
         return result
 
     @property

@@ -250,4 +250,4 @@ class WaitingPicks:
     def _store(self) -> None:
         picks = [(branch, wait.by) for branch, wait in self.waits.items()]
         state = PicksState(self.waits, self._seen)
-        self._sticky.show(say.waiting(picks, f"@{self._ctx.config.mention}"), state)
+        self._sticky.show(say.waiting(picks, self._ctx.config.address), state)
