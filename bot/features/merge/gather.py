@@ -11,6 +11,7 @@ from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import moves_in
 from bot.dependencies.rules.policy import NotAllowed, VersionPolicy
 from bot.features.ci.triage import triage
+from bot.features.merge.ci_labels import just_added
 from bot.features.merge.dependencies import Dependencies
 from bot.features.merge.landed import landed_in
 from bot.features.merge.rebased_checks import awaited_jobs
@@ -70,6 +71,7 @@ def gather(
         awaited=awaited_jobs(ctx, pull, ci, earlier_heads, was_asked=after_rebase)
         if ci and earlier_heads
         else (),
+        new_labels=just_added(ctx, pull) if ci else (),
         config_mistake=None if may_mend_config else ctx.config_mistake,
         landed_in=landed_in(ctx, pull),
     )

@@ -160,6 +160,18 @@ def test_merge_adds_its_labels_and_waits_for_what_they_start(bot, small):
     assert pull.merged
 
 
+def test_any_other_label_gets_time_to_start_its_checks(bot, small):
+    bot.configure(shipped=False, merge={"labels": "run-slow"})
+    pull = approved(small)
+    assert "`run-slow` starts needs a moment" in bot.ask(pull, "@bot merge")
+    bot.tick("sweep")
+    assert not pull.merged
+
+    bot.github.advance(minutes=3)
+    bot.tick("sweep")
+    assert pull.merged
+
+
 def test_rebasing_first_starts_the_ciflow_runs_of_a_fork(bot, small):
     bot.configure(shipped=False, merge={"labels": "ciflow/trunk"})
     pull = readied(small.open_pull("stranger", {"a.txt": "a\n"}, fork=True))

@@ -51,6 +51,7 @@ _SENTENCES = {
     BlockReason.CHECKS_MISSING: "The required {names} has not reported.",
     BlockReason.CHECKS_AWAITED: "{names} ran before the rebase, and must report on the new head too.",
     BlockReason.CIFLOW_SILENT: "{names} has started nothing yet. To go without it, remove that label.",
+    BlockReason.LABELS_NEW: "The CI that {names} starts needs a moment to appear.",
     BlockReason.NO_CHECKS: "No check has reported yet.",
 }
 

@@ -46,6 +46,7 @@ def judge_ci(facts: MergeFacts, rule: ApprovalRule, waivers: Waivers) -> CiVerdi
         BlockReason.CHECKS_UNDECIDED: _names(each.job for each in new if each.undecided),
         BlockReason.CHECKS_MISSING: tuple(name for name, jobs in required.items() if not jobs),
         BlockReason.CHECKS_AWAITED: _awaited(facts, rule, needs_all, required),
+        BlockReason.LABELS_NEW: facts.new_labels,
         BlockReason.CIFLOW_SILENT: tuple(tag.rpartition("/")[0] for tag in ci.idle_tags),
     }
     unmet = [UnmetCondition(why, names) for why, names in found.items() if names]

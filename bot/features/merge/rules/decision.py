@@ -74,14 +74,14 @@ def _configuration_is_valid(facts: MergeFacts) -> Iterator[UnmetCondition]:
 
 
 def _pins_are_sound(facts: MergeFacts) -> Iterator[UnmetCondition]:
-    reasons = {
-        "fail": BlockReason.PINS_FAILED,
-        "review": BlockReason.PINS_HELD,
-        "unknown": BlockReason.PINS_UNVERIFIED,
+    found = {
+        BlockReason.PINS_FAILED: [each for each in facts.pins if each.result == "fail"],
+        BlockReason.PINS_HELD: [each for each in facts.pins if each.rule == "hold"],
+        BlockReason.PINS_UNVERIFIED: [each for each in facts.pins if each.result == "unknown"],
     }
-    for result, why in reasons.items():
-        if found := tuple(dict.fromkeys(each.reason for each in facts.pins if each.result == result)):
-            yield UnmetCondition(why, found)
+    for why, findings in found.items():
+        if findings:
+            yield UnmetCondition(why, tuple(dict.fromkeys(each.reason for each in findings)))
 
 
 def _nothing_blocks(facts: MergeFacts, waivers: Waivers) -> Iterator[UnmetCondition]:

@@ -41,6 +41,7 @@ class BlockReason(StrEnum):
     CHECKS_MISSING = "checks-missing"
     CHECKS_AWAITED = "checks-awaited"
     CIFLOW_SILENT = "ciflow-silent"
+    LABELS_NEW = "labels-new"
     NO_CHECKS = "no-checks"
 
 
@@ -53,6 +54,7 @@ _PASSES_WITH_TIME = {
     BlockReason.CHECKS_AWAITED,
     BlockReason.CIFLOW_SILENT,
     BlockReason.PINS_UNVERIFIED,
+    BlockReason.LABELS_NEW,
     BlockReason.NO_CHECKS,
 }
 
@@ -114,6 +116,7 @@ class MergeFacts:
     pushers: frozenset[str] = frozenset()  # in lower case
     pins: tuple[Finding, ...] = ()  # of a new check of pins; none under `-f`
     awaited: tuple[CiJob, ...] = ()  # ran before the bot's rebase, and not yet since
+    new_labels: tuple[str, ...] = ()  # of `merge.labels`, whose CI may not have appeared yet
     config_mistake: str | None = None  # on the default branch, unless this PR may mend it
     landed_in: str | None = None  # a commit of the base that has the PR's change already
 
