@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bot.bumping import messages as bump_pull
+from bot.bumping.relands import undone_by
 from bot.bumping.upstream_notes import upstream_notes
 from bot.config.schema import CIFLOW
 from bot.context import Context
@@ -20,7 +21,6 @@ from bot.dependencies.final_tree import final_tree
 from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import bump as say
 from bot.dependencies.messages.pulls import reference
-from bot.dependencies.pin_history import rollback
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.resolve import resolve, variants_for
 from bot.dependencies.rules.moves import BumpRequest, Edits, Move, moves_in
@@ -264,11 +264,7 @@ def _relands(ctx: Context, planned: Plan) -> list[str]:
     relands = []
     for step in planned.edits.steps:
         move = step.move
-        if move.chosen and (
-            undone := rollback(
-                ctx, planned.bot_branch.base, planned.read[move.name], [move.variant], move.target
-            )
-        ):
+        if move.chosen and (undone := undone_by(ctx, planned.bot_branch.base, planned.read[move.name], step)):
             relands.append(bump_pull.reland(move.name, move.target, undone))
     return list(dict.fromkeys(relands))
 

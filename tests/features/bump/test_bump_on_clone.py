@@ -320,3 +320,18 @@ def test_a_bump_says_what_it_could_not_see_or_write(terminal, clone, index, pinn
     named = terminal("bump", "foo", "1.1", "--ref", "a" * 40, "--dry-run")["message"]
     assert "is written nowhere" in named
     assert "shallow" not in named
+
+
+@pytest.mark.parametrize(("pins", "version"), [(NCCL_PINS, ["2.17.1"]), (NCCL_PINS[:1], [])])
+@pytest.mark.parametrize("was_patched", [False, True])
+def test_a_re_land_by_ref_links_its_revert(terminal, clone, upstream, nccl, pins, version, was_patched):
+    nccl(pins=pins)
+    bad = upstream.fix if was_patched else upstream.sha("v2.17.1-1")
+    clone.commit({"third_party/nccl": Gitlink(bad), "nccl.txt": "2.17.1\n"}, "Bump (#2)")
+    back = {"third_party/nccl": Gitlink(upstream.sha("v2.9.9-1")), "nccl.txt": "2.9.9\n"}
+    clone.commit(back, 'Revert "Bump (#2)" (#3)')
+
+    change = change_of(terminal("bump", "nccl", *version, "--ref", upstream.fix))
+
+    assert change["title"].startswith("Reland: ")
+    assert "rolled back by #3" in change["body"]
