@@ -7,6 +7,7 @@ import select
 import shlex
 import signal
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -14,7 +15,7 @@ from tempfile import TemporaryDirectory
 
 from bot.core.errors import Invalid, Refused
 from bot.core.markdown import block, code, defuse, paragraphs
-from bot.core.redact import redact
+from bot.core.redact import redact, without_folders
 
 # An allow-list, since a secret can go by any name.
 _PASSED_ON = re.compile(
@@ -46,7 +47,8 @@ def run_in(work_tree: Path, command: Sequence[str], sandbox: Sequence[str], seco
         ending = f"was stopped after {seconds:g} seconds (`run.timeout_seconds`)"
     else:
         ending = f"failed with exit status {status}" if status > 0 else f"was ended by signal {-status}"
-    lines = _COLOUR.sub("", redact(output.decode(errors="replace"))).strip().splitlines()
+    printed = without_folders(output.decode(errors="replace"), work_tree, Path(home), Path(sys.prefix))
+    lines = _COLOUR.sub("", redact(printed)).strip().splitlines()
     tail = "\n".join(lines[-_SHOWN_LINES:])[-_SHOWN_CHARACTERS:]
     said = f"{code(redact(shlex.join(command)))} {ending}, so nothing was pushed."
     raise Refused(paragraphs(f"{said} Its output ends:", block(defuse(tail))) if tail else said)

@@ -25,7 +25,7 @@ def checked_out(store: ObjectStore, tree: str) -> Iterator["WorkTree"]:
         with TemporaryDirectory(prefix="relbot-run-", ignore_cleanup_errors=True) as folder:
             yield WorkTree(store, tree, Path(folder).resolve())
     except OSError as error:
-        raise Failed(f"Cannot use the temporary work tree: {code(error)}") from None
+        raise Failed(f"Cannot use the temporary work tree: {error.strerror}.") from None
 
 
 class WorkTree:
@@ -117,5 +117,5 @@ class WorkTree:
             "GIT_CONFIG_GLOBAL": os.devnull,
             "GIT_CONFIG_NOSYSTEM": "1",
         }
-        run = GitRunner(self.path, {"core.excludesFile": os.devnull})
+        run = GitRunner(self.path, {"core.excludesFile": os.devnull}, is_git_dir=True)
         return run(*arguments, environment=environment | variables)

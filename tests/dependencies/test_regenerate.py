@@ -7,6 +7,7 @@ from bot.context import LocalContext
 from bot.core import redact
 from bot.core.errors import Invalid, Refused
 from bot.core.model import Request
+from bot.dependencies.processes import run_in
 from bot.dependencies.regenerate import regenerate
 from bot.git import Mirror
 from bot.git.remote import Remote
@@ -160,3 +161,10 @@ def test_a_blobless_mirror_is_checked_out_byte_for_byte(project):
         (work_tree.path / "lock.txt").write_text("1.1\n")
         assert mirror.read(work_tree.snapshot(), "lock.txt") == b"1.1\n"
     assert not work_tree.path.exists()
+
+
+def test_a_failing_commands_output_shows_no_path_of_the_server(tmp_path):
+    script = "import os; raise SystemExit(os.path.abspath('gen.py') + ' ' + os.path.expanduser('~/.cache'))"
+
+    with pytest.raises(Refused, match=r"\ngen\.py \.cache\n"):
+        run_in(tmp_path, [sys.executable, "-c", script], (), 30)
