@@ -18,6 +18,7 @@ from bot.features.merge.rebased_checks import awaited_jobs
 from bot.features.merge.rules.facts import ApprovalRule, MergeFacts, Reviewer
 from bot.features.pin_check.judging import judge as judge_pins
 from bot.features.rebase.rebase import is_in_stack, rebased_from
+from bot.features.rebase.rebuilding import how_to_rebuild
 from bot.features.release.release_pulls import STATUS, ReleasePull
 from bot.forge.records import BranchRules, PullRequest
 from bot.pulls.messages.actions import DEFAULT_LOGIN
@@ -66,6 +67,7 @@ def gather(
         blocking_issues=tuple(issue.number for issue in blocking if not issue.is_pull),
         held=tuple(name for name, why in restricted.items() if isinstance(why, Hold)),
         not_allowed=tuple(name for name, why in restricted.items() if isinstance(why, NotAllowed)),
+        rebuild=how_to_rebuild(ctx, pull) if pull.mergeable is False else None,
         ineligible=ineligible,
         pins=tuple(pins or ()),
         awaited=awaited_jobs(ctx, pull, ci, earlier_heads, was_asked=after_rebase)

@@ -88,11 +88,13 @@ def _by_hand(pull: PullRequest, onto: str) -> str:
     )
 
 
-def conflict(pull: PullRequest, onto: str, commit: DescribedCommit, paths: Sequence[str]) -> str:
+def conflict(
+    pull: PullRequest, onto: str, commit: DescribedCommit, paths: Sequence[str], rebuild: str | None
+) -> str:
     return paragraphs(
         f"I changed nothing: {_named(commit)} conflicts with {code(onto)} in:",
         bullets(map(code, paths), 20),
-        _by_hand(pull, onto),
+        rebuild or _by_hand(pull, onto),
     )
 
 

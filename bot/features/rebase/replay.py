@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from bot.context import HostedContext
 from bot.core.errors import Refused
 from bot.features.rebase import messages as say
+from bot.features.rebase.rebuilding import how_to_rebuild
 from bot.forge.records import PullRequest
 from bot.git import Commit
 
@@ -61,5 +62,6 @@ def _applied(ctx: HostedContext, pull: PullRequest, onto: str, commit: Commit, t
         return commit.tree if before == tree else tree
     merge = ctx.git.merge(before, tree, commit.tree)
     if merge.conflicts:
-        raise Refused(say.conflict(pull, onto, commit, merge.conflicts))
+        rebuild = how_to_rebuild(ctx, pull)
+        raise Refused(say.conflict(pull, onto, commit, merge.conflicts, rebuild))
     return None if merge.tree == tree else merge.tree

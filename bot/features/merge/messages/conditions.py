@@ -18,7 +18,7 @@ _SENTENCES = {
     BlockReason.DRAFT: "It is a draft. Mark it ready for review.",
     BlockReason.STACKED: "It is stacked on another PR. Land that one first, or use the stack's own tool.",
     BlockReason.MERGE_QUEUE: ACTIONS_TOKEN,
-    BlockReason.CONFLICT: "It conflicts with {base}. Resolve the conflicts and push.",
+    BlockReason.CONFLICT: "It conflicts with {base}. {resolve}",
     BlockReason.UNKNOWN_REQUESTER: "I opened this PR, but my signed record of who asked for it does not "
     "verify, so I "
     "cannot tell whose approval counts. Close it and ask for it again, or merge it by hand.",
@@ -87,6 +87,7 @@ def _sentence(unmet: UnmetCondition, decision: Decision, prefix: str) -> str:
         rule=f", {code(decision.rule.name)}," if decision.rule.name else "",
         head=code(facts.pull.head[:7]),
         base=code(facts.pull.base),
+        resolve=facts.rebuild or "Resolve the conflicts and push.",
         ineligible=facts.ineligible,
         failures=failures,
         findings=bullets((each.replace("\n", "\n  ") for each in unmet.subjects), _MOST_NAMED),

@@ -112,6 +112,7 @@ class MergeFacts:
     blocking_issues: tuple[int, ...] = ()
     held: tuple[str, ...] = ()  # dependencies that it bumps to a held version
     not_allowed: tuple[str, ...] = ()  # and those that it bumps to a version outside `allowed`
+    rebuild: str | None = None  # how to have a conflicting bump made again, as Markdown
     ineligible: str | None = None  # why a release branch may not take it, as Markdown
     pushers: frozenset[str] = frozenset()  # in lower case
     pins: tuple[Finding, ...] = ()  # of a new check of pins; none under `-f`
