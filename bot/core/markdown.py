@@ -14,6 +14,7 @@ _ACTIVE = re.compile(
     r"|\b(?:This(?= reverts commit)|Depends(?=-On:)|Relbot(?=-\w+:)|Pull(?= Request resolved:))",
     re.IGNORECASE | re.MULTILINE,
 )
+_LONGEST_UNFOLDED, _SHOWN_OF_FOLDED = 12, 8
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -61,11 +62,16 @@ def link(label: str, url: str | None) -> str:
     return "[{}]({})".format(label, re.sub(r"[\s()<>|]", lambda found: f"%{ord(found[0]):02X}", url))
 
 
-def bullets(items: Iterable[str], most: int | None = None) -> str:
-    listed = list(items)
-    if most is not None and len(listed) > most:
-        listed[most:] = [f"and {len(listed) - most} more"]
-    return "\n".join(f"- {item}" for item in listed)
+def bullets(items: Iterable[str], most: int | None = None, *, fold: bool = True) -> str:
+    """A list of `most` items at most. A long one shows its start, and folds the rest away."""
+    lines = [f"- {item}" for item in items]
+    total = len(lines)
+    if most is not None and total > most:
+        lines[most:] = [f"- and {total - most} more"]
+    if not fold or len(lines) <= _LONGEST_UNFOLDED:
+        return "\n".join(lines)
+    shown, rest = "\n".join(lines[:_SHOWN_OF_FOLDED]), "\n".join(lines[_SHOWN_OF_FOLDED:])
+    return paragraphs(shown, details(f"{total - _SHOWN_OF_FOLDED:,} more", rest))
 
 
 def table(header: Sequence[str], rows: Iterable[Sequence[str]]) -> str:

@@ -37,7 +37,11 @@ def report(findings: Sequence[Finding]) -> Outcome:
     sections = [
         paragraphs(f"## {heading}", listed)
         for result, heading in _HEADINGS.items()
-        if (listed := bullets(f"**{each.rule}**: {each.reason}" for each in shown if each.result == result))
+        if (
+            listed := bullets(
+                (f"**{each.rule}**: {each.reason}" for each in shown if each.result == result), fold=False
+            )
+        )
     ]
     failures = sum(each.result == "fail" for each in shown)
     total = f"{count(len(shown), 'check')}: {f'{failures:,} failed' if failures else 'none failed'}."

@@ -3,7 +3,7 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from bot.core.markdown import block, code, defuse, plain
+from bot.core.markdown import block, bullets, code, defuse, plain
 from bot.core.redact import redact, remember
 from bot.intake.comments import command_lines
 
@@ -74,3 +74,12 @@ def test_short_lived_tokens_do_not_crowd_out_the_operators_secrets(monkeypatch):
 
 def test_a_mention_is_defused_wherever_github_would_see_one():
     assert defuse("_@ada_ 谢谢@ada ada@example.com") == "_@\u2060ada_ 谢谢@\u2060ada ada@example.com"
+
+
+def test_a_long_list_folds_and_loses_nothing():
+    assert "<details>" not in bullets("abcdefghijkl")
+
+    shown, _, folded = bullets(map(str, range(40)), most=30).partition("<details><summary>32 more</summary>")
+    assert shown.split() == [word for number in range(8) for word in ("-", str(number))]
+    assert folded.startswith("\n\n- 8\n")
+    assert folded.endswith("- 29\n- and 10 more\n\n</details>")

@@ -15,7 +15,7 @@ def title(requirement: str, paths: Sequence[str], base: str | None) -> str:
 def commit_message(subject: str, paths: Sequence[str], actor: str | None, reason: str | None) -> str:
     return paragraphs(
         subject,
-        defuse(bullets(paths)) if len(paths) > 1 else None,
+        defuse(bullets(paths, fold=False)) if len(paths) > 1 else None,
         reason and defuse(f"Reason: {one_line(reason)}"),
         actor and f"Requested-by: {actor}",
     )

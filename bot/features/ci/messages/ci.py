@@ -94,7 +94,7 @@ def _entry(failure: Failure) -> str:
 def _pending(jobs: Sequence[CiJob]) -> str | None:
     """Lists the pending jobs that need explaining. A list of all would change with every job that starts."""
     notable = [f"{job_link(job)}: {series(notes)}" for job in jobs if (notes := _pending_notes(job))]
-    return details("About the pending jobs", bullets(notable, _MOST_LISTED)) if notable else None
+    return details("About the pending jobs", bullets(notable, _MOST_LISTED, fold=False)) if notable else None
 
 
 def _pending_notes(job: CiJob) -> list[str]:
