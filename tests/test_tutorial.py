@@ -56,7 +56,6 @@ def test_each_step_of_the_tutorial_prints_what_the_page_shows(tmp_path):
 def test_the_readmes_configuration_gives_the_pull_request_that_it_shows(tmp_path):
     (_, config), (_, shown), *_ = blocks("README.md")
     (library, _), (project, _), *_ = tutorial_steps()
-    local = config.replace("https://github.com/acme/codec", "$library")
-    bump = f"cat > .github/relbot.yaml <<END\n{local}END\nrelbot bump codec"
+    bump = f"mkdir .github\ncat > .github/relbot.yaml <<END\n{config}END\nrelbot bump codec"
     *_, output = run([library, project, bump], tmp_path)
     assert [line for line in shown.splitlines() if line not in output] == []
