@@ -76,7 +76,7 @@ def _from_netrc(host: str) -> str | None:
     except OSError:
         return None
     except (netrc.NetrcParseError, UnicodeError):  # the parser's message quotes the file
-        raise Failed(f"The netrc file {code(path)} is malformed.") from None
+        raise Failed(f"The netrc file {code(path.name)} is malformed.") from None
     return _basic(entry[0], entry[2]) if entry and host != "default" else None
 
 
@@ -90,5 +90,5 @@ def _from_docker(hosts: tuple[str, ...]) -> str | None:
     except OSError:
         return None
     except (ValueError, AttributeError, TypeError):
-        raise Failed(f"Docker's config file {code(path)} is malformed.") from None
+        raise Failed(f"Docker's config file {code(path.name)} is malformed.") from None
     return None

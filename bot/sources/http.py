@@ -187,7 +187,7 @@ class _SharedTrust(HTTPAdapter):
                         cafile=None if folder else path, capath=path if folder else None
                     )
                 except OSError:
-                    raise Failed(f"The certificate bundle {code(path)} cannot be read.") from None
+                    raise Failed(f"The certificate bundle {code(Path(path).name)} cannot be read.") from None
             return self._context
 
 
