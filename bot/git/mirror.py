@@ -75,9 +75,7 @@ class Mirror(Repository):
             self._folder.drop_unfinished_packs()
             raise
         except Damaged:
-            with self._folder.locked():
-                if not self._is_sound():
-                    self._folder.delete()
+            self._delete_if_unsound()
             raise
         finally:
             self._require_same_folder()
@@ -97,12 +95,12 @@ class Mirror(Repository):
         settings = {**self.remote.settings(), **lazy} if online else {}
         return GitRunner(self.git_dir, settings, self.remote.time_limit, is_git_dir=True)
 
-    def _is_sound(self) -> bool:
-        try:
-            self._runner()("fsck", "--no-dangling", "--no-progress")
-        except Failed:
-            return False
-        return True
+    def _delete_if_unsound(self) -> None:
+        with self._folder.locked():
+            try:
+                self._runner()("fsck", "--no-dangling", "--no-progress")
+            except Failed:
+                self._folder.delete()
 
     def _create(self) -> None:
         self._folder.create_unless_usable()
@@ -164,6 +162,7 @@ class Mirror(Repository):
         try:
             rows = self._runner(online=False)("cat-file", "--batch-check", stdin=asked).rows
         except Damaged:
+            self._delete_if_unsound()
             return {}  # the fetch that follows rebuilds it
         return {row[0]: int(row[2]) for row in rows if len(row) == 3}
 

@@ -148,7 +148,8 @@ class GitRunner:
             raise Failed(_NO_GIT) from None
         name = arguments[2] if arguments[0] == "-c" else arguments[0]
         result = self._finish(cast("subprocess.Popen[bytes]", handle.proc), stdin, name)
-        if result.status not in accept:
+        # `cat-file` calls an object that it cannot read missing, and succeeds.
+        if result.status not in accept or (name == "cat-file" and _DAMAGED.search(result.errors)):
             raise failure(name, result)
         return result
 

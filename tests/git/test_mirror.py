@@ -81,9 +81,11 @@ def test_a_lost_pack_is_fetched_again(open_mirror, clone, content, has_moved):
     assert read(open_mirror()) == b"one\n"
 
 
-def test_a_pack_that_is_zeroed_inside_costs_one_more_try_at_most(open_mirror):
+@pytest.mark.parametrize("pick", [min, max], ids=["blobs", "commits"])
+def test_a_pack_that_is_zeroed_inside_costs_one_more_try_at_most(open_mirror, pick):
     read(mirror := open_mirror())
-    overwrite("objects/pack/*.pack", lambda old: old[:12] + bytes(len(old) - 32) + old[-20:])(mirror.git_dir)
+    pack = pick(mirror.git_dir.glob("objects/pack/*.pack"), key=lambda path: path.stat().st_size)
+    overwrite(pack.name, lambda old: old[:12] + bytes(len(old) - 32) + old[-20:])(pack.parent)
 
     with suppress(Outage):
         read(open_mirror())
