@@ -90,8 +90,13 @@ class PullEdits(BaseModel):
     base: BaseChange | None = None
 
 
-class SentRun(BaseModel):
+class SentSuite(BaseModel):
+    head_branch: str | None = None
+
+
+class SentRun(SentSuite):
     head_sha: Sha
+    check_suite: SentSuite | None = None  # a check run names its branch there
 
 
 class SentMergeGroup(BaseModel):

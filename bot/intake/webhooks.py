@@ -192,7 +192,10 @@ def _checks_changed(delivery: _Delivery, sha: str) -> Job:
 
 
 def _run(delivery: _Delivery) -> Iterator[Job]:
-    yield _checks_changed(delivery, read(payloads.SentRun, delivery.payload.get(delivery.event)).head_sha)
+    run = read(payloads.SentRun, delivery.payload.get(delivery.event))
+    # A merge group is no PR's head, and finding that out would list every open PR.
+    if not _MERGE_GROUP.fullmatch(f"refs/heads/{(run.check_suite or run).head_branch}"):
+        yield _checks_changed(delivery, run.head_sha)
 
 
 def _status(delivery: _Delivery) -> Iterator[Job]:

@@ -24,13 +24,11 @@ def enqueue(ctx: HostedContext, pull: PullRequest, state: QueueState, *, is_forc
             raise sort_refusal(error, current, is_forced=is_forced) from None
 
 
-def dequeue(ctx: HostedContext, number: int) -> QueueState:
-    """Takes a PR out of the queue if it is there. Returns its state as it was found."""
-    state = ctx.forge.queue_state(number)
+def dequeue(ctx: HostedContext, state: QueueState) -> None:
+    """Takes a PR out of the queue, if it is there."""
     if state.is_queued:
         try:
             ctx.forge.dequeue(state)
         except Rejected:
-            if (state := ctx.forge.queue_state(number)).is_queued:
+            if ctx.forge.queue_state(state.number).is_queued:
                 raise
-    return state

@@ -91,9 +91,13 @@ class MergeRecord:
 
     def end(self, wait: WaitingMerge, ending: str, *, answering: MergeRequest | None = None) -> None:
         """Ends a wait. The ending becomes a new comment, unless the reply to a command tells it."""
-        if wait.is_enqueued and self._pull.open:
-            dequeue(self._ctx, self._number)
         ended = replace(wait, ending=ending, ended_by=answering)
+        if (
+            wait.is_enqueued
+            and self._pull.open
+            and (state := self._ctx.forge.queue_state(self._number)).is_queued
+        ):
+            ended = replace(ended, enqueued_after=state.last_removal, ended_in_queue=True)
         if self.waiting and not self.interruptions[wait.interruptions :]:
             self._add_label()  # only its removal outdates a copy of the marker
         self._sticky.show(say.record(ended), ended)
@@ -102,6 +106,10 @@ class MergeRecord:
     def tidy(self) -> None:
         """Finishes what follows an ending. A label that someone else put on is not ours to take off."""
         wait = self.stored
+        if wait and wait.ended_in_queue and self._pull.open:
+            state = self._ctx.forge.queue_state(self._number)
+            if state.last_removal == wait.enqueued_after:  # else the entry is a later one, of someone else's
+                dequeue(self._ctx, state)
         if wait and wait.ending and not wait.ended_by:
             news = say.addressed(wait.request.by, wait.ending)
             say_once(self._ctx, self._number, f"{wait.request.id}-ended", news)
@@ -109,7 +117,7 @@ class MergeRecord:
             return
         if wait is None:
             if self._pull.open and self._ctx.forge.branch_rules(self._pull.base).merge_queue:
-                dequeue(self._ctx, self._number)
+                dequeue(self._ctx, self._ctx.forge.queue_state(self._number))
             say_once(self._ctx, self._number, f"lost-{len(self.interruptions)}", say.record_lost())
         self.interruptions.append(Interruption.UNLABELED)
         self._ctx.forge.remove_label(self._number, LABEL)

@@ -252,10 +252,12 @@ def _cancel(
         return Outcome(Status.PLANNED, say.would_cancel(pull, wait is not None or record.is_labeled))
     was_queued = False
     if (wait and wait.is_enqueued) or ctx.forge.branch_rules(pull.base).merge_queue:
-        state = dequeue(ctx, pull.number)
+        state = ctx.forge.queue_state(pull.number)
         if state.is_merged:
             return Outcome(Status.UNCHANGED, say.has_been_merged(ctx.forge.pull(pull.number) or pull))
         was_queued = state.is_queued
+        if not (ctx.queue and wait and wait.is_enqueued):  # else the end of the wait takes it out
+            dequeue(ctx, state)
     if ctx.queue is None:  # it may not hold the service's key, and the service heeds the label's removal
         if not record.is_labeled:
             if was_queued:

@@ -14,13 +14,14 @@ from bot.features.merge.messages import progress as say
 from bot.features.merge.record import MergeRecord, wake_later
 from bot.features.merge.refusals import NotYet, QueueRequired
 from bot.features.merge.rules.decision import Decision, decide
-from bot.features.merge.rules.facts import Waivers
+from bot.features.merge.rules.facts import BlockReason, Waivers
 from bot.features.merge.rules.requests import AUTOMERGE, MergeRequest, WaitingMerge
 from bot.forge.records import PullRequest
 from bot.pulls.rules.timing import Interruption
 from bot.pulls.sticky import Sticky
 
 _MERGED = {"merge", "merged", "already_merged"}  # reasons for leaving a merge queue
+_UNKNOWN_TO_QUEUES = {BlockReason.DEPENDENCY_OPEN, BlockReason.BLOCKING_ISSUE}
 _PATIENCE = timedelta(minutes=10)
 
 
@@ -76,7 +77,11 @@ def _conclude(ctx: HostedContext, pull: PullRequest, record: MergeRecord, wait: 
     decision = judge(ctx, pull, wait)
     if is_late:
         return say.expired(wait, decision, ctx.command_prefix)
-    if decision.is_refused:
+    # A queue waits for checks, but knows nothing of the bot's other reasons to wait.
+    is_held_up = bool(queue and queue.is_queued) and any(
+        each.why in _UNKNOWN_TO_QUEUES for each in decision.unmet
+    )
+    if decision.is_refused or is_held_up:
         return say.failed(conditions.unmet(decision, ctx.command_prefix))
     if queue and has_left:
         return of_queue.removed(pull, queue.reason, ctx.command_prefix)

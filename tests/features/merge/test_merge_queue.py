@@ -7,7 +7,7 @@ from bot.features.merge.refusals import NotYet, QueueRequired, sort_refusal
 from bot.forge.records import PullRequest
 from tests.features.merge.merging import approved, endings, merge_calls, passes, record_comment, waiting
 from tests.harness import Terminal
-from tests.standin import faults
+from tests.standin import faults, merge_queue
 
 
 @pytest.fixture
@@ -63,6 +63,7 @@ def test_an_eviction_is_told_and_only_a_new_command_enqueues_again(bot, github, 
         (lambda bot, pull: pull.unlabel("merging"), "label was removed"),
         (lambda bot, pull: pull.review("maya", "request_changes"), "requested changes"),
         (lambda bot, pull: record_comment(pull).delete(), "changed or deleted"),
+        (lambda bot, pull: pull.edit(body=f"Depends-On: #{approved(pull.repo).number}"), "must land first"),
         (lambda bot, pull: bot.wait(days=2), "deadline"),
     ],
 )
@@ -72,6 +73,22 @@ def test_whatever_ends_the_wait_takes_the_pull_out_of_the_queue(bot, repo, chang
     bot.tick("sweep")
     assert said in pull.replies[-1]
     assert (pull.queue_entry, pull.labels, pull.merged) == (None, [], False)
+
+
+def test_after_a_cancel_a_person_may_enqueue_it_by_hand(bot, repo):
+    pull = queued(bot, repo)
+    bot.ask(pull, "@bot merge --cancel")
+    entry = merge_queue.enqueue(pull, "maya")
+    bot.wait(days=2)
+    assert pull.queue_entry is entry
+
+
+def test_a_groups_checks_cost_no_request(bot, github, repo):
+    entry = queued(bot, repo).queue_entry
+    github.clear_logs()
+    repo.check(entry.sha, "test", ref=entry.branch)
+    bot.settle()
+    assert github.requests == []
 
 
 def test_a_push_just_before_the_enqueue_loses_to_the_sha(bot, github, repo):

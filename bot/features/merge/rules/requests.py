@@ -52,6 +52,7 @@ class WaitingMerge:
     ended_by: MergeRequest | None = None  # the command whose reply tells the ending, so no comment need
     # Set just before the PR is added to a merge queue: its `last_removal` then, so a later one is an ending.
     enqueued_after: str | None = field(default=None, metadata=ADDED)
+    ended_in_queue: bool | None = field(default=None, metadata=ADDED)  # so the PR must be taken out
     deferred_at: str | None = field(default=None, metadata=ADDED)  # when GitHub first said "not yet"
 
     @property
