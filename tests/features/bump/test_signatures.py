@@ -86,3 +86,19 @@ def test_holds_are_signed_where_every_branch_requires_it(bot, repo):
         bot.ask(repo.thread(1), f'@bot hold tool {version} -m "it hangs"')
         assert repo.is_signed(repo.sha("relbot/state"))
     assert repo.read("holds.yaml", "relbot/state").count("it hangs") == 2
+
+
+def test_a_pick_and_a_revert_are_signed(bot, repo):
+    repo.add_rule("release/*", "required_signatures")
+    repo.tag("v2.1.0", "main")
+    repo.create_branch("release/2.1", "main")
+    pull = approved(repo)
+    landed = pull.land()
+
+    assert "Opened" in bot.ask(pull, "@bot cherry-pick --onto release/2.1 -c release")
+    assert "Opened" in bot.ask(pull, '@bot revert -m "it hangs" -c nosignal')
+
+    _, pick, revert = repo.pulls
+    assert repo.is_signed(pick.head)
+    assert repo.is_signed(revert.head)
+    assert f"(cherry picked from commit {landed})\nCo-authored-by: alice" in repo.message(pick.head)
