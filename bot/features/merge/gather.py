@@ -44,7 +44,8 @@ def gather(
     reviewers = _reviewers(ctx, pull, rules)  # late, so that a dismissal has little time to slip by
     has_older_approval = any(each.approves and each.commit != pull.head for each in reviewers)
     is_rebased_by_bot = not is_own(ctx, pull) and ctx.git.commit(pull.head).committer == ctx.committer
-    earlier_heads = rebased_from(ctx, pull) if has_older_approval or after_rebase or is_rebased_by_bot else []
+    may_be_rebased = has_older_approval or after_rebase or is_rebased_by_bot
+    earlier_heads = tuple(rebased_from(ctx, pull)) if may_be_rebased else ()
     files, is_revert = _changed_files(ctx, pull), is_own_revert(ctx, pull)
     may_mend_config = is_revert or (REPO_CONFIG in files and pull.base == ctx.default_branch)
     restricted = _restricted(ctx, pull)
@@ -54,7 +55,7 @@ def gather(
         branch,
         files=files,
         reviewers=reviewers,
-        earlier_heads=tuple(earlier_heads),
+        earlier_heads=earlier_heads,
         pushers=pushers(ctx, pull) if any(each.approves for each in reviewers) else frozenset(),
         requesters=requesters(ctx, pull),
         is_stacked=_is_stacked(ctx, pull, branch),

@@ -1,6 +1,7 @@
 """Rebases a PR's branch, and keeps a signed record of which head became which."""
 
 import re
+from collections.abc import KeysView
 from dataclasses import dataclass, replace
 
 from bot.context import HostedContext, signing
@@ -111,7 +112,7 @@ def rebased_by_this_job(ctx: HostedContext, pull: PullRequest) -> Rebased | None
     return None
 
 
-def rebased_from(ctx: HostedContext, pull: PullRequest) -> list[str]:
+def rebased_from(ctx: HostedContext, pull: PullRequest) -> KeysView[str]:
     """The earlier heads, newest first, from which only the bot's rebases along the base lead to this one."""
     return _sources_of(pull, _steps(_record(ctx, pull)))
 
@@ -176,16 +177,16 @@ def _store(record: Sticky, steps: list[RecordedRebase]) -> None:
     record.show(text, RebaseHistory(kept))
 
 
-def _sources_of(pull: PullRequest, steps: list[RecordedRebase]) -> list[str]:
+def _sources_of(pull: PullRequest, steps: list[RecordedRebase]) -> KeysView[str]:
     heads = [pull.head]
     for step in reversed(steps):
         if step.new in heads and step.faithful and step.base == pull.base:
             heads.append(step.old)
-    return [head for head in heads if head != pull.head]
+    return dict.fromkeys(head for head in heads if head != pull.head).keys()  # a set that keeps its order
 
 
 def _mark_if_touched(
-    ctx: HostedContext, pull: PullRequest, result: Replay, earlier: list[str]
+    ctx: HostedContext, pull: PullRequest, result: Replay, earlier: KeysView[str]
 ) -> PullRequest:
     """Marks the bot's PR as touched if a person has added to it.
 
