@@ -20,7 +20,7 @@ _NAME = re.compile(r"[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)*")
 _HOST = re.compile(r"([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d{1,5})?")
 _TAG = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
 _DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
-_PARAMETER = re.compile(r'(\w{1,20})=(?:"([^"]*)"|([^,\s]*))')
+_CHALLENGE_PART = re.compile(r'([\w-]++)(?:[ \t]*+(=)[ \t]*+(?:"([^"]*)"|([^,\s]*)))?')
 _MOST_PAGES = 1000
 # Without the first two, a registry answers with one platform's manifest, whose digest fits no other.
 _MANIFESTS = (
@@ -52,6 +52,18 @@ def _is_loopback(host: str) -> bool:
         return False
 
 
+def _challenges(header: str) -> dict[str, dict[str, str]]:
+    """Reads `WWW-Authenticate`, which may offer several schemes, each with its own parameters."""
+    challenges: dict[str, dict[str, str]] = {}
+    parameters: dict[str, str] = {}
+    for name, equals, quoted, bare in _CHALLENGE_PART.findall(header):
+        if equals:
+            parameters.setdefault(name.lower(), quoted or bare)
+        else:
+            parameters = challenges.setdefault(name.lower(), {})
+    return challenges
+
+
 class Registry:
     def __init__(self, name: str, allow_loopback: bool, connections: http.Connections) -> None:
         self._name = name
@@ -77,8 +89,16 @@ class Registry:
             following = answer.response.links.get("next")
             if not following:
                 return tags
-            url = http.follow(answer.url, following["url"])
+            url = self._next_page(http.follow(answer.url, following["url"]))
         raise Failed(f"The tags of {code(self._name)} run to more than {_MOST_PAGES:,} pages.")
+
+    def _next_page(self, link: str) -> str:
+        """Mends a link that lacks the repository's prefix, as Artifactory's do. Only its query is new."""
+        parts = urlsplit(link)
+        is_ours = credentials.origin(link) == credentials.origin(self._base)
+        return (
+            f"{self._base}/tags/list?{parts.query}" if is_ours and parts.path.endswith("/tags/list") else link
+        )
 
     def digest(self, tag: str) -> str | None:
         if not _TAG.fullmatch(tag):
@@ -128,12 +148,11 @@ class Registry:
 
     def _sign_in(self, challenge: str) -> str:
         login = credentials.registry_login(self._base)
-        scheme, _, parameters = challenge.partition(" ")
-        if scheme.lower() != "bearer":
+        asked = _challenges(challenge).get("bearer")
+        if asked is None:
             if login is None:
                 raise self._denied()
             return login
-        asked = {key.lower(): quoted or bare for key, quoted, bare in _PARAMETER.findall(parameters)}
         realm = http.follow(self._base, asked.get("realm") or "")
         query = urlencode(
             {"service": asked.get("service") or self.host, "scope": f"repository:{self.path}:pull"}

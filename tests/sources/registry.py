@@ -44,6 +44,8 @@ class ImageRegistry(LoopbackServer):
         self.login = login
         self.token = "first-token"
         self.states_digests = True
+        self.challenge = "{}"  # the header, around the scheme's own challenge
+        self.linked_path = "acme/base"
         self.tags: dict[str, str] = {}  # to their digests
         self._content: dict[str, bytes] = {}
 
@@ -60,7 +62,7 @@ class ImageRegistry(LoopbackServer):
             return self._grant(query, headers["Authorization"])
         if self.scheme and headers["Authorization"] != self._expected():
             challenge = f'{self.scheme} realm="{self.root}/token",service="stand-in"'
-            return Reply(401, headers={"WWW-Authenticate": challenge})
+            return Reply(401, headers={"WWW-Authenticate": self.challenge.format(challenge)})
         if url.path == "/v2/acme/base/tags/list":
             return self._page(query.get("last", ""))
         reference = url.path.rpartition("/")[2]
@@ -83,5 +85,9 @@ class ImageRegistry(LoopbackServer):
     def _page(self, last):
         rest = sorted(tag for tag in self.tags if tag > last)
         page = rest[: self.PAGE]
-        link = {"Link": f'</v2/acme/base/tags/list?last={page[-1]}>; rel="next"'} if page != rest else {}
+        link = (
+            {"Link": f'</v2/{self.linked_path}/tags/list?last={page[-1]}>; rel="next"'}
+            if page != rest
+            else {}
+        )
         return Reply(body=json.dumps({"tags": page or None}).encode(), headers=link)

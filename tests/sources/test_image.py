@@ -142,3 +142,18 @@ def test_an_unknown_image_is_named(registry):
     registry.scheme = None
     with pytest.raises(Failed, match="has no image `acme/bass`"):
         ImageSource(f"{registry.host}/acme/bass", None, allow_loopback=True).releases()
+
+
+@pytest.mark.parametrize(
+    "header", ['{}, Basic realm="Forgejo, Bearer"', 'Basic realm="a",{}', "Negotiate, {}"]
+)
+def test_the_bearer_challenge_is_found_among_others(registry, header):
+    registry.add("1.0")
+    registry.challenge = header
+    assert source_of(registry).find("1.0")
+
+
+def test_a_next_page_link_may_lack_the_repositorys_prefix(registry):
+    registry.add(*"1234567")
+    registry.linked_path = "base"
+    assert len(source_of(registry).releases()) == 7
