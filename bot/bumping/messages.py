@@ -22,7 +22,6 @@ from bot.core.markdown import (
 )
 from bot.dependencies.rules.moves import AppliedMove, Edits, trailers
 from bot.dependencies.rules.rollbacks import Transition
-from bot.versions import ordering
 from bot.versions.values import Value, distinct
 
 _MOST_NAMES_IN_TITLE = 3
@@ -56,19 +55,13 @@ def diffstat(stat: HasDiffstat) -> str:
     return f"{count(stat.files, 'file')}, +{stat.added:,} −{stat.removed:,}"
 
 
-def _is_downgrade(step: AppliedMove) -> bool:
-    new = step.move.target.version or ""
-    changed = [old for old in step.old if not old.agrees_with(step.move.target)]
-    return bool(changed) and all(ordering.is_lower(new, old.version or "") for old in changed)
-
-
 def title(steps: Sequence[AppliedMove], base: str | None, is_reland: bool) -> str:
     """Words a bump's title.
 
     `base` is given off the default branch. PyTorch's merge rules need the word "submodule".
     """
     names = list(dict.fromkeys(step.move.name for step in steps))
-    verb = "Downgrade" if all(map(_is_downgrade, steps)) else "Bump"
+    verb = "Downgrade" if all(step.lowers == "all" for step in steps) else "Bump"
     if len(names) > _MOST_NAMES_IN_TITLE:
         has_submodule = any(step.submodule for step in steps)
         what = f"{len(names)} dependencies" + (", submodules among them" if has_submodule else "")
@@ -89,7 +82,7 @@ def _phrase(steps: Sequence[AppliedMove], verb: str, names: Sequence[str]) -> st
             " submodule" if any(step.submodule for step in steps) else "",
             f" from {old[0]}" if shows_old else "",
             f" to {series(new)}",
-            " (a downgrade)" if verb == "Bump" and any(map(_is_downgrade, steps)) else "",
+            " (a downgrade)" if verb == "Bump" and any(step.lowers != "none" for step in steps) else "",
         ]
     )
 

@@ -27,9 +27,11 @@ def upstream_notes(ctx: Context, pinned: Pinned, old: Value, new: Value) -> Upst
 
 
 def upstream_ref(upstream: GitSource, value: Value) -> str | None:
-    """The tag or commit that a pinned value stands for."""
-    if value.tag or value.sha:
-        return value.tag if value.tag and not value.past_tag else value.sha
+    """The tag or commit that a pinned value stands for. The commit goes first: a tag may have moved."""
+    if value.sha:
+        return value.tag if value.tag and upstream.commit(value.tag) == value.sha else value.sha
+    if value.tag:
+        return value.tag
     release = upstream.find(value.version) if value.version else None
     return release.tag if release else None
 

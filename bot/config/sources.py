@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Self
 from packaging.utils import canonicalize_name
 from pydantic import PrivateAttr, create_model, model_validator
 
-from bot.config.base import BranchName, KeyMistake, Name, Section, shaped
+from bot.config.base import KeyMistake, Name, Section, shaped
 from bot.core.markdown import codes
 from bot.pins import Pin
 from bot.versions.scheme import Scheme
@@ -46,13 +46,16 @@ class SourceKind:
 
 _URL = Key(Annotated[str, shaped(r"https?://\S+", "an http(s) URL")])
 _TAG = _no_address(str)
+_BRANCH = _no_address(
+    Annotated[str, shaped(r"(?!.*\.\.)(?![./+@-])[\w./+@-]*(?:\{version\}[\w./+@-]*|\w)", "a branch name")]
+)
 
 KINDS = {
     "git": SourceKind(
         "bot.sources.git:GitSource",
         LOOSE,
         Key(Annotated[str, shaped(r"(?!-|\w+::)\S.*", "a git URL or a path")]),
-        {"tag": _TAG, "branch": _no_address(BranchName)},
+        {"tag": _TAG, "branch": _BRANCH},
         has_commits=True,
     ),
     "pypi": SourceKind(

@@ -1,21 +1,27 @@
 """Picks a version when nobody named one: for a bare `bump` and for the scheduled check alike."""
 
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from datetime import timedelta
 
 from bot.context import Project
-from bot.core.errors import Failed, Invalid
-from bot.core.markdown import code, codes, plain
-from bot.dependencies.availability import availability
+from bot.core.errors import Invalid, NoSuchPackage
+from bot.core.markdown import code, codes
+from bot.dependencies import held_commits
+from bot.dependencies.availability import availability, availability_as_written
+from bot.dependencies.direction import ahead_of, changes_shape, value_of
 from bot.dependencies.messages import availability as say
-from bot.dependencies.messages.bump import rolled_back
+from bot.dependencies.messages.bump import containing, rolled_back
 from bot.dependencies.pin_history import rollback
 from bot.dependencies.pinned import Pinned
+from bot.dependencies.rebuilds import rebuild_of
 from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.policy import VersionPolicy
+from bot.dependencies.spelling import source_at, sources_of
+from bot.dependencies.tag_series import declared_refs, followed, series_for
 from bot.sources.base import Release, Source
-from bot.sources.git import GitSource
+from bot.versions.shapes import day_of
 from bot.versions.values import Value, highest
 
 Objection = Callable[[str, Sequence[str], Value], str | None]
@@ -47,74 +53,66 @@ def choose(
 ) -> list[Choice]:
     """Chooses the newest acceptable version.
 
-    There is one choice for all these variants; or one each, where the dependency is not in lockstep.
+    There is one choice for all these variants; or one each, where the dependency is not in lockstep. Each
+    series of tags has its own, and so has each variant whose version was built again.
     """
-    source = _source_of(project, pinned)
-    pinned.require_sound(variants)
-    groups = [tuple(variants)] if pinned.dependency.lockstep else [(variant,) for variant in variants]
-    return [_Chooser(project, base, pinned, source, group, holds, objection).choice() for group in groups]
-
-
-def newer_than(project: Project, pinned: Pinned, current: Sequence[Value]) -> list[Value]:
-    """What the source offers beyond these values, acceptable or not, newest first. Nothing yanked."""
-    ahead = _ahead_of(_source_of(project, pinned), pinned.upstream, current)
-    return [_value(release) for release in ahead if release.yanked is None]
-
-
-def would_change(pinned: Pinned, variant: str, target: Value) -> bool:
-    values = pinned.values(variant)
-    is_there = bool(values) and all(value.agrees_with(target) for value in values)
-    return bool(pinned.places_of(variant)) and not is_there
-
-
-def _source_of(project: Project, pinned: Pinned) -> Source:
     if pinned.dependency.source is None:
         raise Invalid(
             f"{code(pinned.name)} has no `source`, so I cannot tell what is newest. Name a version."
         )
-    return project.sources.get(pinned.dependency.source)
-
-
-def _ahead_of(source: Source, upstream: GitSource | None, current: Sequence[Value]) -> list[Release]:
-    """Lists the releases that are ahead of the pinned values, newest first.
-
-    No variant moves backwards, and a commit past its tag never returns to it.
-    """
-    if upstream and upstream.branch:
-        return _tip_ahead_of(upstream, current)
-    if not source.releases():  # which is not "up to date"
-        advice = "Check the source's `tag`" + (", or follow a `branch`." if upstream else ".")
-        raise Failed(f"{code(source.name)} has no releases that I can recognise. {advice}")
-    floor = highest(current, source.scheme)
-    on_prerelease = all(source.scheme.is_prerelease(value.version or "") for value in current)
+    pinned.require_sound(variants)
+    groups = [tuple(variants)] if pinned.dependency.lockstep else [(variant,) for variant in variants]
+    every = followed(project, base, pinned)
     return [
-        release
-        for release in reversed(source.candidates(floor))
-        if not (floor and source.scheme.is_lower(release.version, floor))
-        and (on_prerelease or not release.prerelease)
-        and not all(value.agrees_with(_value(release)) for value in current)
-        and not any(_is_past(upstream, value, release) for value in current)
+        choice
+        for series in every
+        for group in groups
+        if len(every) == 1 or any(map(series.places_of, group))
+        for choice in _Chooser(project, base, series, group, holds, objection).choices()
     ]
 
 
-def _is_past(upstream: GitSource | None, value: Value, release: Release) -> bool:
-    """Whether a pin has the release's version and more: a later commit, or a later revision of its tag."""
-    if not (upstream and value.version and upstream.scheme.same(value.version, release.version)):
-        return False
-    if value.past_tag or (
-        value.tag and upstream.scheme.order(str(release.tag)) < upstream.scheme.order(value.tag)
-    ):
-        return True
-    is_other_commit = value.sha and not str(release.sha).startswith(value.sha)
-    return bool(is_other_commit and upstream.is_ancestor(str(release.sha), str(value.sha)))
+def newer_than(project: Project, pinned: Pinned, variant: str) -> list[Value]:
+    """What a variant's source offers beyond its pins, acceptable or not, newest first. Nothing yanked."""
+    ahead = _offered(_source_of(project, pinned, variant), pinned, current_values(project, pinned, variant))
+    newer = [value_of(release) for release in ahead if release.yanked is None]
+    return newer or list(filter(None, [rebuild_of(project, pinned, variant)]))
 
 
-def _tip_ahead_of(upstream: GitSource, current: Sequence[Value]) -> list[Release]:
-    tip = upstream.tip()
-    behind = [value.sha for value in current if value.sha and not tip.startswith(value.sha)]
-    if not behind or any(upstream.is_ancestor(tip, sha) for sha in behind):
-        return []
-    return [Release("", sha=tip)]
+def current_values(project: Project, pinned: Pinned, variant: str) -> list[Value]:
+    """A variant's values. Pins that hold only a nightly's date stand for the last release of that day."""
+    values, dates = pinned.values(variant), _dates(pinned, variant)
+    if values or not dates:
+        return values
+    dated = [(day_of(each.version), each) for each in _source_of(project, pinned, variant).releases()]
+    return [Value(each.version) for day, each in dated if day and day <= max(dates)][-1:]
+
+
+def would_change(pinned: Pinned, variant: str, target: Value) -> bool:
+    pinned = series_for(pinned, target.tag)
+    values, matches = (
+        pinned.values(variant),
+        [m for place in pinned.places_of(variant) for m in place.matches],
+    )
+    if target.build:
+        return not any(target.build in (match.text, match.fields.get("digest")) for match in matches)
+    return bool(matches) and not (values and all(value.agrees_with(target) for value in values))
+
+
+def _source_of(project: Project, pinned: Pinned, variant: str) -> Source:
+    return source_at(project, pinned, sources_of(pinned, variant)[0])
+
+
+def _dates(pinned: Pinned, *variants: str) -> list[str]:
+    matches = (match for place in pinned.places if place.variant in variants for match in place.matches)
+    return [match.fields["date"] for match in matches if "date" in match.fields]
+
+
+def _offered(source: Source, pinned: Pinned, current: Sequence[Value]) -> list[Release]:
+    dates = _dates(pinned, *pinned.unfrozen)
+    return [
+        each for each in ahead_of(source, current) if not dates or (day_of(each.version) or "") >= min(dates)
+    ]
 
 
 @dataclass
@@ -122,44 +120,143 @@ class _Chooser:
     project: Project
     base: str
     pinned: Pinned
-    source: Source
     variants: tuple[str, ...]
     holds: Sequence[Hold]
     objection: Objection
 
-    def choice(self) -> Choice:
-        current = [value for variant in self.variants for value in self.pinned.values(variant)]
+    @property
+    def source(self) -> Source:
+        return _source_of(self.project, self.pinned, self.variants[0])
+
+    @property
+    def policy(self) -> VersionPolicy:
+        return VersionPolicy.of(self.pinned.name, self.pinned.dependency, self.holds)
+
+    def choices(self) -> Iterator[Choice]:
+        current = [
+            value for each in self.variants for value in current_values(self.project, self.pinned, each)
+        ]
         skipped: list[Skip] = []
-        for release in _ahead_of(self.source, self.pinned.upstream, current):
+        for release in self._candidates(current):
             reason = next(filter(None, self._objections(release, current)), None)
             if reason is None:
-                return Choice(self.variants, _value(release), tuple(skipped))
-            skipped.append(Skip(_value(release), reason))
-        return Choice(self.variants, None, tuple(skipped))
+                yield Choice(self.variants, value_of(release), tuple(skipped))
+                return
+            skipped.append(Skip(value_of(release), reason))
+        yield Choice(self.variants, None, (*self._ways_back(current), *skipped))
+        for variant in self.variants:
+            yield from replace(self, variants=(variant,))._rebuilds()
+
+    def _candidates(self, current: list[Value]) -> Iterator[Release]:
+        """Yields what is ahead of the pins, newest first.
+
+        That includes what only some variants' sources have, so that the reply can say who holds it back.
+        """
+        ahead, upstream = _offered(self.source, self.pinned, current), self.pinned.upstream
+        if upstream is None:
+            by_version = {release.version: release for release in ahead}
+            for config in {each for name in self.variants for each in sources_of(self.pinned, name)}:
+                with suppress(NoSuchPackage):
+                    source = self.project.sources.get(config)
+                    if len(self.variants) > 1 and not config.kind.has_commits and source.releases():
+                        by_version = {
+                            r.version: r for r in _offered(source, self.pinned, current)
+                        } | by_version
+            ahead = [
+                by_version[each] for each in sorted(by_version, key=self.pinned.scheme.order, reverse=True)
+            ]
+        yield from ahead
+        sha = ahead[0].sha if ahead and upstream and upstream.branch else None
+        while upstream and sha and (bad := self._bad_commit(sha)):
+            sha = held_commits.last_before(upstream, bad.sha, sha)
+            if not sha or any(value.sha and upstream.is_ancestor(sha, value.sha) for value in current):
+                return
+            yield Release("", sha=sha)
 
     def _objections(self, release: Release, current: list[Value]) -> Iterator[str | None]:
         """Yields the reasons to skip a release, cheapest first, since only the first is ever asked for."""
-        value = _value(release)
-        policy = VersionPolicy.of(self.pinned.name, self.pinned.dependency, self.holds)
+        value = value_of(release)
         if release.yanked is not None:
-            yield f"yanked: {plain(release.yanked).rstrip('.') or 'no reason was given'}"
-        if restriction := policy.restriction(value):
+            yield say.why_yanked(release.yanked)
+        if restriction := self.policy.restriction(value):
             yield say.restricted(restriction).rstrip(".")
+        if current and all(changes_shape(pin, release) for pin in current):
+            yield f"numbered otherwise than {code(current[-1])}, so I take it only if someone names it"
         yield self._lacking(value)
+        yield self._off_declared_branch(release)
         yield from (self._drops_commits(release, pin) for pin in current)
         if step := rollback(self.project, self.base, self.pinned, self.variants, value):
             yield rolled_back(step)
+        if release.sha and (bad := self._bad_commit(release.sha)):
+            why = say.held(bad.cause).rstrip(".") if isinstance(bad.cause, Hold) else rolled_back(bad.cause)
+            yield containing(bad.sha, why)
         yield self._too_young(release)
         moving = [variant for variant in self.variants if would_change(self.pinned, variant, value)]
         yield self.objection(self.pinned.name, moving, value)
 
+    def _rebuilds(self) -> Iterator[Choice]:
+        value = rebuild_of(self.project, self.pinned, self.variants[0])
+        if value is None:
+            return
+        restriction = self.policy.restriction(value)
+        reason = (
+            (restriction and say.restricted(restriction).rstrip("."))
+            or self._too_young(self.source.find(str(value.version)) or Release(str(value.version)))
+            or self.objection(self.pinned.name, self.variants, value)
+        )
+        yield (
+            Choice(self.variants, None, (Skip(value, reason),))
+            if reason
+            else Choice(self.variants, value, ())
+        )
+
+    def _ways_back(self, current: list[Value]) -> Iterator[Skip]:
+        """Yields each pinned value that was yanked, with the command that goes back from it."""
+        for variant in self.variants:
+            for value in self.pinned.values(variant):
+                reason = availability_as_written(self.project, self.pinned, variant, value).yanked
+                if reason is not None:
+                    back = self._last_sound(value, highest(current, self.pinned.scheme))
+                    advice = f". To go back: {code(f'bump {self.pinned.name} {back}')}" if back else ""
+                    yield Skip(value, say.why_yanked(reason) + advice)
+
+    def _last_sound(self, above: Value, floor: str | None) -> str | None:
+        for release in reversed(self.source.candidates(floor)):
+            value = value_of(release)
+            is_lower = self.pinned.scheme.is_lower(release.version, str(above.version))
+            if is_lower and not (
+                release.prerelease or self.policy.restriction(value) or self._lacking(value)
+            ):
+                return release.version
+        return None
+
+    def _bad_commit(self, sha: str) -> held_commits.BadCommit | None:
+        if not (self.pinned.upstream and self.pinned.upstream.branch):
+            return None
+        return next(held_commits.held_in(self.pinned, self.holds, sha), None) or next(
+            held_commits.rolled_back_in(self.project, self.base, self.pinned, self.variants, sha), None
+        )
+
     def _lacking(self, value: Value) -> str | None:
         faults = {
-            self.pinned.title(variant): found[0].rstrip(".")
+            variant: found[0].rstrip(".")
             for variant in self.variants
             if (found := availability(self.project, self.pinned, variant, value).faults)
         }
-        return f"held back by {codes(faults)}: {next(iter(faults.values()))}" if faults else None
+        if not faults:
+            return None
+        # What the source lacks, all lack. It is the package of the variants that name none of their own.
+        is_shared = len(faults) == len(self.variants) and len(set(faults.values())) == 1
+        on_source = [name for name in faults if not self.pinned.dependency.all_variants[name].requires]
+        titles = map(self.pinned.title, on_source if is_shared and on_source else faults)
+        return f"held back by {codes(titles)}: {next(iter(faults.values()))}"
+
+    def _off_declared_branch(self, release: Release) -> str | None:
+        upstream = self.pinned.upstream
+        for name in declared_refs(self.project, self.base, self.pinned):
+            if upstream and upstream.has_branch(name) and not upstream.is_on_branch(str(release.sha), name):
+                return f"not on {code(name)}, the branch that `.gitmodules` declares"
+        return None
 
     def _drops_commits(self, release: Release, value: Value) -> str | None:
         """Objects to a release that would lose a pinned commit.
@@ -197,7 +294,3 @@ class _Chooser:
             if self.project.now() < ready
             else None
         )
-
-
-def _value(release: Release) -> Value:
-    return Value(release.version or None, release.tag, release.sha)

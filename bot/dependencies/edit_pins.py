@@ -4,17 +4,22 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
+from dataclasses import replace
 
 from bot import pins
 from bot.context import Project
 from bot.core import globs
 from bot.core.errors import Failed, Refused
-from bot.dependencies.availability import checksums, placeholders
+from bot.dependencies.availability import checksums
+from bot.dependencies.direction import goes_down
+from bot.dependencies.gitmodules import GITMODULES, declared_branches, with_tag
 from bot.dependencies.messages import bump as say
 from bot.dependencies.pinned import Pinned, PinnedFile
-from bot.dependencies.rules.moves import AppliedMove, Edits, Move
+from bot.dependencies.rules.moves import AppliedMove, Edits, Lowered, Move
+from bot.dependencies.spelling import spelling
+from bot.dependencies.tag_series import narrowed, series_for
 from bot.git import TreeEntry
-from bot.git.objects import GITLINK
+from bot.git.objects import FILE, GITLINK
 from bot.pins import Match
 from bot.versions.values import Value, distinct
 
@@ -39,7 +44,8 @@ def edit_pins(project: Project, tree: str, read: Mapping[str, Pinned], moves: Se
         return Edits(tree)
     _require_others_unmoved(read, moves, changed)
     entries = {path: _entry(project, places[path], data) for path, data in changed.items()}
-    edits.tree, edits.files = project.git.edit_tree(tree, entries), sorted(changed)
+    entries |= _with_declared_tags(project, tree, read, edits)
+    edits.tree, edits.files = project.git.edit_tree(tree, entries), sorted(entries)
     for name in dict.fromkeys(step.move.name for step in edits.steps):
         edits.warnings += _idle_paths(read[name], edits.steps)
         edits.warnings += _leftovers(read[name], edits.steps, changed)
@@ -49,13 +55,18 @@ def edit_pins(project: Project, tree: str, read: Mapping[str, Pinned], moves: Se
 def _apply(
     project: Project, pinned: Pinned, move: Move, contents: dict[str, bytes], edits: Edits
 ) -> AppliedMove | None:
+    pinned = series_for(pinned, move.target.tag)
+    for place in pinned.places_of(move.variant):
+        if not (move.only_from or move.every) and len(distinct(map(pinned.written, place.matches))) > 1:
+            raise Refused(say.ambiguous(pins.describe(place.pin), place.matches))
+    pinned = _without_higher(moving_part(pinned, move), move, edits)
     held: dict[str, list[Value]] = defaultdict(list)
     moved: list[PinnedFile] = []
     for place in pinned.places_of(move.variant):
         before = contents.get(place.path, place.data)
         if "tag" in place.pin.placeholders and move.target.sha and not move.target.tag:
             raise Refused(say.tag_pin_cannot_hold_commit(place.path, move.target))
-        held[place.path] += map(pinned.written, _selected(pinned, place, move, place.matches))
+        held[place.path] += map(pinned.written, place.matches)
         contents[place.path] = _rewritten(project, pinned, place, move, before, edits)
         if contents[place.path] != before:
             moved.append(place)
@@ -66,7 +77,64 @@ def _apply(
     }
     old = tuple(distinct(value for values in by_file.values() for value in values))
     drift = {path: values for path, values in by_file.items() if values} if len(old) > 1 else {}
-    return AppliedMove(move, old, drift, submodule=any(place.entry.mode == GITLINK for place in moved))
+    down = _directions(pinned, moved, move.target).values()
+    lowers: Lowered = "none" if not any(down) else "all" if all(down) else "some"
+    return AppliedMove(move, old, drift, any(place.entry.mode == GITLINK for place in moved), lowers)
+
+
+def moving_part(pinned: Pinned, move: Move) -> Pinned:
+    """The dependency without the matches that `--from` leaves out."""
+    typed = move.only_from
+    return narrowed(pinned, lambda _, match: _holds(pinned, match, typed)) if typed else pinned
+
+
+def _directions(pinned: Pinned, places: Sequence[PinnedFile], target: Value) -> dict[Value, bool]:
+    """Whether each written value that differs from the target would go down."""
+    written = {pinned.written(match) for place in places for match in place.matches}
+    named = {value: _named(pinned, value) for value in written if value.is_known}
+    return {
+        value: goes_down(pinned, old, target) for value, old in named.items() if not old.agrees_with(target)
+    }
+
+
+def _without_higher(pinned: Pinned, move: Move, edits: Edits) -> Pinned:
+    """Leaves alone the places above a named version, where it is an upgrade for the others."""
+    if not move.chosen or move.every or move.only_from:
+        return pinned
+    places = pinned.places_of(move.variant)
+    down = _directions(pinned, places, move.target)
+    if all(down.values()):
+        return pinned
+    higher = {place.path: value for place in places if down.get(value := pinned.written(place.matches[0]))}
+    edits.warnings += [
+        say.left_higher(path, _named(pinned, held), move.target) for path, held in higher.items()
+    ]
+    # A checksum has no version of its own, so it stays with the file's.
+    return narrowed(
+        pinned, lambda _, match: not (match.path in higher and down.get(pinned.written(match), True))
+    )
+
+
+def _with_declared_tags(
+    project: Project, tree: str, read: Mapping[str, Pinned], edits: Edits
+) -> dict[str, TreeEntry]:
+    """Moves each `branch` of `.gitmodules` that names a tag, and warns of a commit that leaves its branch."""
+    data = None
+    for move in (step.move for step in edits.steps if step.submodule):
+        upstream, target = read[move.name].upstream, move.target
+        for place in read[move.name].places_of(move.variant):
+            declared = declared_branches(project, tree).get(place.path)
+            if not (upstream and declared):
+                continue
+            if upstream.has_branch(declared.name) and "tags/" not in declared.written:
+                if not upstream.is_on_branch(str(target.sha), declared.name):
+                    edits.warnings.append(say.off_declared_branch(place.path, declared.name, target))
+            elif upstream.has_tag(declared.name) and target.tag:
+                data = with_tag(data or project.git.read(tree, GITMODULES) or b"", declared, target.tag)
+            elif upstream.has_tag(declared.name):
+                edits.warnings.append(say.declared_tag_stays(place.path, declared.name))
+    is_changed = data and data != project.git.read(tree, GITMODULES)
+    return {GITMODULES: TreeEntry(FILE, project.git.write_blob(data))} if data and is_changed else {}
 
 
 def _named(pinned: Pinned, value: Value) -> Value:
@@ -77,14 +145,6 @@ def _named(pinned: Pinned, value: Value) -> Value:
     with suppress(Failed):
         return pinned.identified(value)
     return value
-
-
-def _selected(pinned: Pinned, place: PinnedFile, move: Move, matches: Sequence[Match]) -> list[Match]:
-    if move.only_from:
-        return [match for match in matches if _holds(pinned, match, move.only_from)]
-    if not move.every and len(distinct(map(pinned.written, place.matches))) > 1:
-        raise Refused(say.ambiguous(pins.describe(place.pin), place.matches))
-    return list(matches)
 
 
 def _holds(pinned: Pinned, match: Match, typed: str) -> bool:
@@ -101,13 +161,15 @@ def _rewritten(
         return place.matches if same else pins.find(place.pin, place.path, data, opaque=pinned.opaque)
 
     # Matches that differ in text can differ in checksum too, as two flavours of an image do.
-    for text in dict.fromkeys(match.text for match in _selected(pinned, place, move, find())):
+    for text in dict.fromkeys(match.text for match in place.matches):
         matches = [match for match in find() if match.text == text]
         if not matches or _is_respelt(pinned, matches[0], move.target):
             continue
         richest = max(matches, key=lambda match: (match.hashed, len(match.fields)))
-        extra, hashes = checksums(project, pinned, move.variant, place.pin, richest, move.target)
-        values = placeholders(move.target) | extra
+        spelt = spelling(project, pinned, move.variant, place.pin, richest, move.target)
+        extra, hashes = checksums(project, pinned, move.variant, spelt)
+        matches = [replace(match, template=spelt.match.template) for match in matches]
+        values = spelt.values | extra
         edit = pins.rewrite(place.pin, place.path, data, matches, values, hashes=hashes, opaque=pinned.opaque)
         edits.warnings += edit.warnings
         data = edit.data

@@ -1,14 +1,14 @@
 """Whether what is pinned is sound: every version exists for its variant, and a variant's pins agree."""
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import suppress
 
 from bot.context import Project
 from bot.core.errors import Failed
 from bot.core.model import Finding
-from bot.dependencies.availability import availability
+from bot.dependencies.availability import availability_as_written
 from bot.dependencies.messages import pin_check as say
 from bot.dependencies.pinned import Pinned
+from bot.dependencies.tag_series import series_of
 from bot.versions.values import Value
 
 
@@ -32,9 +32,10 @@ def _check_variant(project: Project, pinned: Pinned, variant: str) -> Iterator[F
     for problem in pinned.problems:
         if problem.variant == variant:
             yield Finding("readable", "fail", say.about(pinned.title(variant), problem.message))
-    yield from check_drift(pinned, variant)
-    if not project.sources.is_offline:
-        yield from check_existence(project, pinned, variant, _values(pinned, variant)[0])
+    for series in series_of(pinned):
+        yield from check_drift(series, variant)
+        if not project.sources.is_offline:
+            yield from check_existence(project, series, variant, _values(series, variant)[0])
 
 
 def _values(pinned: Pinned, variant: str) -> tuple[list[Value], bool]:
@@ -64,14 +65,14 @@ def check_existence(
     title = pinned.title(variant)
     for value in values:
         try:
-            answer = availability(project, pinned, variant, value)
+            answer = availability_as_written(project, pinned, variant, value)
         except Failed as failure:
             yield Finding("exists", "unknown", say.cannot_verify(title, value, str(failure)))
             continue
         if answer.faults:
             yield Finding("exists", "fail", say.missing(title, answer.faults, _lines(pinned, variant, value)))
         elif answer.found:
-            yield Finding("exists", "pass", say.about(title, " ".join(answer.found)))
+            yield Finding("exists", "pass", say.about(title, " ".join([*answer.found, *answer.warnings])))
 
 
 def _lines(pinned: Pinned, variant: str, value: Value) -> list[str]:
@@ -79,9 +80,6 @@ def _lines(pinned: Pinned, variant: str, value: Value) -> list[str]:
     lines = []
     for place in pinned.places_of(variant):
         for match in place.matches:
-            held = pinned.written(match)
-            with suppress(Failed):
-                held = pinned.identified(held)
-            if held.is_known and held.agrees_with(value):
+            if pinned.holds(match, value):
                 lines.append(place.path if place.pin.kind == "submodule" else f"{place.path}:{match.line}")
     return list(dict.fromkeys(lines))

@@ -1,6 +1,7 @@
 """Reads what a commit pins."""
 
 from collections.abc import Collection, Iterator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 
 from bot import pins
@@ -8,7 +9,7 @@ from bot.config import Dependency
 from bot.config.dependencies import DEFAULT_VARIANT
 from bot.context import Project
 from bot.core import globs
-from bot.core.errors import Refused
+from bot.core.errors import Failed, Refused
 from bot.core.markdown import bullets, code
 from bot.git import TreeEntry
 from bot.git.objects import GITLINK, SYMLINK
@@ -85,6 +86,8 @@ class Pinned:
 
     def version_of_tag(self, name: str) -> str | None:
         source = self.dependency.source
+        if self.upstream:
+            return self.upstream.version_of_tag(name)
         if not (source and source.kind.has_commits):
             return name.removeprefix("v")
         tag = read_tag(name, source.tag, source.scheme)
@@ -100,6 +103,13 @@ class Pinned:
         if release is None:
             return value
         return replace(value, version=release.version, past_tag=not str(release.sha).startswith(value.sha))
+
+    def holds(self, match: Match, value: Value) -> bool:
+        """Whether a match says this value."""
+        held = self.written(match)
+        with suppress(Failed):
+            held = self.identified(held)
+        return held.is_known and held.agrees_with(value)
 
     def values(self, variant: str, *, ask_upstream: bool = True) -> list[Value]:
         """A variant's values, lowest first. More than one is drift."""

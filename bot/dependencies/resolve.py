@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 
+from bot import pins
 from bot.context import Project
 from bot.core.errors import Invalid, NoSuchPackage, Refused
 from bot.core.markdown import code, codes, plain, suggestion
@@ -12,6 +13,9 @@ from bot.dependencies.availability import find_release
 from bot.dependencies.messages import availability as say
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.moves import BumpRequest
+from bot.dependencies.spelling import source_at
+from bot.dependencies.tag_series import series_for
+from bot.sources.base import Release
 from bot.sources.git import GitSource, is_sha
 from bot.versions.values import Value
 
@@ -44,6 +48,7 @@ def resolve(project: Project, pinned: Pinned, bump_request: BumpRequest) -> Valu
             raise Invalid(f"{code(typed)} is not a version, a tag or a commit. Name exactly one.")
     if project.sources.is_offline and pinned.dependency.source:
         return _unverified(pinned, bump_request.version, bump_request.ref)
+    pinned = series_for(pinned, bump_request.version)
     if bump_request.ref:
         return _at_ref(project, pinned, bump_request.version, bump_request.ref)
     return _at_version(project, pinned, str(bump_request.version))
@@ -51,13 +56,34 @@ def resolve(project: Project, pinned: Pinned, bump_request: BumpRequest) -> Valu
 
 def _at_version(project: Project, pinned: Pinned, typed: str) -> Value:
     if pinned.dependency.source is None:
-        return _as_told(pinned, typed)
+        return _as_told(pinned, _bare(pinned, typed))
+    source = source_at(project, pinned, pinned.dependency.source)
     with suppress(NoSuchPackage):
-        if release := find_release(project.sources.get(pinned.dependency.source), typed):
+        if release := find_release(source, typed) or find_release(source, _bare(pinned, typed)):
+            release = _as_exact_as_pinned(pinned, release)
             return Value(release.version, release.tag, release.sha)
     if pinned.upstream and (is_sha(typed) or typed == pinned.upstream.branch):
         return _at_ref(project, pinned, None, typed)
     return Value(_without_v(typed))
+
+
+def _bare(pinned: Pinned, typed: str) -> str:
+    """What was typed, without any text that a pin's template adds by itself."""
+    return min(
+        (pins.bare_version(place.pin.template, typed) for place in pinned.places), key=len, default=typed
+    )
+
+
+def _as_exact_as_pinned(pinned: Pinned, release: Release) -> Release:
+    """Takes a floating tag for the release that it stands for, unless every pin floats already."""
+    upstream = pinned.upstream
+    if not (upstream and upstream.is_floating(release)):
+        return release
+    written = [pinned.written(match) for place in pinned.places for match in place.matches]
+    if all(value.version and value.version.count(".") <= release.version.count(".") for value in written):
+        return release
+    at = upstream.release_at(str(release.sha))
+    return at if at and at != release else find_release(upstream, f"{release.version}.*") or release
 
 
 def _as_told(pinned: Pinned, typed: str) -> Value:

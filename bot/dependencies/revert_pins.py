@@ -109,7 +109,7 @@ def _splices(place: PinnedFile, origins: Sequence[_Origin]) -> Iterator[Splice]:
             continue
         span, old = match.span, origin.written
         is_as_left = match.text == origin.new.text  # else its `{*}` has changed since, and stays so
-        text = old.text if is_as_left else pins.new_text(place.pin, match, origin.old.fields)
+        text = old.text if is_as_left else pins.new_text(match, origin.old.fields)
         yield Splice(span.start, span.end, text)
         for where, checksum in ((span.digest, old.digest), (span.hashes, old.hashes)):
             if where and checksum:

@@ -7,8 +7,10 @@ from bot.config.dependencies import DEFAULT_VARIANT
 from bot.context import Context, Project
 from bot.core.errors import Failed, Invalid, Refused
 from bot.core.markdown import code
-from bot.dependencies.availability import availability, sources_of, usable
+from bot.dependencies.availability import availability, usable
 from bot.dependencies.choose import would_change
+from bot.dependencies.edit_pins import moving_part
+from bot.dependencies.held_commits import held_in
 from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import availability as available
 from bot.dependencies.messages import bump as say
@@ -16,6 +18,7 @@ from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import Move
 from bot.dependencies.rules.policy import VersionPolicy
+from bot.dependencies.spelling import sources_of
 from bot.versions.values import Value
 
 
@@ -23,7 +26,9 @@ def require_existing(ctx: Context, base: str, pinned: Pinned, moves: Sequence[Mo
     """Refuses a move to a version that does not exist. Returns what was verified."""
     if ctx.sources.is_offline:
         return [f"{code(pinned.name)} was **not verified**: with `--offline`, its version is taken as told."]
-    answers = {move: availability(ctx, pinned, move.variant, move.target) for move in moves}
+    answers = {
+        move: availability(ctx, moving_part(pinned, move), move.variant, move.target) for move in moves
+    }
     lacking = [move for move in moves if answers[move].faults]
     if lacking:
         by_fault: dict[str, list[str]] = {}
@@ -83,9 +88,12 @@ def _acceptable(project: Project, pinned: Pinned, variants: Sequence[str]) -> se
 
 def require_permitted(ctx: Context, pinned: Pinned, target: Value, holds: Sequence[Hold]) -> None:
     restriction = VersionPolicy.of(pinned.name, pinned.dependency, holds).restriction(target)
+    bad = next(held_in(pinned, holds, target.sha), None) if target.sha and not restriction else None
+    restriction = restriction or (bad.cause if bad and isinstance(bad.cause, Hold) else None)
     if restriction is None:
         return
-    why = f"{code(pinned.name)} {code(target)} is {available.restricted(restriction).rstrip('.')}."
+    reason = available.restricted(restriction).rstrip(".")
+    why = f"{code(pinned.name)} {code(target)} is {say.containing(bad.sha, reason) if bad else reason}."
     if isinstance(restriction, Hold):
         lift = say.command(ctx.command_prefix, "unhold", pinned.name)
         raise Refused(f"{why} To lift the hold: {code(lift)}")

@@ -5,7 +5,7 @@ from bot.pins.document import MAX_FILE_BYTES, lines
 from bot.pins.finding import find, why_no_match
 from bot.pins.parsing import PinConfigError, describe, parse_pin
 from bot.pins.pin import Edit, Match, Pin
-from bot.pins.rewriting import new_text, rewrite
+from bot.pins.rewriting import bare_version, new_text, rewrite
 from bot.pins.template import Template, render
 
 __all__ = [
@@ -15,6 +15,7 @@ __all__ = [
     "Pin",
     "PinConfigError",
     "Template",
+    "bare_version",
     "describe",
     "find",
     "lines",

@@ -39,7 +39,7 @@ def rewrite(
     if any(document.text[match.span.start : match.span.end] != match.text for match in matches):
         raise ValueError(f"the matches were not found in these bytes of {path}")
     by_text = {match.text: match for match in matches}
-    texts = {text: new_text(pin, match, values) for text, match in by_text.items()}
+    texts = {text: new_text(match, values) for text, match in by_text.items()}
     changes = [
         (match, texts[match.text])
         for match in matches
@@ -66,7 +66,7 @@ def _is_rebuilt(match: Match, values: Mapping[str, str]) -> bool:
     return bool(match.span.digest) and values.get("digest") not in (None, match.fields["digest"])
 
 
-def new_text(pin: Pin, match: Match, values: Mapping[str, str]) -> str:
+def new_text(match: Match, values: Mapping[str, str]) -> str:
     """What the match's text becomes."""
     given = {"version": bare_version(match.template, values["version"])} if "version" in values else {}
     known, text = with_derived({**values, **given}), match.text
@@ -95,7 +95,7 @@ def bare_version(template: Template, typed: str) -> str:
 
 def _require_date_for_date(match: Match, before: str, old: str, new: str) -> None:
     """Refuses a whole version where the text has room for a nightly's date only."""
-    if re.fullmatch(r"20\d{6,}", old) and re.search(r"[A-UW-Za-uw-z][-._]?$", before) and "." in new:
+    if re.fullmatch(r"20\d{6,}", old) and re.search(r"[A-Za-z]{2}[-._]?$", before) and "." in new:
         setting = 'value: "' + match.template.text.replace("{version}", "{date}") + '"'
         raise Refused(
             f"{_place(match)} holds a date, and {code(before + new)} would name nothing. "

@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from bot.core.errors import Refused
 from bot.core.markdown import code, codes
-from bot.versions.shapes import split_revision
+from bot.versions.shapes import day_of, split_revision
 
 REGEX_SECONDS = 2.0
 
@@ -126,8 +126,8 @@ def with_derived(values: Mapping[str, str]) -> dict[str, str]:
     derived: dict[str, str] = {}
     if numbers := re.match(r"v?(\d+)(?:\.(\d+))?(?:\.(\d+))?", values.get("version", "")):
         derived.update(zip(("major", "minor", "patch"), numbers.groups("0"), strict=True))
-    if day := re.search(r"(?<!\d)20\d{6}", values.get("version", "")):
-        derived["date"] = day[0]
+    if day := day_of(values.get("version", "")):
+        derived["date"] = day
     if "sha" in values:
         derived["short_sha"] = values["sha"][:7]
     return derived | dict(values)

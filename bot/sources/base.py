@@ -1,7 +1,7 @@
 """What every source of versions offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -72,6 +72,14 @@ class Source(ABC):
             if found := next(filter(matches, releases), None):
                 return found
         return None
+
+    def names(self) -> Iterable[str]:
+        """Every tag, branch or version, as the source spells it."""
+        return (release.version for release in self.releases())
+
+    def named(self, name: str) -> Release | None:
+        """What an installer gets for this very text. Its `version` is as the source spells it."""
+        return self.find(name)
 
     def candidates(self, pinned: str | None) -> list[Release]:
         """The releases that a pin at this version could move to unasked."""

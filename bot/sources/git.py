@@ -1,6 +1,7 @@
-"""A git repository's release tags, or the tip of one of its branches."""
+"""A git repository's release tags or versioned branches, or the tip of one of its branches."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from datetime import UTC, datetime
@@ -75,8 +76,10 @@ class GitSource(Source):
         self.scheme = scheme
         self.name = upstream.remote.shown
         self.upstream = upstream
-        self.branch = branch
-        self._template = tag_template
+        is_versioned = "{version}" in (branch or "")
+        self.branch = None if is_versioned or not branch else branch.removeprefix(_HEADS)
+        self._template = branch if is_versioned else tag_template
+        self._namespaces = (_HEADS,) if is_versioned else (_TAGS, _HEADS) if tag_template else (_TAGS,)
         self._once = Once()
 
     @classmethod
@@ -86,23 +89,35 @@ class GitSource(Source):
         upstream = resources.once(same, lambda: Upstream(remote, resources.data_dir, resources.progress))
         return cls(upstream, config.tag, config.branch, config.scheme)
 
+    def following(self, *, tag: str | None = None, branch: str | None = None) -> "GitSource":
+        """The same repository, with other tags as its releases, or with a branch to follow."""
+        return self._once(
+            ("following", tag, branch), lambda: GitSource(self.upstream, tag, branch, self.scheme)
+        )
+
+    @property
+    def tag_prefix(self) -> str:
+        return (self._template or "").partition("{version}")[0]
+
     def releases(self) -> list[Release]:
         return self._once("releases", lambda: list({tag.version: tag for tag in self._tagged()}.values()))
 
     def _tagged(self) -> list[Release]:
-        """One release for every release tag, lowest first: a version's superseded revisions are here too."""
+        """One release for every release tag, lowest first: a version's superseded revisions are here too.
 
-        def read() -> list[Release]:
+        Where a template fits no tag, the branches that it fits are the releases.
+        """
+
+        def read(namespace: str) -> list[Release]:
             refs = self.upstream.refs()
-            tags = [
-                read_tag(ref.removeprefix(_TAGS), self._template, self.scheme)
-                for ref in refs
-                if ref.startswith(_TAGS)
+            names = (ref.removeprefix(namespace) for ref in refs if ref.startswith(namespace))
+            tags = filter(None, (read_tag(name, self._template, self.scheme) for name in names))
+            ordered = sorted(tags, key=lambda tag: (self.scheme.order(tag.version), tag.rank))
+            return [
+                Release(tag.version, tag.name, refs[namespace + tag.name], tag.prerelease) for tag in ordered
             ]
-            ordered = sorted(filter(None, tags), key=lambda tag: (self.scheme.order(tag.version), tag.rank))
-            return [Release(tag.version, tag.name, refs[_TAGS + tag.name], tag.prerelease) for tag in ordered]
 
-        return self._once("tagged", read)
+        return self._once("tagged", lambda: next(filter(None, map(read, self._namespaces)), []))
 
     def find(self, wanted: str) -> Release | None:
         found = super().find(wanted)
@@ -119,6 +134,44 @@ class GitSource(Source):
 
     def has_tag(self, name: str) -> bool:
         return _TAGS + name in self.upstream.refs()
+
+    def has_branch(self, name: str) -> bool:
+        return _HEADS + name in self.upstream.refs()
+
+    def names(self) -> list[str]:
+        return [ref.split("/", 2)[2] for ref in self.upstream.refs() if ref.startswith((_TAGS, _HEADS))]
+
+    def named(self, name: str) -> Release | None:
+        refs = self.upstream.refs()
+        sha = refs.get(_TAGS + name) or refs.get(_HEADS + name)
+        return Release(name, name, sha) if sha else None
+
+    def is_floating(self, release: Release) -> bool:
+        """Whether a tag such as `v4` stands for a series of releases, and moves along with it."""
+        longer = self._once("series", self._by_series).get(release.version, [])
+        is_alias = any(each.sha == release.sha or each.version == f"{release.version}.0" for each in longer)
+        return self.has_tag(str(release.tag)) and bool(longer) and (is_alias or "." not in release.version)
+
+    def _by_series(self) -> dict[str, list[Release]]:
+        series = defaultdict(list)
+        for release in self._tagged():
+            parts = release.version.split(".")
+            for length in range(1, len(parts)):
+                series[".".join(parts[:length])].append(release)
+        return series
+
+    def names_before(self, commit: str) -> set[str]:
+        """The tags and branches that are at or before this commit."""
+
+        def ask() -> set[str]:
+            repository = self.upstream.repository()
+            listing = repository.git("for-each-ref", "--format=%(refname)", "--merged", commit, _TAGS, _HEADS)
+            merged = listing.text.split("\n")
+            names = {ref.removeprefix(_TAGS) for ref in merged if ref.startswith(_TAGS)}
+            branches = (ref.removeprefix(_HEADS) for ref in merged if ref.startswith(_HEADS))
+            return names | {name for name in branches if not self.has_tag(name)}
+
+        return self._once(("names before", commit), ask)
 
     def tip(self) -> str:
         refs = self.upstream.refs()
@@ -159,21 +212,20 @@ class GitSource(Source):
         commit = self.commit(sha) if self._tagged() else None
         if commit is None:
             return None
-        listing = self.upstream.repository().git(
-            "for-each-ref", "--format=%(refname)", "--merged", commit, _TAGS
-        )
-        merged = set(listing.text.split())
-        return next((tag for tag in reversed(self._tagged()) if f"{_TAGS}{tag.tag}" in merged), None)
+        return next((tag for tag in reversed(self._tagged()) if tag.tag in self.names_before(commit)), None)
 
     def is_ancestor(self, older: str, newer: str) -> bool:
         """Whether `newer` descends from `older`. False where either is not upstream."""
         first, second = self.commit(older), self.commit(newer)
         return bool(first and second and self.upstream.repository([first, second]).is_ancestor(first, second))
 
+    def is_on_branch(self, sha: str, branch: str) -> bool:
+        return self.is_ancestor(sha, self.upstream.refs()[_HEADS + branch])
+
     def date(self, release: Release) -> datetime | None:
         """When the tag was made, if it is annotated; else when its commit was."""
         repository = self.upstream.repository()
-        if release.tag is None:
+        if release.tag is None or not self.has_tag(release.tag):
             return repository.commit(str(release.sha)).committed
         seconds = repository.git("for-each-ref", "--format=%(creatordate:unix)", _TAGS + release.tag).text
         return datetime.fromtimestamp(int(seconds), UTC) if seconds.isdecimal() else None
@@ -197,7 +249,8 @@ class GitSource(Source):
         return self.name.rstrip("/").removesuffix(".git") if self.name.startswith("http") else None
 
     def link(self, release: Release) -> str | None:
-        page = f"releases/tag/{quote(release.tag)}" if release.tag else f"commit/{release.sha}"
+        tag = release.tag if release.tag and not self.has_branch(release.tag) else None
+        page = f"releases/tag/{quote(tag)}" if tag else f"commit/{release.sha}"
         return self.web_url and f"{self.web_url}/{page}"
 
     def compare_link(self, old: str, new: str) -> str | None:

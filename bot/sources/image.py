@@ -14,6 +14,7 @@ from bot.sources.registry import DOCKER_HUB, Registry
 from bot.versions import ordering
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import LOOSE
+from bot.versions.shapes import split_revision
 
 _PARTS = re.compile(
     r"v?(?P<numbers>\d+(?:\.\d+)*)"
@@ -53,6 +54,12 @@ class ImageSource(Source):
         """Tags of the pin's shape: an image's other tags are other flavours, aliases and builds."""
         return [release for release in self.releases() if not pinned or same_shape(pinned, release.version)]
 
+    def names(self) -> list[str]:
+        return self._once("tags", lambda: list(self._registry.tags()))
+
+    def named(self, name: str) -> Release | None:
+        return Release(name, name) if self.digest_of(name) else None
+
     def could_be_version(self, text: str) -> bool:
         return ordering.parse(text) is not None
 
@@ -79,9 +86,9 @@ class ImageSource(Source):
         return f"https://hub.docker.com/{page}/tags?name={release.tag}"
 
     def _list(self) -> list[Release]:
-        template = Template(self._template or "{version}")
+        template = Template(self._template or "{version}").any_revision
         found = []
-        for tag in self._registry.tags():
+        for tag in self.names():
             fields = template.fit(tag if self._template else tag.removeprefix("v")) or {}
             if version := fields.get("version"):
                 parts = _PARTS.fullmatch(version)
@@ -104,9 +111,9 @@ class ImageSource(Source):
 def same_shape(pinned: str, other: str) -> bool:
     """Whether two tags have one shape: as many numbers, on the same scale, and the same text after them.
 
-    A pre-release may move on.
+    A pre-release may move on, and so may a build revision.
     """
-    ours, theirs = _PARTS.fullmatch(pinned), _PARTS.fullmatch(other)
+    ours, theirs = (_PARTS.fullmatch(_with_first_revision(tag)) for tag in (pinned, other))
     if not ours or not theirs:
         return pinned == other
     our_numbers, their_numbers = ours["numbers"].split("."), theirs["numbers"].split(".")
@@ -116,6 +123,11 @@ def same_shape(pinned: str, other: str) -> bool:
         and ours["flavour"] == theirs["flavour"]
         and bool(ours["stage"] or not theirs["stage"])
     )
+
+
+def _with_first_revision(tag: str) -> str:
+    stem, revision = split_revision(tag)
+    return tag if revision is None else f"{stem}0"
 
 
 def _first_platform(index: dict[str, Any]) -> str | None:

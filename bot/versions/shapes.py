@@ -17,6 +17,12 @@ def numbers(version: str) -> list[str]:
     return found[0].split(".") if found else []
 
 
+def day_of(version: str) -> str | None:
+    """The date in a nightly's version, as YYYYMMDD."""
+    found = re.search(r"(?<!\d)20\d{6}", version)
+    return found[0] if found else None
+
+
 def is_leap(pinned: str, other: str) -> bool:
     """Whether two versions count on different scales, as 4.0.0 and 20190331 or 2024.1 do."""
     ours, theirs = numbers(pinned), numbers(other)

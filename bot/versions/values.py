@@ -18,6 +18,7 @@ class Value:
     sha: str | None = None  # may be a prefix
     series: bool = False  # `version` only starts one, as in `2.1.*` or `{major}.{minor}`
     past_tag: bool = False  # `sha` comes after the tag of `version`
+    build: str | None = None  # of a version that was built again: its new digest, or its tag with a revision
 
     @classmethod
     def of(cls, fields: Mapping[str, str]) -> "Value":
@@ -37,6 +38,9 @@ class Value:
         return bool(self.version or self.tag or self.sha)
 
     def __str__(self) -> str:
+        if self.build:
+            digest = self.build.partition(":")[2]
+            return f"{self.version}@{digest[:7]}" if digest else self.build
         if self.version and self.past_tag:
             return f"{self.version}+{str(self.sha)[:7]}"
         text = self.version or self.tag or (self.sha or "unknown")[:7]
@@ -47,6 +51,8 @@ class Value:
         if self.sha and other.sha and not (self.sha.startswith(other.sha) or other.sha.startswith(self.sha)):
             return False
         if self.tag and other.tag and self.tag != other.tag:
+            return False
+        if self.build and other.build and self.build != other.build:
             return False
         if not self.version or not other.version:
             return True

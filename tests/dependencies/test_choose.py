@@ -4,24 +4,14 @@ from datetime import UTC, datetime, timedelta
 
 import pytest
 
-from tests.standin import Gitlink, GitRepo
+from tests.dependencies.support import release
+from tests.standin import Gitlink
 
 PILLOW = {"source": {"pypi": "pillow"}, "pins": [{"file": "pin.txt"}]}
 
 
 def days_ago(days):
     return datetime.now(UTC) - timedelta(days=days)
-
-
-@pytest.fixture
-def upstream(tmp_path):
-    return GitRepo(tmp_path / "upstream")
-
-
-def release(upstream, tag, **options):
-    sha = upstream.commit({"version": tag}, tag, **options)
-    upstream.tag(tag, sha)
-    return sha
 
 
 @pytest.fixture

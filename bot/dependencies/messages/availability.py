@@ -17,6 +17,31 @@ def has_commit(source: str, tag: str | None, sha: str | None) -> str:
     return f"{code(str(sha)[:12])} is on a branch or tag of {code(source)}."
 
 
+def has_branch(source: str, branch: str) -> str:
+    return f"{code(source)} has the branch {code(branch)}."
+
+
+def moved_tag(tag: str, tagged: str, pinned: str, pinned_release: str | None) -> str:
+    which = f", which is {code(pinned_release)}" if pinned_release else ""
+    return (
+        f"The tag {code(tag)} is at {code(tagged[:12])}, not at the pinned {code(pinned[:12])}{which}. "
+        "The tag has moved, or the comment is wrong. Find out why before you trust either."
+    )
+
+
+def other_release(sha: str, release: str, comment: str) -> str:
+    return f"{code(sha[:12])} is {code(release)}, but its comment says {code(comment)}."
+
+
+def past_tag(sha: str, tag: str) -> str:
+    return f"{code(sha[:12])} is past the tag {code(tag)} of its comment, or that tag has moved back."
+
+
+def why_yanked(reason: str) -> str:
+    """As in "2.28.3 is ..."."""
+    return f"yanked: {plain(reason).rstrip('.') or 'no reason was given'}"
+
+
 def lacks(source: str, version: str, nearest: Sequence[str]) -> str:
     others = f" The nearest {'is' if len(nearest) == 1 else 'are'} {codes(nearest)}." if nearest else ""
     return f"{code(source)} has no {code(version)}.{others}"
@@ -27,7 +52,7 @@ def unreachable(source: str, ref: str) -> str:
 
 
 def yanked(source: str, version: str, reason: str) -> str:
-    return f"{code(source)} {code(version)} was yanked: {plain(reason).rstrip('.') or 'no reason was given'}."
+    return f"{code(source)} {code(version)} was {why_yanked(reason)}."
 
 
 def restricted(restriction: Hold | NotAllowed) -> str:

@@ -52,6 +52,24 @@ def too_shallow_for_rollbacks() -> str:
     )
 
 
+def left_higher(path: str, held: Value, target: Value) -> str:
+    return f"{code(path)} stays at {code(held)}, which is above {code(target)}. Add `--all` to lower it too."
+
+
+def off_declared_branch(path: str, branch: str, target: Value) -> str:
+    return (
+        f"{code(target)} is not on {code(branch)}, the branch that `.gitmodules` declares for {code(path)}."
+    )
+
+
+def declared_tag_stays(path: str, tag: str) -> str:
+    return f"`.gitmodules` still names the tag {code(tag)} for {code(path)}, since the new commit has none."
+
+
+def containing(sha: str, reason: str) -> str:
+    return f"built on {code(sha[:7])}, which is {reason}"
+
+
 def ref_not_pinned(name: str, ref: str) -> str:
     return f"No pin of {code(name)} here holds a commit, so {code(ref)} is written nowhere."
 

@@ -4,10 +4,13 @@ import re
 import shlex
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from typing import Literal
 
 from bot.versions.values import Value
 
 TRAILER = "Relbot-Bump"
+
+Lowered = Literal["none", "some", "all"]  # of the places that a move changed
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,7 @@ class AppliedMove:
     old: tuple[Value, ...]  # lowest first; more than one is drift
     drift: dict[str, tuple[Value, ...]]  # what each file held, where they disagreed
     submodule: bool
+    lowers: Lowered = "none"
 
 
 @dataclass
@@ -67,7 +71,11 @@ def trailers(moves: Iterable[Move]) -> str:
     for move in moves:
         target = move.target
         parts = {"variant": move.variant, "version": target.version, "tag": target.tag, "sha": target.sha}
-        words = [f"{key}={text}" for key, text in {**parts, "from": move.only_from}.items() if text]
+        words = [
+            f"{key}={text}"
+            for key, text in {**parts, "build": target.build, "from": move.only_from}.items()
+            if text
+        ]
         flags = {"past-tag": target.past_tag, "all": move.every, "chosen": move.chosen}
         lines.append(f"{TRAILER}: {shlex.join([move.name, *words, *filter(flags.get, flags)])}")
     return "\n".join(lines)
@@ -81,7 +89,13 @@ def moves_in(message: str) -> list[Move]:
         except ValueError:
             continue  # a person reworded it
         said = {key: text for key, _, text in (word.partition("=") for word in words)}
-        target = Value(said.get("version"), said.get("tag"), said.get("sha"), past_tag="past-tag" in said)
+        target = Value(
+            said.get("version"),
+            said.get("tag"),
+            said.get("sha"),
+            past_tag="past-tag" in said,
+            build=said.get("build"),
+        )
         moves.append(
             Move(name, said.get("variant", ""), target, said.get("from"), "all" in said, "chosen" in said)
         )

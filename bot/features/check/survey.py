@@ -4,19 +4,19 @@ import logging
 from collections.abc import Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from functools import partial
 
 from bot.config import Dependency
 from bot.context import Context
 from bot.core.errors import Failed, RelbotError
 from bot.core.markdown import clip
 from bot.core.redact import redact
-from bot.dependencies.availability import availability
-from bot.dependencies.choose import Objection, choose, newer_than, would_change
+from bot.dependencies.availability import Availability, availability_as_written
+from bot.dependencies.choose import Objection, choose, current_values, newer_than, would_change
 from bot.dependencies.holds import active_holds
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import Move
+from bot.dependencies.tag_series import followed
 from bot.features.check.rules.dependency_status import DependencyStatus, VariantStanding
 from bot.grammar.messages import our_fault
 from bot.sources.git import GitSource
@@ -90,8 +90,7 @@ class _Surveyor:
             if pinned.dependency.source and self.ctx.sources.is_offline:
                 standing = replace(standing, is_offline=True)
             elif pinned.dependency.source:
-                standing = replace(standing, variants=tuple(map(partial(self._measured, pinned), variants)))
-                standing = replace(standing, warnings=tuple(dict.fromkeys(self._warnings(pinned, standing))))
+                standing = self._with_measures(pinned, standing)
                 if pinned.unfrozen and not any(each.variant in pinned.unfrozen for each in pinned.problems):
                     standing = self._with_choice(pinned, standing)
         except RelbotError as error:
@@ -103,11 +102,24 @@ class _Surveyor:
             errors.append(logged_fault(self.ctx, pinned.name))
         return replace(standing, error=clip(redact(" ".join(errors)), _LONGEST_ERROR) or None)
 
+    def _with_measures(self, pinned: Pinned, standing: DependencyStatus) -> DependencyStatus:
+        """Measures each variant, once for each series of tags that it pins."""
+        every = followed(self.ctx, self.base, pinned)
+        measured: list[VariantStanding] = []
+        warnings: list[str] = []
+        for variant in standing.variants:
+            for series in [each for each in every if each.places_of(variant.name)] or every[:1]:
+                row = self._measured(series, variant)
+                answers = list(self._verified(series, row))
+                measured.append(replace(row, yanked=any(each.yanked is not None for each in answers)))
+                warnings += [line for answer in answers for line in (*answer.faults, *answer.warnings)]
+        return replace(standing, variants=tuple(measured), warnings=tuple(dict.fromkeys(warnings)))
+
     def _measured(self, pinned: Pinned, variant: VariantStanding) -> VariantStanding:
-        values = pinned.values(variant.name)
+        values = current_values(self.ctx, pinned, variant.name)
         if not values:
             return variant
-        newer = newer_than(self.ctx, pinned, values)
+        newer = newer_than(self.ctx, pinned, variant.name)
         newest = newer[0] if newer else values[-1]
         variant = replace(variant, pinned=tuple(values), newest=newest, behind=len(newer))
         upstream = pinned.upstream
@@ -116,16 +128,15 @@ class _Surveyor:
         gaps = [_commits_between(upstream, value.sha, str(newest.sha)) for value in values if value.sha]
         return replace(variant, behind=max(gaps), unit="commit")
 
-    def _warnings(self, pinned: Pinned, standing: DependencyStatus) -> Iterator[str]:
-        """Warns of what is pinned and has since been yanked, or has vanished."""
-        for variant in standing.variants:
-            for value in variant.pinned:
-                try:
-                    yield from availability(self.ctx, pinned, variant.name, value).faults
-                except Failed as error:
-                    if not variant.frozen:
-                        raise
-                    yield redact(str(error))
+    def _verified(self, pinned: Pinned, variant: VariantStanding) -> Iterator[Availability]:
+        """Asks whether what is pinned has since been yanked, has moved or has vanished."""
+        for value in variant.pinned:
+            try:
+                yield availability_as_written(self.ctx, pinned, variant.name, value)
+            except Failed as error:
+                if not variant.frozen:
+                    raise
+                yield Availability(warnings=[redact(str(error))])
 
     def _with_choice(self, pinned: Pinned, standing: DependencyStatus) -> DependencyStatus:
         choices = choose(self.ctx, self.base, pinned, pinned.unfrozen, self.holds, self.objection)

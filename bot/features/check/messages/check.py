@@ -133,7 +133,13 @@ def _headline(standings: Mapping[str, DependencyStatus], results: Sequence[TaskR
     by_state: dict[str, list[str]] = {}
     for name, standing in standings.items():
         by_state.setdefault("error" if name in failing else standing.state, []).append(name)
-    words = {"behind": "behind", "current": "up to date", "frozen": "frozen", "no source": "with no source"}
+    words = {
+        "behind": "behind",
+        "yanked": "yanked",
+        "current": "up to date",
+        "frozen": "frozen",
+        "no source": "with no source",
+    }
     parts = [f"{len(by_state[state])} {word}" for state, word in words.items() if state in by_state]
     if broken := by_state.get("error"):
         parts.append(f"{len(broken)} broken ({codes(broken[:5])}{', …' if broken[5:] else ''})")

@@ -23,6 +23,7 @@ _ROOM = 60_000
 _RESULTS: dict[VariantState, Literal["pass", "fail", "unknown", "review"]] = {
     "error": "fail",
     "behind": "review",
+    "yanked": "review",
     "current": "pass",
     "frozen": "pass",
     "no source": "unknown",

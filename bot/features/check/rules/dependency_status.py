@@ -7,7 +7,7 @@ from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import Move
 from bot.versions.values import Value
 
-VariantState = Literal["error", "behind", "current", "frozen", "no source", "not asked"]
+VariantState = Literal["error", "behind", "yanked", "current", "frozen", "no source", "not asked"]
 
 
 @dataclass(frozen=True)
@@ -18,6 +18,7 @@ class VariantStanding:
     newest: Value | None = None  # None: the source was not asked, or did not answer
     behind: int = 0
     unit: Literal["release", "commit"] = "release"
+    yanked: bool = False
 
 
 @dataclass(frozen=True)
@@ -39,12 +40,12 @@ class DependencyStatus:
             return "frozen"
         if variant.newest is None:
             return "not asked" if self.is_offline else "no source"
-        return "behind" if variant.behind else "current"
+        return "behind" if variant.behind else "yanked" if variant.yanked else "current"
 
     @property
     def state(self) -> VariantState:
         """The most pressing of its variants' states."""
-        pressing: list[VariantState] = ["behind", "current", "no source", "not asked", "frozen"]
+        pressing: list[VariantState] = ["behind", "yanked", "current", "no source", "not asked", "frozen"]
         states = set(map(self.state_of, self.variants))
         return next((state for state in pressing if state in states), "error")
 
