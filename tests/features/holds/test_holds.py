@@ -172,6 +172,8 @@ def test_a_rolled_back_tip_is_skipped_and_a_tag_can_be_held(clone, terminal, tmp
 
     assert "rolled back by" in terminal("bump", "tips")["message"]
     upstream.commit({"f": "3"})
+    assert terminal("bump", "tips")["status"] == "unchanged"
+    upstream.commit({"f": "1"}, f"Revert\n\nThis reverts commit {new}.")
     assert terminal("bump", "tips")["status"] == "done"
     terminal("hold", "tags", "v2.0-1", "-m", "broken")
     assert terminal("bump", "tags", "2.0")["status"] == "refused"
