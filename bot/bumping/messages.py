@@ -143,7 +143,7 @@ def _upstream(notes: UpstreamNotes, room: int) -> str | None:
         diffstat(notes.diffstat) if notes.diffstat else None,
     ]
     subjects = (f"{code(sha[:7])} {code(clip(subject, 120))}" for sha, subject in notes.commits)
-    commits = bullets(subjects, most=max(1, min(_MOST_COMMITS, room // 300)))
+    commits = bullets(subjects, most=max(1, min(_MOST_COMMITS, room // 300)), fold=False)
     text = paragraphs(
         " · ".join(filter(None, facts)),
         commits and details(count(len(notes.commits), "commit"), commits),
@@ -156,6 +156,6 @@ def _upstream(notes: UpstreamNotes, room: int) -> str | None:
 def reland(name: str, value: Value, undone: Transition) -> str:
     number = re.search(r"\(#(\d+)\)$|^Merge pull request #(\d+)", undone.subject)
     revert = f"#{number[1] or number[2]}" if number else undone.commit
-    return (
-        f"**This is a re-land.** {code(name)} {code(value)} was rolled back by {revert}: is the cause mended?"
-    )
+    is_later = value.sha and undone.old.sha and not value.tag and not value.agrees_with(undone.old)
+    what = f"{code(value)} contains {code(undone.old)}, which" if is_later else code(value)
+    return f"**This is a re-land.** {code(name)} {what} was rolled back by {revert}: is the cause mended?"
