@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from bot.bumping import messages as bump_pull
+from bot.bumping import search_messages, search_requests, searching
 from bot.bumping.relands import undone_by
 from bot.bumping.upstream_notes import upstream_notes
 from bot.config.schema import CIFLOW
@@ -21,7 +22,7 @@ from bot.dependencies.final_tree import final_tree
 from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import bump as say
 from bot.dependencies.messages.pulls import reference
-from bot.dependencies.pinned import Pinned, read_pins
+from bot.dependencies.pinned import Pinned
 from bot.dependencies.resolve import resolve, variants_for
 from bot.dependencies.rules.moves import BumpRequest, Edits, Move, moves_in
 from bot.pulls import propose
@@ -42,6 +43,8 @@ class Plan:
     moves: Sequence[Move]
     edits: Edits
     skipped: Mapping[str, list[tuple[Value, str]]] = field(default_factory=dict)  # by dependency
+    searched: Sequence[search_messages.Searched] = ()
+    include: Sequence[str] = ()
     _tree: str | None = field(default=None, init=False)
 
     @property
@@ -68,22 +71,20 @@ class PullExtras:
     notes: Sequence[str] = ()  # for the reply
 
 
-def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest]) -> Plan:
+def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include: Sequence[str] = ()) -> Plan:
     """Plans what a person asked for, added to whatever other variants the open PR already moves."""
-    dependencies = ctx.config_on(base).dependencies
-    read = read_pins(
-        ctx,
-        ctx.tip(base),
-        {bump_request.name: dependencies[bump_request.name] for bump_request in bump_requests},
-    )
+    read = search_requests.read_or_empty(ctx, base, [bump_request.name for bump_request in bump_requests])
     moves: list[Move] = []
     skipped: dict[str, list[tuple[Value, str]]] = {name: [] for name in read}
     asked: set[tuple[str, str]] = set()
     for bump_request in bump_requests:
         pinned = read[bump_request.name]
         variants = variants_for(pinned, bump_request.variants)
-        pinned.require_sound(variants)
         asked |= {(bump_request.name, variant) for variant in variants}
+        if search_requests.is_left_to_search(ctx, pinned, bump_request.only_from):
+            moves.append(search_requests.move_for(ctx, base, pinned, bump_request, variants[0], include))
+            continue
+        pinned.require_sound(variants)
         for variant, target in _targets(
             ctx, base, pinned, bump_request, variants, skipped[bump_request.name]
         ):
@@ -98,7 +99,8 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest]) -> Plan:
                 )
             )
     bot_branch = propose.find_bot_branch(ctx, BranchKind.BUMP, "-".join(sorted(read)), base)
-    asked_for = plan_moves(ctx, bot_branch, read, moves)
+    asked_for = plan_moves(ctx, bot_branch, read, moves, include)
+    search_requests.require_found(asked_for.searched, moves, include)
     earlier = moves_in(bot_branch.own_commit.message) if bot_branch.pull and bot_branch.own_commit else []
     if bot_branch.pull and any(
         move.name not in read for move in earlier
@@ -110,7 +112,7 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest]) -> Plan:
         if (move.name, move.variant) not in asked and move.variant in read[move.name].unfrozen
     ]
     whole = (
-        plan_moves(ctx, bot_branch, read, _in_order(read, [*kept, *moves]))
+        plan_moves(ctx, bot_branch, read, _in_order(read, [*kept, *moves]), include)
         if kept and asked_for.edits.steps
         else asked_for
     )
@@ -146,7 +148,7 @@ def _doubts(ctx: Context, planned: Plan, bump_request: BumpRequest) -> Iterator[
     moves = [move for move in planned.moves if move.name == bump_request.name]
     if not (bump_request.version or bump_request.ref) and ctx.git.is_shallow():
         yield say.too_shallow_for_rollbacks()
-    if not bump_request.ref:
+    if not bump_request.ref or search_requests.is_left_to_search(ctx, pinned, bump_request.only_from):
         return
     target = next(
         move.target for move in moves if move.variant in variants_for(pinned, bump_request.variants)
@@ -165,23 +167,36 @@ def _in_order(read: Mapping[str, Pinned], moves: list[Move]) -> list[Move]:
 
 
 def plan_moves(
-    ctx: Context, bot_branch: propose.BotBranch, read: Mapping[str, Pinned], moves: Sequence[Move]
+    ctx: Context,
+    bot_branch: propose.BotBranch,
+    read: Mapping[str, Pinned],
+    moves: Sequence[Move],
+    include: Sequence[str] | None = None,
 ) -> Plan:
-    """Verifies exactly these moves and edits the pins. `read` is the pins at the base's tip."""
+    """Verifies exactly these moves and edits the pins. `read` is the pins at the base's tip.
+
+    `include` is the doubtful places to move too. By default, they are those that the open PR includes.
+    """
+    if include is None:
+        include = search_messages.included_in(bot_branch.own_commit.message if bot_branch.own_commit else "")
+    unpinned = [
+        move for move in moves if search_requests.is_left_to_search(ctx, read[move.name], move.only_from)
+    ]
     verified = []
     for name, pinned in read.items():
         ours = [move for move in moves if move.name == name]
-        if not all(_is_there(pinned, move) for move in ours):
+        if any(move in unpinned or not _is_there(pinned, move) for move in ours):
             verified += vetting.require_existing(ctx, bot_branch.base, pinned, ours)
     try:
-        edits = edit_pins(ctx, ctx.tip(bot_branch.base), read, moves)
+        edits = edit_pins(ctx, ctx.tip(bot_branch.base), read, [m for m in moves if m not in unpinned])
     except NotAsked as unasked:
         raise Refused(f"A checksum has to change with the version. {unasked}") from None
+    searched = searching.search(ctx, bot_branch.base, read, moves, edits, include)
     edits.verified += verified
     holds = active_holds(ctx) if edits.steps else []
     for step in edits.steps:
         vetting.require_permitted(ctx, read[step.move.name], step.move.target, holds)
-    return Plan(bot_branch, read, moves, edits)
+    return Plan(bot_branch, read, moves, edits, searched=searched, include=include)
 
 
 def _is_there(pinned: Pinned, move: Move) -> bool:
@@ -208,6 +223,7 @@ def propose_bump(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
         edits.steps, bot_branch.base if bot_branch.base != ctx.default_branch else None, bool(relands)
     )
     message = bump_pull.commit_message(title, edits.steps, ctx.request.actor, extras.reason)
+    message += search_messages.trailers(planned.include)
     dependencies = [planned.read[name].dependency for name in names]
     labels = [
         label for each in dependencies for label in (*each.labels, *(CIFLOW + flow for flow in each.ciflow))
@@ -216,15 +232,23 @@ def propose_bump(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
         move.chosen for move in moves_in(bot_branch.own_commit.message)
     )
     skipped = say.passed_over(skip for skips in planned.skipped.values() for skip in skips)
+    searched = search_requests.after_refresh(ctx, planned.searched, edits.tree, tree)
     proposal = propose.Proposal(
         commit=propose.commit_on(ctx, bot_branch.base, tree, message),
         title=title,
-        body=lambda: _description(ctx, planned, tree, [*relands, *extras.opening, skipped], extras.reason),
+        body=lambda: _description(
+            ctx, planned, searched, [*relands, *extras.opening, skipped], extras.reason
+        ),
         labels=[*ctx.config.labels.bump, *labels, *extras.labels],
         reviewers=[*(name for each in dependencies for name in each.reviewers), *extras.reviewers],
         milestone=extras.milestone,
         facts=extras.facts,
-        notes=[*extras.notes, skipped, *list(dict.fromkeys(edits.warnings))[:5]],
+        notes=[
+            *extras.notes,
+            skipped,
+            *list(dict.fromkeys(edits.warnings))[:5],
+            *filter(None, map(search_messages.note, searched)),
+        ],
         force=not was_chosen and any(step.move.chosen for step in edits.steps),
     )
     return propose.propose(ctx, bot_branch, proposal)
@@ -269,8 +293,14 @@ def _relands(ctx: Context, planned: Plan) -> list[str]:
     return list(dict.fromkeys(relands))
 
 
-def _description(ctx: Context, planned: Plan, tree: str, opening: Sequence[str], reason: str | None) -> str:
-    edits, request = planned.edits, ctx.request
+def _description(
+    ctx: Context,
+    planned: Plan,
+    searched: Sequence[search_messages.Searched],
+    opening: Sequence[str],
+    reason: str | None,
+) -> str:
+    edits, request, tree = planned.edits, ctx.request, planned.tree(ctx)
     unasked = "" if request.origin == "terminal" else "Found by the scheduled check."
     asked = attribution(request, reason, unasked)
     files = (
@@ -290,4 +320,7 @@ def _description(ctx: Context, planned: Plan, tree: str, opening: Sequence[str],
         for old in step.old[:1]
     }
     upstream = [upstream_notes(ctx, planned.read[name], old, new) for name, old, new in spans.values()]
-    return bump_pull.description([asked, *opening], edits, files, frozen, upstream)
+    return paragraphs(
+        bump_pull.description([asked, *opening], edits, files, frozen, upstream),
+        search_messages.section(searched),
+    )

@@ -1,7 +1,7 @@
 """A repository as pin and history code sees it: no requester, no queue and no writes to GitHub."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from datetime import UTC, datetime
 from functools import cached_property
 from pathlib import Path
@@ -13,9 +13,11 @@ from bot.config.selection import with_policy
 from bot.core.errors import Invalid
 from bot.core.markdown import code, suggestion
 from bot.core.once import Once
+from bot.discovery.learnt import LearntPins
 from bot.forge.protocol import Forge
 from bot.forge.records import PullRequest
 from bot.git import Repository
+from bot.pins import Pin
 from bot.sources.catalogue import Catalogue
 
 if TYPE_CHECKING:
@@ -38,6 +40,7 @@ class Project(ABC):
     def __init__(self, progress: Callable[[str], None]) -> None:
         self.progress = progress
         self.once = Once()  # for git reads that the threads of a check would repeat
+        self._learnt = LearntPins()
 
     @property
     @abstractmethod
@@ -55,7 +58,12 @@ class Project(ABC):
     @cached_property
     def config(self) -> Config:
         """The policy, with the current branch's dependencies. Those are found when they are first needed."""
-        return self._discovering(self.declared_config, lambda: self.tip(self.current_branch), {})
+        learnt = self._learnt.dependencies
+        return self._discovering(self.declared_config, lambda: self.tip(self.current_branch), learnt)
+
+    def learn_pins(self, name: str, pins: Iterable[Pin]) -> None:
+        """Adds pins that a search found. From now on, `config_on` and `config_at` have those that match."""
+        self._learnt.add(name, pins, self.declared_config)
 
     @property
     def default_branch(self) -> str:
@@ -103,7 +111,9 @@ class Project(ABC):
             declared = with_policy(config.declared, config.defaults, config.ignore)
             return config.model_copy(update={"dependencies": declared})
         every = LazyDependencies(
-            config.declared, lambda: self.discovered(tree(), config).dependencies, elsewhere
+            config.declared,
+            lambda: self._learnt.added_to(self.discovered(tree(), config).dependencies, self.git, tree()),
+            elsewhere,
         )
         return config.model_copy(update={"dependencies": every})
 

@@ -10,6 +10,7 @@ from bot.core.errors import Invalid
 from bot.core.markdown import code
 from bot.core.model import Outcome
 from bot.dependencies.rules.moves import BumpRequest
+from bot.dependencies.searched import name_for
 from bot.features.bump.companions import bump_with_companions
 from bot.features.release.options import category_option, fixes_option, override_option
 from bot.grammar import command, companions_option, reason_option
@@ -31,7 +32,10 @@ from bot.versions.releases import Category
 @click.option("--ref", metavar="REF", help="Pin this upstream commit, which need not be a release.")
 @click.option("--variant", "variants", metavar="V", multiple=True, help="Move only this variant. Repeatable.")
 @click.option("--base", metavar="BRANCH", help="The branch to open the PR against.")
-@click.option("--from", "only_from", metavar="OLD", help="Change only the pins that hold OLD.")
+@click.option("--from", "only_from", metavar="OLD", help="Change only the places that hold OLD.")
+@click.option(
+    "--include", metavar="PATH[:LINE]", multiple=True, help="Also move this doubtful place. Repeatable."
+)
 @click.option("--all", "every", is_flag=True, help="Change every match, even where they differ in one file.")
 @click.option("--offline", is_flag=True, help="Ask no source, and take the version as told.")
 @reason_option()
@@ -46,6 +50,7 @@ def bump(
     variants: tuple[str, ...],
     base: str | None,
     only_from: str | None,
+    include: tuple[str, ...],
     every: bool,
     offline: bool,
     reason: str | None,
@@ -64,6 +69,9 @@ def bump(
         raise Invalid("`--from` and `--all` contradict each other. Give one.")
     if len(versions) > 1 and (ref or only_from):
         raise Invalid("`--ref` and `--from` go with one dependency. Write `NAME=SHA` for a commit.")
+    if len(versions) > 1 and include:
+        raise Invalid("`--include` goes with one dependency.")
+    include = tuple(each.removeprefix("./") for each in include)
     if offline:
         if not (ref or all(versions.values())):
             raise Invalid("`--offline` asks no source for the newest version. Name the version.")
@@ -77,12 +85,12 @@ def bump(
 
         release_request = release_requests.release_request_for(ctx, category, fixes, override)
         return release_requests.propose_release_bump(
-            ctx, plan(ctx, base, bump_requests), reason, release_request
+            ctx, plan(ctx, base, bump_requests, include), reason, release_request
         )
     if category or fixes or override:
         raise Invalid(f"`-c`, `--fixes` and `--override` are for a release branch, and {code(base)} is none.")
     propose = propose_bump if alone else bump_with_companions
-    return propose(ctx, plan(ctx, base, bump_requests), PullExtras(reason))
+    return propose(ctx, plan(ctx, base, bump_requests, include), PullExtras(reason))
 
 
 def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | None]:
@@ -100,7 +108,7 @@ def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | Non
             raise Invalid(
                 f"I did not expect {code(word)}. Write `NAME=VERSION` for each, and a reason after `-m`."
             )
-        name = ctx.config.dependency_name(typed)
+        name = name_for(ctx, typed)
         if name in versions:
             raise Invalid(f"{code(name)} is named twice.")
         if equals and not version.lstrip("="):

@@ -61,10 +61,12 @@ def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> CheckProgress
     standings = survey(ctx, base, {name: configured[name] for name in wanted}, objection)
     # A terminal may have been given only a part of the configuration.
     sees_all = not names and ctx.request.origin != "terminal"
+    # No format finds a dependency that a person bumped by search, so it only seems to be gone.
+    searched = {change.pull.branch for change in changes if change.chosen and ctx.config.discover}
     tasks = [
         task
         for task in decide(standings, changes, branch_by_dependency)
-        if sees_all or task.why != "unconfigured"
+        if (sees_all and task.branch not in searched) or task.why != "unconfigured"
     ]
     check = CheckProgress(base, standings, [task for task in tasks if task.action != "leave"])
     check.results = [TaskResult(task, "kept") for task in tasks if task.action == "leave"]

@@ -13,6 +13,7 @@ from bot.dependencies.final_tree import trial_tree
 from bot.dependencies.pin_changes import PinChange, pin_changes
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.moves import Move
+from bot.dependencies.searched import recall_change
 from bot.features.release.candidates import Candidate
 from bot.features.release.rules.eligibility import ApplyResult
 from bot.git.objects import Merge
@@ -39,6 +40,7 @@ def changed_pins(project: Project, home: str, branch: str, before: str, after: s
 
     They are read as `home` declares its pins; failing that, as the release branch does.
     """
+    recall_change(project, before, after)
     declared = project.config_on(home).dependencies
     changes = pin_changes(project, before, after, declared)
     own = project.config_on(branch).dependencies if project.git.branch(branch) else {}

@@ -8,6 +8,7 @@ from bot.context import Context
 from bot.core.errors import Invalid
 from bot.core.markdown import code, codes
 from bot.core.model import Outcome
+from bot.dependencies.searched import name_for, recall_name
 from bot.features.revert.companions import revert_with_companions, with_companions_moved_by
 from bot.features.revert.revert import revert_dependency, revert_landing
 from bot.features.revert.rules import RevertOptions
@@ -48,16 +49,16 @@ def revert(
     options = RevertOptions(
         reason,
         classification and _known_class(ctx, classification),
-        only and ctx.config.dependency_name(only),
+        only and name_for(ctx, only),
     )
     if target is None or (is_change(target) and not _is_dependency(ctx, target)):
         landing = landing_to_revert(ctx, parse_change(ctx, target, base), base)
         names = [] if alone else with_companions_moved_by(ctx, landing, options.only)
         here = partial(revert_landing, ctx, landing, options)
         return revert_with_companions(ctx, landing.branch, names, options, here)
-    if not ctx.config.dependencies:
+    if not (ctx.config.discover or ctx.config.dependencies):
         parse_change(ctx, target)  # with no names to choose from, its error is the better one
-    name = ctx.config.dependency_name(target)
+    name = recall_name(ctx, base or ctx.current_branch, target)
     if options.only not in (None, name):
         raise Invalid(f"{code(name)} and {code(f'--only {options.only}')} contradict each other. Give one.")
     here = partial(revert_dependency, ctx, name, options, base)

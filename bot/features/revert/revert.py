@@ -15,6 +15,7 @@ from bot.dependencies.pin_changes import PinChange, pin_changes
 from bot.dependencies.pin_check import check_drift, check_existence
 from bot.dependencies.revert_pins import without_pin_changes
 from bot.dependencies.rules.policy import VersionPolicy
+from bot.dependencies.searched import recall_change
 from bot.features.revert.messages import refusals as refuse
 from bot.features.revert.messages import revert as say
 from bot.features.revert.rules import Restored, Revert, RevertOptions
@@ -72,6 +73,7 @@ def revert_landing(ctx: Context, landing: Landing, options: RevertOptions) -> Ou
 
 
 def _moved(ctx: Context, landing: Landing) -> list[PinChange]:
+    recall_change(ctx, landing.before, landing.after)
     return pin_changes(ctx, landing.before, landing.after, ctx.config_on(landing.branch).dependencies)
 
 

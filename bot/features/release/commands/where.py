@@ -4,6 +4,7 @@ import click
 
 from bot.context import Context
 from bot.core.model import Outcome, Status
+from bot.dependencies.searched import recall_name
 from bot.features.release.whereabouts import where_change, where_dependency
 from bot.grammar import command
 from bot.history.landed import is_change, parse_change
@@ -15,5 +16,5 @@ def where(ctx: Context, what: str | None) -> Outcome:
     """List the releases that hold a change, or the version of a dependency in each."""
     names = {name.lower() for name in ctx.config.dependencies}
     if what and (what.lower() in names or not is_change(what)):
-        return Outcome(Status.DONE, where_dependency(ctx, ctx.config.dependency_name(what)))
+        return Outcome(Status.DONE, where_dependency(ctx, recall_name(ctx, ctx.default_branch, what)))
     return Outcome(Status.DONE, where_change(ctx, parse_change(ctx, what)))

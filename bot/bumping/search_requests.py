@@ -1,0 +1,119 @@
+"""Reads a request for a bump that only a search can make: what it names, and which version it means."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from bot.bumping import search_messages as say
+from bot.bumping.search_messages import Searched
+from bot.config import Dependency, Variant
+from bot.config.dependencies import DEFAULT_VARIANT
+from bot.context import Context
+from bot.core.errors import Invalid, Refused
+from bot.dependencies.pinned import Pinned, read_pins
+from bot.dependencies.resolve import resolve
+from bot.dependencies.rules.moves import BumpRequest, Move
+from bot.dependencies.searched import may_search
+from bot.dependencies.tree_text import TreeText, read_text
+from bot.search import meaning, places
+from bot.search.names import Name
+from bot.versions.values import Value
+
+
+def read_or_empty(ctx: Context, base: str, names: Sequence[str]) -> dict[str, Pinned]:
+    """Reads the pins of these dependencies. One that no format knows has none, and is left to the search."""
+    config = ctx.config_on(base)
+    wanted = {
+        name: config.dependencies[name]
+        if name in config.dependencies or not may_search(ctx, name)
+        else _without_pins(ctx, name)
+        for name in names
+    }
+    return read_pins(ctx, ctx.tip(base), wanted)
+
+
+def _without_pins(ctx: Context, name: str) -> Dependency:
+    """A dependency that no format knows, with whatever the configuration says of it."""
+    ctx.learn_pins(name, ())
+    return ctx.config.dependencies[name].model_copy(
+        update={"pins": (), "variants": {DEFAULT_VARIANT: Variant()}}
+    )
+
+
+def is_left_to_search(ctx: Context, pinned: Pinned, only_from: str | None) -> bool:
+    """Whether no pin holds the version that is to move, so that only a search can find it."""
+    if not may_search(ctx, pinned.name):
+        return False
+    held = [value for variant in pinned.unfrozen for value in pinned.values(variant, ask_upstream=False)]
+    if only_from is None or not pinned.places:
+        return not pinned.places
+    return bool(held) and not any(
+        value.is_named(only_from) or (pinned.upstream and not value.version) for value in held
+    )
+
+
+def move_for(
+    ctx: Context, base: str, pinned: Pinned, request: BumpRequest, variant: str, include: Sequence[str]
+) -> Move:
+    """The move of a dependency that only a search can find."""
+    if not (request.version or request.ref):
+        raise Invalid(say.needs_version(request.name, ctx.config.dependencies))
+    target = resolve(ctx, replace(pinned, places=[]), request)
+    olds = old_versions(ctx, base, request, target, include)
+    only_from = None if request.every else olds[0]
+    return Move(request.name, variant, target, only_from, request.every, chosen=True)
+
+
+def require_found(results: Sequence[Searched], moves: Sequence[Move], include: Sequence[str]) -> None:
+    """Refuses a request that names a place, or an old version, where the search found nothing to move."""
+    for searched in results:
+        move = next(move for move in moves if move.name == searched.name)
+        named = {each for place in searched.moved for each in (place.path, place.address)}
+        for wanted in (each for each in include if each not in named):
+            raise Invalid(say.not_included(wanted))
+        is_there = move.only_from and move.target.is_named(move.only_from)
+        if searched.is_all and not searched.moved and not is_there and not searched.is_at_target:
+            raise Refused(say.nothing_sure(searched, move.only_from))
+
+
+def after_refresh(ctx: Context, results: Sequence[Searched], edited: str, final: str) -> list[Searched]:
+    """Drops the places that were left in files which have since been generated anew."""
+    anew = {each.path for each in ctx.git.changes(edited, final)} if edited != final else set()
+    return [replace(each, left=[place for place in each.left if place.path not in anew]) for each in results]
+
+
+def old_versions(
+    ctx: Context, base: str, request: BumpRequest, target: Value, include: Sequence[str]
+) -> list[str]:
+    """The versions that a request means to leave. Asks where there are several."""
+    if request.only_from:
+        return [request.only_from]
+    new, name = target.version or str(target.sha), Name(request.name)
+    named = places.named_versions(text_on(ctx, base, name, include).documents, name, new)
+    found = meaning.candidates(named, new)
+    if not found and any(place.old == new for place in named):
+        return [new]
+    if not found:
+        raise Invalid(say.not_found(request.name, ctx.config.dependencies, named))
+    if len(found) > 1 and not request.every:
+        move = Move(request.name, DEFAULT_VARIANT, target)
+        commands = {old: command_for(ctx, base, move, old, include) for old in found}
+        raise Refused(say.which_version(request.name, found, commands))
+    return list(found)
+
+
+def text_on(ctx: Context, base: str, name: Name, include: Sequence[str]) -> TreeText:
+    paths = frozenset(each.rpartition(":")[0] or each for each in include)
+    question = ("text", ctx.tip(base), name.pattern.pattern, paths)
+    return ctx.once(question, lambda: read_text(ctx, ctx.tip(base), name, paths))
+
+
+def command_for(ctx: Context, base: str, move: Move, old: str | None, include: Sequence[str]) -> list[str]:
+    """The words of the command that repeats a move."""
+    target = move.target
+    words = [*ctx.command_prefix.split(), "bump", move.name, target.tag or target.version or str(target.sha)]
+    if target.version and target.sha and (ctx.sources.is_offline or not target.tag):
+        words += ["--ref", target.sha]
+    words += ["--from", old] if old else ["--all"] if move.every else []
+    words += ["--base", base] if base != ctx.current_branch else []
+    words += ["--offline"] if ctx.sources.is_offline else []
+    return words + [word for each in include for word in ("--include", each)]

@@ -1,0 +1,206 @@
+"""The part of a bump that no pin covers: it searches the tree for the old version."""
+
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
+
+from bot import pins
+from bot.bumping import search_messages as say
+from bot.bumping.search_messages import Searched
+from bot.bumping.search_requests import command_for, is_left_to_search, old_versions, text_on
+from bot.config.names import full_names
+from bot.context import Context
+from bot.dependencies.pin_changes import declared_in
+from bot.dependencies.pinned import Pinned, read_pins
+from bot.dependencies.rules.moves import AppliedMove, BumpRequest, Edits, Move
+from bot.dependencies.searched import learn_from, may_search
+from bot.dependencies.tree_text import TreeText
+from bot.git import TreeEntry
+from bot.git.objects import GITLINK
+from bot.pins.document import Document, Splice
+from bot.search import meaning, places
+from bot.search.names import Name
+from bot.search.ownership import Claim
+from bot.search.places import Place
+from bot.search.spellings import is_commit
+from bot.versions.values import Value, distinct
+
+
+def search(
+    ctx: Context,
+    base: str,
+    read: Mapping[str, Pinned],
+    moves: Sequence[Move],
+    edits: Edits,
+    include: Sequence[str],
+) -> list[Searched]:
+    """Searches for what the pins left at the old versions, and adds the sure places to `edits`."""
+    results = []
+    for name, pinned in read.items():
+        ours = [move for move in moves if move.name == name]
+        is_all = any(is_left_to_search(ctx, pinned, move.only_from) for move in ours)
+        if is_all or (ours and include) or any(step.move.name == name for step in edits.steps):
+            results.append(_Search(ctx, base, pinned, ours, edits, include, is_all).run())
+    return results
+
+
+@dataclass
+class _Search:
+    """One dependency's search. `edits` holds what its pins did, and gains what the search does."""
+
+    ctx: Context
+    base: str
+    pinned: Pinned
+    moves: Sequence[Move]
+    edits: Edits
+    include: Sequence[str]
+    is_all: bool  # no pin holds the old version
+    _documents: dict[str, Document] = field(default_factory=dict)
+
+    def run(self) -> Searched:
+        ctx, pinned = self.ctx, self.pinned
+        steps = [step for step in self.edits.steps if step.move.name == pinned.name]
+        move = steps[-1].move if steps else self.moves[0]
+        name = Name(pinned.name, *sorted(full_names(pinned.dependency)))
+        include = self.include
+        text = text_on(ctx, self.base, name, include)
+        self._documents = {each.path: each for each in text.documents} | self._edited(text)
+        documents = list(self._documents.values())
+        olds = self._old_values(steps)
+        found = [
+            place
+            for old, new in dict.fromkeys(pair for value, target in olds for pair in _texts(value, target))
+            for place in places.places_of(documents, name, old, new)
+        ]
+        can_move = may_search(ctx, pinned.name)
+        new = move.target.version or str(move.target.sha)
+        named = places.named_versions(documents, name, new) if can_move else []
+        others = meaning.rivals(named, found, new)
+        claimed = self._claimed({place.path for place in (*found, *others)})
+        found, others = ([each for each in some if each.address not in claimed] for some in (found, others))
+        if not can_move:
+            missed = [each for each in found if each.claim >= Claim.NEAR or not each.doubt]
+            found = [replace(each, doubt=each.doubt or say.NO_PIN) for each in missed]
+        elif not self.is_all and {each.variant for each in self.moves} < set(pinned.dependency.all_variants):
+            found = [replace(each, doubt=each.doubt or "perhaps of another variant") for each in found]
+        asked = _asked_for(include, found, others)
+        moved = self._move(text, [each for each in found if not each.doubt and each not in asked], asked)
+        if moved and not steps:
+            self.edits.steps.append(_step(move, [value for value, _ in olds], moved, text))
+        if moved and ctx.is_release_branch(self.base):  # so that it is judged as a bump
+            learn_from(ctx, ctx.tip(self.base), self.edits.tree, pinned.name, new)
+        done = {(place.path, place.splice.start) for place in moved}
+        left = [
+            replace(place, doubt=place.doubt or say.CHECKSUM)
+            for place in found
+            if (place.path, place.splice.start) not in done
+        ]
+        variants = [each.variant for each in self.moves]
+        command = command_for(ctx, self.base, move, move.only_from, include)
+        if not self.is_all and variants != pinned.unfrozen:
+            command += [word for variant in variants for word in ("--variant", variant)]
+        others = [place for place in others if place not in asked]
+        return Searched(
+            pinned.name,
+            moved,
+            left,
+            others,
+            text.left_out,
+            command,
+            is_all=self.is_all,
+            is_declared=not can_move,
+            is_at_target=not left and any(place.old == new for place in named),
+        )
+
+    def _edited(self, text: TreeText) -> dict[str, Document]:
+        git, paths = self.ctx.git, [each.path for each in text.documents if each.path in self.edits.files]
+        entries = git.entries(self.edits.tree, paths)
+        blobs = git.blobs(entry.oid for entry in entries.values() if entry.kind == "blob")
+        return {
+            path: Document(path, blobs.get(each.oid, each.oid.encode())) for path, each in entries.items()
+        }
+
+    def _old_values(self, steps: Sequence[AppliedMove]) -> list[tuple[Value, Value]]:
+        """Each value that is being left, with its target."""
+        olds = [(old, step.move.target) for step in steps for old in step.old]
+        for move in self.moves:
+            typed = [move.only_from] if move.only_from else []
+            if move.every and self.is_all:
+                request = BumpRequest(move.name, every=True)
+                typed = old_versions(self.ctx, self.base, request, move.target, self.include)
+            olds += [(_value(old), move.target) for old in typed if not any(v.is_named(old) for v, _ in olds)]
+        return olds
+
+    def _claimed(self, paths: Collection[str]) -> set[str]:
+        """The lines that a pin speaks for and has left as they were, such as a frozen variant's."""
+        rivals = declared_in(self.ctx.config_on(self.base).declared, paths)
+        rivals.pop(self.pinned.name, None)
+        read = read_pins(self.ctx, self.ctx.tip(self.base), rivals).values() if rivals else ()
+        return {
+            f"{place.path}:{match.line}"
+            for pinned in (self.pinned, *read)
+            for place in pinned.places
+            if place.path in paths
+            for match in place.matches
+            if pinned is not self.pinned or self._documents[place.path].line(match.line) == match.line_text
+        }
+
+    def _move(self, text: TreeText, sure: Iterable[Place], asked: Collection[Place]) -> list[Place]:
+        """Edits the places, except in a file where that strands a checksum and nobody has asked for it."""
+        by_path: dict[str, list[Place]] = defaultdict(list)
+        for place in (*sure, *asked):
+            by_path[place.path].append(place)
+        moved, entries = [], {}
+        for path, own in by_path.items():
+            document, mode = self._documents[path], text.entries[path].mode
+            data = document.spliced(_disjoint(place.splice for place in own))
+            if stale := pins.stale_checksums(path, document.spliced([]), data):
+                if not any(place in asked for place in own):
+                    continue
+                self.edits.warnings.append(say.stale_checksum(path, stale))
+            entries[path] = TreeEntry(
+                mode, data.decode() if mode == GITLINK else self.ctx.git.write_blob(data)
+            )
+            moved += own
+        if entries:
+            self.edits.tree = self.ctx.git.edit_tree(self.edits.tree, entries)
+            self.edits.files = sorted({*self.edits.files, *entries})
+        return moved
+
+
+def _value(typed: str) -> Value:
+    return Value(sha=typed.lower()) if is_commit(typed.lower()) else Value(typed.lstrip("vV") or typed)
+
+
+def _texts(old: Value, new: Value) -> list[tuple[str, str]]:
+    """What to look for, and what to write in its place."""
+    pairs = [(old.sha, new.sha or (new.version if is_commit(new.version or "") else None))]
+    pairs += [(None if old.past_tag else old.version, new.version)]
+    known = [(was, now) for was, now in pairs if was and now]
+    return [(was, now) for was, now in known if not (now.startswith(was) if is_commit(was) else now == was)]
+
+
+def _asked_for(include: Sequence[str], found: Sequence[Place], others: Sequence[Place]) -> list[Place]:
+    """The places that `--include` names. A bare path stands for those of the old version alone."""
+    asked = []
+    for wanted in include:
+        named = [place for place in found if wanted in (place.path, place.address)]
+        asked += named or [place for place in others if place.address == wanted]
+    return list(dict.fromkeys(asked))
+
+
+def _disjoint(splices: Iterable[Splice]) -> list[Splice]:
+    kept: list[Splice] = []
+    for splice in sorted(splices, key=lambda each: (each.start, -each.end)):
+        if not kept or splice.start >= kept[-1].end:
+            kept.append(splice)
+    return kept
+
+
+def _step(move: Move, olds: Sequence[Value], moved: Sequence[Place], text: TreeText) -> AppliedMove:
+    return AppliedMove(
+        move,
+        tuple(distinct(olds)),
+        {},
+        submodule=any(text.entries[place.path].mode == GITLINK for place in moved),
+    )

@@ -1,0 +1,112 @@
+"""Makes the places that a search found known as pins, so that reverts, picks and `where` treat them alike.
+
+Nothing is stored for this. The pins are worked out again from what a bump's commit changed.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+
+from bot.config.names import matching_names
+from bot.context import Project
+from bot.dependencies.pinned import read_pins
+from bot.dependencies.rules.moves import TRAILER, moves_in
+from bot.dependencies.tree_text import read_text
+from bot.git.objects import GITLINK
+from bot.pins import Pin
+from bot.search import files, meaning, places
+from bot.search.names import Name, aliases
+from bot.search.patterns import changed_spans, pins_at
+
+_NAME = re.compile(r"[a-z0-9][a-z0-9._/-]{0,99}")
+_TITLE = re.compile(r"(?i)\b(?:bump|downgrade) (\S+)(?: submodule)?(?: from \S+)? to v?(\w[\w.]*)")
+_MOST_COMMITS = 20
+_MOST_FILES = 500
+
+
+def may_search(project: Project, name: str) -> bool:
+    """Whether a search may move this dependency. Where a person has declared its pins, it only warns."""
+    declared = project.config.declared.get(name)
+    return project.config.discover and not (
+        declared and any(variant.pins for variant in declared.all_variants.values())
+    )
+
+
+def name_for(project: Project, typed: str) -> str:
+    """A dependency's name; or, where dependencies are discovered, any name that a search can look for."""
+    config = project.config
+    if not config.discover:
+        return config.dependency_name(typed)
+    for each in (typed, *(aliases(typed) if "/" not in typed else ())):
+        if known := config.known_name(each) or next(iter(matching_names(each, config.declared)), None):
+            return known
+    name = "-".join(typed.lower().removeprefix("@").split())
+    is_name = _NAME.fullmatch(name) and re.search("[a-z]", name) and ".." not in name
+    return name if is_name else config.dependency_name(typed)
+
+
+def recall_name(project: Project, branch: str, typed: str) -> str:
+    """Gives the name that was typed, having learnt its pins from its last bump, or else from the tree."""
+    name = name_for(project, typed)
+    if not may_search(project, name):
+        return name
+    literal = name.replace(".", r"\.")
+    grep = f"--grep=^{TRAILER}: {literal} |(bump|downgrade) {literal} (from|to|submodule) "
+    for commit in project.git.log("-1", "-E", "-i", grep, project.tip(branch)):
+        if commit.parents:
+            recall_change(project, commit.parents[0], commit.sha)
+    if name not in project.config_on(branch).dependencies:
+        _recall_tree(project, project.tip(branch), name)
+    return name if name in project.config_on(branch).dependencies else project.config.dependency_name(typed)
+
+
+def _recall_tree(project: Project, tree: str, name: str) -> None:
+    text = read_text(project, tree, Name(name))
+    spans = defaultdict(set)
+    for found in meaning.candidates(places.named_versions(text.documents, Name(name), "0.0"), "0.0").values():
+        for place in found:
+            spans[place.path].add((place.splice.start, place.splice.end))
+    project.learn_pins(name, [pin for each in text.documents for pin in pins_at(each, spans[each.path])])
+
+
+def recall_change(project: Project, before: str, after: str) -> None:
+    """Learns the pins of the bumps that these commits name in their trailers, or else in their titles."""
+
+    def recall() -> None:
+        for commit in project.git.log(f"-{_MOST_COMMITS}", f"{before}..{after}"):
+            named = [(move.name, move.target.version or move.target.sha) for move in moves_in(commit.message)]
+            for typed, new in named or _TITLE.findall(commit.subject):
+                name = next(iter(matching_names(typed, project.config.dependencies)), typed.lower())
+                if new and _NAME.fullmatch(name.lower()) and may_search(project, name):
+                    learn_from(project, before, after, name, new.rstrip("."))
+
+    if project.config.discover and project.git.resolve(after):  # a bump that is only planned is a tree
+        project.once(("searched", before, after), recall)
+
+
+def learn_from(project: Project, before: str, after: str, name: str, new: str) -> None:
+    project.learn_pins(name, list(_pins_of_change(project, before, after, name, new)))
+
+
+def _pins_of_change(project: Project, before: str, after: str, name: str, new: str) -> Iterator[Pin]:
+    changes = [(each.path, each.old, each.new) for each in project.git.changes(before, after)[:_MOST_FILES]]
+    edited = {path: (old, now) for path, old, now in changes if old and now and old.kind == now.kind}
+    known = project.discovered(after).dependencies.get(name)
+    pinned = read_pins(project, after, {name: known})[name].places if known else []
+    claimed = {(place.path, match.line) for place in pinned for match in place.matches}
+    for path, (_, entry) in edited.items():
+        if entry.mode == GITLINK and entry.oid.startswith(new) and (path, 1) not in claimed:
+            yield Pin("submodule", (path,), value="{sha}")
+    paths = files.select((path for path in edited if edited[path][1].mode != GITLINK), Name(name)).paths
+    blobs = project.git.blobs((side.oid for path in paths for side in edited[path]), files.LARGEST_FILE)
+    was, now = (
+        places.documents({path: blobs[oid] for path in paths if (oid := edited[path][side].oid) in blobs})
+        for side in (0, 1)
+    )
+    earlier = {document.path: document.lines for document in was}
+    for document in (each for each in now if each.path in earlier):
+        spans = changed_spans(earlier[document.path], document, new)
+        yield from pins_at(
+            document,
+            {span for span in spans if (document.path, document.line_number(span[0])) not in claimed},
+        )

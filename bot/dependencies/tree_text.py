@@ -1,0 +1,46 @@
+"""Reads the files of a tree that are worth searching for a name."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from bot.context import Project
+from bot.git import TreeEntry
+from bot.git.objects import GITLINK, SYMLINK
+from bot.pins.document import Document
+from bot.search import files, places
+from bot.search.names import Name
+
+MOST_BYTES = 64 * 2**20
+
+
+@dataclass(frozen=True)
+class TreeText:
+    """A submodule is a document that holds its commit. `left_out` counts the files that the limits spared."""
+
+    documents: list[Document]
+    entries: dict[str, TreeEntry]
+    left_out: int
+
+
+def read_text(project: Project, tree: str, name: Name, asked_for: Collection[str] = ()) -> TreeText:
+    entries = project.once(("entries", tree), lambda: project.git.entries(tree, [""]))
+    ignore = project.config.ignore
+    paths = [path for path, entry in entries.items() if entry.mode not in (SYMLINK, GITLINK)]
+    if ignore.paths:
+        paths = [path for path in paths if path in asked_for or not ignore.covers_path(path)]
+    selection = files.select(paths, name, asked_for)
+    sizes = project.git.sizes(entries[path].oid for path in selection.paths)  # a mirror fetches here, once
+    room, chosen, left_out = MOST_BYTES, [], selection.left_out
+    for path in selection.paths:
+        size = sizes.get(entries[path].oid)
+        if size is None or size > min(room, files.LARGEST_FILE):
+            left_out += 1
+        else:
+            room -= size
+            chosen.append(path)
+    blobs = project.git.blobs(entries[path].oid for path in chosen)
+    contents = {path: blobs[entries[path].oid] for path in chosen}
+    for path, entry in entries.items():
+        if entry.mode == GITLINK and not ignore.covers_path(path):
+            contents[path] = entry.oid.encode()
+    return TreeText(places.documents(contents), entries, left_out)

@@ -1,0 +1,80 @@
+"""Says why a place that holds the dependency's old version may be meant to keep it."""
+
+import re
+from collections.abc import Sequence
+
+from bot.search import files
+from bot.search.spellings import COMMIT, VERSION, is_commit, numbers
+from bot.versions import ordering
+
+_REACH = 120
+_COMMENT = re.compile(r"(?:^|\s)(?:#|//|/?\*|<!--|::|(?i:rem))\s")
+_PAST = re.compile(
+    r"(?i)\b(?:since|until|before|after|prior|older|earlier|below|above|introduced|added|removed|deprecated"
+    r"|dropp?(?:ed|ing)?|fixed|bug|broken|breaks|workaround|as of|starting|was|were|no longer|not|\w+n't|when"
+    r"|once|only)\b"
+)
+_EXCLUDES = re.compile(r"""(?:<=?|!=) *["']?v?$""")
+_COMPARES = re.compile(
+    r"""\b(?:if|elif|elseif|assert|while|skipif)\b.*(?:[<>]|[=!]=|-eq|-ne|-[gl][te]|VERSION_[LGE])"""
+)
+_NEXT_ITEM = re.compile(rf"""["']?(?:, *| +)["']?v?(?=\d+\.\d){VERSION}""")
+_LAST_ITEM = re.compile(r"""(?<![\d.])\d+\.[\d.]{1,12}["']?(?:, *| +)["']?v?$""")
+_CEILING = re.compile(rf" *, *(<=? *{VERSION})")
+_GENERATED = re.compile(
+    r"(?i)@generated|\b(?:auto-?|automatically |code |file (?:is|was|has been) )generated\b"
+    r"|^\W*generated (?:by|from|with|using)\b|\bdo not (?:edit|modify)\b"
+)
+_GENERATOR = re.compile(
+    r"(?i)(?:generat\w+ (?:\w+ ){0,2}?(?:by|from|with|using|via)|script|command|run(?:ning)?):?\s+[`'\"]?"
+    r"(?:python3? |bash |sh )?([\w./-]*[\w/])"
+)
+_HEAD_LINES = 8
+
+
+def generator_of(lines: Sequence[str]) -> str | None:
+    """The generator that a file's head names. Empty if it names none; None if the file is not generated."""
+    head = [line[:300] for line in lines[:_HEAD_LINES] if re.match(r"\s*[^\w\s]|\s*(?i:rem)\b", line)]
+    if not any(map(_GENERATED.search, head)):
+        return None
+    named = [found[1] for found in _GENERATOR.finditer("\n".join(head))]
+    return next((each for each in named if re.search(r"[./]", each)), named[0] if named else "")
+
+
+def is_remark(path: str, before: str) -> bool:
+    return files.is_prose(path) or bool(_COMMENT.search(before))
+
+
+def is_in_list(before: str, after: str) -> bool:
+    return bool(_LAST_ITEM.search(before[-40:]) or _NEXT_ITEM.match(after))
+
+
+def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: str) -> str | None:
+    """The reason to leave `lines[row][start:end]` alone unless asked, if there is one."""
+    line = lines[row]
+    old, before, after = line[start:end], line[max(0, start - _REACH) : start], line[end : end + _REACH]
+    is_patch = len(numbers(old)) > 2 and numbers(old)[:2] == numbers(new)[:2]
+    if reason := files.doubt_about(path):
+        return reason
+    if is_remark(path, before) and _PAST.search(f"{before[-60:]} {after[:60]}") and not is_commit(old):
+        return "perhaps about the past"
+    if _EXCLUDES.search(before) and not re.search(r"\w> *v?$", before):
+        return "an upper bound"
+    if (ceiling := _CEILING.match(after)) and not ordering.satisfies(new, ceiling[1].replace(" ", "")):
+        return "its upper bound excludes the new version"
+    if _COMPARES.search(before) and not re.search(r"\w==$|\b(?:then|set|install)\b|[;&]", before):
+        return "a comparison"
+    if (
+        files.is_program(path)
+        and not is_commit(old)
+        and not re.search(r"""(?:[=:] *["']v?|\w[=>~]=|\w[-:/]v?)$""", before)
+    ):
+        return "in source code"
+    changed = (line[:start] + new + line[end:]).strip(" ,")
+    is_listed = any(text.strip(" ,") == changed for text in lines[max(0, row - 4) : row + 5])
+    has_new = re.search(rf"(?<![\d.]){re.escape(new)}(?!\.?\d)", before + " " + after)
+    if is_listed or has_new or " :: " in before or (is_in_list(before, after) and not is_patch):
+        return "one of several versions"
+    if not is_commit(old) and COMMIT.search(before + " " + after):
+        return "beside a commit"
+    return None

@@ -1,0 +1,117 @@
+"""Chooses by their paths the files that are worth searching, so that the others need not be fetched."""
+
+import re
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cache
+
+from bot.search.names import Name
+
+MOST_FILES = 4_000
+MOST_OTHER_FILES = 1_500
+LARGEST_FILE = 512 * 1024
+
+_SETTINGS = """
+    yml yaml toml json json5 cfg ini conf env txt in sh bash zsh bat cmd ps1 psm1 mk make cmake bzl bazel nix
+    tf tfvars hcl xml gradle kts properties props targets csproj sbt mod spec gemspec j2 jinja tpl tmpl
+    template dockerfile groovy ac m4
+"""
+_NOT_TEXT = """
+    png jpg jpeg gif ico svg webp bmp tif tiff pdf eps woff woff2 ttf otf eot mp3 mp4 wav ogg avi zip gz tgz
+    bz2 xz 7z tar jar whl so a o dll exe dylib bin pb pbtxt onnx pt pth npy npz pkl h5 parquet csv tsv jsonl
+    dat db log map snap expect lock sum
+"""
+_SETTINGS_ENDINGS, _NOT_TEXT_ENDINGS = frozenset(_SETTINGS.split()), frozenset(_NOT_TEXT.split())
+_PROSE_ENDINGS = frozenset(("md", "mdx", "rst", "adoc", "html", "ipynb", "tex", "rmd", "rd"))
+_BUILD_WORD = re.compile(
+    r"(?<![a-z])(?:ci|build|docker|script|tool|setup|install|conf|version|dep(?:s|end|loy)|requirement|packag"
+    r"|release|infra|cmake|hack|conda|github|circleci|nox|matrix|makefile|containerfile|jenkinsfile|constant)"
+)
+_VENDORED = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|node_modules|site-packages|\.yarn)/")
+_THIRD_PARTY = re.compile(r"(?:^|/)(?:third[-_]?party|3rd[-_]?party|extern(?:al)?)/[^/]+/")
+_HISTORY = re.compile(
+    r"(?:^|/)(?:change[-_]?logs?|changes|history|news|release[-_]?notes?|releases?(?=\.md|\.rst)|what-?s[-_]?new"
+    r"|\.changeset|blog|_posts|versioned_docs)(?:\.d)?(?:/|(?:[-_.][\w.-]*)?(?<!\.py)(?<!\.sh)(?<!\.yml)$)"
+)
+_LOCK_OR_MINIFIED = re.compile(r"[-.]lock\.\w+$|\.lockfile$|shrinkwrap\.json$|[.-](?:min|bundle)\.\w+$")
+_TESTS = re.compile(r"(?:^|/)(?:tests?|testing|__tests__|spec)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
+_FIXTURES = re.compile(r"(?:^|/)_*(?:fixtures?|test[-_]?data|snapshots?|golden|cassettes)_*/")
+_OLDEST = re.compile(r"(?<![a-z])(?:min|minimum|oldest|lowest)(?![a-z])")
+
+
+def _ending(path: str) -> str:
+    file = path.rpartition("/")[2].lower()
+    if file.startswith(("dockerfile", "containerfile", "makefile", "jenkinsfile")):
+        return "" if not file.endswith((".md", ".patch")) else file.rpartition(".")[2]
+    return file.lstrip(".").partition(".")[2].rpartition(".")[2]
+
+
+def _is_settings(ending: str) -> bool:
+    return not ending or ending in _SETTINGS_ENDINGS
+
+
+def is_prose(path: str) -> bool:
+    return _ending(path) in _PROSE_ENDINGS
+
+
+def is_program(path: str) -> bool:
+    """Whether a file is a program's own source, rather than something that builds or describes it."""
+    return not (_is_settings(_ending(path)) or is_prose(path) or _BUILD_WORD.search(path.lower()))
+
+
+def doubt_about(path: str) -> str | None:
+    """Says why a version in this file may be meant to stay."""
+    lower, ending = path.lower(), _ending(path)
+    is_test_code = _TESTS.search(lower) and not _is_settings(ending) and not is_prose(path)
+    if _FIXTURES.search(lower) or is_test_code:
+        return "in a test"
+    if ending in ("patch", "diff"):
+        return "in a patch"
+    if _THIRD_PARTY.search(lower):
+        return "perhaps vendored"
+    return "an oldest supported version" if _OLDEST.search(lower.rpartition("/")[2]) else None
+
+
+@dataclass(frozen=True)
+class Selection:
+    paths: list[str]
+    left_out: int  # files that could be searched, were there fewer
+
+
+def select(paths: Iterable[str], name: Name, asked_for: Collection[str] = ()) -> Selection:
+    """Selects what builds or describes the project; and all its other text too, if there is little of it."""
+
+    @cache
+    def folder_kind(folder: str) -> str:
+        if _VENDORED.search(folder) or _HISTORY.search(folder):
+            return "never"
+        if _FIXTURES.search(folder) or _THIRD_PARTY.search(folder):
+            return "data"
+        return "build" if folder == "/" or _BUILD_WORD.search(folder) else "other"
+
+    likely: list[tuple[bool, int, str]] = []
+    others = []
+    for path in paths:
+        folder, _, file = path.lower().rpartition("/")
+        kind, ending = folder_kind(f"{folder}/"), _ending(file)
+        if path in asked_for and not _LOCK_OR_MINIFIED.search(file) and ending not in _NOT_TEXT_ENDINGS:
+            likely.append((False, -1, path))
+        elif kind == "never" or ending in _NOT_TEXT_ENDINGS:
+            continue
+        elif kind != "data" and (_is_settings(ending) or ending in _PROSE_ENDINGS):
+            if not (_HISTORY.search(file) or _LOCK_OR_MINIFIED.search(file)):
+                likely.append((kind != "build", path.count("/"), path))
+        elif kind == "build" or (
+            kind == "other" and (_BUILD_WORD.match(file) or name.is_in(file[: -len(ending)]))
+        ):
+            if not _LOCK_OR_MINIFIED.search(file):
+                likely.append((True, path.count("/"), path))
+        else:
+            others.append(path)
+    chosen = [path for *_, path in sorted(likely)[:MOST_FILES]]
+    if len(others) > MOST_OTHER_FILES:
+        return Selection(chosen, len(likely) - len(chosen) + len(others))
+    others = [
+        path for path in others if not (_LOCK_OR_MINIFIED.search(path) or _HISTORY.search(path.lower()))
+    ]
+    return Selection(chosen + others, len(likely) - len(chosen))

@@ -1,0 +1,114 @@
+"""Judges whose version a number is, from the words around it."""
+
+import re
+from collections.abc import Iterator, Sequence
+from enum import IntEnum
+
+from bot.search.names import FILLER, Name, words
+from bot.search.spellings import COMMIT, VERSION
+
+_REACH = 160  # characters
+_NEAR_LINES, _BLOCK_LINES = 3, 12
+_IDENTIFIER = re.compile(r"[A-Za-z_][\w.+-]*")
+_LIST_ITEMS = re.compile(rf"""(?:v?{VERSION}["']?(?:, *| +)["']?)+$""")
+_OPERATOR = re.compile(r"(?:\[[\w, -]*\])? *(?:===?|[~>]=|@v?) *$")
+_ASSIGNS = re.compile(r"""["'\]]? *(?:[:?]?=|:|>) *["'(\[]* *v?$|[ (]+["']?v?$""")
+_QUALIFIERS = {"for", "with", "via", "docker", "default", "latest", "ci", "test", "build", "install"}
+
+
+class Claim(IntEnum):
+    """How strongly the text gives a version to a name."""
+
+    FOREIGN = 0  # it is plainly another's: `other==1.2`
+    NONE = 1
+    IN_FILE = 2  # the path has the name, or part of the name is near
+    NEAR = 3  # the name is on the line or just above, with other words between
+    BLOCK = 4  # nothing else is named, and the name heads the lines
+    DIRECT = 5  # `name-1.2`, `NAME_VERSION=1.2`
+
+
+def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end: int) -> Claim:
+    """Weighs the name's claim to the version at `lines[row][start:end]`."""
+    line = lines[row]
+    before = COMMIT.sub("", _LIST_ITEMS.sub("", line[max(0, start - _REACH) : start]))
+    before = re.sub(r"\]\([^()\s]*\)", "]", before)  # a Markdown link's address
+    after = line[end : end + _REACH]
+    owner = _owner(name, before)
+    if owner and (own := _own_claim(name, owner)) is not None:
+        return own
+    if owner is None:
+        if name.is_in(before + " " + after) or _heads(name, lines, row):
+            return Claim.BLOCK
+    elif _is_foreign(name, owner):
+        return Claim.FOREIGN
+    above = " ".join(text[:_REACH] for text in lines[max(0, row - _NEAR_LINES) : row])
+    if name.is_in(f"{before} {after}") or name.is_in(above):
+        return Claim.NEAR
+    if owner and name.is_hinted(owner[0]) and _ASSIGNS.match(before[owner.end() :]):
+        return Claim.NEAR
+    if name.is_in(path):
+        return Claim.IN_FILE if owner else Claim.NEAR
+    return Claim.IN_FILE if name.is_hinted(f"{path} {above} {before} {after}") else Claim.NONE
+
+
+def _owner(name: Name, before: str) -> re.Match[str] | None:
+    """The last identifier before a version that is more than filler."""
+    for found in reversed(list(_IDENTIFIER.finditer(before))):
+        among = words(found[0])
+        if name.find(among) or any(not word.isdigit() and word not in FILLER for word in among):
+            return found
+    return None
+
+
+def _own_claim(name: Name, owner: re.Match[str]) -> Claim | None:
+    """The claim of a name that is in the owning identifier, or that ends with it."""
+    among = words(owner[0])
+    between = owner.string[owner.end() :]
+    lead = words(owner.string[: owner.start()])
+    run = name.find([*lead, *among])
+    if run is None or run[1] <= len(lead):
+        return None
+    first, last = max(0, run[0] - len(lead)), run[1] - len(lead)
+    prefix, suffix = name.others(among[:first]), name.others(among[last:])
+    if _OPERATOR.match(between) and owner[0].islower() and (prefix or suffix):
+        return Claim.IN_FILE  # a relative, such as `types-NAME==1.2`
+    if re.search(r"\d\.\d", name.pattern.split(owner.string.lower())[-1]) or set(suffix) - _QUALIFIERS:
+        return Claim.NEAR  # another version or another word is nearer
+    return Claim.DIRECT
+
+
+def _is_foreign(name: Name, owner: re.Match[str]) -> bool:
+    between = owner.string[owner.end() :]
+    if _OPERATOR.match(between) and not name.is_hinted(owner[0]):
+        return True
+    is_variable = re.search(r"(?i)[a-z][-_.]?ver(?:sion)?$", owner[0]) and _ASSIGNS.match(between)
+    return bool(is_variable) and not name.is_hinted(owner[0])
+
+
+def _heads(name: Name, lines: Sequence[str], row: int) -> bool:
+    """Whether the nearest line above that names anything has this name."""
+    depth = _indent(lines[row])
+    if re.match(r"\s*(?:- *)?[\"']?v?\d", lines[row]) and lines[row].lstrip().startswith("-"):
+        depth += 1
+    for distance, text in enumerate(_above(lines, row), 1):
+        is_parent = _indent(text) < depth
+        if (distance <= _NEAR_LINES or is_parent) and name.is_in(text):
+            return True
+        if is_parent:
+            if name.others(words(text)) and not re.match(r"\s*(?:with|args|params|vars):", text):
+                return False
+            depth = _indent(text)
+        elif _indent(text) == depth and re.search(r"\d\.\d", text) and name.others(words(text)):
+            return False  # a neighbour with a version of its own
+    return False
+
+
+def _above(lines: Sequence[str], row: int) -> Iterator[str]:
+    for text in reversed(lines[max(0, row - _BLOCK_LINES) : row]):
+        if not text.strip():
+            return
+        yield text[:_REACH]
+
+
+def _indent(line: str) -> int:
+    return len(line) - len(line.lstrip())

@@ -1,0 +1,230 @@
+"""Finds the places in some files that hold a dependency's version, and says which are sure."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import islice
+
+from bot.core.errors import Refused
+from bot.pins.document import Document, Splice
+from bot.search import doubts, files
+from bot.search.names import Name, words
+from bot.search.ownership import Claim, claim
+from bot.search.spellings import (
+    Spelling,
+    fitted,
+    is_commit,
+    is_distinctive,
+    numbers,
+    spellings,
+    versions_in,
+)
+
+LONGEST_LINE = 1_000  # a longer one is minified, or data
+_MOST_PER_FILE = 500
+_LINES_BELOW_NAME = 4
+_UNNAMED = "not clearly this dependency's"
+_ALIAS = "under another name"
+
+
+@dataclass(frozen=True)
+class Place:
+    """A version in a file. `splice` would move it, and `doubt` is why it stays unless someone asks."""
+
+    path: str
+    line: int
+    line_text: str
+    old: str
+    splice: Splice
+    claim: Claim
+    doubt: str | None = None
+    generator: str | None = None  # not None in a generated file
+    is_remark: bool = False
+
+    @property
+    def address(self) -> str:
+        return f"{self.path}:{self.line}"
+
+
+def documents(contents: Mapping[str, bytes]) -> list[Document]:
+    """Decodes the files that are text."""
+    decoded = []
+    for path, data in sorted(contents.items()):
+        with suppress(Refused):
+            document = Document(path, data)
+            if "\0" not in document.text[:8000]:
+                decoded.append(document)
+    return decoded
+
+
+def places_of(texts: Sequence[Document], name: Name, old: str, new: str) -> list[Place]:
+    """Lists the places that hold `old` and may be this dependency's."""
+    ways = list(spellings(old, new))
+    found = [place for document in texts for place in _in_file(document, name, ways)]
+    return _with_generated_held_back(_with_weaker_signs(found))
+
+
+def _with_generated_held_back(found: list[Place]) -> list[Place]:
+    """Lets a generated file move only along with its generator, which would otherwise undo the edit."""
+    moving = {f"/{place.path}" for place in found if not place.doubt and place.generator is None}
+    return [
+        place
+        if place.generator is None
+        or any(path.endswith(f"/{place.generator.removeprefix('./')}") for path in moving)
+        else replace(place, doubt="generated")
+        for place in found
+    ]
+
+
+def _with_weaker_signs(found: list[Place]) -> list[Place]:
+    """Where there is no better place, takes a weaker sign of the name as sure, if few files have one."""
+    if any(not place.doubt and not place.is_remark for place in found):
+        return found
+    weaker = {
+        place
+        for place in found
+        if place.doubt == _ALIAS
+        or (place.doubt == _UNNAMED and place.claim >= Claim.IN_FILE and is_distinctive(place.old))
+    }
+    if len({place.path for place in weaker if place.doubt == _UNNAMED}) > 2:
+        return found
+    return [replace(place, doubt=None) if place in weaker else place for place in found]
+
+
+def _in_file(document: Document, name: Name, ways: Sequence[Spelling]) -> Iterator[Place]:
+    hits = [(way, place) for way in ways for place in _spelt(document, name, way)]
+    is_pinned_here = any(
+        way.form == "whole" and place.claim >= Claim.BLOCK and not place.doubt for way, place in hits
+    )
+    sure = {place for way, place in hits if _is_sure(way, place, ways[0].old, is_pinned_here)}
+    moving = {(place.line, place.old) for place in sure if not place.doubt and "." in place.old}
+    for way, place in hits:
+        if place in sure or ((place.line, place.old) in moving and place.claim > Claim.FOREIGN):
+            yield place
+        elif _is_worth_listing(way, place, is_pinned_here):
+            yield replace(place, doubt=place.doubt or _UNNAMED)
+
+
+def _spelt(document: Document, name: Name, way: Spelling) -> Iterator[Place]:
+    for found in islice(way.pattern.finditer(document.text), _MOST_PER_FILE):
+        place = _place(document, name, found.start(), found.end(), way.new)
+        if place is None:
+            continue
+        before = document.before(found.start())
+        if way.form == "joined":
+            if words(before[-20:])[-1] not in name.joined_forms:
+                continue
+            place = replace(place, claim=Claim.DIRECT)
+        if way.form == "major" and document.text.startswith(".x", found.end()):
+            place = replace(place, claim=max(place.claim, Claim.IN_FILE))
+        is_own = name.is_literally_in(before) or (before.endswith("py") and not place.is_remark)
+        if place.claim is Claim.DIRECT and not (is_own or is_distinctive(place.old)):
+            place = replace(place, doubt=place.doubt or _ALIAS)
+        yield place
+
+
+def _is_worth_listing(way: Spelling, place: Place, is_pinned_here: bool) -> bool:
+    if way.form == "major":
+        return is_pinned_here and (place.claim is Claim.DIRECT or f"{place.old}.x" in place.line_text)
+    if way.form != "whole":
+        return place.claim >= Claim.BLOCK
+    if is_distinctive(place.old):
+        return is_pinned_here or place.claim > Claim.FOREIGN
+    return place.claim >= Claim.NEAR or (is_pinned_here and place.claim > Claim.FOREIGN and "." in place.old)
+
+
+def _is_sure(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> bool:
+    if is_commit(place.old):
+        return True
+    if way.form in ("series", "major") or (way.form == "joined" and len(numbers(old)) > 2):
+        return is_pinned_here and place.claim is Claim.DIRECT and not place.is_remark
+    if way.form != "whole" or (old.isdecimal() and not is_distinctive(old)):
+        return place.claim is Claim.DIRECT
+    if is_distinctive(old):
+        return place.claim >= Claim.NEAR or (is_pinned_here and place.claim >= Claim.IN_FILE)
+    return place.claim >= Claim.BLOCK
+
+
+def _place(document: Document, name: Name, start: int, end: int, new: str) -> Place | None:
+    number = document.line_number(start)
+    line, path = document.line(number), document.path
+    if len(line) > LONGEST_LINE:
+        return None
+    offset = document.line_start(start)
+    old, before, after = document.text[start:end], line[: start - offset], line[end - offset :]
+    if not is_commit(old) and _is_part_of_a_word(before, old, after):
+        return None
+    where = (document.lines, number - 1, start - offset, end - offset)
+    text = fitted(old, new, after)
+    return Place(
+        path,
+        number,
+        line.strip(),
+        old,
+        Splice(start, end, f'"{text}"' if _needs_quotes(path, before, text, after) else text),
+        claim(name, path, *where),
+        doubts.doubt(path, *where, text),
+        doubts.generator_of(document.lines),
+        doubts.is_remark(path, before),
+    )
+
+
+def _is_part_of_a_word(before: str, text: str, after: str) -> bool:
+    """Whether digits belong to a hash, a size or the like."""
+    around = re.findall(r"[0-9a-f]*$", before[-12:])[0] + text + re.findall(r"^[0-9a-f]*", after[:12])[0]
+    return text.isdecimal() and (len(around) > len(text) + 5 or after[:1].isalpha())
+
+
+def _needs_quotes(path: str, before: str, text: str, after: str) -> bool:
+    """Whether YAML would read the text as a number and lose some of it, as with `3.10`."""
+    return bool(
+        path.endswith((".yml", ".yaml"))
+        and re.fullmatch(r"\d+\.\d*0", text)
+        and not text.endswith(".0")
+        and re.fullmatch(r"\s*(?:- +)?(?:[\w.-]+: +)?(?:\[(?:[^\]]*,)? *)?", before)
+        and before.strip()
+        and re.match(r"\s*(?:$|[#,\]])", after)
+    )
+
+
+def named_versions(texts: Sequence[Document], name: Name, new: str) -> list[Place]:
+    """Lists every version that is plainly this dependency's, whatever its value."""
+    return [place for document in texts for place in _named_in(document, name, new)]
+
+
+def _named_in(document: Document, name: Name, new: str) -> Iterator[Place]:
+    lower = document.text.lower()
+    starts = [found.start() for found in name.pattern.finditer(lower)][:_MOST_PER_FILE]
+    named = {
+        number
+        for number in map(document.line_number, starts)
+        if name.is_in(document.line(number)[:LONGEST_LINE])
+    }
+    is_own_file = (
+        name.is_in(document.path) and len(document.lines) < 30 and not files.is_program(document.path)
+    )
+    rows = {number + below for number in named for below in range(_LINES_BELOW_NAME + 1)}
+    rows |= set(range(1, 30)) if is_own_file else set()
+    offset = 0
+    for number, line in enumerate(document.lines[: max(rows, default=0)], 1):
+        for found in versions_in(line) if number in rows and len(line) <= LONGEST_LINE else ():
+            if is_commit(found[0]) != is_commit(new) or (
+                found[0].isdecimal() and not _is_tag(line, found, new)
+            ):
+                continue
+            place = _place(document, name, offset + found.start(), offset + found.end(), new)
+            least = Claim.NEAR if is_commit(new) or is_own_file else Claim.BLOCK
+            if place and place.claim >= least:
+                yield place
+        offset += len(line) + 1
+
+
+def _is_tag(line: str, found: re.Match[str], new: str) -> bool:
+    """Whether a whole number is written as versions are, rather than as part of a name or a count."""
+    before = line[: found.start()]
+    if new.isdecimal():
+        return bool(
+            re.search(r"""(?i)(?:@v|[a-z][-:]|(?:version|ver)["']?[ :=]+["']?|[a-z]{4})$""", before[-30:])
+        )
+    return before.endswith("@v")

@@ -1,0 +1,83 @@
+"""Finds a version in text, in its usual spellings, and spells the new one likewise."""
+
+import re
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+_STAGE = r"[._-]?(?:alpha|beta|rc|dev|post)\d*|(?:a|b)\d+"
+_START = r"(?<!\d)(?<!\d\.)"
+_END = r"(?!\d|\.(?!7z)\d|(?:[._-]?(?:alpha|beta|rc)|\.?(?:dev|post))\d|(?:a|b)\d)"
+VERSION = rf"\d{{1,14}}(?:\.(?!7z)\d{{1,14}}){{0,5}}(?:(?:{_STAGE})(?![a-z])){{0,2}}"
+COMMIT = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{40}(?![0-9a-zA-Z])")
+_ANY = re.compile(rf"{COMMIT.pattern}|{_START}{VERSION}(?!\d)")
+
+Form = Literal["whole", "separated", "joined", "series", "major"]
+
+
+class Spelling(NamedTuple):
+    """One way to write the old version, with the new one written in the same way."""
+
+    form: Form
+    old: str
+    new: str
+    pattern: re.Pattern[str]
+
+
+def is_commit(text: str) -> bool:
+    return bool(re.fullmatch(r"[0-9a-f]{40}|(?=\d*[a-f])(?!\d+[ab]\d$)[0-9a-f]{7,64}", text))
+
+
+def numbers(version: str) -> list[str]:
+    """The leading numbers of a version: those of `2.1.0rc1` are 2, 1 and 0."""
+    found = re.match(r"\d+(?:\.\d+)*", version)
+    return found[0].split(".") if found and not is_commit(version) else []
+
+
+def is_distinctive(version: str) -> bool:
+    """Whether it is unlikely that something else has this very version."""
+    digits = re.sub(r"\D", "", re.sub(r"(?:\.0)+$", "", version))
+    return is_commit(version) or len(digits) > 3 or (len(digits) > 1 and version.count(".") > 1)
+
+
+def spellings(old: str, new: str) -> Iterator[Spelling]:
+    """Yields `2.5.3`, then `2_5_3`, `2-5-3`, `25`, `2.5` and `2`, where the new version changes them."""
+    if is_commit(old):
+        yield Spelling("whole", old[:7], new, re.compile(rf"(?<![0-9a-f]){old[:7]}[0-9a-f]*(?![0-9a-zA-Z])"))
+        return
+    yield Spelling("whole", old, new, _bounded(old))
+    was, now = numbers(old), numbers(new)
+    if len(was) < 2 or len(now) < 2:
+        return
+    if len(was) == 2:
+        yield Spelling("whole", f"{old}.0", new if now[2:] else f"{new}.0", _bounded(f"{old}.0"))
+    for mark in "_-":
+        text = old.replace(".", mark)
+        pattern = re.compile(rf"{re.escape(text)}(?<!\d.{{{len(text)}}})(?!{mark}?\d)")
+        yield Spelling("separated", text, new.replace(".", mark), pattern)
+    if was[:2] != now[:2]:
+        text = "".join(was[:2])
+        yield Spelling("joined", text, "".join(now[:2]), re.compile(rf"{text}(?<=[A-Za-z]{text})(?!\.?\d)"))
+        if was[2:]:
+            yield Spelling("series", ".".join(was[:2]), ".".join(now[:2]), _bounded(".".join(was[:2])))
+    if was[0] != now[0] and len(was[0]) > 1:
+        yield Spelling("major", was[0], now[0], _bounded(was[0]))
+
+
+def _bounded(text: str) -> re.Pattern[str]:
+    """The literal comes first, since `re` is only quick to find a pattern that starts with one."""
+    literal = re.escape(text)
+    return re.compile(rf"{literal}(?<!\d{literal})(?<!\d\.{literal}){_END}")
+
+
+def fitted(old: str, new: str, after: str) -> str:
+    """Shortens the new value where the old one is short: an abbreviated commit, or a series like `2.1.*`."""
+    if is_commit(old):
+        return new[: len(old)] if len(old) < 40 else new
+    if re.match(r"\.?\*|\.x\b", after) and numbers(new):
+        return ".".join(numbers(new)[: len(numbers(old))])
+    return new
+
+
+def versions_in(line: str) -> Iterator[re.Match[str]]:
+    """Yields whatever could be a version or a commit."""
+    return _ANY.finditer(line)
