@@ -10,7 +10,7 @@ from bot.core.errors import NoSuchPackage, Refused
 from bot.dependencies.messages import availability as say
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.spelling import Spelling, names_upstream, source_at, sources_of, spelling
-from bot.dependencies.tag_series import series_for
+from bot.dependencies.tag_series import narrowed, series_for
 from bot.sources.base import Release, Source
 from bot.sources.git import GitSource
 from bot.versions.values import Value
@@ -39,7 +39,11 @@ def availability(project: Project, pinned: Pinned, variant: str, value: Value) -
 
 
 def availability_as_written(project: Project, pinned: Pinned, variant: str, value: Value) -> Availability:
-    """Verifies the pins that hold this value, as they stand."""
+    """Verifies the pins that hold this value, as they stand. A range's bound need not be a release."""
+    exact = narrowed(pinned, lambda pin, match: not (match.span.bounds or pin.on_request))
+    if pinned.places_of(variant) and not exact.places_of(variant):
+        return Availability()
+    pinned = exact
     spellings = {
         (place.pin, match.text): Spelling.as_written(place.pin, match)
         for place in pinned.places_of(variant)

@@ -8,7 +8,7 @@ from datetime import timedelta
 from bot.context import Project
 from bot.core.errors import Invalid, NoSuchPackage
 from bot.core.markdown import code, codes
-from bot.dependencies import held_commits
+from bot.dependencies import held_commits, ranges, scopes
 from bot.dependencies.availability import availability, availability_as_written
 from bot.dependencies.direction import ahead_of, changes_shape, value_of
 from bot.dependencies.messages import availability as say
@@ -61,7 +61,8 @@ def choose(
             f"{code(pinned.name)} has no `source`, so I cannot tell what is newest. Name a version."
         )
     pinned.require_sound(variants)
-    groups = [tuple(variants)] if pinned.dependency.lockstep else [(variant,) for variant in variants]
+    together = list(map(tuple, scopes.by_scope(pinned, variants).values()))
+    groups = together if pinned.dependency.lockstep else [(variant,) for variant in variants]
     every = followed(project, base, pinned)
     return [
         choice
@@ -89,7 +90,7 @@ def current_values(project: Project, pinned: Pinned, variant: str) -> list[Value
 
 
 def would_change(pinned: Pinned, variant: str, target: Value) -> bool:
-    pinned = series_for(pinned, target.tag)
+    pinned = ranges.unsatisfied(series_for(pinned, target.tag), target)
     values, matches = (
         pinned.values(variant),
         [m for place in pinned.places_of(variant) for m in place.matches],
@@ -182,6 +183,7 @@ class _Chooser:
             yield say.restricted(restriction).rstrip(".")
         if current and all(changes_shape(pin, release) for pin in current):
             yield f"numbered otherwise than {code(current[-1])}, so I take it only if someone names it"
+        yield from (ranges.ceiling(self.pinned, variant, value) for variant in self.variants)
         yield self._lacking(value)
         yield self._off_declared_branch(release)
         yield from (self._drops_commits(release, pin) for pin in current)

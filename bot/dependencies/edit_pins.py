@@ -15,6 +15,7 @@ from bot.dependencies.direction import goes_down
 from bot.dependencies.gitmodules import GITMODULES, declared_branches, with_tag
 from bot.dependencies.messages import bump as say
 from bot.dependencies.pinned import Pinned, PinnedFile
+from bot.dependencies.ranges import to_raise
 from bot.dependencies.rules.moves import AppliedMove, Edits, Lowered, Move
 from bot.dependencies.spelling import spelling
 from bot.dependencies.tag_series import narrowed, series_for
@@ -57,16 +58,21 @@ def _apply(
 ) -> AppliedMove | None:
     pinned = series_for(pinned, move.target.tag)
     for place in pinned.places_of(move.variant):
-        if not (move.only_from or move.every) and len(distinct(map(pinned.written, place.matches))) > 1:
+        is_drift = place.pin.kind == "action" and place.pin.scope is not None
+        if (
+            not (move.only_from or move.every or is_drift)
+            and len(distinct(map(pinned.written, place.matches))) > 1
+        ):
             raise Refused(say.ambiguous(pins.describe(place.pin), place.matches))
-    pinned = _without_higher(moving_part(pinned, move), move, edits)
+    pinned = to_raise(_without_higher(moving_part(pinned, move), move, edits), move)
+    has_exact = any(not match.span.bounds for p in pinned.places_of(move.variant) for match in p.matches)
     held: dict[str, list[Value]] = defaultdict(list)
     moved: list[PinnedFile] = []
     for place in pinned.places_of(move.variant):
         before = contents.get(place.path, place.data)
         if "tag" in place.pin.placeholders and move.target.sha and not move.target.tag:
             raise Refused(say.tag_pin_cannot_hold_commit(place.path, move.target))
-        held[place.path] += map(pinned.written, place.matches)
+        held[place.path] += [pinned.written(m) for m in place.matches if not (has_exact and m.span.bounds)]
         contents[place.path] = _rewritten(project, pinned, place, move, before, edits)
         if contents[place.path] != before:
             moved.append(place)

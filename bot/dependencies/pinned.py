@@ -112,10 +112,11 @@ class Pinned:
         return held.is_known and held.agrees_with(value)
 
     def values(self, variant: str, *, ask_upstream: bool = True) -> list[Value]:
-        """A variant's values, lowest first. More than one is drift."""
-        written = dict.fromkeys(
-            self.written(match) for place in self.places_of(variant) for match in place.matches
-        )
+        """A variant's values, lowest first. More than one is drift, so of ranges only the highest counts."""
+        matches = [match for place in self.places_of(variant) for match in place.matches]
+        written = dict.fromkeys(self.written(match) for match in matches if not match.span.bounds)
+        if not written:
+            return distinct(map(self.written, matches), self.scheme)[-1:]
         return distinct(map(self.identified, written) if ask_upstream else written, self.scheme)
 
 
@@ -138,12 +139,16 @@ def read_pins(project: Project, tree: str, dependencies: Mapping[str, Dependency
     read = {}
     for name, dependency in dependencies.items():
         read[name] = pinned = Pinned(name, dependency, project.sources.git(dependency.source))
+        gone: list[PinProblem] = []  # pins that were found in another commit, and that this one need not have
         for variant, declared in dependency.all_variants.items():
             for index, pin in enumerate(declared.pins):
                 try:
                     pinned.places += _places(variant, pin, files[pin], blobs, pinned.opaque)
                 except Refused as problem:
-                    pinned.problems.append(PinProblem(variant, index, str(problem)))
+                    problems = pinned.problems if pin.scope is None else gone
+                    problems.append(PinProblem(variant, index, str(problem)))
+        if not pinned.places:
+            pinned.problems += gone
     return read
 
 

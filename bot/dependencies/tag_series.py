@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from bot.context import Project
 from bot.core.errors import Failed
+from bot.dependencies import bare_commits
 from bot.dependencies.gitmodules import declared_branches
 from bot.dependencies.pinned import Pinned
 from bot.pins import Match, Pin
@@ -81,7 +82,7 @@ def followed(project: Project, base: str, pinned: Pinned) -> list[Pinned]:
             prefix = shapes.tag_prefix(name)
             tag = None if prefix in (None, "", "v") else f"{prefix}{{version}}"
             return [replace(pinned, upstream=upstream.following(tag=tag))]
-    return series_of(pinned)
+    return series_of(replace(pinned, upstream=bare_commits.source_for(pinned, upstream)))
 
 
 def declared_refs(project: Project, base: str, pinned: Pinned) -> list[str]:

@@ -6,6 +6,7 @@ from bot.config import Config, cron
 from bot.config.dependencies import DEFAULT_VARIANT
 from bot.config.document import KeyPath
 from bot.config.schema import CIFLOW
+from bot.config.selection import selects
 from bot.context import Project
 from bot.core.labels import lacking
 from bot.core.markdown import code, suggestion
@@ -18,6 +19,14 @@ def mistakes_in(project: Project, config: Config, tree: str) -> Iterator[tuple[K
         for problem in pinned.problems:
             variant = () if problem.variant == DEFAULT_VARIANT else ("variants", problem.variant)
             yield ("dependencies", name, *variant, "pins", problem.index), problem.message
+    for name, dependency in config.declared.items():
+        if not any(variant.pins for variant in dependency.all_variants.values()):
+            found = project.discovered(tree, config).dependencies
+            if name not in found and not selects(config.ignore.names, name, dependency):
+                yield (
+                    ("dependencies", name),
+                    f"it has no `pins`, and none were found.{suggestion(name, found)}",
+                )
     if mistake := cron.mistake_in(config.schedule):
         yield ("schedule",), mistake
     allowed = config.allowed_ciflow_labels

@@ -4,15 +4,13 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from typing import Any
 
-from pydantic import ValidationError
-
 from bot.config import Config, Dependency, Variant
 from bot.config.loading import is_safe
 from bot.config.names import matching_names
 from bot.config.selection import with_policy
 from bot.core import globs
-from bot.discovery import grouping
-from bot.discovery.grouping import DraftDependency, DraftVariant
+from bot.discovery.building import build
+from bot.discovery.grouping import group
 from bot.pins import Pin
 from bot.pins.mentions import Found, Mention, Unplaced
 
@@ -29,21 +27,27 @@ def take_inventory(found: list[Found], config: Config, *, trusted: bool) -> Inve
     """Unless `trusted`, a source that is not https is dropped, as it is refused in a repository's file."""
     declared = config.declared
     found = [each for each in found if not config.ignore.covers_path(each.location.path)]
-    drafts = grouping.propose(grouping.group(each for each in found if isinstance(each, Mention)))
-    placed = {mention.location for draft in drafts for mention in draft.mentions}
+    mentions = [each for each in found if isinstance(each, Mention)]
+    groups = group(mentions)
+    placed = {mention.location for members in groups.values() for mention in members}
     unplaced = [each for each in found if isinstance(each, Unplaced) and each.location not in placed]
+    unplaced += [
+        Unplaced(each.location, f"{each.name} {each.pinned}", "it is not what the project installs elsewhere")
+        for each in mentions
+        if each.location not in placed and each.places[0].kind == "requirement" and each.name in groups
+    ]
     own_pins = [(name, pin) for name, each in declared.items() for pin in _pins(each)]
     built: dict[str, Dependency] = {}
     owners: dict[str, str] = {}
-    for draft in drafts:
-        dependency = _built(draft)
+    for name, members in groups.items():
+        dependency = build(members)
         if dependency is None or not (trusted or is_safe(dependency)):
             why = "its source is not `https://`" if dependency else "its source is no usable address"
-            unplaced.append(Unplaced(draft.mentions[0].location, draft.name, why))
+            unplaced.append(Unplaced(members[0].location, name, why))
             continue
-        built[draft.name] = dependency
-        if owner := next((name for name, own in own_pins if _overlaps(own, dependency)), None):
-            owners[draft.name] = owner
+        built[name] = dependency
+        if owner := next((other for other, own in own_pins if _overlaps(own, dependency)), None):
+            owners[name] = owner
     for name in (name for name in declared if name not in owners.values()):
         if len(named := matching_names(name, built)) == 1:
             owners.setdefault(named[0], name)
@@ -56,22 +60,15 @@ def take_inventory(found: list[Found], config: Config, *, trusted: bool) -> Inve
             else dependency
         )
     pinned = {name: each for name, each in dependencies.items() if _pins(each)}
-    return Inventory(with_policy(pinned, config.defaults, config.ignore), unplaced)
-
-
-def _built(draft: DraftDependency) -> Dependency | None:
-    def variant(drafted: DraftVariant) -> dict[str, Any]:
-        pins = [place.as_config(paths) for place, paths in drafted.pins.items()]
-        return {"pins": pins, "requires": [each.as_config() for each in drafted.requires]}
-
-    own = variant(draft.variants[None]) if None in draft.variants else {}
-    variants = {name: variant(each) for name, each in draft.variants.items() if name}
-    try:
-        return Dependency.model_validate(
-            {**own, "variants": variants, "source": draft.source and draft.source.as_config()}
+    # A person who declares a pin in a file has dealt with what was not understood there.
+    unplaced = [
+        each
+        for each in sorted(set(unplaced))
+        if not any(
+            _covers(pin, each.location.path) and name.lower() in each.what.lower() for name, pin in own_pins
         )
-    except ValidationError:
-        return None
+    ]
+    return Inventory(with_policy(pinned, config.defaults, config.ignore), unplaced)
 
 
 def _pins(dependency: Dependency) -> list[Pin]:

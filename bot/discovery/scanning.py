@@ -2,25 +2,24 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from bot import pins
 from bot.core.errors import RelbotError
+from bot.discovery import paths
 from bot.discovery.cache import FileScan, ScanCache
+from bot.discovery.confirming import confirmed
 from bot.git import Clone, Mirror, Repository
 from bot.git.objects import GITLINK, SYMLINK
 from bot.pins import formats, shapes
 from bot.pins.document import Document
 from bot.pins.formats import requirement, submodule
-from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, TextFile, Unplaced
+from bot.pins.mentions import DraftSource, Found, Location, Mention, TextFile, Unplaced
 
 _LARGEST_FILE = 2**20
 _BATCH = 2000  # files in memory at once
-_NOT_OURS = re.compile(r"(^|/)(node_modules|site-packages|vendor|_vendor|testdata|test_data|fixtures)/")
 _NOT_READ = (".md", ".rst", "-lock.json", "-lock.yaml", "relbot.yaml")
-_TELLING = ("version", "major", "minor", "tag", "sha", "short_sha", "sha256")
 _CLONED = re.compile(r"https://github\.com/[\w-]+/[\w.-]*\w")
 
 
@@ -32,7 +31,13 @@ def scan_tree(git: Repository, tree: str, data_dir: Path) -> list[Found]:
     if unseen := {path: oid for path, oid in files.items() if not cache.has(path, oid)}:
         cache.add(_scan_files(git, unseen), files)
     scans = cache.scans(files)
-    found = list(_with_guessed_upstreams(scans))
+    projects = paths.SubProjects(files)
+    found = [
+        replace(each, scope=scope)
+        if isinstance(each, Mention) and (scope := projects.of(each.location.path))
+        else each
+        for each in _with_guessed_upstreams(scans)
+    ]
     if gitlinks := {path: entry.oid for path, entry in entries.items() if entry.mode == GITLINK}:
         listed = git.blobs([files[".gitmodules"]]).popitem()[1] if ".gitmodules" in files else b""
         found[:0] = submodule.scan(listed.decode("utf-8-sig", errors="replace"), gitlinks, _origin(git))
@@ -51,28 +56,38 @@ def _scan_files(git: Repository, files: Mapping[str, str]) -> Iterator[tuple[str
     scanners = formats.scanners()
     wanted = {}
     for path in files:
-        is_ours = not (path.endswith(_NOT_READ) or _NOT_OURS.search(path))
+        is_ours = not (path.endswith(_NOT_READ) or paths.is_foreign(path) or paths.is_test_code(path))
         if is_ours and (interested := [each for each in scanners if each.wants(path)]):
             wanted[path] = interested
         else:
             yield path, FileScan()
     sizes = git.sizes(files[path] for path in wanted)  # a mirror fetches them all here, in one request
-    paths = [path for path in wanted if files[path] in sizes]  # a stripped copy lacks some
-    for start in range(0, len(paths), _BATCH):
-        batch = paths[start : start + _BATCH]
+    here = [path for path in wanted if files[path] in sizes]  # a stripped copy lacks some
+    for start in range(0, len(here), _BATCH):
+        batch = here[start : start + _BATCH]
         blobs = git.blobs((files[path] for path in batch), _LARGEST_FILE)
         for path in batch:
             data = blobs.get(files[path])
-            yield path, FileScan() if data is None else scan_file(path, data, wanted[path])
+            yield (
+                path,
+                _unread(path, "it is over 1 MB") if data is None else scan_file(path, data, wanted[path]),
+            )
+
+
+def _unread(path: str, why: str) -> FileScan:
+    """The scan of a file that cannot be read. Any but a list of requirements is most likely data."""
+    unread = Unplaced(Location(path, 1), "requirements file", why)
+    return FileScan(unplaced=(unread,) if requirement.is_list(path) else ())
 
 
 def scan_file(path: str, data: bytes, scanners: Sequence[formats.Scanner]) -> FileScan:
     try:
         file = TextFile(path, Document(path, data).text.removeprefix("\ufeff"))
     except RelbotError:
-        unread = Unplaced(Location(path, 1), "requirements file", "it cannot be read as text")
-        return FileScan(unplaced=(unread,) if requirement.is_list(path) else ())
-    found = list(_confirmed((each for scanner in scanners for each in scanner.scan(file)), data))
+        return _unread(path, "it cannot be read as text")
+    found = list(confirmed((each for scanner in scanners for each in scanner.scan(file)), path, data))
+    if paths.is_oldest(path) and any(isinstance(each, Mention) and not each.is_echo for each in found):
+        found = [Unplaced(file.at(0), "oldest supported versions", "they move only where a pin is declared")]
     return FileScan(
         tuple(each for each in found if isinstance(each, Mention)),
         tuple(each for each in found if isinstance(each, Unplaced)),
@@ -91,35 +106,10 @@ def _with_guessed_upstreams(scans: Sequence[FileScan]) -> Iterator[Found]:
     for scan in scans:
         yield from scan.unplaced
         for each in scan.mentions:
-            if each.places[0].kind == "file" and not each.upstream and urls[each.name]:
+            if each.places[0].kind == "file" and not (each.upstream or each.is_tool) and urls[each.name]:
                 shape = shapes.shape_of(each.places[0].holds)
                 url = shapes.git_url(urls[each.name].most_common(1)[0][0])
                 upstream = DraftSource("git", url, shape and shape.source_template)
                 yield replace(each, upstream=upstream, is_guess=True)
             else:
                 yield each
-
-
-def _confirmed(found: Iterable[Found], data: bytes) -> Iterator[Found]:
-    """Yields each mention whose pins match just what the scanner saw; for the others, why not."""
-    for each in found:
-        if isinstance(each, Unplaced) or not (
-            doubt := next(filter(None, (_doubt(each, place, data) for place in each.places)), None)
-        ):
-            yield each
-        elif not each.is_echo:
-            yield Unplaced(each.location, f"{each.name} {each.pinned}", doubt)
-
-
-def _doubt(mention: Mention, place: DraftPin, data: bytes) -> str | None:
-    path = mention.location.path
-    try:
-        pin = pins.parse_pin(place.as_config(path))
-        matches = pins.find(pin, path, data, opaque=mention.upstream is None)
-    except (pins.PinConfigError, RelbotError) as error:
-        return str(error).replace("`", "")
-    if place.holds not in {match.text for match in matches}:
-        return "no pin matches it as it is written"
-    if len({tuple(match.fields.get(key) for key in _TELLING) for match in matches}) > 1:
-        return "the file holds several versions of it; give each a pin with `where`"
-    return None

@@ -24,7 +24,11 @@ def contents(ctx: Context) -> Iterator[Finding]:
     config, (file, data) = ctx.config, ctx.config_file
     if config.dependencies:
         listed = count(len(config.dependencies), "dependency", "dependencies")
-        yield Finding("configuration", "pass", f"{code(file)} declares {listed}.")
+        yield Finding(
+            "configuration",
+            "pass",
+            f"I found {listed}." if config.discover else f"{code(file)} declares {listed}.",
+        )
     else:
         yield Finding("configuration", "review", "It declares no dependency. `relbot init` finds them.")
     for switch, is_on in (("paused", ctx.paused), ("dry_run", ctx.dry_run)):

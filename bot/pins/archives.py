@@ -1,67 +1,109 @@
-"""Release archives, which CMake and Bazel both pin by URL and checksum."""
+"""Release archives and git refs, which CMake, Bazel and scripts all pin in the same ways."""
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from bot.pins import shapes
+from bot.pins.assignments import Assignments, has_variable
 from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
 
-_ENDING = r"\.(?:zip|tgz|tar\.\w+)"
+ENDING = r"\.(?:zip|tgz|tar(?:\.\w+)?|7z|whl|deb|rpm|exe|msi|pkg|jar|run|sh)"
+COMPUTED = "it comes from a variable that has no single value in this file"
 _FORGE = re.compile(
     r"https://(?P<repo>github\.com/[\w.-]+/[\w.-]+|gitlab\.[\w.]+/[\w./-]+?)/"
     rf"(?:releases/download/(?P<released>[^/]+)/.+|-/archive/(?P<exported>[^/]+)/.+"
-    rf"|archive/(?:refs/tags/)?(?P<archived>.+?){_ENDING})"
+    rf"|archive/(?:refs/tags/)?(?P<archived>.+?){ENDING})"
 )
-_VERSION_IN_NAME = re.compile(rf"[-_/]v?(\d+(?:\.\d+)+){_ENDING}")
+_NAMED = re.compile(
+    r"/(?!v\d)(?P<name>[A-Za-z][\w+-]*?)(?:[-_/]v?|(?<=[a-z])\.?)(?P<version>\d+(?:\.\d+)+)(?![\da-z])[^/]*$"
+)
+_IN_FOLDER = re.compile(r"/v?(?P<version>\d+(?:\.\d+)+)/(?:[^/]+/)*(?P<name>[A-Za-z][A-Za-z\d]*)[^/]*$")
 
 
 @dataclass(frozen=True)
 class Archive:
-    name: str
+    """A download, as it is written: any part may use variables."""
+
+    name: str | None
     location: Location
     urls: Sequence[str]
     checksum: DraftPin | None = None  # where its SHA-256 is
     folder: DraftPin | None = None  # where the name of its top folder is
 
 
-def mention(archive: Archive) -> Found:
-    url = next((url for url in archive.urls if _FORGE.fullmatch(url)), archive.urls[0])
-    upstream, version, commit = _release_of(url)
-    if any(not each.startswith("https://") or shapes.has_login(each) for each in archive.urls):
-        return Unplaced(archive.location, archive.name, "its URL is not plain https")
-    held = commit or version
-    if not held or not all(held in each for each in archive.urls):
-        return Unplaced(archive.location, archive.name, "its URL shows no version or commit")
+def mention(archive: Archive, variables: Assignments) -> Found:
+    urls = [variables.expanded(url) for url in archive.urls]
+    url = next((url for url in urls if _FORGE.fullmatch(url)), urls[0])
+    name, upstream, version, commit = _release_of(url)
+    name = name if upstream else archive.name or name
+    held, placeholder = commit or version, "{sha}" if commit else "{version}"
 
-    def template(text: str) -> str:
-        return re.sub(
-            rf"(?<!\d)(?<!\d\.){re.escape(held)}(?!\.?\d)", "{sha}" if commit else "{version}", text
-        )
+    def unplaced(why: str) -> Unplaced:
+        return Unplaced(archive.location, name, why)
 
-    places = [_url_place(each, template(each)) for each in archive.urls]
-    if archive.folder and held in archive.folder.holds:
-        places.append(archive.folder.with_options(value=template(archive.folder.holds)))
+    if any(not each.startswith(("https://", "$")) or shapes.has_login(each) for each in urls):
+        return unplaced("its URL is not plain https")
+    if not held or not all(held in each for each in urls):
+        return unplaced(COMPUTED if has_variable(url) else "its URL shows no version or commit")
+    places = []
+    for written in archive.urls:
+        found = variables.places(written, held, placeholder) + _url_places(written, held, placeholder)
+        if not found:
+            return unplaced("its version is put together from several variables")
+        places += found
+    if folder := archive.folder:
+        places += variables.places(folder.holds, held, placeholder)
+        if held in folder.holds:
+            places.append(folder.with_options(value=shapes.template_of(folder.holds, held, placeholder)))
     if archive.checksum:
-        places.append(archive.checksum.with_options(value="{sha256}", of=template(url)))
-    name = shapes.project_name(upstream.location) if upstream else archive.name
-    return Mention(name, archive.location, tuple(places), upstream, version, commit)
+        checksum = _checksum_place(archive.checksum, variables)
+        if has_variable(url) or checksum is None:
+            return unplaced(COMPUTED)
+        places.append(checksum.with_options(value="{sha256}", of=shapes.template_of(url, held, placeholder)))
+    return Mention(name, archive.location, tuple(dict.fromkeys(places)), upstream, version, commit)
 
 
-def _release_of(url: str) -> tuple[DraftSource | None, str | None, str | None]:
-    """An archive's upstream, version and commit, as far as its URL tells."""
+def _checksum_place(written: DraftPin, variables: Assignments) -> DraftPin | None:
+    if not has_variable(written.holds):
+        return written
+    digest = variables.expanded(written.holds)
+    return next((each for each in variables.places(written.holds, digest, "") if each.holds == digest), None)
+
+
+def _release_of(url: str) -> tuple[str, DraftSource | None, str | None, str | None]:
+    """An archive's name, upstream, version and commit, as far as its URL tells."""
     if found := _FORGE.fullmatch(url):
         ref = found["released"] or found["exported"] or found["archived"]
-        location = f"https://{found['repo']}"
+        location, name = f"https://{found['repo']}", shapes.project_name(found["repo"])
         if shapes.COMMIT.fullmatch(ref):
-            return DraftSource("git", location), None, ref
+            return name, DraftSource("git", location), None, ref
         if shape := shapes.shape_of(ref):
-            return DraftSource("git", location, shape.source_template), shape.version, None
-    named = _VERSION_IN_NAME.search(url)
-    return None, named[1] if named else None, None
+            return name, DraftSource("git", location, shape.source_template), shape.version, None
+        return name, None, None, None
+    if named := _NAMED.search(url) or _IN_FOLDER.search(url):
+        return named["name"].lower(), None, named["version"], None
+    return shapes.project_name(url), None, None, None
 
 
-def _url_place(url: str, template: str) -> DraftPin:
-    start = template.partition("{")[0]
-    pattern = rf"{shapes.escape(start)}(?P<value>[\w./+%?=&~-]+)"
-    return DraftPin.of("regex", url.removeprefix(start), pattern=pattern, value=template.removeprefix(start))
+def _url_places(url: str, held: str, placeholder: str) -> list[DraftPin]:
+    start, found, rest = shapes.template_of(url, held, placeholder).partition(placeholder)
+    if not found:
+        return []
+    # The end is matched as it is written, so that whatever follows the URL is no part of it.
+    tail = shapes.escape(rest).replace(shapes.escape(placeholder), r"[\w.+-]+?")
+    pattern = rf"{shapes.escape(start)}(?P<value>\w[\w.+-]*{'?' * bool(tail)}{tail})"
+    return [DraftPin.of("regex", url.removeprefix(start), pattern=pattern, value=placeholder + rest)]
+
+
+def ref_mention(location: Location, url: str, place: DraftPin, variables: Assignments) -> Found:
+    """Makes the mention for a git URL and a ref, which `place` holds. Either may use variables."""
+    url, ref = variables.expanded(url), variables.expanded(place.holds)
+    if has_variable(url + ref):
+        return Unplaced(location, shapes.project_name(url), COMPUTED)
+    found = shapes.git_mention(location, url, ref, place)
+    if ref == place.holds or isinstance(found, Unplaced):
+        return found
+    whole = variables.places(place.holds, ref, "{sha}" if found.commit else "{tag}")
+    places = whole or variables.places(place.holds, found.version or ref, "{version}")
+    return replace(found, places=tuple(places)) if places else Unplaced(location, found.name, COMPUTED)

@@ -22,11 +22,25 @@ def find(pin: Pin, path: str, data: bytes, *, opaque: bool) -> list[Match]:
     document = Document(path, data)
     wanted = cache(lambda line: pin.where is None or pin.where in document.line(line))
     spans = [s for s in KINDS[pin.kind].spans(document, pin) if wanted(document.line_number(s.start))]
-    fitted = (list(fitting(document, spans, template, opaque)) for template in templates_of(pin))
+    is_found = pin.scope is not None
+    fitted = (
+        [
+            match
+            for match in fitting(document, spans, template, opaque and not is_found)
+            if not (is_found and _has_flavour(match))
+        ]
+        for template in templates_of(pin)
+    )
     matches = next(filter(None, fitted), [])
     # A comment follows the pin that it repeats. One about another version is history, not ambiguity.
     live = {match.text for match in matches if not match.span.commented}
     return [match for match in matches if not live or match.text in live]
+
+
+def _has_flavour(match: Match) -> bool:
+    """Whether `{version}` took in a suffix such as `-slim` or `+cpu`, which discovery gives its own pin."""
+    has_suffix = re.search(r"\+|[-_].*[A-Za-z]", match.fields.get("version", ""))
+    return bool(has_suffix) and not match.template.fits_plainly(match.text)
 
 
 def templates_of(pin: Pin) -> list[Template]:

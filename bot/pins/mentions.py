@@ -1,19 +1,23 @@
 """What the scanners read and report."""
 
 import re
+from bisect import bisect_left
+from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from posixpath import basename
 from typing import Literal
 
 _SOURCE = re.compile(
-    r"\.(ya?ml|toml|cfg|ini|py|sh|bash|bat|cmd|ps1|mk|env|tf|go|json|groovy|j2|jinja2?|tpl)$"
-    r"|(docker|container|jenkins|make)file[^/]*$"
+    r"\.(?:ya?ml|toml|cfg|conf|ini|in|txt|json|env|properties|py|ipynb|rb|go|groovy|gradle|nix|spec|def|tf|hcl"
+    r"|sh|bash|zsh|bat|cmd|ps1|mk|cmake|bzl|bazel|j2|jinja2?|tpl|tmpl|template)$"
+    r"|(?:docker|container|jenkins|make)file|^(?:\.env.*|[^.]+)$"
 )
 
 
 def is_source(path: str) -> bool:
     """Whether a file is a script or a configuration, in which anything may be pinned."""
-    return bool(_SOURCE.search(path.lower()))
+    return bool(_SOURCE.search(path.rpartition("/")[2].lower()))
 
 
 @dataclass(frozen=True)
@@ -36,14 +40,25 @@ class TextFile:
         return self.name.endswith((".yml", ".yaml"))
 
     def at(self, offset: int) -> "Location":
-        return Location(self.path, self.content.count("\n", 0, offset) + 1)
+        return Location(self.path, bisect_left(self._line_ends, offset) + 1)
+
+    @cached_property
+    def _line_ends(self) -> list[int]:
+        return [found.start() for found in re.finditer("\n", self.content)]
+
+    def matches(self, pattern: re.Pattern[str], sign: str) -> Iterator[re.Match[str]]:
+        """Yields a pattern's matches on the lines that have `sign`, a pattern that is far quicker to find."""
+        for line in re.finditer(f"(?:{sign}).*", self.content):
+            yield from pattern.finditer(
+                self.content, self.content.rfind("\n", 0, line.start()) + 1, line.end()
+            )
 
     def line_before(self, offset: int) -> str:
-        return self.content[self.content.rfind("\n", 0, offset) + 1 : offset]
+        return self.content[max(0, offset - 400) : offset].rpartition("\n")[2]
 
     def is_comment(self, offset: int) -> bool:
         before = self.line_before(offset)
-        return before.lstrip().startswith("#") or " # " in before
+        return before.lstrip().startswith(("#", "//", "::", "REM ", "rem ")) or " # " in before
 
 
 @dataclass(frozen=True, order=True)
@@ -103,6 +118,11 @@ class Mention:
     note: str | None = None
     is_guess: bool = False  # about its upstream
     is_echo: bool = False  # counts only if a surer mention has the same name and version
+    is_range: bool = False  # `version` is only a lower bound
+    is_tool: bool = False  # it has no upstream of its own, and may differ from its namesakes on purpose
+    is_hook: bool = False
+    image: str | None = None
+    scope: str = ""  # the folder of its sub-project
 
     @property
     def pinned(self) -> str:

@@ -22,6 +22,8 @@ class Pin:
     value: str = DEFAULT_VALUE
     where: str | None = None
     of: str | None = None
+    scope: str | None = None  # of a pin that was found: its sub-project or file, or "" for the top project
+    on_request: bool = False  # it moves only to a version that a person names
 
     @cached_property
     def template(self) -> Template:
@@ -42,6 +44,7 @@ class Span:
     hashes: tuple[int, int] | None = None  # from a requirement's first `--hash` to its last
     unquoted_in: str | None = None  # the language that would read this value as a number
     commented: bool = False
+    bounds: str | None = None  # the whole range, where the value is only its lower bound
 
 
 @dataclass(frozen=True)

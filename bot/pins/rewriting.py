@@ -53,12 +53,24 @@ def rewrite(
             "Give each tag a dependency of its own."
         )
     splices = sorted(
-        splice for match, text in changes for splice in _splices(document, match, text, values, hashes)
+        splice
+        for match, text in changes
+        for splice in _splices(document, match, _as_scalar(pin, match, text), values, hashes)
     )
     edited = document.spliced(splices)
     _confirm(pin, Document(path, edited), changes, splices, opaque)
-    warnings = (warning for match, text in changes for warning in _warnings(match, text, values))
+    warnings = (
+        warning
+        for match, text in changes
+        for warning in _warnings(match, _as_scalar(pin, match, text), values)
+    )
     return Edit(edited, tuple(dict.fromkeys(warnings)))
+
+
+def _as_scalar(pin: Pin, match: Match, text: str) -> str:
+    """Quotes what YAML would misread. A declared pin may not allow for quotes, so it gets a warning."""
+    is_misread = match.span.unquoted_in == "YAML" and _misread(text)
+    return f'"{text}"' if is_misread and pin.scope is not None else text
 
 
 def _is_rebuilt(match: Match, values: Mapping[str, str]) -> bool:
@@ -148,7 +160,7 @@ def _confirm(
         for match in fitting(edited, spans, template, opaque)
     }
     for match, text in changes:
-        if (moved[match.span.start], text) not in read:
+        if (moved[match.span.start] + _as_scalar(pin, match, text).index(text), text) not in read:
             advice = (
                 "Quote the value there." if match.span.unquoted_in else "Check the value, or widen the pin."
             )

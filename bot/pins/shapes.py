@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterable
+from dataclasses import replace
 from typing import NamedTuple
 
 from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
@@ -88,23 +89,29 @@ def git_mention(location: Location, url: str, ref: str, place: DraftPin) -> Foun
     return Unplaced(location, f"{name} at {ref}", "neither a release tag nor a full commit SHA")
 
 
-def commented(found: Found, after: str) -> Found:
-    """Widens a commit's pin to take in the comment after it, where that names its tag."""
-    comment = re.match(r"([ \t]+#[ \t]*(?:tag=|frozen: )?)([\w./-]+)", after)
-    shape = comment and shape_of(comment[2])
-    if not (isinstance(found, Mention) and found.commit and found.upstream and comment and shape):
+def as_version(found: Found) -> Found:
+    """Makes a mention's places hold the version as it is written, where they would hold the tag."""
+    if not (isinstance(found, Mention) and found.version):
         return found
-    (place,) = found.places
-    options = dict(place.options)
-    written = "{version}" if shape.template == "{version}" else "{tag}"  # people drop a tag's `v` here
-    if "." not in shape.version:
-        written = shape.template.replace("{version}", "{major}")
-    options["value"] = "{sha}" + comment[1] + written
-    if "pattern" in options:
-        options["pattern"] = options["pattern"].removesuffix(")") + r"[ \t]+#[^\r\n]*?\d[\w.-]*)"
-    upstream = DraftSource("git", found.upstream.location, shape.source_template)
-    places = (DraftPin.of(place.kind, place.holds + comment[0], **options),)
-    return Mention(found.name, found.location, places, upstream, shape.version)
+    places = (
+        each.with_options(value=template_of(each.holds, found.version, "{version}")) for each in found.places
+    )
+    return replace(found, places=tuple(places))
+
+
+def template_of(text: str, held: str, placeholder: str) -> str:
+    """The text, with a placeholder wherever it has this whole version or commit."""
+    return re.sub(rf"(?<!\d)(?<!\d\.){re.escape(held)}(?!\.?\d)", placeholder, text)
+
+
+def commented(found: Found, after: str) -> Found:
+    """Gives a commit the release that the comment after it names."""
+    comment = re.match(r"""["']?[ \t]+#[ \t]*(?:tag=|frozen: |pin@)?([\w./-]+)""", after)
+    shape = comment and shape_of(comment[1])
+    if not (isinstance(found, Mention) and found.commit and found.upstream and shape):
+        return found
+    upstream = replace(found.upstream, tag=shape.source_template)
+    return replace(found, upstream=upstream, version=shape.version, commit=None)
 
 
 def escape(text: str) -> str:

@@ -15,6 +15,7 @@ from bot.dependencies.pin_check import check_pins
 from bot.dependencies.pinned import read_pins
 from bot.features.check.check import look_up
 from bot.features.check.messages import dashboard as say
+from bot.features.check.messages import unplaced as say_unplaced
 from bot.features.check.messages.check import no_dependencies
 from bot.git import Clone
 
@@ -22,8 +23,11 @@ from bot.git import Clone
 def show_status(ctx: Context, base: str, names: Sequence[str], *, strict: bool) -> Outcome:
     """Reports where the named dependencies stand; with no names, all of them."""
     dependencies = ctx.config_on(base).dependencies
+    config = ctx.config_on(base)
+    unplaced = ctx.discovered(ctx.tip(base), config).unplaced if config.discover and not names else []
     if not dependencies:
-        return Outcome(Status.DONE, no_dependencies(ctx.command_prefix))
+        message = paragraphs(no_dependencies(ctx.command_prefix), say_unplaced.listing(unplaced))
+        return Outcome(Status.DONE, message, findings=say_unplaced.findings(unplaced))
     check = look_up(ctx, base, names)
     standings = {name: check.standings[name] for name in names or dependencies}
     rows = say.rows(standings, check.outlook)
@@ -34,17 +38,18 @@ def show_status(ctx: Context, base: str, names: Sequence[str], *, strict: bool) 
     broken = [name for name, standing in standings.items() if standing.error]
     return Outcome(
         Status.FAILED if broken else Status.DONE,
-        paragraphs(table, say.errors(broken) if broken else None),
-        findings=say.findings(standings, check.outlook),
+        paragraphs(table, say.errors(broken) if broken else None, say_unplaced.listing(unplaced)),
+        findings=(*say.findings(standings, check.outlook), *say_unplaced.findings(unplaced)),
     )
 
 
 def check_uncommitted(ctx: Context, names: Sequence[str]) -> Outcome:
     """The verdict of `--strict`, on what `git commit --all` would commit."""
-    dependencies = ctx.config.dependencies
+    tree = _uncommitted_tree(ctx)
+    dependencies = ctx.config_at(tree).dependencies
     if not dependencies:
         return Outcome(Status.DONE, no_dependencies(ctx.command_prefix))
-    return _verdict(ctx, _uncommitted_tree(ctx), {name: dependencies[name] for name in names or dependencies})
+    return _verdict(ctx, tree, {name: dependencies[name] for name in names or dependencies})
 
 
 def _verdict(ctx: Context, tree: str, dependencies: Mapping[str, Dependency]) -> Outcome:

@@ -10,6 +10,7 @@ from bot.context import Context
 from bot.core.errors import Failed, RelbotError
 from bot.core.markdown import clip
 from bot.core.redact import redact
+from bot.dependencies import ranges
 from bot.dependencies.availability import Availability, availability_as_written
 from bot.dependencies.choose import Objection, choose, current_values, newer_than, would_change
 from bot.dependencies.holds import active_holds
@@ -79,7 +80,12 @@ class _Surveyor:
 
     def standing(self, pinned: Pinned) -> DependencyStatus:
         variants = tuple(
-            VariantStanding(name, tuple(pinned.values(name, ask_upstream=False)), variant.frozen)
+            VariantStanding(
+                name,
+                tuple(pinned.values(name, ask_upstream=False)),
+                variant.frozen,
+                bounds=ranges.only_bounds(pinned, name),
+            )
             for name, variant in pinned.dependency.all_variants.items()
             if variant.pins
         )
@@ -121,6 +127,7 @@ class _Surveyor:
             return variant
         newer = newer_than(self.ctx, pinned, variant.name)
         newest = newer[0] if newer else values[-1]
+        newer = [value for value in newer if would_change(pinned, variant.name, value)]
         variant = replace(variant, pinned=tuple(values), newest=newest, behind=len(newer))
         upstream = pinned.upstream
         if not (upstream and upstream.branch and newer):

@@ -6,9 +6,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from bot.core.errors import Invalid
-from bot.discovery import grouping
 from bot.discovery.scanning import scan_tree
-from bot.features.init import upstreams, writer
+from bot.features.init import grouping, upstreams, writer
 from bot.git import Clone
 from bot.pins.mentions import Mention, Unplaced
 

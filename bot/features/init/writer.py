@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 
-from bot.discovery.grouping import DraftDependency, DraftVariant
+from bot.features.init.grouping import DraftDependency, DraftVariant
 from bot.pins.mentions import Unplaced
 
 _WIDTH = 110

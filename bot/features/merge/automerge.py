@@ -20,7 +20,7 @@ from bot.pulls.sticky import Sticky
 
 
 def is_in_use(ctx: HostedContext) -> bool:
-    return any(dependency.automerge for dependency in ctx.config.dependencies.values())
+    return any(each.automerge for each in (*ctx.config.declared.values(), *ctx.config.defaults))
 
 
 def candidates(ctx: HostedContext) -> list[PullRequest]:

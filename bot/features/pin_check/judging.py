@@ -47,6 +47,8 @@ def touches_pins(ctx: HostedContext, base_branch: str, head: str) -> bool:
 
 
 def _checked(ctx: HostedContext, change: PinChange) -> list[Finding]:
+    if not change.after.places and all(place.pin.scope is not None for place in change.before.places):
+        return []  # the PR removes a dependency that no configuration names
     if _keeps_old_drift(change):
         return list(check_existence(ctx, change.after, change.variant, change.new))
     return check_pins(ctx, {change.name: change.after}, {(change.name, change.variant)})

@@ -9,7 +9,8 @@ from importlib import import_module
 from typing import Protocol, cast
 
 from bot.pins.document import Document
-from bot.pins.formats import action, file, image, key, pattern, requirement, variable
+from bot.pins.formats import action, conda, file, image, key, pattern, poetry, requirement, variable
+from bot.pins.formats import range as lower_bound
 from bot.pins.mentions import Found, TextFile
 from bot.pins.pin import Pin, Span
 
@@ -47,6 +48,9 @@ FORMATS = {
     "submodule": Format(Kind(file.spans, file.hint, fixed_value="{sha}"), scans=False),
     "file": Format(Kind(file.spans, file.hint)),
     "requirement": Format(Kind(requirement.spans, requirement.hint, "package", "numpy", requirement.fault)),
+    "range": Format(Kind(lower_bound.spans, requirement.hint, "package", "numpy", requirement.fault)),
+    "poetry": Format(Kind(poetry.spans, poetry.hint, "package", "numpy", requirement.fault)),
+    "conda": Format(Kind(conda.spans, conda.hint, "package", "numpy")),
     "variable": Format(Kind(variable.spans, variable.hint, "name", "CUDA_VERSION", variable.fault)),
     "key": Format(Kind(key.spans, key.hint, "at", "image.tag", key.fault), scans=False),
     "image": Format(Kind(image.spans, image.hint, "name", "nvidia/cuda", image.fault)),
@@ -56,7 +60,10 @@ FORMATS = {
     ),
     "bazel": Format(),
     "cmake": Format(),
+    "manifest": Format(),
     "pre_commit": Format(),
+    "script": Format(),
+    "tool": Format(),
 }
 KINDS = {name: row.kind for name, row in FORMATS.items() if row.kind}
 

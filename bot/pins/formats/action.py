@@ -21,7 +21,7 @@ def wants(path: str) -> bool:
 
 
 def scan(file: TextFile) -> Iterator[Found]:
-    for found in _STEP.finditer(file.content) if file.is_yaml else ():
+    for found in _STEP.finditer(file.content):
         if file.is_comment(found.start()):
             continue
         repo, ref = found["repo"], found["ref"]

@@ -1,19 +1,20 @@
-"""CMake's `FetchContent_Declare` and `ExternalProject_Add`."""
+"""CMake's `FetchContent_Declare`, `ExternalProject_Add`, and any macro that takes their arguments."""
 
 import re
 from collections.abc import Iterator
 
 from bot.pins import archives, shapes
+from bot.pins.assignments import Assignments
 from bot.pins.mentions import DraftPin, Found, TextFile, Unplaced
 
 _CALL = re.compile(
-    r"^[ \t]*(?P<command>FetchContent_Declare|ExternalProject_Add)\s*\(\s*(?P<name>[\w.-]+)"
-    r"(?P<arguments>(?:[^)#]|#.*+)*+)\)",
-    re.MULTILINE | re.IGNORECASE,
+    r"^[ \t]*+(?P<command>\w++)\s*+\(\s*+(?P<name>(?:NAME\s+)?[^\s()#]++)(?P<arguments>(?:[^()#]|#.*+)*+)\)",
+    re.MULTILINE,
 )
-_ARGUMENT = re.compile(r'#.*|\b(GIT_REPOSITORY|GIT_TAG|URL|URL_HASH|URL_MD5)\s+"?([^\s"]+)(?=(.*))')
-_VARIABLE = re.compile(r"\$\{(\w+)\}")
-_COMPUTED = "it is put together from variables; pin those with `variable`"
+_ARGUMENT = re.compile(
+    r'#.*|\b(GIT(?:HUB)?_REPOSITORY|GIT_TAG|VERSION|URL|URL_HASH|URL_MD5)\s+"?([^\s"]+)(?=(.{0,200}))'
+)
+_SHORTHAND = re.compile(r'"gh:(?P<repo>[\w.-]+/[\w.-]+)(?P<sign>[@#])(?P<ref>[\w.${}-]+)"')  # CPM's
 
 
 def wants(path: str) -> bool:
@@ -21,46 +22,57 @@ def wants(path: str) -> bool:
 
 
 def scan(file: TextFile) -> Iterator[Found]:
-    for call in _CALL.finditer(file.content) if wants(file.path) else ():
+    if not re.search(r'_REPOSITORY|URL\s|"gh:', file.content):
+        return
+    variables = Assignments.of(file)
+    for call in _CALL.finditer(file.content):
         given = {key: (value, rest) for key, value, rest in _ARGUMENT.findall(call["arguments"])}
-        within = rf"{call['command']}\s*\(\s*{shapes.escape(call['name'])}\s(?:[^)#]|#.*\n)*?"
-        if "GIT_REPOSITORY" in given:
-            yield _from_git(file, call, given, within)
-        elif "URL" in given:
-            yield _from_archive(file, call, {key: value for key, (value, _) in given.items()}, within)
+        name = r"\s+".join(map(shapes.escape, call["name"].split()))
+        within = rf"{call['command']}\s*\(\s*{name}\s(?:[^)#]|#.*\n)*?"
+        if given.keys() & {"GIT_REPOSITORY", "GITHUB_REPOSITORY"}:
+            yield _from_git(file, call, given, within, variables)
+        elif "URL" in given and re.match(r"\w+://|\$", given["URL"][0]):
+            yield _from_archive(file, call, {key: each[0] for key, each in given.items()}, within, variables)
+    for found in _SHORTHAND.finditer(file.content):
+        if not file.is_comment(found.start()):
+            pattern = rf"gh:{shapes.escape(found['repo'])}{found['sign']}(?P<value>[\w.-]+)"
+            yield _at_github(file, found.start(), found["repo"], found["ref"], pattern, variables)
 
 
-def _from_git(file: TextFile, call: re.Match[str], given: dict[str, tuple[str, str]], within: str) -> Found:
-    location = file.at(call.start())
-    written, rest = given.get("GIT_TAG", ("its default branch", ""))
-    url, ref = _expanded(file, given["GIT_REPOSITORY"][0]), _expanded(file, written)
-    variable = _VARIABLE.fullmatch(written)
-    if "$" in url + ref or (ref != written and not variable):
-        return Unplaced(location, call["name"], _COMPUTED)
-    if variable:
-        return shapes.git_mention(location, url, ref, DraftPin.of("variable", ref, name=variable[1]))
+def _at_github(file: TextFile, at: int, repo: str, ref: str, pattern: str, variables: Assignments) -> Found:
+    """A version that CPM turns into a tag, so it is written without the tag's `v`."""
+    place = DraftPin.of("regex", ref, pattern=pattern)
+    found = archives.ref_mention(file.at(at), f"https://github.com/{repo}", place, variables)
+    return shapes.as_version(found) if variables.expanded(ref)[0].isdigit() else found
+
+
+def _from_git(
+    file: TextFile,
+    call: re.Match[str],
+    given: dict[str, tuple[str, str]],
+    within: str,
+    variables: Assignments,
+) -> Found:
+    repo = given.get("GITHUB_REPOSITORY", ("", ""))[0]
+    if repo and "VERSION" in given and "GIT_TAG" not in given:
+        pattern = within + r'\bVERSION\s+"?(?P<value>[\w.-]+)'
+        return _at_github(file, call.start(), repo, given["VERSION"][0], pattern, variables)
+    url = f"https://github.com/{repo}" if repo else given["GIT_REPOSITORY"][0]
+    ref, rest = given.get("GIT_TAG", ("its default branch", ""))
     place = DraftPin.of("regex", ref, pattern=within + r'GIT_TAG\s+"?(?P<value>[\w./-]+)')
-    return shapes.commented(shapes.git_mention(location, url, ref, place), rest)
+    found = archives.ref_mention(file.at(call.start()), url, place, variables)
+    return found if "$" in ref else shapes.commented(found, rest)
 
 
-def _from_archive(file: TextFile, call: re.Match[str], given: dict[str, str], within: str) -> Found:
-    location, checksum = file.at(call.start()), given.get("URL_HASH", "")
-    if "$" in given["URL"] + checksum:
-        return Unplaced(location, call["name"], _COMPUTED)
+def _from_archive(
+    file: TextFile, call: re.Match[str], given: dict[str, str], within: str, variables: Assignments
+) -> Found:
+    location, name = file.at(call.start()), variables.expanded(call["name"].split()[-1])
+    checksum = given.get("URL_HASH", "")
     algorithm, _, digest = checksum.partition("=")
     if "URL_MD5" in given or (checksum and algorithm != "SHA256"):
-        return Unplaced(location, call["name"], "only a SHA256 checksum can be refreshed")
+        return Unplaced(location, name, "only a SHA256 checksum can be refreshed")
     place = DraftPin.of("regex", digest, pattern=within + r"SHA256=(?P<value>\w+)") if checksum else None
     mirrors = re.search(r'\bURL((?:\s+"?https?://[^\s"]+"?)+)', re.sub("#.*", "", call["arguments"]))
     urls = mirrors[1].replace('"', "").split() if mirrors else [given["URL"]]
-    return archives.mention(archives.Archive(call["name"], location, urls, place))
-
-
-def _expanded(file: TextFile, text: str) -> str:
-    """The text, with each variable that this file sets to a single value filled in."""
-
-    def value_of(variable: re.Match[str]) -> str:
-        values = set(re.findall(rf'(?i:\bset)\s*\(\s*{variable[1]}\s+"?([^\s")]+)', file.content))
-        return str(values.pop()) if len(values) == 1 else variable[0]
-
-    return _VARIABLE.sub(value_of, text)
+    return archives.mention(archives.Archive(None if "$" in name else name, location, urls, place), variables)

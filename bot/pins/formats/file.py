@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from bot.core.markdown import code
 from bot.pins import shapes
 from bot.pins.document import Document
+from bot.pins.formats import tool
 from bot.pins.mentions import DraftPin, Found, Mention, TextFile, Unplaced
 from bot.pins.pin import Pin, Span
 
@@ -20,7 +21,7 @@ def wants(path: str) -> bool:
 
 def scan(file: TextFile) -> Iterator[Found]:
     value = file.content.strip()
-    if not wants(file.path) or len(value) > _LONGEST or len(value.split()) != 1 or "==" in value:
+    if tool.tool_of(file.path) or len(value) > _LONGEST or len(value.split()) != 1 or "==" in value:
         return
     named = _NAME.fullmatch(file.name)
     name, variant = shapes.split_variant(named[1] if named else file.name.removesuffix(".txt"))

@@ -1,12 +1,16 @@
 """What follows `IMAGE:`, in any file."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from functools import partial
 
 from bot.core.markdown import code
+from bot.pins import shapes
+from bot.pins.assignments import Assignments, has_variable
 from bot.pins.document import Document
 from bot.pins.formats.names import near_name, starts_name
-from bot.pins.mentions import DraftPin, DraftSource, Found, Mention, TextFile, Unplaced, is_source
+from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, TextFile, Unplaced, is_source
 from bot.pins.pin import Pin, Span
 from bot.versions import ordering
 
@@ -15,18 +19,25 @@ _PREFIX = re.compile(rf"(?:docker://)?{_HUB}\Z")
 _VARIABLE = r"\$?\{\{.{0,200}?\}\}|\$?\{[^}\n]{0,200}\}|\$\([^)\n]{0,200}\)|\$\w+|%\w+%?|<<.{0,200}?>>"
 _TAG = rf"(?:[.-]*(?:\w|{_VARIABLE}))++"
 _DIGEST = r"sha256:[0-9a-f]{64}"
+_WRITTEN = r"""((?:\$\{\{[^}\n]{0,200}\}\}|[^\s"',]){1,500}+)"""  # `image:` also introduces encoded pictures
 _IN_DOCKERFILE = re.compile(
-    r"""^[ \t]*(?:FROM[ \t]+(?:--\S+[ \t]+)*|COPY[ \t]+--from=|ARG[ \t]+\w*IMAGE\w*=["']?)([^\s"']+)""",
+    r"(?:^[ \t]*+(?:FROM[ \t]+(?:--\S+[ \t]+)*|COPY[ \t]+(?:--\S+[ \t]+)*?--from="
+    rf"""|ARG[ \t]+\w*IMAGE\w*=["']?)|,from=){_WRITTEN}""",
     re.MULTILINE | re.IGNORECASE,
 )
-_IN_YAML = re.compile(r"""(?:\b(?:image|container):[ \t]+["']?|\bdocker://)([^\s"',]+)""")
+_IN_YAML = re.compile(
+    rf"""(?:(?:(?i:image)|\bcontainer)["']?(?::[ \t]+(?:&\S+[ ]+)?|=)["']?|\bdocker://){_WRITTEN}"""
+)
 _ANYWHERE = re.compile(r"(?<![\w./:@-])([a-z0-9][\w.-]*+(?:/[\w.-]++)+:\w[\w.-]*+(?:@sha256:\w+)?)")
 _REFERENCE = re.compile(
-    r"(?P<name>[a-z0-9][\w.-]*(?::\d+(?=/))?[\w./-]*):(?P<tag>[^@]+)(?P<digest>@sha256:\w+)?"
+    r"(?P<hub>(?:\$(?:\{[^}]*\}+/?|\w+/))+)?(?P<name>[a-z0-9][\w.-]*(?::\d+(?=/))?[\w./-]*)"
+    r":(?P<tag>[^@]+)(?P<digest>@sha256:\w+)?"
 )
-_VERSIONED = re.compile(r"(?P<prefix>v?)(?P<version>\d+(?:\.\d+)*(?:rc\d+)?)(?P<flavour>[-_][\w.-]+)?")
+_DEFAULT = re.compile(r"\$\{\w+:?-([^{}]*)\}")
+_VERSIONED = re.compile(
+    r"(?P<prefix>v?)(?P<version>\d+(?:\.\d+)*(?:rc\d+|(?:-\d+)+(?![\w.]))?)(?P<flavour>[-_][\w.${}-]+)?"
+)
 _BY_COMMIT = re.compile(r"(?P<lead>[\w.-]+-)?(?!\d{7})(?P<commit>[0-9a-f]{7})")
-_LONGEST = 500  # `image:` also introduces encoded pictures
 
 
 def wants(path: str) -> bool:
@@ -36,40 +47,71 @@ def wants(path: str) -> bool:
 def scan(file: TextFile) -> Iterator[Found]:
     sure = _IN_DOCKERFILE if file.is_dockerfile else _IN_YAML if file.is_yaml else None
     declared = {found.start(1): found[1] for found in sure.finditer(file.content)} if sure else {}
-    repeated = {found.start(1): found[1] for found in _ANYWHERE.finditer(file.content)}
+    repeated = {found.start(1): found[1] for found in file.matches(_ANYWHERE, r":(?<=\w:)\w")}
+    variables = Assignments.of(file) if any("$" in each for each in declared.values()) else Assignments({})
     for offset, written in (repeated | declared).items():
-        reference = _REFERENCE.fullmatch(written) if len(written) <= _LONGEST else None
+        written = written.rstrip("]") if "{" in written else written.rstrip("]}")
+        reference = _REFERENCE.fullmatch(variables.expanded(written))
         if not reference or file.is_comment(offset):
             continue
-        if mention := _mention(file, offset, reference, is_echo=offset not in declared):
-            yield mention
+        mention = _mention(file.at(offset), reference, partial(_places, written, variables))
+        if mention and mention.places:
+            yield replace(mention, is_echo=offset not in declared)
         elif offset in declared:
             why = (
-                "its tag comes from a variable" if re.search("[${]", written) else "its tag is not a version"
+                "its tag comes from a variable"
+                if has_variable(reference["tag"])
+                else "its tag is not a version"
             )
-            yield Unplaced(file.at(offset), f"image {written.removesuffix(':${{')}", why)
+            yield Unplaced(file.at(offset), f"image {written}", why)
 
 
-def _mention(file: TextFile, offset: int, reference: re.Match[str], is_echo: bool) -> Mention | None:
-    image, tag = reference["name"], reference["tag"]
+def split_reference(location: Location, registry: str | None, name: str, tag: DraftPin) -> Iterator[Found]:
+    """Yields the mention of an image whose name and tag are written apart, as Helm and Kustomize do."""
+    reference = _REFERENCE.fullmatch("/".join(filter(None, (registry, f"{name}:{tag.holds}"))))
+    if reference and (
+        found := _mention(location, reference, lambda _, __, value: [tag.with_options(value=value)])
+    ):
+        yield found
+    elif reference:
+        yield Unplaced(location, f"image {reference[0]}", "its tag is not a version")
+
+
+def _places(
+    written: str, variables: Assignments, held: str, placeholder: str, template: str
+) -> list[DraftPin]:
+    """Where the version is written: in the reference itself, in a default within it, or in a variable."""
+    whole = _DEFAULT.fullmatch(written)
+    own = _REFERENCE.fullmatch(whole[1] if whole else written)
+    if not own or held not in own["tag"]:
+        # A variable that holds a whole reference is left to the `image` kind, which also refreshes a digest.
+        found = variables.places(written, held, placeholder)
+        inner = (
+            _places(each.holds, Assignments({}), held, placeholder, template) or [each] for each in found
+        )
+        return [place for places in inner for place in places]
+    name = (own["hub"] or "") + own["name"]
+    value = shapes.template_of(own["tag"], held, placeholder) if has_variable(own["tag"]) else template
+    return [DraftPin.of("image", own["tag"], name=name, value=value)]
+
+
+def _mention(
+    location: Location, reference: re.Match[str], places: Callable[[str, str, str], list[DraftPin]]
+) -> Mention | None:
+    image, tag = re.sub(f"^{_HUB}", "", reference["name"]), reference["tag"]
     name = image.rpartition("/")[2]
-
-    def place(template: str) -> tuple[DraftPin]:
-        return (DraftPin.of("image", tag, name=image, value=template),)
-
     if (built := _BY_COMMIT.fullmatch(tag)) and not reference["digest"]:
-        note = "Tagged by a commit: add `source: {git: URL, branch: NAME}` for the repository that builds it."
-        places = place("{*}-{short_sha}" if built["lead"] else "{short_sha}")
-        return Mention(name, file.at(offset), places, commit=built["commit"], note=note, is_echo=is_echo)
+        found = places(built["commit"], "{short_sha}", "{*}-{short_sha}" if built["lead"] else "{short_sha}")
+        return Mention(name, location, tuple(found), commit=built["commit"], image=image)
     parts = _VERSIONED.fullmatch(tag)
-    if not parts or ordering.looks_unstable(parts["flavour"] or ""):
+    if not parts or ordering.looks_unstable(flavour := parts["flavour"] or ""):
         return None
-    template = parts["prefix"] + "{version}" + (parts["flavour"] or "")
-    upstream = DraftSource("image", image, template if parts["flavour"] else None)
-    variant = (parts["flavour"] or "")[1:] or None
-    return Mention(
-        name, file.at(offset), place(template), upstream, parts["version"], variant=variant, is_echo=is_echo
-    )
+    template = parts["prefix"] + "{version}" + flavour
+    is_known = not reference["hub"] and not has_variable(flavour)  # else nothing says which tags to ask for
+    upstream = DraftSource("image", reference["name"], template if flavour else None) if is_known else None
+    found = places(parts["version"], "{version}", template)
+    variant = flavour[1:] or None
+    return Mention(name, location, tuple(found), upstream, parts["version"], variant=variant, image=image)
 
 
 def spans(document: Document, pin: Pin) -> Iterator[Span]:
@@ -96,6 +138,6 @@ def hint(document: Document, pin: Pin) -> str | None:
 
 
 def fault(name: str) -> str | None:
-    if re.search(r"[\s@]|:[^/]*$|://", name):
+    if re.search(r"[\s@]|:[^/]*$|://", re.sub(_VARIABLE, "x", name)):
         return f"{code(name)} is not an image's name. Give it without a tag or digest, as in `nvidia/cuda`."
     return None

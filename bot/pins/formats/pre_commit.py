@@ -2,28 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 
 from bot.pins import shapes
-from bot.pins.mentions import DraftPin, Found, TextFile
+from bot.pins.mentions import DraftPin, Found, Mention, TextFile
 
-_REPO = re.compile(
-    r"""\brepo:[ \t]*["']?(?P<url>https://[\w./-]+)["']?\s+(?:#.*+\s+)*"""
-    r"""rev:[ \t]*["']?(?P<rev>[\w./-]+)(?P<rest>.*)"""
-)
+_ITEM = re.compile(r"^([ ]*)-[ ]+(?=(?:repo|rev):).*\n?(?:\1[ ].*\n?|[ \t]*(?:#.*)?\n)*+", re.MULTILINE)
+_REPO = re.compile(r"""^[ -]*repo:[ \t]*["']?([\w@:./~-]+)""", re.MULTILINE)
+_REV = re.compile(r"""^[ -]*rev:[ \t]*["']?([\w./+-]+)(.*)""", re.MULTILINE)
+_WRAPPING = re.compile(r"^mirrors?-|^pre-commit-(?!hooks$)|(?:-pre-?commit)?(?:-mirror)?$")
 
 
 def wants(path: str) -> bool:
-    return path.endswith(".pre-commit-config.yaml")
+    return path.endswith((".pre-commit-config.yaml", ".pre-commit-config.yml"))
 
 
 def scan(file: TextFile) -> Iterator[Found]:
-    for found in _REPO.finditer(file.content) if file.name == ".pre-commit-config.yaml" else ():
-        if file.is_comment(found.start()):
+    for item in _ITEM.finditer(file.content):
+        repo, rev = (each.search(file.content, *item.span()) for each in (_REPO, _REV))
+        if not (repo and rev):
             continue
-        location, url, rev = file.at(found.start("rev")), found["url"], found["rev"]
-        # A `key` pin cannot reach the comment in which `autoupdate --freeze` names the tag.
-        pattern = rf"{shapes.escape(url)}\s+rev:\s*(?P<value>\w+)"
-        by_regex = shapes.git_mention(location, url, rev, DraftPin.of("regex", rev, pattern=pattern))
-        frozen = shapes.commented(by_regex, found["rest"])
-        by_key = DraftPin.of("key", rev, at=f"repos[repo={url}].rev")
-        yield shapes.git_mention(location, url, rev, by_key) if frozen is by_regex else frozen
+        location, url = file.at(rev.start(1)), repo[1]
+        place = DraftPin.of("key", rev[1], at=f"repos[repo={url}].rev")
+        found = shapes.commented(shapes.git_mention(location, url, rev[1], place), rev[2])
+        if isinstance(found, Mention):  # `mirrors-mypy` and `ruff-pre-commit` are released with their tools
+            found = replace(found, name=_WRAPPING.sub("", found.name) or found.name, is_hook=True)
+        yield found

@@ -1,75 +1,114 @@
-"""V in `NAME[extras]==V`, in any file."""
+"""V in `NAME[extras]==V`, and the ref in `git+URL@REF`, in any file."""
 
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable, Iterator
+from functools import cache
 
 from packaging.utils import canonicalize_name
 
 from bot.core.markdown import code
-from bot.pins import shapes
+from bot.pins import archives, shapes
+from bot.pins.assignments import Assignments
 from bot.pins.document import Document
+from bot.pins.formats import conda
 from bot.pins.formats.names import near_name, starts_name
 from bot.pins.hashes import hashes_after
 from bot.pins.mentions import DraftPin, DraftSource, Found, Mention, TextFile, Unplaced, is_source
 from bot.pins.pin import Pin, Span
 
 NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
-_EXTRAS = r"(?:[ \t]*\[[\w \t,.-]*\])?[ \t]*\(?"
+EXTRAS = r"(?:[ \t]*\[[\w \t,.-]*\])?[ \t]*\(?"
 _VERSION = r"v?\d(?:[\w!*]|[.+-](?=[\w*]))*+(?!\.[$%{])"  # `1.${MINOR}` is not version 1
 _VARIABLE = r"""[\w.]*[$%{][^\s"',;\\]*"""  # never fits `{version}`, but a hint can show it
 _PIN = re.compile(
-    r"(?<![\w./$%{:=-])(?P<name>[A-Za-z][\w.-]*+)(?:\[[\w, .-]*\])?[ \t]*==[ \t]*"
+    rf"(?<![\w./$%{{:=-])(?P<name>[A-Za-z][\w.-]*+){EXTRAS}===?[ \t]*"
     r"(?P<version>\d[\w.!]*+\*?)(?<!\.)(?P<local>\+[\w.]+)?(?![$%{])"
 )
-_FROM_GIT = re.compile(r"git\+(?P<url>https://[\w./-]+)@(?P<ref>[\w./-]+)")
-_LISTS = re.compile(r"(requirements?|constraints?)[^/]*(/[^/]+)?\.(txt|in|pip)$", re.IGNORECASE)
+_FROM_VARIABLE = re.compile(
+    r"""(?<![\w./$%{:=-])(?P<name>[A-Za-z][\w.-]*+)(?:\[[\w,.-]*\])?=="?(\$[\w{}()]+)"""
+)
+_FROM_GIT = re.compile(
+    r"""git\+(?P<url>(?:\w+://(?:[^\s/@]+@)?|git@)[\w.:/~-]+)@(?P<ref>(?:[\w./-]|\$\{\w+\}|\$)+)"""
+)
+_LISTS = re.compile(
+    r"(req(?:uire(?:ment)?)?s|requirement|constraints?)[^/]*(/[^/]+)?\.(txt|in|pip)$", re.IGNORECASE
+)
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "noxfile.py")
-_INSTALL = re.compile(r"\bpip[\dx.]*\b[^\n]{0,200}?install\b(?:[^\n\\]|\\\r?\n|\\)*")
+_INSTALL = re.compile(
+    r"(?:pip[\dx.]*(?:\b[^\n]{0,200}?|_)install\b|\buvx |\buv (?:add|run|tool) )(?:[^\n\\]|\\\r?\n|\\)*"
+    r"|additional_dependencies:\s*(?:\[[^\n]*\][ \t]*(?:#.*)?$|\[[\s\S]{0,2000}?\][ \t]*$"
+    r"|(?:\s*(?:- (?!id:|repo:)|#).*)+)"
+    r"|^[ ]*- pip:.*(?:\s*[-#].*)+",
+    re.MULTILINE,
+)
 _INDEX = re.compile(r"^(?:--index-url|-i)[ =]+(https://[\w.:/+-]+)\s*$", re.MULTILINE)
-_COMPILED = re.compile(r"^#.*\b(pip-compile|uv pip compile|uv export)\b", re.MULTILINE)
+_COMPILED = re.compile(r"^#.*\b(pip-compile|uv pip compile|uv export)\b|^ +# via\b", re.MULTILINE)
+_MARKERS = re.compile(r"(?:python_(?:full_)?version|platform_\w+|implementation_\w+|extra|python)$")
 
 
 def is_list(path: str) -> bool:
-    return bool(_LISTS.search(path))
+    return path.endswith((".txt", ".in", ".pip")) and bool(_LISTS.search(path))
+
+
+def is_compiled(file: TextFile) -> bool:
+    return is_list(file.path) and bool(_COMPILED.search(file.content))
+
+
+def index_of(file: TextFile) -> str | None:
+    found = _INDEX.search(file.content) if is_list(file.path) else None
+    return found[1] if found else None
 
 
 def wants(path: str) -> bool:
     return is_source(path) or is_list(path)
 
 
-def scan(file: TextFile) -> Iterator[Found]:
-    if is_list(file.path) and _COMPILED.search(file.content):
-        why = "a tool compiles it; regenerate it with `run` commands"
-        yield Unplaced(file.at(0), "lock file", why)
-        return
-    if not re.search(r"==[ \t]*\d|git\+https", file.content):
-        return
-    commands = [found.span() for found in _INSTALL.finditer(file.content)]
+def sure_places(file: TextFile) -> Callable[[int], bool]:
+    """Makes a test of whether an offset is in a list of requirements, or in a command that installs."""
+    if is_list(file.path) or file.name in _MANIFESTS:
+        return lambda offset: True
+    edges = cache(lambda: [edge for found in _INSTALL.finditer(file.content) for edge in found.span()])
 
     def is_sure(offset: int) -> bool:
-        listed = is_list(file.path) or file.name in _MANIFESTS
-        return listed or any(start < offset < end for start, end in commands)
+        is_item = file.name.endswith(".toml") and file.line_before(offset).strip() in ("'", '"')
+        return is_item or bisect_right(edges(), offset) % 2 == 1
 
-    index = _INDEX.search(file.content) if is_list(file.path) else None
-    for found in _PIN.finditer(file.content):
-        if _is_requirement(file, found):
-            yield _mention(file, found, is_sure(found.start()), index[1] if index else None)
-    for found in _FROM_GIT.finditer(file.content):
+    return is_sure
+
+
+def scan(file: TextFile) -> Iterator[Found]:
+    if is_compiled(file):
+        yield Unplaced(file.at(0), "lock file", "a tool compiles it; regenerate it with `run` commands")
+        return
+    if not re.search(r"""==[ \t]*\d|=="?\$|git\+""", file.content):
+        return
+    is_sure, index = sure_places(file), index_of(file)
+    is_conda = file.is_yaml and conda.is_environment(file.content)
+    variables = cache(lambda: Assignments.of(file))
+    for found in file.matches(_PIN, r"==[ \t]*\d"):
+        if is_requirement(file, found) and (is_sure(found.start()) or not is_conda):
+            yield _mention(file, found, is_sure(found.start()), index)
+    for found in file.matches(_FROM_VARIABLE, r'=="?\$'):
         if is_sure(found.start()) and not file.is_comment(found.start()):
+            yield _through_variable(file, found, variables())
+    for found in _FROM_GIT.finditer(file.content):
+        if not file.is_comment(found.start()):
             pattern = rf"git\+{shapes.escape(found['url'])}@(?P<value>[\w./-]+)"
             place = DraftPin.of("regex", found["ref"], pattern=pattern)
-            yield shapes.git_mention(file.at(found.start()), found["url"], found["ref"], place)
+            yield archives.ref_mention(file.at(found.start()), found["url"], place, variables())
 
 
-def _is_requirement(file: TextFile, found: re.Match[str]) -> bool:
-    """Whether a match is a requirement: not a comment, nor a comparison in code."""
-    is_quoted = file.content[found.start() - 1 : found.start()] in ("'", '"')
-    is_spaced = bool(re.search(r"\s==|==\s", found[0]))
+def is_requirement(file: TextFile, found: re.Match[str]) -> bool:
+    """Whether a match is a requirement: not a comment, a marker, or a comparison in code."""
+    before = file.line_before(found.start())
+    is_quoted, is_spaced = before.endswith(("'", '"')), bool(re.search(r"\s[=>~]=|=\s", found[0]))
+    is_listed = is_list(file.path) or file.name.endswith((".cfg", ".ini")) or before.strip() == "-"
     if file.name.endswith(".py"):
         is_plausible = is_quoted or (not is_spaced and "." in found["version"])
     else:
-        is_plausible = is_quoted or not is_spaced or is_list(file.path) or file.name in _MANIFESTS
-    return is_plausible and not file.is_comment(found.start())
+        is_plausible = is_quoted or not is_spaced or is_listed
+    return is_plausible and not _MARKERS.match(found["name"]) and not file.is_comment(found.start())
 
 
 def _mention(file: TextFile, found: re.Match[str], is_sure: bool, index: str | None) -> Mention:
@@ -88,23 +127,31 @@ def _mention(file: TextFile, found: re.Match[str], is_sure: bool, index: str | N
     )
 
 
-def _after_name(document: Document, package: str, rest: str) -> Iterator[re.Match[str]]:
+def _through_variable(file: TextFile, found: re.Match[str], variables: Assignments) -> Found:
+    package, location = canonicalize_name(found["name"]), file.at(found.start())
+    version = variables.expanded(found[2])
+    if re.fullmatch(r"\d[\w.]*", version) and (places := variables.places(found[2], version, "{version}")):
+        return Mention(package, location, tuple(places), DraftSource("pypi", package), version)
+    return Unplaced(location, package, archives.COMPUTED)
+
+
+def after_name(document: Document, package: str, rest: str) -> Iterator[re.Match[str]]:
     name = "[-_.]+".join(map(re.escape, re.split(r"[-_.]+", package)))
-    for found in re.finditer(name + _EXTRAS + rest, document.text, re.IGNORECASE | re.ASCII):
+    for found in re.finditer(name + EXTRAS + rest, document.text, re.IGNORECASE | re.ASCII):
         before = document.before(found.start())
         if starts_name(before) and not before.endswith("$"):
             yield found
 
 
 def spans(document: Document, pin: Pin) -> Iterator[Span]:
-    for found in _after_name(document, pin.selector or "", rf"===?[ \t]*({_VERSION}|{_VARIABLE})"):
+    for found in after_name(document, pin.selector or "", rf"===?[ \t]*({_VERSION}|{_VARIABLE})"):
         hashes = hashes_after(document.text, found.end())
         yield Span(*found.span(1), hashes=hashes, commented=document.in_comment(found.start()))
 
 
 def hint(document: Document, pin: Pin) -> str | None:
     package = pin.selector or ""
-    for found in _after_name(document, package, r"([<>~!]=|[<>=])[ \t]*(\d[\w.*+]*)"):
+    for found in after_name(document, package, r"([<>~!]=|[<>=])[ \t]*(\d[\w.*+]*)"):
         lead = re.sub(r"([\[\]().])", r"\\\1", document.text[found.start() : found.start(2)])
         instead = f"{{regex: {document.path}, pattern: '{lead}(?P<value>[0-9][\\w.]*)'}}"
         what = "not an `==` pin" if found[1] == "=" else "a range, not a pin"
@@ -112,7 +159,7 @@ def hint(document: Document, pin: Pin) -> str | None:
             f"{code(found[0])} on line {document.line_number(found.start())} of {code(document.path)} is "
             f"{what}. To move that number, pin it with `regex`: {code(instead)}."
         )
-    for found in _after_name(document, package, r"""(?m:(?=[ \t]*(?:$|["';#@\\])))"""):
+    for found in after_name(document, package, r"""(?m:(?=[ \t]*(?:$|["';#@\\])))"""):
         if not document.in_comment(found.start()):
             return (
                 f"Line {document.line_number(found.start())} of {code(document.path)} names {code(package)} "

@@ -19,6 +19,7 @@ class VariantStanding:
     behind: int = 0
     unit: Literal["release", "commit"] = "release"
     yanked: bool = False
+    bounds: tuple[str, ...] = ()  # its ranges, where it has no exact pin
 
 
 @dataclass(frozen=True)

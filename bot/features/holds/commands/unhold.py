@@ -25,6 +25,7 @@ def unhold(ctx: Context, words: Sequence[str]) -> Outcome:
     typed_name, specifier = name_and_specifier(words)
     held = [hold for hold in active_holds(ctx) if hold.is_on(typed_name)]
     name = held[0].name if held else ctx.config.dependency_name(typed_name)  # it may be configured no more
+    held = held or [hold for hold in active_holds(ctx) if hold.is_on(name)]
     if specifier and name in ctx.config.dependencies:
         specifier = checked_specifier(ctx, name, specifier)
 

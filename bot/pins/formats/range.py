@@ -1,0 +1,43 @@
+"""The lower bound of a Python requirement: V in `NAME>=V` or `NAME~=V`, in any file."""
+
+import re
+from collections.abc import Iterator
+
+from packaging.utils import canonicalize_name
+
+from bot.pins.document import Document
+from bot.pins.formats import requirement
+from bot.pins.mentions import DraftPin, DraftSource, Found, Mention, TextFile
+from bot.pins.pin import Pin, Span
+
+_OTHER = r"(?:<=?|!=)[ \t]*\d[\w.*]*+"
+_RANGE = (
+    rf"(?P<bounds>(?:{_OTHER}[ \t]*,[ \t]*)*+(?P<operator>[>~]=)[ \t]*(?P<version>\d[\w.!-]*+)(?![$%{{])"
+    rf"(?:[ \t]*,[ \t]*{_OTHER})*+)"
+)
+_ANY = re.compile(rf"(?<![\w./$%{{:=-])(?P<name>[A-Za-z][\w.-]*+){requirement.EXTRAS}{_RANGE}")
+
+wants = requirement.wants
+
+
+def scan(file: TextFile) -> Iterator[Found]:
+    if requirement.is_compiled(file):
+        return
+    is_sure = requirement.sure_places(file)
+    for found in file.matches(_ANY, r"=(?<=[>~]=)[ \t]*\d"):
+        if requirement.is_requirement(file, found) and is_sure(found.start()):
+            package, version = canonicalize_name(found["name"]), found["version"]
+            # How many numbers `~=` has says how far it reaches.
+            value = (
+                "{major}.{minor}" if found["operator"] == "~=" and version.count(".") == 1 else "{version}"
+            )
+            value = value if version.replace(".", "").isdecimal() else "{version}"
+            place = DraftPin.of("range", version, package=package, value=value)
+            source = DraftSource("pypi", package, index=requirement.index_of(file))
+            yield Mention(package, file.at(found.start()), (place,), source, version, is_range=True)
+
+
+def spans(document: Document, pin: Pin) -> Iterator[Span]:
+    for found in requirement.after_name(document, pin.selector or "", _RANGE):
+        commented = document.in_comment(found.start())
+        yield Span(*found.span("version"), commented=commented, bounds=found["bounds"])

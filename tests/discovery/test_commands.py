@@ -1,0 +1,109 @@
+"""Commands on a clone whose configuration declares nothing."""
+
+import pytest
+
+from bot.discovery import scanning
+from tests.standin import Gitlink, GitRepo
+
+HOOK = "repos:\n- repo: https://github.com/astral-sh/ruff-pre-commit\n  rev: v{}\n"
+
+
+@pytest.fixture(autouse=True)
+def _discover(terminal):
+    terminal.configure(discover=True)
+
+
+def changed(clone, answer):
+    """The files of the answer's one change that differ from the main branch."""
+    [change] = answer["changes"]
+    paths = clone.git("diff", "--name-only", "main", change["commit"]).split()
+    return {path: clone.git("show", f"{change['commit']}:{path}").strip() for path in paths}
+
+
+@pytest.mark.parametrize("typed", ["actions/setup-x", "Actions/Setup_X", "setup-x"])
+def test_an_action_is_found_by_any_spelling_and_titled_in_full(clone, terminal, typed):
+    clone.commit({"ci.yml": "- uses: actions/setup-x@v2\n- uses: actions/setup-x@v3\n"})
+    answer = terminal("bump", typed, "4", "--offline")
+    assert changed(clone, answer) == {"ci.yml": "- uses: actions/setup-x@v4\n- uses: actions/setup-x@v4"}
+    assert answer["changes"][0]["title"].startswith("Bump actions/setup-x ")
+
+
+def test_a_short_name_that_fits_two_is_a_question(clone, terminal):
+    clone.commit({"ci.yml": "- uses: a/cache@v1\n- uses: b/cache@v1\n"})
+    assert "`a/cache` or `b/cache`" in terminal("bump", "cache", "2", "--offline")["message"]
+
+
+@pytest.mark.parametrize("typed", ["ruff", "ruff-pre-commit"])
+def test_a_tool_and_its_hook_move_together(clone, terminal, typed):
+    clone.commit({".pre-commit-config.yaml": HOOK.format("0.1.0"), "requirements.txt": "ruff==0.2.0\n"})
+    assert changed(clone, terminal("bump", typed, "0.3.0", "--offline")) == {
+        ".pre-commit-config.yaml": HOOK.format("0.3.0").strip(),
+        "requirements.txt": "ruff==0.3.0",
+    }
+
+
+def test_a_version_that_yaml_would_misread_gets_quotes(clone, terminal):
+    step = "- uses: ./python\n  with:\n    python-version: {}"
+    clone.commit({"ci.yml": step.format("3.9"), ".python-version": "3.9\n"})
+    answer = terminal("bump", "python", "3.10", "--offline")
+    assert changed(clone, answer) == {"ci.yml": step.format('"3.10"'), ".python-version": "3.10"}
+
+
+def test_the_check_leaves_a_range_that_admits_the_release_and_a_named_bump_raises_it(clone, terminal, index):
+    for package in "abcd":
+        index.add(package, "1.5", "2.0")
+    clone.commit({"requirements.txt": "a>=1\nb~=1.5\nc>=1.0,<2\nd>=1.0\n", "ci.sh": "pip install d==1.5\n"})
+    assert "| `a` | `>=1` | `2.0` | up to date |" in terminal("status")["message"]
+    assert terminal("status", "--strict")["status"] == "done"
+    moved = [changed(clone, {"changes": [change]}) for change in terminal("check")["changes"]]
+    assert moved == [{"requirements.txt": "a>=1\nb~=2.0\nc>=1.0,<2\nd>=1.0"}, {"ci.sh": "pip install d==2.0"}]
+    assert changed(clone, terminal("bump", "a", "1.5"))["requirements.txt"].startswith("a>=1.5\n")
+    refusal = terminal("bump", "c", "2.0")
+    assert (refusal["status"], "<2" in refusal["message"]) == ("refused", True)
+
+
+def test_status_lists_what_it_cannot_follow(clone, terminal):
+    clone.commit({"Dockerfile": "FROM redis:latest\n"})
+    answer = terminal("status", "--offline")
+    assert "Its tag is not a version: `image redis:latest` (`Dockerfile:1`)" in answer["message"]
+    assert [finding["rule"] for finding in answer["findings"]] == ["unplaced"]
+
+
+@pytest.mark.parametrize(
+    ("tags", "extra", "newest"),
+    [
+        (["release-1.0", "release-1.1", "nightly"], "", "1.1"),
+        (["v1.0"], "branch = main\n", None),
+        ([], "", None),
+    ],
+)
+def test_what_a_submodule_follows_is_settled_when_it_is_used(clone, terminal, tmp_path, tags, extra, newest):
+    upstream = GitRepo(tmp_path / "nccl.git")
+    pinned, tip = upstream.commit({"a": "1"}), upstream.commit({"a": "2"})
+    for tag in tags:
+        upstream.tag(tag)
+    listed = f'[submodule "x"]\npath = nccl\nurl = {upstream.path}\n{extra}'
+    clone.commit({".gitmodules": listed, "nccl": Gitlink(pinned)})
+    [change] = terminal("bump", "nccl")["changes"]
+    assert clone.git("rev-parse", f"{change['commit']}:nccl").strip() == tip
+    assert newest is None or change["title"].endswith(newest)
+
+
+def test_a_found_bump_is_reverted_like_any_other(clone, terminal, index):
+    index.add("gizmo", "1.0", "2.0")
+    clone.commit({"requirements.txt": "gizmo==1.0\n"})
+    clone.commit({"requirements.txt": "gizmo==2.0\n"})
+    answer = terminal("revert", "Gizmo", "-m", "broken", "-c", "weird")
+    assert changed(clone, answer) == {"requirements.txt": "gizmo==1.0"}
+
+
+def test_a_declared_name_that_is_found_nowhere_is_a_mistake(clone, terminal):
+    clone.commit({"requirements.txt": "gizmo==1.0\n"})
+    terminal.configure(discover=True, dependencies={"gizmos": {"allowed": "<2"}})
+    assert "Did you mean `gizmo`?" in terminal("validate")["message"]
+
+
+def test_a_command_that_needs_no_dependencies_scans_nothing(clone, terminal, monkeypatch):
+    clone.commit({"requirements.txt": "gizmo==1.0\n"})
+    monkeypatch.delattr(scanning, "scan_tree")
+    assert terminal("help")["status"] == "done"
