@@ -32,6 +32,10 @@ def find(pin: Pin, path: str, data: bytes, *, opaque: bool) -> list[Match]:
         for template in templates_of(pin)
     )
     matches = next(filter(None, fitted), [])
+    if pin.kind == "action" and not opaque:  # a commit fits `{tag}` too, but is another pin's
+        matches = [
+            match for match in matches if not re.fullmatch("[0-9a-f]{40}", match.fields.get("tag", ""))
+        ]
     # A comment follows the pin that it repeats. One about another version is history, not ambiguity.
     live = {match.text for match in matches if not match.span.commented}
     return [match for match in matches if not live or match.text in live]

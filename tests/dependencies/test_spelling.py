@@ -40,6 +40,14 @@ def test_an_action_gets_a_tag_that_exists(clone, terminal, upstream, action, val
     assert bumped(clone, terminal)[0] == (new and f"uses: acme/tool@{new}\n")
 
 
+def test_a_tag_and_a_commit_in_one_file_move_together(clone, terminal, upstream, action):
+    old, new = release(upstream, "v1.0.0"), release(upstream, "v2.0.0")
+    text = "- uses: acme/tool@{0}\n- uses: acme/tool@{1} # {0}\n"
+    action(text.format("v1.0.0", old), "{tag}", "{sha} # {tag}")
+
+    assert bumped(clone, terminal)[0] == text.format("v2.0.0", new)
+
+
 def test_naming_a_floating_tag_keeps_an_exact_pin_exact(clone, terminal, upstream, action):
     release(upstream, "v3.1.0")
     release(upstream, "v4.2.0", "v4")
