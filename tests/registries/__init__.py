@@ -1,0 +1,1 @@
+"""Package registries on loopback, whose invented packages the real tools can install."""
