@@ -21,7 +21,7 @@ def find(pin: Pin, path: str, data: bytes, *, opaque: bool) -> list[Match]:
     """The values that fit the pin's template and `where`. `opaque`: the dependency has no source."""
     document = Document(path, data)
     wanted = cache(lambda line: pin.where is None or pin.where in document.line(line))
-    spans = [s for s in KINDS[pin.kind].spans(document, pin) if wanted(document.line_number(s.start))]
+    spans = [s for s in KINDS[pin.kind].locator.spans(document, pin) if wanted(document.line_number(s.start))]
     is_found = pin.scope is not None
     fitted = (
         [
@@ -80,9 +80,9 @@ def why_no_match(pin: Pin, path: str, data: bytes) -> str | None:
     kind = KINDS[pin.kind]
     try:
         document = Document(path, data)
-        spans = list(kind.spans(document, pin))
+        spans = list(kind.locator.spans(document, pin))
         if not spans:
-            return kind.hint(document, pin)
+            return kind.locator.hint(document, pin)
     except Refused as refusal:
         return str(refusal)
     seen = [(document.line_number(span.start), document.text[span.start : span.end]) for span in spans]

@@ -82,7 +82,7 @@ def _selector(name: str, mapping: Mapping[str, object]) -> str | None:
         raise PinConfigError(
             name, f"This {code(name)} pin needs {code(kind.selector)}, as in {code(example)}."
         )
-    if fault := kind.fault(selector):
+    if fault := kind.locator.fault(selector):
         raise PinConfigError(kind.selector, fault)
     return selector
 

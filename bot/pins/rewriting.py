@@ -150,7 +150,7 @@ def _confirm(
     growth = accumulate((len(text) - (end - start) for start, end, text in splices), initial=0)
     moved = {splice.start: splice.start + shift for splice, shift in zip(splices, growth, strict=False)}
     try:
-        spans = list(KINDS[pin.kind].spans(edited, pin))
+        spans = list(KINDS[pin.kind].locator.spans(edited, pin))
     except Refused as refusal:
         match, text = changes[0]
         raise Refused(f"Writing {code(text)} at {_place(match)} would break the file: {refusal}") from refusal

@@ -94,17 +94,17 @@ def bump(
 
 
 def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | None]:
-    names = {name.lower() for name in ctx.config.dependencies}
+    is_name = ctx.config.known_name
     words = [word.rstrip(".,") or word for word in words]  # as at the end of a sentence
-    words = [word.replace("@", "=", 1) if word.partition("@")[0].lower() in names else word for word in words]
+    words = [word.replace("@", "=", 1) if is_name(word.partition("@")[0]) else word for word in words]
     if len(words) == 3 and words[1].lower() in ("to", "=", "=="):
         words = [words[0], words[2]]
-    if len(words) == 2 and "=" not in words[0] and words[1].partition("=")[0].lower() not in names:
+    if len(words) == 2 and "=" not in words[0] and not is_name(words[1].partition("=")[0]):
         words = [f"{words[0]}={words[1].lstrip('=')}"]
     versions: dict[str, str | None] = {}
     for word in words:
         typed, equals, version = word.partition("=")
-        if versions and not equals and typed.lower() not in names:
+        if versions and not equals and not is_name(typed):
             raise Invalid(
                 f"I did not expect {code(word)}. Write `NAME=VERSION` for each, and a reason after `-m`."
             )

@@ -66,7 +66,7 @@ def revert(
 
 
 def _is_dependency(ctx: Context, typed: str) -> bool:
-    return not typed.isdecimal() and typed.lower() in map(str.lower, ctx.config.dependencies)
+    return not typed.isdecimal() and typed.lower() in map(str.lower, ctx.config.declared)
 
 
 def _known_class(ctx: Context, typed: str) -> str:

@@ -56,3 +56,9 @@ def spans(document: Document, pin: Pin) -> Iterator[Span]:
 def hint(document: Document, pin: Pin) -> str:
     close = suggestion(pin.selector or "", [spec["name"] for spec in _specs(document.text)])
     return f"The `dependencies` of {code(document.path)} give {code(pin.selector)} no version.{close}"
+
+
+def fault(package: str) -> str | None:
+    if re.fullmatch(r"\w[\w.-]*", package):
+        return None
+    return f"{code(package)} is not a package name. Give the name alone, without a channel or a version."

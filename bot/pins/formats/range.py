@@ -17,7 +17,7 @@ _RANGE = (
 )
 _ANY = re.compile(rf"(?<![\w./$%{{:=-])(?P<name>[A-Za-z][\w.-]*+){requirement.EXTRAS}{_RANGE}")
 
-wants = requirement.wants
+wants, hint, fault = requirement.wants, requirement.hint, requirement.fault
 
 
 def scan(file: TextFile) -> Iterator[Found]:

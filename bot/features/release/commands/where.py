@@ -14,7 +14,7 @@ from bot.history.landed import is_change, parse_change
 @click.argument("what", metavar="[CHANGE | NAME]", required=False)
 def where(ctx: Context, what: str | None) -> Outcome:
     """List the releases that hold a change, or the version of a dependency in each."""
-    names = {name.lower() for name in ctx.config.dependencies}
+    names = {name.lower() for name in ctx.config.declared}
     if what and (what.lower() in names or not is_change(what)):
         return Outcome(Status.DONE, where_dependency(ctx, recall_name(ctx, ctx.default_branch, what)))
     return Outcome(Status.DONE, where_change(ctx, parse_change(ctx, what)))
