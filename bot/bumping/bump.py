@@ -11,7 +11,7 @@ from bot.bumping.relands import undone_by
 from bot.bumping.upstream_notes import upstream_notes
 from bot.config.schema import CIFLOW
 from bot.context import Context
-from bot.core.branch_names import BranchKind, kind_of
+from bot.core.branch_names import BranchKind, kind_of, separate_step
 from bot.core.errors import Refused
 from bot.core.markdown import code, paragraphs, plain
 from bot.core.model import Outcome, Status
@@ -271,6 +271,7 @@ def require_no_other_pull(ctx: Context, bot_branch: propose.BotBranch, names: Se
         branch: tip
         for branch, tip in propose.own_branches(ctx, bot_branch.base).items()
         if branch != bot_branch.branch and kind_of(branch) is not BranchKind.ADD
+        if not _are_of_different_steps(branch, bot_branch.branch)
     }
     moved = re.compile(rf"^Relbot-(?:Bump|Revert): ({'|'.join(map(re.escape, names))})(?!\S)", re.MULTILINE)
     for commit in ctx.git.log(*others.values(), f"^{ctx.tip(bot_branch.base)}") if others else ():
@@ -278,6 +279,11 @@ def require_no_other_pull(ctx: Context, bot_branch: propose.BotBranch, names: Se
             for branch, tip in others.items():
                 if ctx.git.is_ancestor(commit.sha, tip) and (pull := ctx.forge.open_pull_from(branch)):
                     raise Refused(say.in_another_pull(found[1], pull))
+
+
+def _are_of_different_steps(one: str, other: str) -> bool:
+    """Whether two bump branches may be open together, as `separate` has them."""
+    return kind_of(one) is kind_of(other) is BranchKind.BUMP and separate_step(one) != separate_step(other)
 
 
 def _relands(ctx: Context, planned: Plan) -> list[str]:

@@ -1,12 +1,13 @@
 """The `dependencies` section."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
     AfterValidator,
     BeforeValidator,
     Field,
     PlainValidator,
+    ValidationError,
     ValidationInfo,
     field_validator,
     model_validator,
@@ -18,6 +19,7 @@ from bot.core.markdown import codes
 from bot.pins import Pin, PinConfigError, parse_pin
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import LOOSE, SCHEMES
+from bot.versions.steps import STEPS, Step
 
 DEFAULT_VARIANT = "default"
 
@@ -58,6 +60,28 @@ class Variant(Section):
     frozen: Annotated[str | None, BeforeValidator(_reason)] = None
 
 
+_Days = Annotated[float, Field(ge=0, le=3650)]
+
+
+class Cooldown(Section):
+    """Days, by the step that a release is."""
+
+    patch: _Days = 0
+    minor: _Days = 0
+    major: _Days = 0
+
+
+def _cooldown(given: Any) -> float | Cooldown:
+    if isinstance(given, dict):
+        return Cooldown.model_validate(given)
+    try:
+        return Cooldown(patch=given).patch
+    except ValidationError:
+        raise ValueError(
+            "expected a number from 0 to 3650, or one for each of `patch`, `minor` and `major`"
+        ) from None
+
+
 class Policy(Section):
     """The keys of a dependency that `defaults` may set too."""
 
@@ -65,7 +89,9 @@ class Policy(Section):
     ciflow: OneOrMany[CiflowName] = ()
     reviewers: OneOrMany[Annotated[str, AfterValidator(lambda name: name.removeprefix("@"))]] = ()
     allowed: str | None = None
-    cooldown_days: float = Field(default=0, ge=0, le=3650)
+    cooldown_days: Annotated[float | Cooldown, PlainValidator(_cooldown)] = 0
+    max_step: Literal["none", "patch", "minor", "major"] = "major"
+    separate: Literal["none", "minor", "major"] = "none"
     lockstep: bool = True
     automerge: bool = False
     companions: OneOrMany[RepoName] = ()
@@ -79,6 +105,19 @@ class Policy(Section):
     @property
     def scheme(self) -> Scheme:
         return LOOSE
+
+    def cooldown_for(self, step: Step) -> float:
+        days = self.cooldown_days
+        return getattr(days, step) if isinstance(days, Cooldown) else days
+
+    def takes(self, step: Step) -> bool:
+        """Whether relbot may choose such a step by itself."""
+        return self.max_step != "none" and STEPS.index(step) <= STEPS.index(self.max_step)
+
+    @property
+    def separate_steps(self) -> tuple[Step, ...]:
+        """The steps that each get a PR of their own from the check."""
+        return () if self.separate == "none" else STEPS[STEPS.index(self.separate) :]
 
 
 class Dependency(Policy, Variant):

@@ -35,6 +35,17 @@ def kind_of(branch: str) -> BranchKind | None:
     return next((kind for kind in BranchKind if branch.startswith(kind.prefix)), None)
 
 
+def step_topic(name: str, step: str) -> str:
+    """The topic of a dependency's PR for one size of step. The name is cut so that the step is not."""
+    return f"{name[: _LONGEST_STEM - 20].rstrip('./')}.{step}"
+
+
+def separate_step(branch: str) -> str | None:
+    """The step that this bump branch is kept for, if it is one of those."""
+    found = re.search(rf"\.(minor|major)(?:{_BEFORE_BASE}|$)", branch)
+    return found[1] if found and kind_of(branch) is BranchKind.BUMP else None
+
+
 def is_for_base(branch: str, base: str, default_branch: str, topics: Collection[str]) -> bool:
     """Whether it is a branch of the bot's for this base. `topics` are known names, which may hold `--`."""
     if (kind := kind_of(branch)) is None:

@@ -22,6 +22,7 @@ from bot.dependencies.spelling import source_at, sources_of
 from bot.dependencies.tag_series import declared_refs, followed, series_for
 from bot.sources.base import Release, Source
 from bot.versions.shapes import day_of
+from bot.versions.steps import STEPS, Step, step_to
 from bot.versions.values import Value, highest
 
 Objection = Callable[[str, Sequence[str], Value], str | None]
@@ -50,8 +51,9 @@ def choose(
     variants: Sequence[str],
     holds: Sequence[Hold],
     objection: Objection = lambda *_: None,
+    steps: Sequence[Step] = STEPS,
 ) -> list[Choice]:
-    """Chooses the newest acceptable version.
+    """Chooses the newest acceptable version, among those that are one of these steps away.
 
     There is one choice for all these variants; or one each, where the dependency is not in lockstep. Each
     series of tags has its own, and so has each variant whose version was built again.
@@ -69,7 +71,7 @@ def choose(
         for series in every
         for group in groups
         if len(every) == 1 or any(map(series.places_of, group))
-        for choice in _Chooser(project, base, series, group, holds, objection).choices()
+        for choice in _Chooser(project, base, series, group, holds, objection, steps).choices()
     ]
 
 
@@ -124,6 +126,7 @@ class _Chooser:
     variants: tuple[str, ...]
     holds: Sequence[Hold]
     objection: Objection
+    steps: Sequence[Step]
 
     @property
     def source(self) -> Source:
@@ -139,6 +142,8 @@ class _Chooser:
         ]
         skipped: list[Skip] = []
         for release in self._candidates(current):
+            if self._step(release) not in self.steps:
+                continue
             reason = next(filter(None, self._objections(release, current)), None)
             if reason is None:
                 yield Choice(self.variants, value_of(release), tuple(skipped))
@@ -181,6 +186,7 @@ class _Chooser:
             yield say.why_yanked(release.yanked)
         if restriction := self.policy.restriction(value):
             yield say.restricted(restriction).rstrip(".")
+        yield self._too_large(release)
         if current and all(changes_shape(pin, release) for pin in current):
             yield f"numbered otherwise than {code(current[-1])}, so I take it only if someone names it"
         yield from (ranges.ceiling(self.pinned, variant, value) for variant in self.variants)
@@ -198,7 +204,7 @@ class _Chooser:
 
     def _rebuilds(self) -> Iterator[Choice]:
         value = rebuild_of(self.project, self.pinned, self.variants[0])
-        if value is None:
+        if value is None or "patch" not in self.steps or not self.pinned.dependency.takes("patch"):
             return
         restriction = self.policy.restriction(value)
         reason = (
@@ -283,8 +289,16 @@ class _Chooser:
         )
         return None if is_outgrown else f"not a descendant of {pinned}"
 
+    def _step(self, release: Release) -> Step:
+        pinned = (value.version for variant in self.variants for value in self.pinned.values(variant))
+        return step_to(release.version, pinned)
+
+    def _too_large(self, release: Release) -> str | None:
+        dependency, step = self.pinned.dependency, self._step(release)
+        return None if dependency.takes(step) else f"a {step} step, and `max_step` is `{dependency.max_step}`"
+
     def _too_young(self, release: Release) -> str | None:
-        days = self.pinned.dependency.cooldown_days
+        days = self.pinned.dependency.cooldown_for(self._step(release))
         if not days or not release.version:  # a busy branch's tip would never be old enough
             return None
         released = self.source.date(release)

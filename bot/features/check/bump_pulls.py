@@ -7,7 +7,7 @@ from threading import Lock
 from bot.config.selection import group_of
 from bot.context import Context, HostedContext
 from bot.core import markers
-from bot.core.branch_names import BranchKind, branch_name, kind_of
+from bot.core.branch_names import BranchKind, branch_name, kind_of, step_topic
 from bot.dependencies.rules.moves import Move, moves_in
 from bot.features.check.messages.check import declined
 from bot.features.check.rules.tasks import OpenChange
@@ -25,12 +25,12 @@ RETIRED = markers.tag("closed", "by-check")
 def branches_by_dependency(ctx: Context, base: str) -> dict[str, str]:
     """By dependency, the branch that a new PR of it would use."""
     return {
-        name: _branch_for(ctx, base, group_of(ctx.config.groups, name, dependency) or name)
+        name: branch_for(ctx, base, group_of(ctx.config.groups, name, dependency) or name)
         for name, dependency in ctx.config.dependencies.items()
     }
 
 
-def _branch_for(ctx: Context, base: str, topic: str) -> str:
+def branch_for(ctx: Context, base: str, topic: str) -> str:
     return branch_name(BranchKind.BUMP, topic, base, ctx.default_branch)
 
 
@@ -91,9 +91,10 @@ class Declined:
         ):  # someone has asked for it again
             return None
         with self._lock:
-            for branch in dict.fromkeys(
-                [self._branch_by_dependency[name], _branch_for(self._ctx, self._base, name)]
-            ):
+            steps = self._ctx.config.dependencies[name].separate_steps
+            topics = [name, *(step_topic(name, step) for step in steps)]
+            own = (branch_for(self._ctx, self._base, topic) for topic in topics)
+            for branch in dict.fromkeys([self._branch_by_dependency[name], *own]):
                 if branch not in self._closed:
                     self._closed[branch] = list(self._closed_by_people(branch))
                 if pull := next((pull for pull, move in self._closed[branch] if is_it(move)), None):

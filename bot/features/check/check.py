@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
+from functools import partial
 
 from bot.context import Context
 from bot.core.branch_names import BranchKind, kind_of
@@ -11,13 +12,14 @@ from bot.core.markdown import paragraphs
 from bot.core.model import Change, Outcome, Status, branch_lane
 from bot.core.redact import redact
 from bot.core.stored import stored_as
-from bot.features.check.bump_pulls import Declined, branches_by_dependency, open_changes
+from bot.features.check.bump_pulls import Declined, branch_for, branches_by_dependency, open_changes
 from bot.features.check.dashboard import publish
 from bot.features.check.messages import check as say
 from bot.features.check.messages.dashboard import findings
 from bot.features.check.reconciler import PullReconciler, UpstreamLanding
 from bot.features.check.rules.dependency_status import DependencyStatus
-from bot.features.check.rules.tasks import Task, TaskResult, decide, with_group_members
+from bot.features.check.rules.steps import decide_by_step
+from bot.features.check.rules.tasks import Task, TaskResult, with_group_members
 from bot.features.check.survey import logged_fault, survey
 from bot.pulls.propose import own_branches
 from bot.sources.catalogue import SharedCatalogues
@@ -65,7 +67,7 @@ def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> CheckProgress
     searched = {change.pull.branch for change in changes if change.chosen and ctx.config.discover}
     tasks = [
         task
-        for task in decide(standings, changes, branch_by_dependency)
+        for task in decide_by_step(standings, changes, branch_by_dependency, partial(branch_for, ctx, base))
         if (sees_all and task.branch not in searched) or task.why != "unconfigured"
     ]
     check = CheckProgress(base, standings, [task for task in tasks if task.action != "leave"])
@@ -196,7 +198,10 @@ def _with_dashboard(ctx: Context, check: CheckProgress, outcome: Outcome) -> Out
 def _outcome(ctx: Context, check: CheckProgress, changes: Sequence[Change]) -> Outcome:
     results = check.outlook
     status = _status(ctx, results, is_broken=any(each.error for each in check.standings.values()))
-    is_blind = any(each.moves for each in check.standings.values()) and ctx.git.is_shallow()
+    is_blind = (
+        any(each.moves or any(each.separate_moves.values()) for each in check.standings.values())
+        and ctx.git.is_shallow()
+    )
     message = paragraphs(
         say.report(check.standings, results, ctx.dry_run), say.shallow() if is_blind else None
     )

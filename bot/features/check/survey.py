@@ -12,7 +12,7 @@ from bot.core.markdown import clip
 from bot.core.redact import redact
 from bot.dependencies import ranges
 from bot.dependencies.availability import Availability, availability_as_written
-from bot.dependencies.choose import Objection, choose, current_values, newer_than, would_change
+from bot.dependencies.choose import Choice, Objection, choose, current_values, newer_than, would_change
 from bot.dependencies.holds import active_holds
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.holds import Hold
@@ -21,6 +21,7 @@ from bot.dependencies.tag_series import followed
 from bot.features.check.rules.dependency_status import DependencyStatus, VariantStanding
 from bot.grammar.messages import our_fault
 from bot.sources.git import GitSource
+from bot.versions.steps import STEPS, Step
 
 _THREADS = 32
 _MOST_SKIPS = 20
@@ -146,15 +147,28 @@ class _Surveyor:
                 yield Availability(warnings=[redact(str(error))])
 
     def _with_choice(self, pinned: Pinned, standing: DependencyStatus) -> DependencyStatus:
-        choices = choose(self.ctx, self.base, pinned, pinned.unfrozen, self.holds, self.objection)
-        moves = tuple(
-            Move(pinned.name, variant, choice.target)
-            for choice in choices
-            for variant in choice.variants
-            if choice.target and would_change(pinned, variant, choice.target)
-        )
+        def chosen(steps: Sequence[Step]) -> list[Choice]:
+            return choose(self.ctx, self.base, pinned, pinned.unfrozen, self.holds, self.objection, steps)
+
+        apart = {step: chosen([step]) for step in reversed(pinned.dependency.separate_steps)}
+        ordinary = chosen([step for step in STEPS if step not in apart])
+        choices = [choice for each in (*apart.values(), ordinary) for choice in each]
         skipped = dict.fromkeys((skip.value, skip.reason) for choice in choices for skip in choice.skipped)
-        return replace(standing, moves=moves, skipped=tuple(skipped)[:_MOST_SKIPS])
+        return replace(
+            standing,
+            moves=_moves(pinned, ordinary),
+            separate_moves={step: _moves(pinned, each) for step, each in apart.items()},
+            skipped=tuple(skipped)[:_MOST_SKIPS],
+        )
+
+
+def _moves(pinned: Pinned, choices: Sequence[Choice]) -> tuple[Move, ...]:
+    return tuple(
+        Move(pinned.name, variant, choice.target)
+        for choice in choices
+        for variant in choice.variants
+        if choice.target and would_change(pinned, variant, choice.target)
+    )
 
 
 def _commits_between(source: GitSource, pinned: str, tip: str) -> int:

@@ -1,6 +1,6 @@
 """Where a dependency stands, as plain values. Sentences are Markdown."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal
 
 from bot.dependencies.rules.holds import Hold
@@ -33,6 +33,7 @@ class DependencyStatus:
     error: str | None = None
     written: tuple[str, ...] = ()  # the pins' very text, by which a later job sees that they have moved
     is_offline: bool = False  # it has a source, which was not asked
+    separate_moves: dict[str, tuple[Move, ...]] = field(default_factory=dict)  # by step, for PRs of their own
 
     def state_of(self, variant: VariantStanding) -> VariantState:
         if self.error:
@@ -53,4 +54,6 @@ class DependencyStatus:
     @property
     def is_unknown(self) -> bool:
         """Whether the check could not choose, so that having no moves proves nothing."""
-        return (self.error is not None or self.is_offline) and not self.moves
+        return (self.error is not None or self.is_offline) and not (
+            self.moves or any(self.separate_moves.values())
+        )
