@@ -1,60 +1,62 @@
-"""From a clone to the text of its first configuration."""
+"""Gathers a clone's first configuration from its history and from other bots' settings."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
-from pathlib import Path
-from tempfile import TemporaryDirectory
+import re
+from collections.abc import Callable, Iterator
+from contextlib import suppress
 
-from bot.core.errors import Invalid
-from bot.discovery.scanning import scan_tree
-from bot.features.init import grouping, upstreams, writer
+from bot.features.init import conventions
+from bot.features.init.importers import dependabot, renovate
+from bot.features.init.importers.settings import ImportedSettings, NoEquivalent
 from bot.git import Clone
-from bot.pins.mentions import Mention, Unplaced
+
+_RECENT_COMMITS = 100
+_LARGEST_FILE = 100_000  # JSON5 is slow to parse
+_BOT = re.compile(r"\[bot\]|dependabot|renovate|relbot", re.IGNORECASE)
+
+_Reader = Callable[[bytes, ImportedSettings], None]
 
 
-@dataclass(frozen=True)
-class Draft:
-    proposals: list[grouping.DraftDependency]
-    unplaced: list[Unplaced]
-
-    @property
-    def text(self) -> str:
-        return writer.write(self.proposals, self.leftovers)
-
-    @property
-    def leftovers(self) -> list[str]:
-        return writer.summarise(self.unplaced)
-
-    @property
-    def example(self) -> str | None:
-        """The dependency likeliest to make a good first bump."""
-        sourced = [proposal for proposal in self.proposals if proposal.source]
-        return min(sourced, key=_awkwardness).name if sourced else None
+def draft(clone: Clone, head: str) -> ImportedSettings:
+    """Drafts the settings. A title that a bot was told to use wins over one that history suggests."""
+    origin = clone.git("config", "remote.origin.url", accept=(0, 1)).text
+    owner = re.search(r"github\.com[:/]([\w-]+)/", origin)
+    settings = ImportedSettings({"discover": True}, owner=owner[1] if owner else None)
+    _read_history(clone, head, settings)
+    for path, data, read in _bots_files(clone, head):
+        settings.files.append(path)
+        try:
+            if len(data) > _LARGEST_FILE:
+                raise NoEquivalent(f"it is over {_LARGEST_FILE // 1000} kB")
+            read(data, settings)
+        except NoEquivalent as why:
+            settings.leave_out("the file", why)
+    return settings
 
 
-def _awkwardness(proposal: grouping.DraftDependency) -> tuple[bool, int]:
-    """Ranks a dependency as an example, lowest best.
+def _read_history(clone: Clone, head: str, settings: ImportedSettings) -> None:
+    def newest_first(*folders: str) -> list[str]:
+        listed = clone.git("for-each-ref", "--sort=-creatordate", "--format=%(refname)", *folders).lines
+        return list(dict.fromkeys(re.sub(r"^refs/(heads|tags|remotes/[^/]+)/", "", ref) for ref in listed))
 
-    A workflow's action is a poor example of what a project depends on.
-    """
-    return proposal.mentions[0].places[0].kind == "action", len(proposal.notes)
+    branches, tags = newest_first("refs/heads", "refs/remotes"), newest_first("refs/tags")
+    if shapes := conventions.release_shapes(branches, tags):
+        settings.set("release", shapes)
+    people: list[str] = []
+    bots: list[str] = []
+    for commit in clone.log("--no-merges", f"-{_RECENT_COMMITS}", head):
+        (bots if _BOT.search(commit.author.name) else people).append(commit.message)
+    if title := conventions.title_template(people, bots):
+        with suppress(NoEquivalent):
+            settings.set_commit(title=title)
+    if conventions.signs_off(people):
+        settings.set_commit(sign_off=True)
 
 
-def draft(clone: Clone, *, offline: bool, progress: Callable[[str], None] = lambda _: None) -> Draft:
-    """Drafts a configuration from the commit at HEAD, since that is what a bump reads."""
-    head = clone.resolve("HEAD")
-    if head is None:
-        raise Invalid("There is no commit to scan. Commit your files, then run `relbot init` again.")
-    progress("Looking for pins")
-    with TemporaryDirectory() as folder:
-        found = scan_tree(clone, head, Path(folder))
-
-    progress("Asking upstreams for their tags")
-    seen = [each for each in found if isinstance(each, Mention)]
-    seen = upstreams.with_upstream_facts(seen, clone.work_tree, offline)
-    proposals = grouping.propose(grouping.group(seen))
-    placed = {each.location for proposal in proposals for each in proposal.mentions}
-    return Draft(
-        proposals,
-        [each for each in found if isinstance(each, Unplaced) and each.location not in placed],
-    )
+def _bots_files(clone: Clone, head: str) -> Iterator[tuple[str, bytes, _Reader]]:
+    """Yields the file that each bot would read. Dependabot's rules are narrower, so they come last."""
+    for paths, read in ((renovate.PATHS, renovate.read), (dependabot.PATHS, dependabot.read)):
+        for path in paths:
+            data = clone.read(head, path)
+            if data is not None and (path != renovate.PACKAGE or renovate.is_in_package(data)):
+                yield path, data, renovate.read_package if path == renovate.PACKAGE else read
+                break

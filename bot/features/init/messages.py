@@ -2,23 +2,29 @@
 
 from collections.abc import Sequence
 
-from bot.core.markdown import block, bullets, code, count, paragraphs, plain, table
+from bot.core.markdown import block, bullets, code, codes, count, paragraphs, plain, table
 
-_MOST_ROWS, _MOST_LEFTOVERS = 40, 10
+MOST_ROWS = 15
 
 
-def written(
-    path: str, found: Sequence[tuple[str, Sequence[str], int]], leftovers: Sequence[str], example: str | None
-) -> str:
-    """Words the reply to `init`.
-
-    `found` gives each dependency's name, pinned versions and number of files.
-    """
-    rows = [[code(name), plain(", ".join(pinned)), str(files)] for name, pinned, files in found[:_MOST_ROWS]]
+def written(path: str, imported: Sequence[str], left_out: Sequence[str]) -> str:
+    origin = f", with the settings of {codes(imported)}" if imported else ""
     return paragraphs(
-        f"Wrote {code(path)} with {count(len(found), 'dependency', 'dependencies')}.",
-        table(["Dependency", "Pinned", "Files"], rows) if rows else "I found no pins. Add yours to the file.",
-        f"The file lists {len(found) - len(rows)} more." if len(found) > len(rows) else None,
-        f"Seen, but not placed:\n\n{bullets(map(plain, leftovers), _MOST_LEFTOVERS)}" if leftovers else None,
-        example and f"Read it over, then try:\n\n{block(example, 'sh')}",
+        f"Wrote {code(path)}{origin}.",
+        f"Not imported:\n\n{bullets(map(plain, left_out), len(left_out))}" if left_out else None,
+    )
+
+
+def found(
+    rows: Sequence[tuple[str, Sequence[str], int]], total: int, unplaced: int, example: str | None
+) -> str:
+    """Words what discovery finds. A row has a dependency's name, pinned versions and number of files."""
+    cells = [[code(name), plain(", ".join(pinned)), str(files)] for name, pinned, files in rows]
+    unclear = f", and {count(unplaced, 'place')} that I do not understand" if unplaced else ""
+    return paragraphs(
+        f"I found {count(total, 'dependency', 'dependencies')}{unclear}. `relbot status` lists them all."
+        if total
+        else "I found no pins. Declare yours under `dependencies`.",
+        table(["Dependency", "Pinned", "Files"], cells) if cells else None,
+        example and f"Read the file over, then try:\n\n{block(example, 'sh')}",
     )

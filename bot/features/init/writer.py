@@ -1,98 +1,55 @@
-"""Writes the configuration, with comments, which a YAML library would not."""
+"""Writes the configuration's text."""
 
-import json
-import re
-from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
+from typing import Any
 
-from bot.features.init.grouping import DraftDependency, DraftVariant
-from bot.pins.mentions import Unplaced
+import yaml
+
+from bot.core.markdown import clip
 
 _WIDTH = 110
-_BARE = re.compile(
-    r"(?!(?i:true|false|yes|no|on|off|null|y|n)$)(?:[A-Za-z_]|\.[a-z]\w*[/.-])[\w./-]*", re.ASCII
+_MOST_LEFT_OUT = 25
+_ORDER = (
+    "discover",
+    "commit",
+    "release",
+    "schedule",
+    "max_open_prs",
+    "dashboard",
+    "defaults",
+    "ignore",
+    "groups",
 )
 _HEADER = """\
-# What relbot may bump. `relbot init` wrote this from the pins it found; it is yours to edit.
-#
-#   relbot validate                    check this file, and that every pin matches
-#   relbot status                      see what is behind
-#   relbot bump NAME [VERSION]         make a branch that moves every pin of NAME
-#
-# A dependency has a `source`, which says what versions exist, and `pins`, which say where it is written.
-# A git source takes `tag: "release-{version}"` for tags of another shape, or `branch: main` to follow a tip.
-# Dependencies also take `allowed: "<2"`, `cooldown_days: 3`, `labels` and `reviewers`.
+# relbot finds the pins itself at each run, and `relbot status` lists them.
+# This file holds only what it cannot find. `relbot validate` checks it.
 """
 
 
-def write(proposals: Sequence[DraftDependency], leftovers: Sequence[str]) -> str:
-    entries = ["\n".join(_dependency(proposal)) for proposal in proposals]
-    body = "dependencies:\n" + "\n\n".join(entries) if entries else "dependencies: {}"
-    rest = [_comment(f"  {line}") for line in leftovers]
-    ending = "\n".join(["", "# Seen, but not placed:", *rest, ""]) if rest else ""
-    return f"{_HEADER}\n{body}\n{ending}"
+def write(keys: Mapping[str, Any], left_out: Sequence[str]) -> str:
+    sections = [_section(key, keys[key]) for key in _ORDER if keys.get(key) not in (None, {}, [])]
+    lines = [clip(line, 200) for line in left_out[:_MOST_LEFT_OUT]]
+    if more := len(left_out) - len(lines):
+        lines.append(f"and {more} more, which `relbot init` printed")
+    ending = ["# Not imported:\n" + "".join(f"#   {_printable(line)}\n" for line in lines)] if lines else []
+    return "\n".join([_HEADER, *sections, *ending])
 
 
-def summarise(unplaced: Sequence[Unplaced]) -> list[str]:
-    """Words one line for each thing that was not placed, however often it was seen."""
-    spots = defaultdict(list)
-    for each in sorted(set(unplaced)):
-        spots[each.what, each.why].append(each.location)
-    return [
-        f"{first}{f' and {len(more)} more' if more else ''}: {what}: {why}"
-        for (what, why), (first, *more) in spots.items()
-    ]
+def _section(key: str, value: Any) -> str:
+    if key == "defaults" and len(value) == 1:
+        (value,) = value
+    if isinstance(value, list):
+        return f"{key}:\n" + "".join(f"  - {_flow(each)}\n" for each in value)
+    if isinstance(value, dict):
+        return f"{key}:\n" + "".join(f"  {_flow(name)}: {_flow(each)}\n" for name, each in value.items())
+    return f"{key}: {_flow(value)}\n"
 
 
-def _dependency(proposal: DraftDependency) -> Iterator[str]:
-    yield f"  {_scalar(proposal.name)}:  {_comment('now ' + ', '.join(proposal.pinned))}"
-    yield from (f"    {_comment(note)}" for note in proposal.notes)
-    if proposal.source:
-        yield f"    source: {_flow(proposal.source.as_config())}"
-    if None in proposal.variants:
-        yield from _variant(proposal.variants[None], " " * 4)
-    if names := sorted(filter(None, proposal.variants)):
-        yield "    variants:"
-        for name in names:
-            yield f"      {_scalar(name)}:"
-            yield from _variant(proposal.variants[name], " " * 8)
+def _flow(value: Any) -> str:
+    """Writes a value on one line, or on several indented ones if it is long."""
+    text = yaml.safe_dump([value], default_flow_style=True, sort_keys=False, allow_unicode=True, width=_WIDTH)
+    return text.strip()[1:-1].replace("\n", "\n  ")
 
 
-def _variant(variant: DraftVariant, indent: str) -> Iterator[str]:
-    if variant.requires:
-        yield f"{indent}requires: [{', '.join(_flow(each.as_config()) for each in variant.requires)}]"
-    yield f"{indent}pins:"
-    for place, paths in variant.pins.items():
-        yield from _pin(place.as_config(paths[0] if len(paths) == 1 else sorted(paths)), f"{indent}  ")
-
-
-def _pin(pin: Mapping[str, str | list[str]], indent: str) -> Iterator[str]:
-    if len(line := f"{indent}- {_flow(pin)}") <= _WIDTH:
-        yield line
-        return
-    for position, (key, value) in enumerate(pin.items()):
-        start = f"{indent}{' ' if position else '-'} {key}:"
-        if isinstance(value, str):
-            yield f"{start} {_scalar(value)}"
-        else:
-            yield start
-            yield from (f"{indent}    - {_scalar(path)}" for path in value)
-
-
-def _flow(mapping: Mapping[str, str | list[str]]) -> str:
-    def written(value: str | list[str]) -> str:
-        return _scalar(value) if isinstance(value, str) else f"[{', '.join(map(_scalar, value))}]"
-
-    return "{" + ", ".join(f"{key}: {written(value)}" for key, value in mapping.items()) + "}"
-
-
-def _scalar(text: str) -> str:
-    if _BARE.fullmatch(text):
-        return text
-    if "\\" in text and text.isprintable():  # a regex reads better with its backslashes single
-        return "'" + text.replace("'", "''") + "'"
-    return json.dumps(text, ensure_ascii=not text.isprintable())
-
-
-def _comment(text: str) -> str:
-    return "# " + "".join(character if character.isprintable() else "?" for character in text)
+def _printable(text: str) -> str:
+    return "".join(character if character.isprintable() else "?" for character in text)

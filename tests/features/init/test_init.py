@@ -38,7 +38,7 @@ def test_two_commands_lead_to_a_first_bump_branch(run, clone, monkeypatch):
     status, message = run(clone, "init")
     assert status == "done"
     assert "| `gizmo` | 1.0 | 2 |" in message
-    assert "Dockerfile:1: image a/b:latest: its tag is not a version" in message
+    assert "1 place that I do not understand" in message
     assert f"relbot bump gizmo --repo {clone.path}" in message
     assert run(clone, "validate")[0] == "done"
     with PackageIndex() as index:
@@ -54,7 +54,7 @@ def test_a_configuration_is_never_overwritten(run, clone):
     config.write_text("mine: [")
     assert run(clone, "init")[0] == "refused"
     status, message = run(clone, "init", "--dry-run")
-    assert (status, "source: {pypi: gizmo}" in message) == ("planned", True)
+    assert (status, "discover: true" in message) == ("planned", True)
     assert config.read_text() == "mine: ["
 
 
@@ -73,4 +73,4 @@ def test_a_file_that_the_clone_lacks_is_passed_over_and_a_package_is_the_example
     (clone.path / ".git/objects" / oid[:2] / oid[2:]).unlink()
 
     status, message = run(clone, "init", "--offline")
-    assert (status, "| `act` |" in message, "relbot bump gizmo" in message) == ("done", True, True)
+    assert (status, "| `acme/act` |" in message, "relbot bump gizmo" in message) == ("done", True, True)

@@ -1,0 +1,1 @@
+"""Reads the settings of other update bots, one module for each."""

@@ -1,0 +1,133 @@
+"""Collects imported settings, and what could not be imported."""
+
+import re
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+from pydantic import ValidationError
+
+from bot.config import Config, cron
+from bot.versions.steps import Step
+
+WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
+
+
+class NoEquivalent(Exception):
+    """A setting cannot be imported. The message says why."""
+
+    def __init__(self, why: str = "relbot has no such setting") -> None:
+        super().__init__(why)
+
+
+@dataclass
+class ImportedSettings:
+    """`keys` is a configuration as it would be written. It is valid after every call."""
+
+    keys: dict[str, Any] = field(default_factory=dict)
+    owner: str | None = None  # of the repository on GitHub
+    files: list[str] = field(default_factory=list)
+    left_out: list[str] = field(default_factory=list)
+
+    def leave_out(self, what: str, why: object) -> None:
+        """Notes something of the file being read."""
+        line = f"{self.files[-1]}: {what}: {why}"
+        if line not in self.left_out:
+            self.left_out.append(line)
+
+    def set(self, key: str, value: Any) -> None:
+        self.keys[key] = _checked(key, value)
+
+    def set_commit(self, **keys: Any) -> None:
+        self.set("commit", self.keys.get("commit", {}) | keys)
+
+    def set_schedule(self, line: str) -> None:
+        if mistake := cron.mistake_in(cron.tidied(line)):
+            raise NoEquivalent(mistake)
+        self.set("schedule", line)
+
+    def ignore(self, section: str, patterns: list[str]) -> None:
+        _checked("ignore", {section: patterns})
+        if patterns:
+            known = self.keys.setdefault("ignore", {}).setdefault(section, [])
+            known += [each for each in dict.fromkeys(patterns) if each not in known]
+
+    def add_group(self, name: str, patterns: list[str]) -> None:
+        name = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")
+        _checked("groups", {name: patterns})
+        groups = self.keys.setdefault("groups", {})
+        taken = {each for members in groups.values() for each in members if not each.startswith("!")}
+        fresh = [each for each in patterns if each not in taken]
+        if not all(each.startswith("!") for each in fresh):
+            groups[name] = list(dict.fromkeys([*groups.get(name, []), *fresh]))
+
+    def add_defaults(self, match: list[str], **policy: Any) -> None:
+        """Adds to `defaults`, where a later entry wins."""
+        scope = {} if match == ["*"] else {"match": list(match)}
+        _checked("defaults", scope | policy)
+        entries = self.keys.setdefault("defaults", [])
+        if entries and entries[-1].get("match") == scope.get("match"):
+            entries[-1].update(policy)
+        else:
+            entries.append(scope | policy)
+
+    def default(self, match: list[str], key: str) -> Any:
+        """What earlier entries give to all that `match` selects, as far as their patterns show."""
+        kinds = {pattern.rpartition(":")[0] + ":*" for pattern in match}
+        for entry in reversed(self.keys.get("defaults", [])):
+            patterns = entry.get("match", ["*"])
+            if key in entry and (patterns in (["*"], match) or kinds <= {*patterns}):
+                return entry[key]
+        return None
+
+
+def _checked(key: str, value: Any) -> Any:
+    try:
+        Config.model_validate({key: value})
+    except ValidationError as invalid:
+        raise NoEquivalent(
+            invalid.errors()[0]["msg"].removeprefix("Value error, ").replace("`", "")
+        ) from None
+    return value
+
+
+def mapping(value: Any) -> dict[str, Any]:
+    if not isinstance(value, dict):
+        raise NoEquivalent("expected keys and values")
+    return value
+
+
+def items(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [] if value is None else [value]
+
+
+def texts(value: Any) -> list[str]:
+    if not all(isinstance(each, str) for each in items(value)):
+        raise NoEquivalent("expected text")
+    return [each.strip() for each in items(value)]
+
+
+def number(value: Any) -> int | float:
+    if not re.fullmatch(r"\d{1,9}(\.\d+)?", str(value).strip(), re.ASCII):
+        raise NoEquivalent("expected a number")
+    return int(float(value)) if float(value).is_integer() else round(float(value), 3)
+
+
+def scoped(kinds: list[str], globs: list[str]) -> list[str]:
+    """Patterns for these names within these kinds of dependency, or within any if there is none."""
+    wanted = [glob for glob in globs if not glob.startswith("!")] or ["*"]
+    prefixes = [f"{kind}:" for kind in kinds] or [""]
+    return [prefix + glob for prefix in prefixes for glob in wanted] + [g for g in globs if g.startswith("!")]
+
+
+def cooldown(days: Mapping[Step, int | float]) -> object:
+    """Writes days by step as one number where they are all the same."""
+    return days["patch"] if len({*days.values()}) == 1 else days
+
+
+def largest_step(disabled: set[str]) -> str:
+    """The `max_step` that rules out these steps."""
+    for step, steps in (("minor", {"major"}), ("patch", {"major", "minor"})):
+        if disabled == steps:
+            return step
+    raise NoEquivalent("relbot cannot skip a small step and take a larger one")
