@@ -129,7 +129,7 @@ class _Update:
 
     def _cooldown(self, value: Any) -> None:
         given = mapping(value)
-        days = {
+        days: dict[str, int | float] = {
             step: number(given.get(f"semver-{step}-days", given.get("default-days", 0))) for step in STEPS
         }
         globs = [*texts(given.get("include")), *(f"!{name}" for name in texts(given.get("exclude")))]

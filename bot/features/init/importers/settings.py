@@ -8,7 +8,6 @@ from typing import Any
 from pydantic import ValidationError
 
 from bot.config import Config, cron
-from bot.versions.steps import Step
 
 WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 
@@ -120,7 +119,7 @@ def scoped(kinds: list[str], globs: list[str]) -> list[str]:
     return [prefix + glob for prefix in prefixes for glob in wanted] + [g for g in globs if g.startswith("!")]
 
 
-def cooldown(days: Mapping[Step, int | float]) -> object:
+def cooldown(days: Mapping[str, int | float]) -> object:
     """Writes days by step as one number where they are all the same."""
     return days["patch"] if len({*days.values()}) == 1 else days
 
