@@ -15,7 +15,7 @@ from bot.core.branch_names import BranchKind, kind_of, separate_step
 from bot.core.errors import Refused
 from bot.core.markdown import code, paragraphs, plain
 from bot.core.model import Outcome, Status
-from bot.dependencies import vetting
+from bot.dependencies import scopes, vetting
 from bot.dependencies.choose import choose
 from bot.dependencies.edit_pins import edit_pins
 from bot.dependencies.final_tree import final_tree
@@ -77,9 +77,11 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
     moves: list[Move] = []
     skipped: dict[str, list[tuple[Value, str]]] = {name: [] for name in read}
     asked: set[tuple[str, str]] = set()
+    stayed: list[str] = []
     for bump_request in bump_requests:
         pinned = read[bump_request.name]
-        variants = variants_for(pinned, bump_request.variants)
+        variants, left = scopes.meant(pinned, variants_for(pinned, bump_request.variants), bump_request)
+        stayed += left
         asked |= {(bump_request.name, variant) for variant in variants}
         if search_requests.is_left_to_search(ctx, pinned, bump_request.only_from):
             moves.append(search_requests.move_for(ctx, base, pinned, bump_request, variants[0], include))
@@ -118,7 +120,7 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
     )
     whole.skipped = skipped
     if whole.edits.steps:
-        whole.edits.warnings += [
+        whole.edits.warnings += stayed + [
             doubt for bump_request in bump_requests for doubt in _doubts(ctx, whole, bump_request)
         ]
     return whole

@@ -21,7 +21,7 @@ def by_scope(pinned: Pinned, variants: Sequence[str]) -> dict[str, list[str]]:
 def meant(pinned: Pinned, variants: Sequence[str], request: BumpRequest) -> tuple[list[str], list[str]]:
     """The variants that a request means, and a warning for each sub-project that stays."""
     scopes = by_scope(pinned, variants)
-    if len(scopes) == 1 or request.variants or request.every:
+    if len(scopes) <= 1 or request.variants or request.every:
         return list(variants), []
     held = {
         scope: [value for name in names for value in pinned.values(name, ask_upstream=False)]

@@ -115,7 +115,6 @@ class Mention:
     version: str | None = None
     commit: str | None = None
     variant: str | None = None
-    note: str | None = None
     is_guess: bool = False  # about its upstream
     is_echo: bool = False  # counts only if a surer mention has the same name and version
     is_range: bool = False  # `version` is only a lower bound

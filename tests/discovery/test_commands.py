@@ -62,6 +62,21 @@ def test_the_check_leaves_a_range_that_admits_the_release_and_a_named_bump_raise
     assert (refusal["status"], "<2" in refusal["message"]) == ("refused", True)
 
 
+def test_sub_projects_and_oldest_versions_are_no_drift_and_are_not_forced_together(clone, terminal):
+    held = {"a/requirements.txt": "1.0", "b/requirements.txt": "2.0", "requirements-min.txt": "0.1"}
+    clone.commit({path: f"gizmo=={version}\n" for path, version in held.items()})
+    assert "Drift" not in terminal("status", "--offline")["message"]
+    assert "Which do you mean?" in terminal("bump", "gizmo", "3.0", "--offline")["message"]
+    answer = terminal("bump", "gizmo", "3.0", "--from", "2.0", "--offline")
+    assert changed(clone, answer) == {"b/requirements.txt": "gizmo==3.0"}
+    clone.git("branch", "-D", "relbot/bump-gizmo")
+
+    clone.commit({"requirements.txt": "gizmo==1.0\n"})
+    answer = terminal("bump", "gizmo", "3.1", "--offline")
+    assert list(changed(clone, answer)) == ["a/requirements.txt", "requirements.txt"]
+    assert "`b/requirements.txt` stays" in answer["changes"][0]["body"]
+
+
 def test_status_lists_what_it_cannot_follow(clone, terminal):
     clone.commit({"Dockerfile": "FROM redis:latest\n"})
     answer = terminal("status", "--offline")
