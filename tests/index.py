@@ -23,6 +23,7 @@ class File:
     sha256: str | None
     yanked: str | None
     uploaded: datetime
+    requires_python: str | None = None
 
 
 class PackageIndex(LoopbackServer):
@@ -37,7 +38,14 @@ class PackageIndex(LoopbackServer):
         self.url = f"{self.root}/simple/"
         self.files: dict[str, dict[str, File]] = {}
 
-    def add(self, package: str, *versions: str, yanked: str | None = None, uploaded: datetime | None = None):
+    def add(
+        self,
+        package: str,
+        *versions: str,
+        yanked: str | None = None,
+        uploaded: datetime | None = None,
+        requires_python: str | None = None,
+    ):
         """Publish a wheel and an sdist of each version, replacing any before. `yanked` is the reason."""
         project = canonicalize_name(package)
         files = self.files.setdefault(project, {})
@@ -45,7 +53,7 @@ class PackageIndex(LoopbackServer):
             stem = f"{project.replace('-', '_')}-{version}"
             for name in (f"{stem}-py3-none-any.whl", f"{stem}.tar.gz"):
                 digest = hashlib.sha256(name.encode()).hexdigest()
-                files[name] = File(name, version, digest, yanked, uploaded or LONG_AGO)
+                files[name] = File(name, version, digest, yanked, uploaded or LONG_AGO, requires_python)
 
     def hashes(self, package: str, version: str) -> list[str]:
         files = self.files[canonicalize_name(package)].values()
@@ -69,7 +77,8 @@ def _anchor(file: File) -> str:
     fragment = f"#sha256={file.sha256}" if file.sha256 else ""
     yanked = "" if file.yanked is None else f' data-yanked="{escape(file.yanked)}"'
     uploaded = f' data-upload-time="{file.uploaded.isoformat()}"'
-    return f'<a href="/files/{file.name}{fragment}"{yanked}{uploaded}>{file.name}</a><br>\n'
+    python = f' data-requires-python="{escape(file.requires_python)}"' if file.requires_python else ""
+    return f'<a href="/files/{file.name}{fragment}"{yanked}{uploaded}{python}>{file.name}</a><br>\n'
 
 
 def _entry(file: File) -> dict:
@@ -78,5 +87,6 @@ def _entry(file: File) -> dict:
         "url": f"/files/{file.name}",
         "hashes": {"sha256": file.sha256} if file.sha256 else {},
         "yanked": False if file.yanked is None else file.yanked or True,
+        "requires-python": file.requires_python,
         "upload-time": file.uploaded.isoformat(),
     }

@@ -1,5 +1,6 @@
 """The `dependencies` section."""
 
+from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import (
@@ -146,6 +147,16 @@ class Dependency(Policy, Variant):
     @property
     def scheme(self) -> Scheme:
         return self.own_scheme or (self.source.scheme if self.source else LOOSE)
+
+    def with_sources(self, changed: Callable[[SourceConfig], SourceConfig]) -> Self:
+        """A copy in which its source, and each that a variant requires, has gone through a function."""
+
+        def requires(variant: Variant) -> dict[str, Any]:
+            return {"requires": tuple(map(changed, variant.requires))}
+
+        variants = {name: each.model_copy(update=requires(each)) for name, each in self.variants.items()}
+        source = self.source and changed(self.source)
+        return self.model_copy(update={**requires(self), "source": source, "variants": variants})
 
     @property
     def all_variants(self) -> dict[str, Variant]:

@@ -40,6 +40,7 @@ class SourceKind:
     options: Mapping[str, Key] = field(default_factory=dict)
     pin_kind: str | None = None  # the pins whose selector is the subject too
     canonical: Callable[[str], str] = str  # the one spelling of a subject
+    installation: str | None = None  # MODULE:CLASS of an `Installation`, which reads the repository's files
     has_commits: bool = False
     ignores_spelling: bool = False  # whether `1.0` and `1.0.0` always name one release
 
@@ -65,6 +66,7 @@ KINDS = {
         {"index": _URL},
         pin_kind="requirement",
         canonical=canonicalize_name,
+        installation="bot.dependencies.python.installation:PythonInstallation",
         ignores_spelling=True,
     ),
     "image": SourceKind(
@@ -81,10 +83,19 @@ KINDS = {
 }
 
 
+@dataclass(frozen=True)
+class IndexChoice:
+    """The indexes that one pin may be installed from, in order of preference. None is the default index."""
+
+    urls: tuple[str | None, ...]
+    pinned: str
+
+
 class _SourceConfig(Section):
     """Where versions come from: one key that names a kind in KINDS, and that kind's options."""
 
     _scheme: Scheme | None = PrivateAttr(default=None)
+    _indexes: IndexChoice | Callable[[], list[IndexChoice]] | None = PrivateAttr(default=None)
 
     if TYPE_CHECKING:
         tag: str | None
@@ -129,6 +140,17 @@ class _SourceConfig(Section):
     def with_scheme(self, scheme: Scheme) -> Self:
         changed = self.model_copy()
         changed._scheme = scheme
+        return changed
+
+    @property
+    def indexes(self) -> list[IndexChoice]:
+        """The indexes that the repository's files name for it."""
+        return self._indexes() if callable(self._indexes) else [self._indexes] if self._indexes else []
+
+    def with_indexes(self, indexes: IndexChoice | Callable[[], list[IndexChoice]] | None) -> Self:
+        """A copy for one pin's indexes; or for those that a function finds, once the source is asked."""
+        changed = self.model_copy()
+        changed._indexes = indexes
         return changed
 
     @property

@@ -191,6 +191,7 @@ class _Chooser:
             yield f"numbered otherwise than {code(current[-1])}, so I take it only if someone names it"
         yield from (ranges.ceiling(self.pinned, variant, value) for variant in self.variants)
         yield self._lacking(value)
+        yield self.pinned.uninstallable(self.variants, value)
         yield self._off_declared_branch(release)
         yield from (self._drops_commits(release, pin) for pin in current)
         if step := rollback(self.project, self.base, self.pinned, self.variants, value):

@@ -1,16 +1,19 @@
 """Reads what a commit pins."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cache, partial
+from pkgutil import resolve_name
 
 from bot import pins
-from bot.config import Dependency
+from bot.config import Dependency, SourceConfig
 from bot.config.dependencies import DEFAULT_VARIANT
 from bot.context import Project
 from bot.core import globs
 from bot.core.errors import Failed, Refused
 from bot.core.markdown import bullets, code
+from bot.dependencies.installable import Installation
 from bot.git import TreeEntry
 from bot.git.objects import GITLINK, SYMLINK
 from bot.pins import Match, Pin
@@ -50,6 +53,7 @@ class Pinned:
     upstream: GitSource | None
     places: list[PinnedFile] = field(default_factory=list)
     problems: list[PinProblem] = field(default_factory=list)
+    installations: list[Callable[[], Installation]] = field(default_factory=list)  # each made on first use
 
     @property
     def opaque(self) -> bool:
@@ -75,6 +79,15 @@ class Pinned:
             raise Refused(
                 f"I cannot read every pin of {code(self.name)}, so I changed none:\n\n{bullets(problems)}"
             )
+
+    def uninstallable(
+        self, variants: Collection[str], value: Value, only_from: str | None = None
+    ) -> str | None:
+        """Why the project could not install a value in these variants, as in "2.0 is ..."."""
+        if not value.version:
+            return None
+        objections = (each().objection(variants, value.version, only_from) for each in self.installations)
+        return next(filter(None, objections), None)
 
     def written(self, match: Match) -> Value:
         """What a match says by itself. Asks no source."""
@@ -149,7 +162,19 @@ def read_pins(project: Project, tree: str, dependencies: Mapping[str, Dependency
                     problems.append(PinProblem(variant, index, str(problem)))
         if not pinned.places:
             pinned.problems += gone
+        pinned.dependency = dependency.with_sources(cache(partial(_as_installed, project, tree, pinned)))
     return read
+
+
+def _as_installed(project: Project, tree: str, pinned: Pinned, source: SourceConfig) -> SourceConfig:
+    """Ties a source to the indexes that the tree's files name. Those files are read only if it is asked."""
+    if not (reader := source.kind.installation):
+        return source
+    installation: Callable[[], Installation] = cache(
+        lambda: resolve_name(reader)(project, tree, pinned, source)
+    )
+    pinned.installations.append(installation)
+    return source.with_indexes(lambda: installation().indexes())
 
 
 def _files_of(pin: Pin, entries: Mapping[str, TreeEntry]) -> Iterator[tuple[str, TreeEntry]]:

@@ -23,8 +23,9 @@ from bot.versions.values import Value
 
 
 def require_existing(ctx: Context, base: str, pinned: Pinned, moves: Sequence[Move]) -> list[str]:
-    """Refuses a move to a version that does not exist. Returns what was verified."""
+    """Refuses a move to a version that does not exist, or cannot be installed. Returns what was verified."""
     if ctx.sources.is_offline:
+        _require_installable(pinned, moves)
         return [f"{code(pinned.name)} was **not verified**: with `--offline`, its version is taken as told."]
     answers = {
         move: availability(ctx, moving_part(pinned, move), move.variant, move.target) for move in moves
@@ -41,6 +42,7 @@ def require_existing(ctx: Context, base: str, pinned: Pinned, moves: Sequence[Mo
         ]
         commands = list(_ways_out(ctx, base, pinned, moves, lacking))
         raise Refused(say.unavailable(pinned.name, lacking[0].target, faults, commands))
+    _require_installable(pinned, moves)
     found = [line for answer in answers.values() for line in answer.found]
     if pinned.opaque or (not pinned.upstream and any(move.target.sha for move in moves)):
         found.append(f"{code(pinned.name)} was **not verified**: it has no `source` that could say.")
@@ -98,3 +100,9 @@ def require_permitted(ctx: Context, pinned: Pinned, target: Value, holds: Sequen
         lift = say.command(ctx.command_prefix, "unhold", pinned.name)
         raise Refused(f"{why} To lift the hold: {code(lift)}")
     raise Refused(f"{why} Change that in the configuration first.")
+
+
+def _require_installable(pinned: Pinned, moves: Sequence[Move]) -> None:
+    for move in moves:
+        if reason := pinned.uninstallable([move.variant], move.target, move.only_from):
+            raise Refused(f"{code(pinned.name)} {code(move.target)} is {reason}. Name another version.")

@@ -26,6 +26,7 @@ class Release:
     yanked: str | None = None  # the reason, which may be empty
     date: datetime | None = None
     hashes: tuple[str, ...] = ()  # of its files, as ALGORITHM:HEX
+    requires_python: tuple[str, ...] = ()  # each range that one of its files states
 
 
 class Resources(Protocol):

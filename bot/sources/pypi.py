@@ -1,11 +1,12 @@
 """Releases of a package on a Python index."""
 
-import copy
 import os
 import re
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from datetime import datetime
+from functools import partial
 from typing import Self
 
 import pypi_simple
@@ -20,6 +21,7 @@ from bot.core.once import Once
 from bot.sources import credentials, http
 from bot.sources.base import Release, Resources, Source
 from bot.sources.dates import parse_date
+from bot.sources.index_choice import HiddenPackage, chosen_indexes
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import PEP440
 
@@ -28,33 +30,53 @@ _HEX = re.compile(r"[0-9a-f]{64,128}")
 
 
 class PypiSource(Source):
+    """A package, on one index or on those that the repository's files name."""
+
     scheme: Scheme = PEP440
 
-    def __init__(
-        self, package: str, index: str | None = None, connections: http.Connections | None = None
-    ) -> None:
+    def __init__(self, package: str, index: str | None = None) -> None:
         self.name = package
-        index = index or os.environ.get("PIP_INDEX_URL", "").strip() or pypi_simple.PYPI_SIMPLE_ENDPOINT
-        self._index = index.rstrip("/") + "/"
-        self._project = canonicalize_name(package)
-        self._connections = connections or http.Connections()
+        self._pages: Callable[[], list[_Page]] = lambda: [_Page(package, index, http.Connections())]
         self._once = Once()
 
     @classmethod
     def build(cls, config: SourceConfig, resources: Resources) -> Self:
         """Builds a package's source. Each spelling of a name is shown as it is, and all share one answer."""
-        name, index = config.subject, config.option("index")
-        resources.progress(f"Looking up {name}")
-        key = cls, canonicalize_name(name), index
-        source = copy.copy(resources.once(key, lambda: cls(name, index, resources.connections())))
-        source.name, source.scheme = name, config.scheme
+        name = config.subject
+
+        def new_page(index: str | None) -> _Page:
+            resources.progress(f"Looking up {name}")
+            return _Page(name, index, resources.connections())
+
+        def page(index: str | None) -> _Page:
+            key = cls, canonicalize_name(name), index and index.rstrip("/")
+            return resources.once(key, partial(new_page, index))
+
+        def pages() -> list[_Page]:
+            chosen = (
+                chosen_indexes(each, lambda url: page(url).releases(), PEP440) for each in config.indexes
+            )
+            return list(map(page, [url for urls in chosen for url in urls] or [config.option("index")]))
+
+        source = cls(name)
+        source.scheme, source._pages = config.scheme, pages
         return source
 
     def releases(self) -> list[Release]:
-        listed = self._once("releases", self._list)
-        if self.scheme is PEP440:
-            return listed
-        return sorted(listed, key=lambda release: self.scheme.order(release.version))
+        return self._once("releases", self._merged)
+
+    def _merged(self) -> list[Release]:
+        pages = list(dict.fromkeys(self._once("pages", self._pages)))
+        if len(pages) == 1 and self.scheme is PEP440:
+            return pages[0].releases()
+        by_version: dict[str, Release] = {}
+        for release in (release for page in pages for release in page.releases()):
+            first = by_version.setdefault(release.version, release)
+            if first.hashes and first is not release:  # pip may take a file from either
+                by_version[release.version] = replace(
+                    first, hashes=tuple(sorted({*first.hashes, *release.hashes}))
+                )
+        return [by_version[version] for version in sorted(by_version, key=self.scheme.order)]
 
     def candidates(self, pinned: str | None) -> list[Release]:
         """The releases that a pin could move to.
@@ -63,6 +85,24 @@ class PypiSource(Source):
         """
         label = (pinned or "").partition("+")[2].lower()
         return [release for release in self.releases() if release.version.partition("+")[2] == label]
+
+    def link(self, release: Release) -> str | None:
+        return next(filter(None, (page.link(release) for page in self._once("pages", self._pages))), None)
+
+
+class _Page:
+    """What one index lists of one package."""
+
+    def __init__(self, package: str, index: str | None, connections: http.Connections) -> None:
+        self.name = package
+        index = index or os.environ.get("PIP_INDEX_URL", "").strip() or pypi_simple.PYPI_SIMPLE_ENDPOINT
+        self._index = index.rstrip("/") + "/"
+        self._project = canonicalize_name(package)
+        self._connections = connections
+        self._once = Once()
+
+    def releases(self) -> list[Release]:
+        return self._once("releases", self._list)
 
     def link(self, release: Release) -> str | None:
         if self._index != pypi_simple.PYPI_SIMPLE_ENDPOINT:
@@ -89,6 +129,11 @@ class PypiSource(Source):
             if answer.status in (404, 410):
                 raise NoSuchPackage(
                     f"The index {index} has no package {code(self.name)}. Check its spelling."
+                )
+            if answer.status == 403 and not answer.header("WWW-Authenticate"):  # as a storage bucket answers
+                raise HiddenPackage(
+                    f"The index {index} has no package {code(self.name)}, or hides it (HTTP 403). "
+                    "Check its spelling and, if the index is private, `RELBOT_CREDENTIALS`."
                 )
             answer.require_success()
             try:
@@ -122,6 +167,7 @@ def _release(version: Version, files: list[DistributionPackage]) -> Release:
         yanked=max(reasons, key=len) if len(reasons) == len(files) else None,
         date=min(dates, default=None),
         hashes=() if "" in hashes else tuple(sorted(hashes)),  # a partial list would break some platform
+        requires_python=tuple(sorted({file.requires_python for file in files if file.requires_python})),
     )
 
 

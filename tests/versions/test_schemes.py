@@ -119,3 +119,24 @@ def test_a_dependency_has_its_sources_scheme_unless_it_names_one():
 def test_mistakes(keys, said):
     with pytest.raises(Invalid, match=said):
         dependency(keys)
+
+
+@pytest.mark.parametrize(
+    ("keys", "pinned", "chosen"),
+    [
+        ({}, "3.5a", None),
+        ({}, "3.5", "3.5a"),
+        ({"allowed": "<3.5a"}, "3.4", "3.5"),
+        ({"scheme": "pep440"}, "3.4", "3.5"),
+    ],
+)
+def test_a_bump_follows_the_scheme(clone, terminal, keys, pinned, chosen):
+    for tag in ("3.4", "3.5", "3.5a"):
+        clone.tag(tag, clone.commit({"pin": pinned, "release": tag}))
+    terminal.configure(
+        dependencies={"a": {"source": {"git": str(clone.path)}, "pins": {"file": "pin"}, **keys}}
+    )
+
+    changes = terminal("bump", "a")["changes"]
+
+    assert (clone.read("pin", "relbot/bump-a") if changes else None) == chosen
