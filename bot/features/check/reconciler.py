@@ -203,7 +203,7 @@ class PullReconciler:
             on_base = bot_branch.base if bot_branch.base != ctx.default_branch else None
             proposal = propose.Proposal(
                 commit=propose.commit_on(ctx, bot_branch.base, planned.tree(ctx), message),
-                title=bump_pull.title(planned.edits.steps, on_base, "Reland: " in pull.title),
+                title=bump_pull.title(planned.edits.steps, on_base, "reland: " in pull.title.lower()),
                 body=lambda: markers.without_markers(pull.body),
                 facts=record.facts if record else {},
             )

@@ -64,9 +64,9 @@ def _found(ctx: LocalContext, head: str, config: Config) -> str:
         rows.append((name, list(dict.fromkeys(map(str, values))), files[name]))
     options = [] if Path.cwd().is_relative_to(ctx.root) else ["--repo", str(ctx.root)]
     options += [] if _is_default(ctx, ctx.config_path) else ["--config", str(ctx.config_path)]
-    example = next(
-        (shlex.join(["relbot", "bump", name, *options]) for name in names if every[name].source), None
-    )
+    # One that is at several versions makes a hard first bump.
+    sourced = [name for name, *_ in sorted(rows, key=lambda row: len(row[1]) > 1) if every[name].source]
+    example = shlex.join(["relbot", "bump", sourced[0], *options]) if sourced else None
     return say.found(rows, len(every), len(set(inventory.unplaced)), example)
 
 
