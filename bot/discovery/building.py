@@ -9,6 +9,7 @@ from pydantic import ValidationError
 
 from bot.config import Dependency, SourceConfig, Variant
 from bot.discovery.grouping import as_name, lead_of
+from bot.discovery.source_traits import has_commits, is_package
 from bot.pins import parse_pin, shapes
 from bot.pins.mentions import DraftPin, DraftSource, Mention
 from bot.versions import ordering
@@ -68,7 +69,7 @@ def _variant(members: list[Mention], scope: str, source: DraftSource | None) -> 
         for (place, is_tool), own in paths.items()
     )
     others = dict.fromkeys(each.upstream for each in members if each.upstream != source)
-    requires = tuple(SourceConfig(**each.as_config()) for each in others if each and each.kind != "git")
+    requires = tuple(SourceConfig(**each.as_config()) for each in others if each and not has_commits(each))
     return Variant.model_construct(pins=pins, requires=requires)
 
 
@@ -79,15 +80,15 @@ def _source(members: list[Mention]) -> DraftSource | None:
     alike = [
         (each.upstream, each.version) for each in members if each.upstream and each.upstream.kind == lead.kind
     ]
-    if lead.kind == "pypi":  # the newest CUDA is the one that new releases are sure to have
+    if is_package(lead):  # the newest CUDA is the one that new releases are sure to have
         return max(
             (each for each, _ in alike), key=lambda each: (ordering.order(each.location)[1], bool(each.index))
         )
-    if lead.kind == "image" and len(tags := {each.tag for each, _ in alike}) > 1:
+    if not has_commits(lead) and len(tags := {each.tag for each, _ in alike}) > 1:
         prefix = "v" if str(lead.tag).startswith("v") else ""
         return replace(lead, tag=None if None in tags else prefix + "{version}-{*}")
     if any(each.version for each in members):  # upstreams change their tags' shape; the newest pin knows best
-        if lead.kind == "git":  # a pin file spells the tag, where a submodule cannot
+        if has_commits(lead):  # a pin file spells the tag, where a submodule cannot
             files = (each.places[0].holds for each in members if each.places[0].kind == "file")
             spelt = filter(None, map(shapes.shape_of, files))
             alike = [*alike, *((replace(lead, tag=each.source_template), each.version) for each in spelt)]
@@ -99,6 +100,6 @@ def _source(members: list[Mention]) -> DraftSource | None:
 def _as_pinned(place: DraftPin, source: DraftSource | None) -> DraftPin:
     """The pin without what differs from file to file. A pin file that holds a git source's tag follows it."""
     shape = shapes.shape_of(place.holds) if place.kind == "file" else None
-    if shape and shape.template != "{version}" and source and source.kind == "git":
+    if shape and shape.template != "{version}" and source and has_commits(source):
         place = place.with_options(value="{tag}")
     return replace(place, holds="")

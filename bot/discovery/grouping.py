@@ -4,9 +4,11 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 
+from bot.config.sources import KINDS
+from bot.discovery.source_traits import has_commits, is_package
 from bot.pins.mentions import Mention
 
-_SOURCE_ORDER = ("git", "pypi", "image")
+_SOURCE_ORDER = tuple(KINDS)
 _SUFFIXES = {"requirement": "pypi", "range": "pypi", "poetry": "pypi", "regex": "source", "key": "source"}
 
 
@@ -36,7 +38,7 @@ def _joining_order(members: list[Mention]) -> int:
     """
     first = members[0]
     if first.upstream or first.image:
-        return 0 if first.upstream and first.upstream.kind == "git" else 2
+        return 0 if first.upstream and has_commits(first.upstream) else 2
     return 4 if first.is_echo else 3 if first.is_tool else 1
 
 
@@ -46,7 +48,7 @@ def _identity(mention: Mention) -> tuple[str, ...]:
         return "image", mention.image, mention.commit or ""
     if upstream is None:
         return "tool" if mention.is_tool else "none", _alias(mention), mention.pinned * mention.is_echo
-    if upstream.kind != "git":
+    if not has_commits(upstream):
         return upstream.kind, mention.name
     # Two submodules of one upstream are at different commits on purpose.
     own = mention.location.path * (place.kind == "submodule")
@@ -71,7 +73,7 @@ def _belong_together(ours: list[Mention], theirs: list[Mention]) -> bool:
         return True
     if theirs[0].is_tool:
         return "/" not in (ours[0].image or "")  # `acme/python` is not Python
-    if other and other.kind == "pypi" and any(each.is_hook for each in ours):
+    if other and is_package(other) and any(each.is_hook for each in ours):
         return True
     # A submodule's version may be unknown here; a pin file of its name is about it all the same.
     return {side[0].places[0].kind for side in (ours, theirs)} == {"submodule", "file"}
@@ -111,7 +113,7 @@ def _named(groups: list[list[Mention]]) -> dict[str, list[Mention]]:
 
 def _name(members: list[Mention]) -> str:
     lead = lead_of(members)
-    if lead.upstream and lead.upstream.kind == "pypi" and len({each.variant for each in members}) == 1:
+    if lead.upstream and is_package(lead.upstream) and len({each.variant for each in members}) == 1:
         return lead.upstream.location
     if any(each.is_tool for each in members):
         return as_name(lead.name)
