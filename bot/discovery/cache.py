@@ -13,7 +13,7 @@ from pydantic import TypeAdapter
 from bot import pins
 from bot.pins.mentions import Mention, Unplaced
 
-FOLDER = "scans"
+_FOLDER = "scans"
 _SPARE = 5000  # how many scans of other commits' files are kept, beyond as many as one commit has
 
 
@@ -37,7 +37,7 @@ class ScanCache:
     """One repository's scans. Their version is a digest of the code that made them."""
 
     def __init__(self, data_dir: Path, git_dir: Path) -> None:
-        self._path = data_dir / FOLDER / f"{hashlib.sha256(bytes(git_dir)).hexdigest()[:32]}.json"
+        self._path = data_dir / _FOLDER / f"{hashlib.sha256(bytes(git_dir)).hexdigest()[:32]}.json"
         self._codec = TypeAdapter(_Stored)
         self._stored = _Stored(_code_digest())
         with suppress(OSError, ValueError):

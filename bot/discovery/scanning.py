@@ -87,7 +87,7 @@ def scan_file(path: str, data: bytes, scanners: Sequence[formats.Scanner]) -> Fi
         return _unread(path, "it cannot be read as text")
     found = list(confirmed((each for scanner in scanners for each in scanner.scan(file)), path, data))
     if paths.is_oldest(path) and any(isinstance(each, Mention) and not each.is_echo for each in found):
-        found = [Unplaced(file.at(0), "oldest supported versions", "they move only where a pin is declared")]
+        found = [Unplaced(file.at(0), file.name, "it keeps the oldest supported versions")]
     return FileScan(
         tuple(each for each in found if isinstance(each, Mention)),
         tuple(each for each in found if isinstance(each, Unplaced)),

@@ -46,6 +46,8 @@ def mention(archive: Archive, variables: Assignments) -> Found:
         return unplaced("its URL is not plain https")
     if not held or not all(held in each for each in urls):
         return unplaced(COMPUTED if has_variable(url) else "its URL shows no version or commit")
+    if held in shapes.template_of(url, held, placeholder):
+        return unplaced("its URL also has the version as part of another number")
     places = []
     for written in archive.urls:
         found = variables.places(written, held, placeholder) + _url_places(written, held, placeholder)
