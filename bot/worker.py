@@ -11,6 +11,7 @@ from functools import partial
 from typing import NoReturn
 
 from bot import git
+from bot.core.cleanup import prune_scratch_folders
 from bot.core.errors import Outage, RelbotError
 from bot.core.events import SweepDue
 from bot.core.model import Event, Job, Outcome, Request
@@ -105,6 +106,7 @@ class Worker:
 
     def _keep_pruning(self) -> None:
         chores = (
+            prune_scratch_folders,
             partial(git.prune_mirrors, self._data_dir, _KEEP_CACHES),
             partial(prune_history, self._data_dir, _KEEP_CACHES),
             partial(self._queue.prune, _KEEP_JOBS),

@@ -36,7 +36,7 @@ def one_line(text: str) -> str:
 
 def plain(text: str) -> str:
     """Someone's words on one line of Markdown, with no markup of their own."""
-    return re.sub(r"([\\`*\[\]<>]|(?<!\w)_|_(?!\w))", r"\\\1", defuse(one_line(text)))
+    return re.sub(r"([\\`*~\[\]<>]|(?<!\w)_|_(?!\w))", r"\\\1", defuse(one_line(text)))
 
 
 def code(text: object) -> str:

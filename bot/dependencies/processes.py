@@ -11,8 +11,8 @@ import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from bot.core.cleanup import group_killer, scratch_folder
 from bot.core.errors import Invalid, Refused
 from bot.core.markdown import block, code, defuse, paragraphs
 from bot.core.redact import redact, without_folders
@@ -35,9 +35,9 @@ def run_in(work_tree: Path, command: Sequence[str], sandbox: Sequence[str], seco
     Raises Refused, with the end of its output, unless the command succeeds in time.
     """
     arguments = [*(part.replace("{worktree}", str(work_tree)) for part in sandbox), *command]
-    with TemporaryDirectory(prefix="relbot-home-", ignore_cleanup_errors=True) as home:
+    with scratch_folder() as home:
         try:
-            status, output = _run(arguments, work_tree, _environment(home), seconds)
+            status, output = _run(arguments, work_tree, _environment(str(home)), seconds)
         except OSError as error:
             key = "run.sandbox" if sandbox else "run.commands"
             raise Invalid(f"Cannot start {code(arguments[0])} of `{key}`: {error.strerror}.") from None
@@ -47,7 +47,7 @@ def run_in(work_tree: Path, command: Sequence[str], sandbox: Sequence[str], seco
         ending = f"was stopped after {seconds:g} seconds (`run.timeout_seconds`)"
     else:
         ending = f"failed with exit status {status}" if status > 0 else f"was ended by signal {-status}"
-    printed = without_folders(output.decode(errors="replace"), work_tree, Path(home), Path(sys.prefix))
+    printed = without_folders(output.decode(errors="replace"), work_tree, home, Path(sys.prefix))
     lines = _COLOUR.sub("", redact(printed)).strip().splitlines()
     tail = "\n".join(lines[-_SHOWN_LINES:])[-_SHOWN_CHARACTERS:]
     said = f"{code(redact(shlex.join(command)))} {ending}, so nothing was pushed."
@@ -68,15 +68,19 @@ def _run(
     """Runs a command. Returns its exit status, None if time ran out, and the end of its output."""
     deadline = time.monotonic() + seconds
     output = b""
-    with subprocess.Popen(
-        command,
-        cwd=folder,
-        env=environment,
-        stdin=subprocess.DEVNULL,
-        stdout=subprocess.PIPE,
-        stderr=subprocess.STDOUT,
-        start_new_session=True,
-    ) as process:
+    with (
+        group_killer() as kill_on_death,
+        subprocess.Popen(
+            command,
+            cwd=folder,
+            env=environment,
+            stdin=subprocess.DEVNULL,
+            stdout=subprocess.PIPE,
+            stderr=subprocess.STDOUT,
+            start_new_session=True,
+        ) as process,
+    ):
+        kill_on_death(process.pid)
         assert process.stdout
         watch = select.poll()
         watch.register(process.stdout, select.POLLIN)

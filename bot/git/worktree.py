@@ -6,8 +6,8 @@ import stat
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
+from bot.core.cleanup import scratch_folder
 from bot.core.errors import Failed, Refused
 from bot.core.markdown import code
 from bot.git.objects import FILE, GITLINK, SYMLINK, TreeEntry
@@ -22,8 +22,8 @@ _VERBATIM = "* -text -filter -ident -working-tree-encoding\n"
 @contextmanager
 def checked_out(store: ObjectStore, tree: str) -> Iterator["WorkTree"]:
     try:
-        with TemporaryDirectory(prefix="relbot-run-", ignore_cleanup_errors=True) as folder:
-            yield WorkTree(store, tree, Path(folder).resolve())
+        with scratch_folder() as folder:
+            yield WorkTree(store, tree, folder)
     except OSError as error:
         raise Failed(f"Cannot use the temporary work tree: {error.strerror}.") from None
 
@@ -102,9 +102,9 @@ class WorkTree:
 
     def _not_ignored(self) -> set[str]:
         # The code that ran may have put hooks or config in the work tree's .git, so git gets a new one.
-        with TemporaryDirectory(prefix="relbot-git-") as git_dir:
-            self._init(Path(git_dir))
-            listing = self._git(Path(git_dir), "ls-files", "-z", "--others", "--exclude-standard")
+        with scratch_folder() as git_dir:
+            self._init(git_dir)
+            listing = self._git(git_dir, "ls-files", "-z", "--others", "--exclude-standard")
         return set(decode(listing.output).split("\0"))
 
     def _init(self, git_dir: Path) -> None:
