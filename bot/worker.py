@@ -33,6 +33,7 @@ _KEEP_JOBS = timedelta(days=14)
 _KEEP_CACHES = timedelta(days=30)
 _PRUNE_EVERY = timedelta(hours=1)
 _TICK_SECONDS = 0.25
+_DATABASE_SECONDS = 2
 
 _log = logging.getLogger("relbot.worker")
 
@@ -48,9 +49,11 @@ class Worker:
         self._queue = JobQueue(Database(settings))
         self._services = build_services(settings, self._queue)
         config, timing = self._services.operator, Timing.from_environment()
-        self._queue.database.set_up()
+        if self._queue.database.is_sqlite:  # PostgreSQL may be down for now
+            self._queue.database.set_up()
         self._dispatcher = Dispatcher(self._services, Sweeper(self._queue.database))
         self._runner = JobRunner(self._queue, self._handle, timing)
+        self._services.require_lease = self._runner.lease.require
         self._clock = Clock(
             self._queue,
             config.repositories,
@@ -64,6 +67,10 @@ class Worker:
         """Works until SIGTERM or SIGINT, and returns True, or until `carry_on` says no."""
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, self._on_signal)
+        while not self._is_database_ready():
+            if self._signalled or not carry_on():
+                return self._signalled
+            time.sleep(_DATABASE_SECONDS)
         self._runner.start()
         threading.Thread(target=self._keep_pruning, name="prune", daemon=True).start()
         _log.info("Worker started", extra={"worker": self._runner.id, "database": self._queue.database})
@@ -75,6 +82,15 @@ class Worker:
             self._runner.stop()
             _log.info("Worker stopped")
         return self._signalled
+
+    def _is_database_ready(self) -> bool:
+        try:
+            if not self._queue.database.is_sqlite:
+                self._queue.database.set_up()
+        except Outage as outage:
+            _log.warning("Waiting for the database", extra={"cause": outage})
+            return False
+        return True
 
     def _handle(self, job: Job) -> Outcome:
         outcome = self._dispatcher.run(job)
@@ -101,7 +117,7 @@ class Worker:
             self._clock.tick(time.time())
         except Outage as outage:
             _log.warning("The clock is waiting for the database", extra={"cause": outage})
-            time.sleep(2)
+            time.sleep(_DATABASE_SECONDS)
         time.sleep(_TICK_SECONDS)
 
     def _keep_pruning(self) -> None:

@@ -1,20 +1,21 @@
 """The `ci` section."""
 
-import re
 from typing import Annotated, Literal, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
 from bot.config.base import OneOrMany, Section, shaped
+from bot.core import patterns
+from bot.core.errors import Refused
 
 JobGlob = Annotated[str, shaped(r".*\S.*", "a job's name, in which `*` is any text")]
 
 
 def _compilable(pattern: str) -> str:
     try:
-        re.compile(pattern)
-    except re.error as mistake:
-        raise ValueError(f"not a regular expression: {mistake.msg}") from None
+        patterns.group_names(pattern)
+    except Refused as mistake:
+        raise ValueError(str(mistake).removesuffix(".")) from None
     return pattern
 
 

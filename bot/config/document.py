@@ -9,7 +9,10 @@ from bot.pins.document import pasting_hint
 
 KeyPath = tuple[str | int, ...]
 
-_MOST_NODES = 200_000  # aliases can make a small file expand without end
+LARGEST_CONFIG = 2**20
+# These two count what aliases stand for, since those can make a small file expand without end.
+_MOST_NODES = 50_000
+_MOST_CHARACTERS = 2_000_000
 _DEEPEST = 30
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
@@ -32,6 +35,7 @@ class ConfigDocument:
     lines: dict[KeyPath, int] = field(default_factory=dict)
     mistakes: list[Mistake] = field(default_factory=list)
     _nodes: int = 0
+    _characters: int = 0
 
     @classmethod
     def read(cls, data: bytes) -> "ConfigDocument":
@@ -50,8 +54,8 @@ class ConfigDocument:
 
     def _convert(self, node: yaml.Node, path: KeyPath) -> object:
         self._nodes += 1
-        if self._nodes > _MOST_NODES or len(path) > _DEEPEST:
-            raise _Unreadable(node.start_mark.line + 1, "too large or too deeply nested")
+        self._characters += sum(len(text) for text in (node.value, *path[-1:]) if isinstance(text, str))
+        _require_small(node.start_mark.line + 1, self._nodes, len(path), self._characters)
         self.lines.setdefault(path, node.start_mark.line + 1)
         if isinstance(node, yaml.MappingNode):
             return self._mapping(node, path)
@@ -88,7 +92,27 @@ class ConfigDocument:
         return merged
 
 
+def _require_small(line: int, nodes: int, depth: int, characters: int = 0) -> None:
+    if depth > _DEEPEST:
+        raise _Unreadable(line, f"too deeply nested: the limit is {_DEEPEST} levels")
+    if nodes > _MOST_NODES:
+        raise _Unreadable(line, f"too large: the limit is {_MOST_NODES:,} values")
+    if characters > _MOST_CHARACTERS:
+        raise _Unreadable(line, f"too large: the limit is {_MOST_CHARACTERS:,} characters, aliases included")
+
+
+def _measure(text: str) -> None:
+    """Checks the limits before a tree is built: the C library recurses, and would crash the process."""
+    depth = 0
+    for seen, event in enumerate(yaml.parse(text, _Loader)):
+        depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
+        # A value comes with at most three events: its key, its start and its end.
+        _require_small(event.start_mark.line + 1 if event.start_mark else 1, seen // 3 - 1, depth - 1)
+
+
 def _decode(data: bytes) -> str:
+    if len(data) > LARGEST_CONFIG:
+        raise _Unreadable(1, f"too large: the limit is {LARGEST_CONFIG >> 20} MB")
     try:
         return data.decode(json.detect_encoding(data))  # YAML's encodings are JSON's
     except UnicodeDecodeError as error:
@@ -98,9 +122,8 @@ def _decode(data: bytes) -> str:
 
 
 def _compose(text: str) -> yaml.Node | None:
-    if text.count("[") + text.count("{") - text.count("]") - text.count("}") > 1000:
-        raise _Unreadable(1, "too deeply nested")
     try:
+        _measure(text)
         root: yaml.Node | None = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0

@@ -14,10 +14,14 @@ from bot.config.dependencies import Dependency
 from bot.config.document import ConfigDocument, KeyPath, Mistake
 from bot.config.schema import Config
 from bot.config.sources import is_https
+from bot.core import patterns
 from bot.core.errors import Invalid
 from bot.core.markdown import bullets, code, count
 
 REPO_CONFIG = ".github/relbot.yaml"
+
+_PATTERN_SECONDS = 5  # to compile all of a file's patterns
+_MOST_EXPLAINED = 200
 
 _EXPECTED = {
     "string_type": "text. Put quotes around a value that starts with a brace or bracket",
@@ -50,14 +54,17 @@ def load_file(path: Path, *, may_run: bool = True, check_schedule: bool = True) 
     return config
 
 
-@lru_cache(maxsize=64)
-def load_repo_config(data: bytes, *, trusted: bool = False) -> Config:
+def read_repo_config(data: bytes, *, trusted: bool = False) -> Config:
     """Loads a repository's own file. Unless trusted, it may not set what is the operator's alone."""
     document = ConfigDocument.read(data)
     config = _validated(document, REPO_CONFIG)
     if not trusted and (mistakes := [document.mistake(*found) for found in _overreach(config)]):
         raise Invalid(report(REPO_CONFIG, mistakes))
     return config
+
+
+# For files on a repository's own branches. What anybody may propose is read anew, so that it is not kept.
+load_repo_config = lru_cache(maxsize=64)(read_repo_config)
 
 
 def report(file: str, mistakes: list[Mistake]) -> str:
@@ -75,9 +82,12 @@ def _validated(document: ConfigDocument, file: str) -> Config:
     content = {} if document.content is None else document.content
     discover = isinstance(content, dict) and str(content.get("discover")).lower() in ("true", "yes", "on")
     try:
-        config = Config.model_validate(content, context={"discover": discover})
+        with patterns.budget(_PATTERN_SECONDS):
+            config = Config.model_validate(content, context={"discover": discover})
     except ValidationError as invalid:
-        errors = [error for error in invalid.errors() if not _is_echo(error)]
+        errors = [error for error in invalid.errors(include_url=False) if not _is_echo(error)][
+            :_MOST_EXPLAINED
+        ]
         mistakes = mistakes + [document.mistake(*_explain(error, document)) for error in errors]
     if mistakes:
         raise Invalid(report(file, mistakes))

@@ -173,6 +173,7 @@ class Context(Project):
             raise Withheld(action, ctx.paused)
         if ctx._policy_failure and not writes.is_answering:  # the repository's own file may say `paused`
             raise ctx._policy_failure
+        ctx.require_lease()
         asked_by = ctx.request.actor or writes.acting_for or ctx.request.origin
         facts = {"repo": ctx.name, "asked_by": asked_by, "request": ctx.request.id}
         try:
@@ -182,6 +183,9 @@ class Context(Project):
             raise
         writes.count += 1
         audit.info(action, extra=facts)
+
+    def require_lease(self) -> None:
+        """Raises Outage if another worker may have taken this job over. Only the service has others."""
 
     @contextmanager
     def answering(self) -> Iterator[None]:

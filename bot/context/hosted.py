@@ -44,6 +44,7 @@ class Services:
     flood: FloodGuard = field(default_factory=FloodGuard)
     review_flood: FloodGuard = field(default_factory=FloodGuard)  # apart, so reviewing costs no replies
     shared: Once = field(default_factory=Once)  # connections and caches, each under its class
+    require_lease: Callable[[], None] = lambda: None
     own_workflow: str | None = None  # in GitHub Actions, the path of the workflow that relbot runs in
 
     def open(self, repo: str, request: Request, sources: Catalogue | None = None) -> "HostedContext":
@@ -111,6 +112,9 @@ class HostedContext(Context):
 
     def __exit__(self, *_: object) -> None:
         self._forge.close()
+
+    def require_lease(self) -> None:
+        self.services.require_lease()
 
     @property
     def forge(self) -> HostedForge:

@@ -14,7 +14,9 @@ _ACTIVE = re.compile(
     r"|\b(?:This(?= reverts commit)|Depends(?=-On:)|Relbot(?=-\w+:)|Pull(?= Request resolved:))",
     re.IGNORECASE | re.MULTILINE,
 )
+_LONGEST_TYPO = 200
 _LONGEST_UNFOLDED, _SHOWN_OF_FOLDED = 12, 8
+_CLOSES_OR_SKIPS = re.compile(r"(?:clos|fix|resolv)\w{0,9}+:? \S{0,300}[#/]\d|skip|no ci", re.IGNORECASE)
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -42,7 +44,7 @@ def plain(text: str) -> str:
 def code(text: object) -> str:
     """A code span that the text cannot break out of."""
     content = _printable(one_line(str(text))).replace("<!--", f"<{_JOINER}!--")
-    if re.search(r"(clos|fix|resolv)\w*:? \S*[#/]\d|skip|no ci", content, re.IGNORECASE):
+    if _CLOSES_OR_SKIPS.search(content):
         content = defuse(content)  # a squash merge copies the body to a commit, where spans protect nothing
     ticks = "`" * (max(map(len, re.findall("`+", content)), default=0) + 1)
     padding = " " if "`" in content or not content else ""
@@ -107,6 +109,8 @@ def clip(text: str, most: int) -> str:
 
 def suggestion(typed: str, known: Iterable[str]) -> str:
     """Words a "Did you mean" sentence to append, with its leading space. Empty when nothing is close."""
-    by_lower = {name.lower(): name for name in known}
+    if len(typed) > _LONGEST_TYPO:
+        return ""
+    by_lower = {name.lower(): name for name in known if len(name) <= 2 * _LONGEST_TYPO}
     close = difflib.get_close_matches(typed.lower(), by_lower, n=1)
     return f" Did you mean {code(by_lower[close[0]])}?" if close else ""

@@ -2,22 +2,23 @@
 
 import posixpath
 from collections import Counter
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice, product
 
-from bot import pins
 from bot.context import Project
-from bot.core.errors import Refused
 from bot.dependencies.history_cache import HistoryCache
-from bot.dependencies.pinned import Pinned, PinnedFile, contents
+from bot.dependencies.past_values import past_values
+from bot.dependencies.pinned import Pinned, PinnedFile
 from bot.dependencies.rules.rollbacks import Transition, rollback_of
-from bot.git import FileChange, TreeEntry
+from bot.git import FileChange
 from bot.git.history import raw_change
 from bot.git.runner import decode
 from bot.pins import Pin
 from bot.versions.values import Value
 
 MOST_COMMITS = 300
+_MOST_MOVES = 100  # of one pin in one commit
 _FILES_PER_PIN = 3  # a pin's files move together, and generated ones are large
 
 _Edit = tuple[str, str, FileChange]  # a commit, its subject, and what it did to one file
@@ -80,36 +81,19 @@ def _leads_to(project: Project, older: str, newer: str) -> bool:
 
 def _read(project: Project, commits: str, pinned: Pinned, places: list[PinnedFile]) -> list[Transition]:
     paths = tuple(sorted({place.path for place in places}))
-    edits, blobs = project.once(
-        ("edits", commits, paths), lambda: _edits_with_contents(project, commits, paths)
-    )
-    values = {
-        (index, entry): _values(pinned, place, entry, blobs)
-        for index, place in enumerate(places)
-        for entry in {
-            side for *_, change in edits if change.path == place.path for side in (change.old, change.new)
-        }
-    }
+    edits = project.once(("edits", commits, paths), lambda: list(_edits(project, commits, paths)))
+    versions = [(change.path, side) for *_, change in edits for side in (change.new, change.old) if side]
+    values = past_values(project, pinned, places, versions)
     transitions = []
     for sha, subject, change in edits:
         for index, place in enumerate(places):
             if place.path == change.path:
-                before, after = values[index, change.old], values[index, change.new]
+                before, after = (values.get((index, side), Counter()) for side in (change.old, change.new))
                 arrived = list(after - before)  # none where a line was only dropped
                 left = [value for value in before if value not in after]
-                transitions += [
-                    Transition(sha, subject, place.variant, old, new) for old in left for new in arrived
-                ]
+                moves = islice(product(left, arrived), _MOST_MOVES)
+                transitions += [Transition(sha, subject, place.variant, old, new) for old, new in moves]
     return list(dict.fromkeys(transitions))
-
-
-def _edits_with_contents(
-    project: Project, commits: str, paths: Sequence[str]
-) -> tuple[list[_Edit], dict[str, bytes]]:
-    edits = list(_edits(project, commits, paths))
-    sides = [entry for *_, change in edits for entry in (change.old, change.new) if entry]
-    oids = {entry.oid for entry in sides if entry.kind == "blob"}
-    return edits, project.git.blobs(oids, largest=pins.MAX_FILE_BYTES)
 
 
 def _edits(project: Project, commits: str, paths: Sequence[str]) -> Iterator[_Edit]:
@@ -145,17 +129,3 @@ def _renamed_from(project: Project, parent: str, sha: str, added: FileChange) ->
     name = posixpath.basename(added.path)
     same = [each for each in gone if each.old == added.new]
     return next(iter(same or (each for each in gone if posixpath.basename(each.path) == name)), None)
-
-
-def _values(
-    pinned: Pinned, place: PinnedFile, entry: TreeEntry | None, blobs: Mapping[str, bytes]
-) -> Counter[Value]:
-    if entry is None:
-        return Counter()
-    try:
-        matches = pins.find(
-            place.pin, place.path, contents(place.pin, place.path, entry, blobs), opaque=pinned.opaque
-        )
-    except Refused:
-        return Counter()  # the file was broken, or something else, at that commit
-    return Counter(value for value in map(pinned.written, matches) if value.is_known)

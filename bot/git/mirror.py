@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import nullcontext
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from bot.core.errors import Failed, Moved, Outage
 from bot.core.markdown import code
 from bot.core.model import OWN_PREFIX, WriteGate
+from bot.core.waiting import waiting_on
 from bot.git.mirror_folder import MirrorFolder
 from bot.git.remote import Remote, push_failure
 from bot.git.repository import Repository, checked_name, describe_move
@@ -108,7 +109,7 @@ class Mirror(Repository):
 
     def fetch(self, *patterns: str) -> dict[str, str]:
         """Update these full refs (a `*` may end one). Returns their commits, or nothing if one is absent."""
-        with self._folder.locked():
+        with self._waiting(), self._folder.locked():
             try:
                 found = self._fetch(patterns)
             except DiskFull:
@@ -121,6 +122,10 @@ class Mirror(Repository):
                 found = self._fetch(patterns)
             self._require_same_folder()
             return found
+
+    def _waiting(self) -> AbstractContextManager[None]:
+        """Marks a wait for an upstream. Fetching the job's own repository is the job's work."""
+        return nullcontext() if self._first_branch else waiting_on(self.remote.shown)
 
     def _fetch(self, patterns: tuple[str, ...]) -> dict[str, str]:
         self._progress(f"{'Fetching' if self.git_dir.exists() else 'Cloning'} {self.remote.shown}")
@@ -148,7 +153,8 @@ class Mirror(Repository):
         """Fetch blobs or commits by id, in one request."""
         wanted = "".join(f"{oid}\n" for oid in oids).encode()
         self._progress(f"Fetching from {self.remote.shown}")
-        self.git("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "origin", "--stdin", stdin=wanted)
+        with self._waiting():
+            self.git("-c", "fetch.negotiationAlgorithm=noop", *_FETCH, "origin", "--stdin", stdin=wanted)
 
     def fetch_commit(self, sha: str) -> None:
         """Fetches a commit that is on no ref, leaving out the history that is here already."""

@@ -9,6 +9,7 @@ from urllib.parse import urlsplit
 from bot.core.errors import Failed, Outage, RelbotError
 from bot.core.markdown import clip, code
 from bot.core.redact import basic_credentials, redact
+from bot.core.waiting import waiting_on
 from bot.git.runner import TIME_LIMIT, Damaged, DiskFull, GitOutput, GitRunner, failure
 
 _LISTING_TIME_LIMIT = 120.0
@@ -37,10 +38,11 @@ class Remote:
     def list_refs(self, *options: str, patterns: tuple[str, ...] = ()) -> dict[str, str]:
         """Commits by full ref, annotated tags peeled. `options` are `--tags` and `--heads`."""
         run = GitRunner(Path("/"), self.settings(), min(self.time_limit, _LISTING_TIME_LIMIT))
-        try:
-            rows = run("ls-remote", *options, "origin", *patterns).rows
-        except Failed as error:
-            raise self.explained(error) from None
+        with waiting_on(self.shown):
+            try:
+                rows = run("ls-remote", *options, "origin", *patterns).rows
+            except Failed as error:
+                raise self.explained(error) from None
         # A peeled line follows its tag's, and so replaces it.
         return {ref.removesuffix("^{}"): sha for sha, ref in rows}
 

@@ -7,12 +7,14 @@ from datetime import datetime
 from pathlib import Path
 from posixpath import basename, dirname
 
-from bot.core.errors import Failed
+from bot.core.errors import Failed, Invalid
+from bot.core.markdown import code
 from bot.core.model import Person
 from bot.git.objects import TREE, Merge, TreeEntry
 from bot.git.runner import GitOutput, decode, encode, failure
 
 _NOBODY = Person("relbot", "relbot@localhost")
+_LARGEST_READ = 20 * 2**20
 
 
 class ObjectStore(ABC):
@@ -70,7 +72,11 @@ class ObjectStore(ABC):
     def read(self, tree: str, path: str) -> bytes | None:
         """One file's contents."""
         entry = self.entries(tree, [path]).get(path)
-        return self.blobs([entry.oid])[entry.oid] if entry and entry.kind == "blob" else None
+        if not entry or entry.kind != "blob":
+            return None
+        if (data := self.blobs([entry.oid], _LARGEST_READ).get(entry.oid)) is None:
+            raise Invalid(f"{code(path)} is over {_LARGEST_READ >> 20} MB, the most that relbot reads.")
+        return data
 
     def write_blob(self, data: bytes) -> str:
         return self.git("hash-object", "-w", "--stdin", "--no-filters", stdin=data).text

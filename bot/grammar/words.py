@@ -8,9 +8,11 @@ from bot.core.errors import Invalid
 from bot.core.markdown import code
 from bot.grammar.command import Command, FreeText
 
+LONGEST_LINE = 4000
+
 _QUOTES = ('"“”„«»', "'‘’‚", "`")
 _OPTION_WITH_VALUE = re.compile(r"(--[\w-]+|-[a-z]+)=(?=[^-\s])|(-[a-z])(?=[\"'“‘])")
-_ARGUMENT_LIKE = re.compile(r"#?\d[\d.]*|v\d\S*|[<>=!~]\S*|\S*/pull/\d+\S*|(?=.*\d)[0-9a-f]{7,40}")
+_ARGUMENT_LIKE = re.compile(r"#?\d[\d.]*|v\d\S*|[<>=!~]\S*|\S*/pull/\d+\S*|(?=[a-f]*\d)[0-9a-f]{7,40}")
 
 
 @dataclass(frozen=True)
@@ -21,6 +23,8 @@ class _Word:
 
 def split(line: str, command: Command) -> list[str]:
     """The words after a command's name. An unquoted reason runs on to the next option."""
+    if len(line) > LONGEST_LINE:
+        raise Invalid(f"A command may have {LONGEST_LINE:,} characters at most, and this has {len(line):,}.")
     flags = {flag for option in command.options for flag in (*option.opts, *option.secondary_opts)}
     free = {flag for option in command.options if isinstance(option.type, FreeText) for flag in option.opts}
     pending, words = list(_words(line)), []

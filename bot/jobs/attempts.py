@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable
 from dataclasses import replace
 
-from bot.core import logs
+from bot.core import logs, patterns
 from bot.core.errors import Outage
 from bot.core.markdown import clip
 from bot.core.model import Job, Outcome, Status
@@ -20,6 +20,7 @@ Handler = Callable[[Job], Outcome]
 
 _log = logging.getLogger("relbot.jobs")
 _LONGEST_CAUSE = 1000
+_PATTERN_SECONDS = 120  # for all the users' patterns that one job runs
 _MOST_DOUBLINGS = 6  # 15 s grows to 16 minutes
 
 
@@ -63,7 +64,8 @@ def _log_end(job: Job, outcome: Outcome, seconds: float) -> None:
 
 def _result(job: Job, handler: Handler) -> Outcome | Outage:
     try:
-        return handler(job)
+        with patterns.budget(_PATTERN_SECONDS):
+            return handler(job)
     except Outage as outage:
         return Outcome(Status.FAILED, str(outage)) if job.last_try else outage
     except Exception:

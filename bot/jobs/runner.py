@@ -11,12 +11,16 @@ from typing import Any
 from dbos import DBOS, DBOSPortableJSONSerializer
 
 from bot.core.errors import Outage
+from bot.core.waiting import Waits
 from bot.jobs import attempts, heartbeat, stored
+from bot.jobs.lease import Lease
 from bot.jobs.queue import APPLICATION, WORKFLOW, JobQueue
 from bot.jobs.timing import Timing
 
 SLOTS = 16  # twice what one repository can hold
+_MOST_WAITING = 112  # jobs that wait on a source, and meanwhile hold no slot
 _MISSED_BEATS = 6
+_LEASE_BEATS = 4  # the two that remain let a write in flight arrive
 _STEADY_BEATS = 3
 _MOST_TAKE_OVERS = 25  # a job that has outlived this many workers is probably what kills them
 # By default DBOS ties a job to a hash of the code, and an upgrade would strand it.
@@ -30,6 +34,8 @@ class JobRunner:
 
     def __init__(self, queue: JobQueue, handler: attempts.Handler, timing: Timing) -> None:
         self.id = f"{socket.gethostname()}-{uuid.uuid4().hex[:12]}"
+        self.lease = Lease()
+        self._waits = Waits()
         self._queue = queue
         self._handler = handler
         self._timing = timing
@@ -42,7 +48,7 @@ class JobRunner:
         database = self._queue.database
         self._beat()  # before claiming anything, or others would take it straight back
         self._pulse.start()
-        DBOS(
+        engine = DBOS(
             config={
                 "name": APPLICATION,
                 "system_database_url": database.url,
@@ -50,13 +56,14 @@ class JobRunner:
                 "application_version": _APPLICATION_VERSION,
                 "executor_id": self.id,
                 "sys_db_pool_size": 5,
-                "max_executor_threads": 2 * SLOTS,
+                "max_executor_threads": 2 * SLOTS + _MOST_WAITING,
                 "run_migrations": False,
                 "use_listen_notify": False,
                 "enable_otlp": False,
                 "log_level": "WARNING",
             }
         )
+        self._free_waiting_slots(engine)
         self._register()
         self._queue.register(SLOTS, self._timing.poll)
         with database.reaching():
@@ -71,6 +78,19 @@ class JobRunner:
         with suppress(Outage):  # the missed beats will tell
             heartbeat.sign_off(self._queue.database, self.id)
 
+    def _free_waiting_slots(self, engine: DBOS) -> None:
+        """Leaves the jobs that wait on a source out of the count of used slots.
+
+        DBOS has no setting for this: its limit is one number, which all workers share.
+        """
+        active = engine._active_workflows_set
+        running = active.count_for_queue
+
+        def working(queue_name: str) -> int:
+            return max(0, running(queue_name) - min(self._waits.jobs(), _MOST_WAITING))
+
+        active.count_for_queue = working  # type: ignore[method-assign]
+
     def _register(self) -> None:
         """Registers one workflow of one step for every job: a job in flight survives only if these stay the
         same.
@@ -78,7 +98,10 @@ class JobRunner:
 
         @DBOS.step(name="run")
         def run(job: dict[str, Any]) -> None:
-            attempts.run(stored.load(job), self._handler, self._queue, self._timing)
+            attempt = stored.load(job)
+            self.lease.start_job()
+            with self._waits.watching(attempt.id):
+                attempts.run(attempt, self._handler, self._queue, self._timing)
 
         @DBOS.workflow(name=WORKFLOW, max_recovery_attempts=_MOST_TAKE_OVERS)
         def workflow(job: dict[str, Any]) -> None:
@@ -88,7 +111,8 @@ class JobRunner:
                 self._ended[str(DBOS.workflow_id)] = time.monotonic()
 
     def _beat(self) -> None:
-        heartbeat.beat(self._queue.database, self.id, good_for=_MISSED_BEATS * self._timing.heartbeat)
+        with self.lease.renewing(_LEASE_BEATS * self._timing.heartbeat):
+            heartbeat.beat(self._queue.database, self.id, good_for=_MISSED_BEATS * self._timing.heartbeat)
 
     def _keep_beating(self) -> None:
         unbroken = 0

@@ -5,15 +5,16 @@ For JSON and TOML, each scalar is swapped for its number and the standard parser
 
 import json
 import re
-from collections.abc import Iterator
-from typing import Any, TypeAlias
+from collections.abc import Container, Iterator
+from contextlib import suppress
+from typing import Any
 
 from bot.core.errors import Refused
 from bot.core.markdown import code, plain
 from bot.pins.document import Document, pasting_hint
 from bot.pins.pin import Span
-
-Node: TypeAlias = "dict[str, Node] | list[Node] | Span"
+from bot.pins.sparse_json import Node as Node
+from bot.pins.sparse_json import sparse_json
 
 _JSON_TOKEN = re.compile(
     r"""(?P<key>"(?:[^"\\\n]|\\.)*+"(?=\s*:))|(?P<string>"(?:[^"\\\n]|\\.)*+"?)"""
@@ -27,16 +28,27 @@ _TOML_TOKEN = re.compile(
     r"""|(?P<string>"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
     r"""|(?P<bare>[^\s"'#=\[\]{},]+(?: \d\d:[^\s#\]},]+)?)|(?P<mark>[=\[\]{},\n])"""
 )
+# The standard parser's time and memory grow with the square of a dotted key's parts.
+_LONG_TOML_KEY = re.compile(
+    r"""(?:^|[{,])[ \t\[]{0,99}+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){50}""",
+    re.MULTILINE,
+)
 _NOT_FOR_YAML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
 _YAML_PREFIX = re.compile(r"(?:[&!]\S*\s+)*")
+_YAML_ANCHOR = re.compile(r"(?<![^\s\[{,])&[^\s&]")
 _DEEPEST = 200
+_MOST_VALUES = 300_000  # that are kept in memory
+_LARGEST_TOML = 4 * 2**20
+_LARGEST_WHOLE_JSON = 2**16  # in a larger file, reading only some keys pays
 
 
-def read_trees(document: Document) -> list[Node]:
-    """One tree for each document in the file."""
+def read_trees(document: Document, keys: Container[str] | None = None) -> list[Node]:
+    """One tree for each document in the file. Given `keys`, what lies under any other may be left out."""
     language = _language(document)
     try:
-        return {"JSON": _json_trees, "TOML": _toml_trees, "YAML": _yaml_trees}[language](document)
+        if language == "TOML":
+            return _toml_trees(document)
+        return _json_trees(document, keys) if language == "JSON" else _yaml_trees(document, keys)
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else plain(str(error))
         advice = " For a template, use a `variable`, `image` or `regex` pin." if "{{" in document.text else ""
@@ -54,6 +66,14 @@ def _language(document: Document) -> str:
     return "TOML" if re.match(r"(?:\s|#.*+)*+(?:\[+[\w.-]+\]|[\w.-]+[ \t]*=)", document.text) else "YAML"
 
 
+def _require_few(values: int, document: Document) -> None:
+    if values > _MOST_VALUES:
+        raise Refused(
+            f"{code(document.path)} has over {_MOST_VALUES:,} values, the most that relbot keeps. "
+            "Use a `regex` pin."
+        )
+
+
 def _with_spans(numbered: Any, scalars: list[Span]) -> Node:
     if isinstance(numbered, dict):
         return {key: _with_spans(value, scalars) for key, value in numbered.items()}
@@ -62,8 +82,12 @@ def _with_spans(numbered: Any, scalars: list[Span]) -> Node:
     return scalars[int(numbered)]
 
 
-def _json_trees(document: Document) -> list[Node]:
+def _json_trees(document: Document, keys: Container[str] | None) -> list[Node]:
+    if keys is not None and len(document.text) > _LARGEST_WHOLE_JSON:
+        with suppress(ValueError):  # it has comments, or a mistake that is better named below
+            return [sparse_json(document.text, keys, lambda values: _require_few(values, document))]
     scalars: list[Span] = []
+    _require_few(sum(map(document.text.count, ",[{")), document)
 
     def number(token: re.Match[str]) -> str:
         if token["key"]:
@@ -87,10 +111,18 @@ def _json_trees(document: Document) -> list[Node]:
 def _toml_trees(document: Document) -> list[Node]:
     import tomllib
 
+    if len(document.text) > _LARGEST_TOML:
+        raise Refused(
+            f"{code(document.path)} is over {_LARGEST_TOML >> 20} MB, the most that relbot reads as TOML. "
+            "Use a `regex` pin."
+        )
+    if _LONG_TOML_KEY.search(document.text):
+        raise RecursionError
     tomllib.loads(document.text)
     scalars: list[Span] = []
     parts, done = [], 0
     for token in _toml_scalars(document.text):
+        _require_few(len(scalars), document)
         quotes = 3 if token["long"] else 1 if token["string"] else 0
         parts += [document.text[done : token.start()], str(len(scalars))]
         span = _trimmed(document.text, token.start() + quotes, token.end() - quotes)
@@ -123,14 +155,18 @@ def _trimmed(text: str, start: int, end: int) -> Span:
     return Span(start, start + len(value.strip()))
 
 
-def _yaml_trees(document: Document) -> list[Node]:
+def _yaml_trees(document: Document, keys: Container[str] | None) -> list[Node]:
     import yaml
 
     text = _NOT_FOR_YAML.sub("?", document.text)
     opened: list[tuple[str | None, list[Node]]] = [(None, [])]  # a mapping's keys and values alternate
     anchors: dict[str | None, Node] = {}
+    events = yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader))
+    if keys is not None and not _YAML_ANCHOR.search(text):  # an alias may lead anywhere
+        events = _under_keys(events, keys, text)
     try:
-        for event in yaml.parse(text, getattr(yaml, "CSafeLoader", yaml.SafeLoader)):
+        for seen, event in enumerate(events):
+            _require_few(seen // 2, document)
             if isinstance(event, yaml.CollectionStartEvent):
                 opened.append((event.anchor, []))
                 if len(opened) > _DEEPEST:
@@ -151,6 +187,32 @@ def _yaml_trees(document: Document) -> list[Node]:
         tab = " (it has a tab, where YAML wants spaces)" if "\t" in document.line(line) else ""
         raise ValueError(f"{error.problem} on line {line}{tab}") from error
     return opened[0][1]
+
+
+def _under_keys(events: Iterator[Any], keys: Container[str], text: str) -> Iterator[Any]:
+    """Leaves out the entries of mappings whose keys are not among these."""
+    import yaml
+
+    steps: dict[type, int] = {yaml.MappingStartEvent: 1, yaml.SequenceStartEvent: 1}
+    steps |= {yaml.MappingEndEvent: -1, yaml.SequenceEndEvent: -1}
+    at_key: list[bool | None] = [None]  # for each open collection; None in a list
+    for event in events:
+        step = steps.get(type(event), 0)
+        if at_key[-1] and type(event) is yaml.ScalarEvent:
+            key = _yaml_scalar(text, event)
+            if (name := text[key.start : key.end]) not in keys and name != "<<":
+                depth = 0
+                while depth := depth + steps.get(type(next(events)), 0):
+                    if depth > _DEEPEST:
+                        raise RecursionError
+                continue
+        if step < 0:
+            at_key.pop()
+        elif at_key[-1] is not None:
+            at_key[-1] = not at_key[-1]
+        if step > 0:
+            at_key.append(True if type(event) is yaml.MappingStartEvent else None)
+        yield event
 
 
 def _yaml_mapping(text: str, items: list[Node]) -> Node:

@@ -20,6 +20,7 @@ from bot import __version__
 from bot.core.errors import Failed, Outage
 from bot.core.markdown import code
 from bot.core.once import Once
+from bot.core.waiting import waiting_on
 from bot.sources import credentials
 
 _MOST_REDIRECTS = 10
@@ -110,7 +111,11 @@ def request(
         sent = {"User-Agent": f"relbot/{__version__}", "Accept-Encoding": "gzip", **headers}
         if authorization and credentials.origin(url) == home:
             sent["Authorization"] = authorization
-        with _explained(url), connections.send(method, url, sent, limits) as response:
+        with (
+            waiting_on(urlsplit(url).netloc),
+            _explained(url),
+            connections.send(method, url, sent, limits) as response,
+        ):
             if not response.is_redirect:
                 _raise_outage(url, response)
                 yield OpenResponse(url, response, limits, deadline)

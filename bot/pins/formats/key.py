@@ -13,6 +13,8 @@ _STEP = re.compile(
     r"""(?:^|\.)(?:"(?P<double>[^"]+)"|'(?P<single>[^']+)'|(?P<bare>[^.\[\]]+))"""
     r"|\[(?P<index>\d+)\]|\[(?P<field>[^=\]]+)=(?P<wanted>[^\]]+)\]"
 )
+_LARGEST_EXPLAINED = 2**20  # only in a smaller file does a hint list the keys that are there
+_LONGEST_ADDRESS, _MOST_STEPS = 1000, 30
 
 
 class PathPart(NamedTuple):
@@ -61,18 +63,24 @@ def _field(document: Document, item: Node, name: str) -> str | None:
     return document.text[value.start : value.end] if isinstance(value, Span) else None
 
 
-def _ends(document: Document, pin: Pin) -> list[tuple[Node, Sequence[PathPart]]]:
+def _ends(document: Document, pin: Pin, *, whole: bool) -> list[tuple[Node, Sequence[PathPart]]]:
     steps = _steps(pin.selector or "")
-    return [end for tree in read_trees(document) for end in _follow(document, tree, steps)]
+    names = [step.name for step in steps]
+    keys = {".".join(names[start:end]) for end in range(len(names) + 1) for start in range(end)}
+    return [
+        end
+        for tree in read_trees(document, None if whole else keys)
+        for end in _follow(document, tree, steps)
+    ]
 
 
 def spans(document: Document, pin: Pin) -> list[Span]:
-    found = {node for node, left in _ends(document, pin) if not left and isinstance(node, Span)}
+    found = {node for node, left in _ends(document, pin, whole=False) if not left and isinstance(node, Span)}
     return sorted((span for span in found if span.end > span.start), key=lambda span: span.start)
 
 
 def hint(document: Document, pin: Pin) -> str | None:
-    ends = _ends(document, pin)
+    ends = _ends(document, pin, whole=len(document.text) < _LARGEST_EXPLAINED)
     if not ends:
         return f"{code(document.path)} is empty."
     node, left = min(ends, key=lambda end: len(end[1]))
@@ -95,6 +103,8 @@ def hint(document: Document, pin: Pin) -> str | None:
 
 
 def fault(address: str) -> str | None:
+    if len(address) > _LONGEST_ADDRESS or len(_steps(address)) > _MOST_STEPS:
+        return f"An address may have {_LONGEST_ADDRESS:,} characters and {_MOST_STEPS} steps at most."
     if _STEP.sub("", address):
         return f"{code(address)} is not an address. Write it like `a.b.3.c` or `repos[repo=URL].rev`."
     return None

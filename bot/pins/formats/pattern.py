@@ -1,30 +1,22 @@
 """The `value` group of a configured regular expression, searched over the whole file."""
 
-import math
 import re
 from collections.abc import Iterator
 
+from bot.core import patterns
 from bot.core.errors import Refused
-from bot.core.markdown import code, plain
+from bot.core.markdown import code
 from bot.pins.document import Document
 from bot.pins.pin import Pin, Span
 from bot.pins.template import REGEX_SECONDS
 
-_MOST_REPEATS = 100_000
-
 
 def spans(document: Document, pin: Pin) -> Iterator[Span]:
-    import regex  # unlike `re`, it can be given a time limit
-
     seconds = REGEX_SECONDS + len(document.text) // 2_000_000
     try:
-        search = regex.finditer(pin.selector or "", document.text, regex.MULTILINE, timeout=seconds)
-        places = sorted(found.span("value") for found in search if found["value"])
-    except (TimeoutError, MemoryError) as error:
-        raise Refused(
-            f"The pattern {code(pin.selector)} was stopped: it takes over {seconds:g} s on "
-            f"{code(document.path)}. Look for a repeat within a repeat, such as `(a+)+`."
-        ) from error
+        places = sorted(patterns.places(pin.selector or "", re.MULTILINE, document.text, "value", seconds))
+    except patterns.PatternStopped as stopped:
+        raise patterns.PatternStopped(f"In {code(document.path)}: {stopped}") from None
     done = 0
     for start, end in places:
         if start >= done:  # a group inside a look-ahead can overlap the last one
@@ -49,17 +41,10 @@ def hint(document: Document, pin: Pin) -> str | None:
 
 
 def fault(pattern: str) -> str | None:
-    import regex
-
-    # Compiling unrolls counted repeats, and has no time limit.
-    counts = [max(int(least), 1) for least in re.findall(r"\)\{(\d{1,12})", pattern)]
-    widest = max((int(least) for least in re.findall(r"(?<!\))\{(\d{1,12})", pattern)), default=1)
-    if math.prod(counts) * max(widest, 1) > _MOST_REPEATS:
-        return f"{code(pattern)} has counted repeats that are too large. Use `+` or `*`."
     try:
-        groups = regex.compile(pattern, regex.MULTILINE).groupindex
-    except (regex.error, RecursionError, OverflowError, ValueError, KeyError) as error:
-        return f"{code(pattern)} is not a regular expression: {plain(str(error))}."
+        groups = patterns.group_names(pattern)
+    except Refused as refusal:
+        return str(refusal)
     if "value" not in groups:
         return f"{code(pattern)} needs a group around the text to change: `(?P<value>...)`."
     return None

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 from bot.core.markdown import bullets, clip, code, codes, count, details, link, paragraphs, series
 from bot.features.ci.rules.attempts import CiJob
-from bot.features.ci.rules.triage import Evidence, Failure, FailureClass, Triage
+from bot.features.ci.rules.triage import OUTPUT_SECONDS, Evidence, Failure, FailureClass, Triage
 from bot.forge.records import PullRequest
 
 _MOST_LISTED = 25
@@ -19,6 +19,10 @@ _EVIDENCE = {
     Evidence.RUNNING_ON_MERGE_BASE: "it is still running on the merge base, {commit}",
     Evidence.NO_RESULT_ON_MERGE_BASE: "it has no result on the merge base, and has not been flaky",
     Evidence.NEVER_RAN_ON_BASE: "it did not run on the base, so nothing can excuse it",
+    Evidence.FLAKY_RULE_STOPPED: (
+        f"the `ci.flaky` rule {{rule}} was stopped at its limit ({OUTPUT_SECONDS:g} s, or its memory), "
+        "so it excuses nothing"
+    ),
     Evidence.NEVER_FLAKY: "it looks flaky, which never excuses a lint, build or `ci.never_flaky` job",
 }
 

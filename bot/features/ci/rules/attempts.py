@@ -5,6 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
 
 from bot.core.model import OWN_PREFIX
 from bot.forge.records import Check, WorkflowRun
@@ -59,8 +60,8 @@ class CiJob:
 
     def matches(self, glob: str) -> bool:
         """Whether the job's name fits a glob. Only `*` is special: job names are full of brackets."""
-        pattern = ".*".join(map(re.escape, glob.split("*")))
-        return any(re.fullmatch(pattern, name, re.IGNORECASE) for name in (self.name, self.title))
+        pattern = re.sub(r"[?\[]", r"[\g<0>]", glob.lower())
+        return any(fnmatchcase(name.lower(), pattern) for name in (self.name, self.title))
 
 
 def truly_failed(check: Check) -> bool:

@@ -7,7 +7,10 @@ from datetime import datetime
 from enum import Enum, StrEnum, auto
 from itertools import chain
 
+from bot.core import patterns
 from bot.features.ci.rules.attempts import CiJob, truly_failed, truly_passed
+
+OUTPUT_SECONDS = 0.5  # for one `ci.flaky` pattern on one job's summary
 
 _UNSTABLE = re.compile(r"(?<![a-z])unstable(?![a-z])", re.IGNORECASE)
 _LINT_OR_BUILD = re.compile(r"lint|(?<![a-z])build(s|ing)?(?![a-z])", re.IGNORECASE)
@@ -31,6 +34,7 @@ class Evidence(Enum):
     NO_RESULT_ON_MERGE_BASE = auto()
     NEVER_RAN_ON_BASE = auto()
     NEVER_FLAKY = auto()
+    FLAKY_RULE_STOPPED = auto()
     CUT_SHORT = auto()
 
 
@@ -134,10 +138,12 @@ def classify(
         if unstable:
             return unstable
         flaky = _as_flaky(job, [nearest] if never_flaky else chain([nearest], results), policy)
-    if flaky and not never_flaky:
+    if flaky and flaky.excused and not never_flaky:
         return flaky
     if there and there.state == "pending":
         return Failure(job, Evidence.RUNNING_ON_MERGE_BASE, on_merge_base)
+    if flaky and not flaky.excused:
+        return flaky
     if not nearest or flaky:
         return Failure(job, Evidence.NEVER_FLAKY if flaky else Evidence.NEVER_RAN_ON_BASE)
     if there and truly_passed(there):
@@ -156,11 +162,15 @@ def _as_unstable(job: CiJob, policy: TriagePolicy) -> Failure | None:
 
 
 def _as_flaky(job: CiJob, base_jobs: Iterable[JobOnBase], policy: TriagePolicy) -> Failure | None:
-    for glob, output in policy.flaky:
-        if job.matches(glob) and (output is None or re.search(output, job.check.summary)):
-            return Failure(job, Evidence.MATCHES_FLAKY_RULE, rule=output or glob)
+    stopped = None
+    for glob, output in (rule for rule in policy.flaky if job.matches(rule[0])):
+        try:
+            if output is None or patterns.is_found(output, job.check.summary, OUTPUT_SECONDS):
+                return Failure(job, Evidence.MATCHES_FLAKY_RULE, rule=output or glob)
+        except patterns.PatternStopped:
+            stopped = Failure(job, Evidence.FLAKY_RULE_STOPPED, rule=output)
     flip = next((base_job for base_job in base_jobs if _flipped(base_job.job, policy.lately)), None)
-    return Failure(job, Evidence.FLIPPED_ON_BASE, flip) if flip else None
+    return Failure(job, Evidence.FLIPPED_ON_BASE, flip) if flip else stopped
 
 
 def _is_never_flaky(job: CiJob, policy: TriagePolicy) -> bool:
@@ -168,7 +178,7 @@ def _is_never_flaky(job: CiJob, policy: TriagePolicy) -> bool:
 
     Only the last part of `linux-build / test (1, 2)` says what the job does.
     """
-    step = re.sub(r"\(.*\)", "", job.name).rpartition(" / ")[2]
+    step = re.sub(r"\(.*\)", "", job.name[:1000]).rpartition(" / ")[2]
     in_lint_workflow = job.run is not None and job.run.name.lower() in ("lint", "linter", "linting")
     return bool(_LINT_OR_BUILD.search(step)) or in_lint_workflow or any(map(job.matches, policy.never_flaky))
 
