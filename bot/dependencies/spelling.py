@@ -74,6 +74,8 @@ def spelling(
     plain = Spelling(pin, match, placeholders(target))
     if "sha" in match.fields and pin.value == "{sha}" and not target.version:
         return replace(plain, values={**match.fields, **plain.values})  # a branch's tip leaves the comment be
+    if project.sources.is_offline and pin.kind == "action" and (target.version or "").isdecimal():
+        return plain.using(match.template.exact) if "minor" in match.fields else plain  # `v41`, not `v41.0`
     if not target.version or project.sources.is_offline:
         return plain
     template = match.template

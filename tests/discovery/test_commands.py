@@ -22,7 +22,7 @@ def changed(clone, answer):
 
 @pytest.mark.parametrize("typed", ["actions/setup-x", "Actions/Setup_X", "setup-x"])
 def test_an_action_is_found_by_any_spelling_and_titled_in_full(clone, terminal, typed):
-    clone.commit({"ci.yml": "- uses: actions/setup-x@v2\n- uses: actions/setup-x@v3\n"})
+    clone.commit({"ci.yml": "- uses: actions/setup-x@v2\n- uses: actions/setup-x@v3.1\n"})
     answer = terminal("bump", typed, "4", "--offline")
     assert changed(clone, answer) == {"ci.yml": "- uses: actions/setup-x@v4\n- uses: actions/setup-x@v4"}
     assert answer["changes"][0]["title"].startswith("Bump actions/setup-x ")
