@@ -7,6 +7,8 @@ from bot.search import files
 from bot.search.spellings import COMMIT, VERSION, is_commit, numbers
 from bot.versions import ordering
 
+EQUALITY = "a test for this very version"
+ONE_OF_SEVERAL = "one of several versions"
 _REACH = 120
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/?\*|<!--|::|(?i:rem))\s")
 _PAST = re.compile(
@@ -49,6 +51,17 @@ def is_in_list(before: str, after: str) -> bool:
     return bool(_LAST_ITEM.search(before[-40:]) or _NEXT_ITEM.match(after))
 
 
+def _has_sibling(lines: Sequence[str], row: int, start: int, end: int) -> bool:
+    """Whether the line above or below is an item of the same list, with another version."""
+    line = lines[row]
+    if not re.match(r"""\s*[-"']""", line):
+        return False
+    item = re.compile(
+        rf"{re.escape(line[:start])}(?!{re.escape(line[start:end])}){VERSION}{re.escape(line[end:].rstrip(','))},?"
+    )
+    return any(map(item.fullmatch, lines[max(0, row - 1) : row + 2]))
+
+
 def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: str) -> str | None:
     """The reason to leave `lines[row][start:end]` alone unless asked, if there is one."""
     line = lines[row]
@@ -63,7 +76,7 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
     if (ceiling := _CEILING.match(after)) and not ordering.satisfies(new, ceiling[1].replace(" ", "")):
         return "its upper bound excludes the new version"
     if _COMPARES.search(before) and not re.search(r"\w==$|\b(?:then|set|install)\b|[;&]", before):
-        return "a comparison"
+        return EQUALITY if re.search(r"""==[ "',[]*$""", before) else "a comparison"
     if (
         files.is_program(path)
         and not is_commit(old)
@@ -73,8 +86,12 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
     changed = (line[:start] + new + line[end:]).strip(" ,")
     is_listed = any(text.strip(" ,") == changed for text in lines[max(0, row - 4) : row + 5])
     has_new = re.search(rf"(?<![\d.]){re.escape(new)}(?!\.?\d)", before + " " + after)
-    if is_listed or has_new or " :: " in before or (is_in_list(before, after) and not is_patch):
-        return "one of several versions"
+    if (
+        is_listed
+        or has_new
+        or ((is_in_list(before, after) or _has_sibling(lines, row, start, end)) and not is_patch)
+    ):
+        return ONE_OF_SEVERAL
     if not is_commit(old) and COMMIT.search(before + " " + after):
         return "beside a commit"
     return None

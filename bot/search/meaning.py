@@ -1,43 +1,66 @@
 """Works out which old version a person means who named only the new one."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
+from bot.search import files
+from bot.search.doubts import ONE_OF_SEVERAL
+from bot.search.ownership import Claim
 from bot.search.places import Place
-from bot.search.spellings import numbers
+from bot.search.spellings import is_commit, is_distinctive, numbers
 from bot.versions import ordering
 
 
 def candidates(named: Sequence[Place], new: str) -> dict[str, list[Place]]:
     """The versions that could be meant, with their places. More than one is a question."""
-    sure = [place for place in named if not place.doubt or place.doubt == "one of several versions"]
-    live = [place for place in sure if not place.is_remark] or sure
-    by_version: dict[str, list[Place]] = {}
-    for place in live:
-        if (place.old != new and not f"{new}.".startswith(f"{place.old}.")) or _is_whole(place, new):
-            by_version.setdefault(place.old, []).append(place)
     wanted = numbers(new)
-    # `2.1` beside `2.1.3` is its series, and no rival.
-    versions = [
-        each
-        for each in by_version
-        if not any(other.startswith(f"{each}.") for other in by_version) or len(numbers(each)) == len(wanted)
+    usable = [place for place in named if place.doubt in (None, ONE_OF_SEVERAL) and _is_elsewhere(place, new)]
+    likely = [place for place in usable if place.claim >= Claim.BLOCK or is_distinctive(place.old)]
+    tests: list[Callable[[Place], bool]] = [
+        lambda place: not place.is_remark,
+        lambda place: not files.is_program(place.path) and place.generator is None,
+        lambda place: bool(wanted[2:] and numbers(place.old)[2:]) and numbers(place.old)[:2] == wanted[:2],
+        lambda place: place.claim >= Claim.BLOCK,
+        lambda place: ordering.is_lower(place.old, new),
+        lambda place: place.claim is Claim.DIRECT,
     ]
-    same_series = [each for each in versions if wanted[2:] and numbers(each)[:2] == wanted[:2]]
-    return {each: by_version[each] for each in sorted(same_series or versions, key=ordering.order)}
+    for is_better in tests:
+        likely = list(filter(is_better, likely)) or likely
+    if len({place.old for place in likely}) == 1 and not is_commit(new):
+        # A weaker place is still a rival if its version is nearer to the new one.
+        old = likely[0].old
+        likely += [
+            place
+            for place in usable
+            if not place.is_remark and len(numbers(place.old)) == len(numbers(old))
+            if ordering.is_lower(old, place.old) and ordering.is_lower(place.old, new)
+        ]
+    by_version: dict[str, list[Place]] = {}
+    for place in sorted(likely, key=lambda place: len(numbers(place.old)) != len(wanted)):
+        # `2.1` beside `2.1.3` is its series, and no rival.
+        same = (
+            each for each in by_version if _is_series_of(each, place.old) or _is_series_of(place.old, each)
+        )
+        by_version.setdefault(next(same, place.old), []).append(place)
+    return {each: by_version[each] for each in sorted(by_version, key=ordering.order)}
 
 
-def _is_whole(place: Place, new: str) -> bool:
-    """Whether `1.2` is a release that `1.2.1` follows, as in `name==1.2`, rather than its series."""
-    return (
-        place.old != new and f"=={place.old}" in place.line_text and f"{place.old}.*" not in place.line_text
-    )
+def _is_series_of(series: str, version: str) -> bool:
+    return f"{version}.".startswith(f"{series}.")
+
+
+def _is_elsewhere(place: Place, new: str) -> bool:
+    """Whether a place is at neither the new version nor its series. In `name==1.2`, that is a release."""
+    is_exact = f"=={place.old}" in place.line_text and f"{place.old}.*" not in place.line_text
+    return place.old != new and (is_exact or not _is_series_of(place.old, new))
 
 
 def rivals(named: Sequence[Place], found: Sequence[Place], new: str) -> list[Place]:
-    """The places at neither the old version nor the new one."""
+    """The places at neither the old version nor the new one. A weak one counts only in a file that moves."""
     taken = {(place.path, place.splice.start) for place in found}
+    moving = {place.path for place in found if not place.doubt}
     return [
         place
         for place in named
-        if (place.path, place.splice.start) not in taken and not f"{new}.".startswith(f"{place.old}.")
+        if (place.path, place.splice.start) not in taken and _is_elsewhere(place, new)
+        if place.claim >= Claim.BLOCK or (place.path in moving and is_distinctive(place.old))
     ]

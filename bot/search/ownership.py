@@ -13,6 +13,9 @@ _IDENTIFIER = re.compile(r"[A-Za-z_][\w.+-]*")
 _LIST_ITEMS = re.compile(rf"""(?:v?{VERSION}["']?(?:, *| +)["']?)+$""")
 _OPERATOR = re.compile(r"(?:\[[\w, -]*\])? *(?:===?|[~>]=|@v?) *$")
 _ASSIGNS = re.compile(r"""["'\]]? *(?:[:?]?=|:|>) *["'(\[]* *v?$|[ (]+["']?v?$""")
+_NAMES_ANOTHER = re.compile(
+    r"""(?i)(?:name|artifactId|repo\w*|package|image)["']? *[:=>] *["']?[\w@./:-]+["',<]*(?: {2}|/|$)"""
+)
 _QUALIFIERS = {"for", "with", "via", "docker", "default", "latest", "ci", "test", "build", "install"}
 
 
@@ -21,10 +24,11 @@ class Claim(IntEnum):
 
     FOREIGN = 0  # it is plainly another's: `other==1.2`
     NONE = 1
-    IN_FILE = 2  # the path has the name, or part of the name is near
-    NEAR = 3  # the name is on the line or just above, with other words between
-    BLOCK = 4  # nothing else is named, and the name heads the lines
-    DIRECT = 5  # `name-1.2`, `NAME_VERSION=1.2`
+    UNCLAIMED = 2  # no name stands by it at all
+    IN_FILE = 3  # the path has the name, or part of the name is near
+    NEAR = 4  # the name is on the line or just above, with other words between
+    BLOCK = 5  # nothing else is named, and the name heads the lines
+    DIRECT = 6  # `name-1.2`, `NAME_VERSION=1.2`
 
 
 def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end: int) -> Claim:
@@ -48,7 +52,11 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
         return Claim.NEAR
     if name.is_in(path):
         return Claim.IN_FILE if owner else Claim.NEAR
-    return Claim.IN_FILE if name.is_hinted(f"{path} {above} {before} {after}") else Claim.NONE
+    if name.is_hinted(f"{path} {above} {before} {after}") or (owner and name.is_hinted(owner[0])):
+        return Claim.IN_FILE
+    is_folder = before.endswith("/") and "://" not in before.rpartition(" ")[2].replace("docker://", "")
+    is_bare = owner is None and _indent(line) > 2 and not _NAMES_ANOTHER.search(above)
+    return Claim.UNCLAIMED if is_folder or is_bare else Claim.NONE
 
 
 def _owner(name: Name, before: str) -> re.Match[str] | None:

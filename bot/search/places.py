@@ -62,7 +62,7 @@ def places_of(texts: Sequence[Document], name: Name, old: str, new: str) -> list
     """Lists the places that hold `old` and may be this dependency's."""
     ways = list(spellings(old, new))
     found = [place for document in texts for place in _in_file(document, name, ways)]
-    return _with_generated_held_back(_with_weaker_signs(found))
+    return _with_generated_held_back(_with_unclaimed(_with_weaker_signs(found)))
 
 
 def _with_generated_held_back(found: list[Place]) -> list[Place]:
@@ -85,18 +85,52 @@ def _with_weaker_signs(found: list[Place]) -> list[Place]:
         place
         for place in found
         if place.doubt == _ALIAS
-        or (place.doubt == _UNNAMED and place.claim >= Claim.IN_FILE and is_distinctive(place.old))
+        or (
+            place.doubt in (_UNNAMED, doubts.EQUALITY)
+            and place.claim >= Claim.IN_FILE
+            and is_distinctive(place.old)
+        )
     }
-    if len({place.path for place in weaker if place.doubt == _UNNAMED}) > 2:
+    if len({place.path for place in weaker if place.doubt != _ALIAS}) > 2:
         return found
     return [replace(place, doubt=None) if place in weaker else place for place in found]
+
+
+def _with_unclaimed(found: list[Place]) -> list[Place]:
+    """Takes a long version that no name claims, if it is surely this dependency's elsewhere or has one file."""
+    if all(place.doubt for place in found) and len({place.path for place in found}) > 1:
+        return found
+    return [
+        replace(place, doubt=None)
+        if place.doubt == _UNNAMED
+        and place.claim in (Claim.UNCLAIMED, Claim.IN_FILE)
+        and sum(map(str.isdigit, place.old)) > 3
+        and not (place.is_remark or files.is_program(place.path))
+        and (
+            place.claim is Claim.UNCLAIMED
+            or not re.search(r"[=@]=?v?" + re.escape(place.old), place.line_text)
+        )
+        else place
+        for place in found
+    ]
 
 
 def _in_file(document: Document, name: Name, ways: Sequence[Spelling]) -> Iterator[Place]:
     hits = [(way, place) for way in ways for place in _spelt(document, name, way)]
     is_pinned_here = any(
-        way.form == "whole" and place.claim >= Claim.BLOCK and not place.doubt for way, place in hits
+        way.form == "whole" and not place.doubt and _is_sure(way, place, way.old, False)
+        for way, place in hits
     )
+    if is_pinned_here:  # a test for the very version that the file sets must follow it
+        hits = [
+            (
+                way,
+                replace(place, doubt=None)
+                if place.doubt == doubts.EQUALITY and is_distinctive(place.old)
+                else place,
+            )
+            for way, place in hits
+        ]
     sure = {place for way, place in hits if _is_sure(way, place, ways[0].old, is_pinned_here)}
     moving = {(place.line, place.old) for place in sure if not place.doubt and "." in place.old}
     for way, place in hits:
@@ -117,18 +151,18 @@ def _spelt(document: Document, name: Name, way: Spelling) -> Iterator[Place]:
                 continue
             place = replace(place, claim=Claim.DIRECT)
         if way.form == "major" and document.text.startswith(".x", found.end()):
-            place = replace(place, claim=max(place.claim, Claim.IN_FILE))
+            place = replace(place, claim=Claim.DIRECT if place.claim > Claim.FOREIGN else place.claim)
         is_own = name.is_literally_in(before) or (before.endswith("py") and not place.is_remark)
-        if place.claim is Claim.DIRECT and not (is_own or is_distinctive(place.old)):
+        if place.claim is Claim.DIRECT and way.form != "major" and not (is_own or is_distinctive(place.old)):
             place = replace(place, doubt=place.doubt or _ALIAS)
         yield place
 
 
 def _is_worth_listing(way: Spelling, place: Place, is_pinned_here: bool) -> bool:
     if way.form == "major":
-        return is_pinned_here and (place.claim is Claim.DIRECT or f"{place.old}.x" in place.line_text)
+        return is_pinned_here and place.claim is Claim.DIRECT
     if way.form != "whole":
-        return place.claim >= Claim.BLOCK
+        return place.claim >= (Claim.NEAR if way.form == "separated" else Claim.BLOCK)
     if is_distinctive(place.old):
         return is_pinned_here or place.claim > Claim.FOREIGN
     return place.claim >= Claim.NEAR or (is_pinned_here and place.claim > Claim.FOREIGN and "." in place.old)
@@ -138,7 +172,7 @@ def _is_sure(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> boo
     if is_commit(place.old):
         return True
     if way.form in ("series", "major") or (way.form == "joined" and len(numbers(old)) > 2):
-        return is_pinned_here and place.claim is Claim.DIRECT and not place.is_remark
+        return is_pinned_here and place.claim is Claim.DIRECT and not files.is_prose(place.path)
     if way.form != "whole" or (old.isdecimal() and not is_distinctive(old)):
         return place.claim is Claim.DIRECT
     if is_distinctive(old):
@@ -189,7 +223,7 @@ def _needs_quotes(path: str, before: str, text: str, after: str) -> bool:
 
 
 def named_versions(texts: Sequence[Document], name: Name, new: str) -> list[Place]:
-    """Lists every version that is plainly this dependency's, whatever its value."""
+    """Lists the versions that stand near the name, whatever their values."""
     return [place for document in texts for place in _named_in(document, name, new)]
 
 
@@ -210,20 +244,19 @@ def _named_in(document: Document, name: Name, new: str) -> Iterator[Place]:
     for number, line in enumerate(document.lines[: max(rows, default=0)], 1):
         for found in versions_in(line) if number in rows and len(line) <= LONGEST_LINE else ():
             if is_commit(found[0]) != is_commit(new) or (
-                found[0].isdecimal() and not _is_tag(line, found, new)
+                "." not in found[0] and not is_commit(new) and not _is_tag(line, found, new)
             ):
                 continue
             place = _place(document, name, offset + found.start(), offset + found.end(), new)
-            least = Claim.NEAR if is_commit(new) or is_own_file else Claim.BLOCK
-            if place and place.claim >= least:
-                yield place
+            if place and place.claim >= Claim.NEAR:
+                yield replace(place, claim=max(place.claim, Claim.BLOCK)) if is_own_file else place
         offset += len(line) + 1
 
 
 def _is_tag(line: str, found: re.Match[str], new: str) -> bool:
     """Whether a whole number is written as versions are, rather than as part of a name or a count."""
     before = line[: found.start()]
-    if new.isdecimal():
+    if new.isdecimal() and found[0].isdecimal():
         return bool(
             re.search(r"""(?i)(?:@v|[a-z][-:]|(?:version|ver)["']?[ :=]+["']?|[a-z]{4})$""", before[-30:])
         )

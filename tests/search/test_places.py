@@ -61,7 +61,7 @@ def test_the_spelling_is_kept(name, old, new, before, after):
         ("ci.yml", "quartz: [2.4.0, 2.5.3]", "one of several versions"),
         ("ci.yml", "quartz:\n- 2.5.3\n- 2.6.0", "one of several versions"),
         ("README.md", "This works since quartz 2.5.3.", "perhaps about the past"),
-        ("run.sh", 'if [ "$QUARTZ" == 2.5.3 ]; then', "a comparison"),
+        ("run.sh", 'if [ "$QUARTZ" -ge 2.5.3 ]; then', "a comparison"),
         ("tests/test_it.py", 'parse("quartz==2.5.3")', "in a test"),
         ("requirements-min.txt", "quartz==2.5.3", "an oldest supported version"),
         ("get.sh", "fetch mirror/2.5.3", "not clearly this dependency's"),
