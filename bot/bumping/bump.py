@@ -328,7 +328,6 @@ def _description(
         for old in step.old[:1]
     }
     upstream = [upstream_notes(ctx, planned.read[name], old, new) for name, old, new in spans.values()]
-    return paragraphs(
-        bump_pull.description([asked, *opening], edits, files, frozen, upstream),
-        search_messages.section(searched),
+    return bump_pull.description(
+        [asked, *opening], edits, files, frozen, upstream, search_messages.section(searched)
     )

@@ -110,6 +110,7 @@ def description(
     files: Sequence[str],
     unmoved: Sequence[str],
     upstream: Sequence[UpstreamNotes],
+    search: str | None = None,
 ) -> str:
     rows = [
         [code(_label(step)), codes(step.old) or "unknown", code(step.move.target)] for step in edits.steps
@@ -125,6 +126,7 @@ def description(
         table(["Dependency", "From", "To"], rows),
         bullets(unmoved),
         _section("Warnings", bullets(dict.fromkeys(edits.warnings), most=20)),
+        search,
         _section("Drift mended", bullets(clip(line, 2000) for line in drift)),
         _section("Files", bullets(map(code, files), most=300)),
         _section("Verified", bullets(dict.fromkeys(edits.verified), most=50)),

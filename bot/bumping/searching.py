@@ -81,12 +81,12 @@ class _Search:
         if not can_move:
             missed = [each for each in found if each.claim >= Claim.NEAR or not each.doubt]
             found = [replace(each, doubt=each.doubt or say.NO_PIN) for each in missed]
-        elif not self.is_all and {each.variant for each in self.moves} < set(pinned.dependency.all_variants):
+        elif not self.is_all and {each.variant for each in self.moves} < set(pinned.unfrozen):
             found = [replace(each, doubt=each.doubt or "perhaps of another variant") for each in found]
         asked = _asked_for(include, found, others)
         moved = self._move(text, [each for each in found if not each.doubt and each not in asked], asked)
         if moved and not steps:
-            self.edits.steps.append(_step(move, [value for value, _ in olds], moved, text))
+            self.edits.steps.append(_step(move, [value for value, _ in olds], moved, text, pinned))
         if moved and ctx.is_release_branch(self.base):  # so that it is judged as a bump
             learn_from(ctx, ctx.tip(self.base), self.edits.tree, pinned.name, new)
         done = {(place.path, place.splice.start) for place in moved}
@@ -136,11 +136,12 @@ class _Search:
         rivals = declared_in(self.ctx.config_on(self.base).declared, paths)
         rivals.pop(self.pinned.name, None)
         read = read_pins(self.ctx, self.ctx.tip(self.base), rivals).values() if rivals else ()
+        moving = {move.variant for move in self.moves} if may_search(self.ctx, self.pinned.name) else set()
         return {
             f"{place.path}:{match.line}"
             for pinned in (self.pinned, *read)
             for place in pinned.places
-            if place.path in paths
+            if place.path in paths and (pinned is not self.pinned or place.variant not in moving)
             for match in place.matches
             if pinned is not self.pinned or self._documents[place.path].line(match.line) == match.line_text
         }
@@ -197,10 +198,14 @@ def _disjoint(splices: Iterable[Splice]) -> list[Splice]:
     return kept
 
 
-def _step(move: Move, olds: Sequence[Value], moved: Sequence[Place], text: TreeText) -> AppliedMove:
+def _step(
+    move: Move, olds: Sequence[Value], moved: Sequence[Place], text: TreeText, pinned: Pinned
+) -> AppliedMove:
+    lower = [pinned.scheme.is_lower(move.target.version or "", old.version or "") for old in olds]
     return AppliedMove(
         move,
         tuple(distinct(olds)),
         {},
         submodule=any(text.entries[place.path].mode == GITLINK for place in moved),
+        lowers="none" if not any(lower) else "all" if all(lower) else "some",
     )

@@ -17,6 +17,7 @@ from bot.search.spellings import (
     is_commit,
     is_distinctive,
     numbers,
+    revision_like,
     spellings,
     versions_in,
 )
@@ -97,7 +98,7 @@ def _with_weaker_signs(found: list[Place]) -> list[Place]:
 
 
 def _with_unclaimed(found: list[Place]) -> list[Place]:
-    """Takes a long version that no name claims, if it is surely this dependency's elsewhere or has one file."""
+    """Takes a long version that no name claims, if it is sure elsewhere or is in only one file."""
     if all(place.doubt for place in found) and len({place.path for place in found}) > 1:
         return found
     return [
@@ -186,6 +187,7 @@ def _place(document: Document, name: Name, start: int, end: int, new: str) -> Pl
     if len(line) > LONGEST_LINE:
         return None
     offset = document.line_start(start)
+    end += len(revision_like(new, line[end - offset :]))
     old, before, after = document.text[start:end], line[: start - offset], line[end - offset :]
     if not is_commit(old) and _is_part_of_a_word(before, old, after):
         return None

@@ -78,6 +78,13 @@ def fitted(old: str, new: str, after: str) -> str:
     return new
 
 
+def revision_like(new: str, after: str) -> str:
+    """The revision that starts this text, if the new version brings one of that shape, as `1.2-3` does."""
+    revision = re.search(r"[-+][a-z.]*(?=\d+$)", new)
+    found = revision and re.match(rf"{re.escape(revision[0])}\d+(?!\.?\d)", after)
+    return found[0] if found else ""
+
+
 def versions_in(line: str) -> Iterator[re.Match[str]]:
     """Yields whatever could be a version or a commit."""
     return _ANY.finditer(line)

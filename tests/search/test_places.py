@@ -45,6 +45,7 @@ def test_a_version_beside_the_name_moves(path, text):
         ("python", "3.9", "3.10", "python: '>=3.9.0'", "python: '>=3.10.0'"),
         ("quartz", "2.5", "2.6.1", "- quartz=2.5.*", "- quartz=2.6.*"),
         ("TF", "2.4.1", "2.5.0", "run: pip install tensorflow==2.4.1", "run: pip install tensorflow==2.5.0"),
+        ("quartz", "2.5.3", "2.6.0-2", "image: quartz:2.5.3-1", "image: quartz:2.6.0-2"),
         ("gcc", "9", "11", "run: apt install gcc-9 -j 9", "run: apt install gcc-11 -j 9"),
         ("quartz", "a1" * 20, "b2" * 20, "ref: a1a1a1a1a1", "ref: b2b2b2b2b2"),
     ],
