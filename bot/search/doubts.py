@@ -31,6 +31,7 @@ _GENERATOR = re.compile(
     r"(?i)(?:generat\w+ (?:\w+ ){0,2}?(?:by|from|with|using|via)|script|command|run(?:ning)?):?\s+[`'\"]?"
     r"(?:python3? |bash |sh )?([\w./-]*[\w/])"
 )
+_RESOLVER = re.compile(r"pip-compile|\buv (?:pip|export)|conda-lock|\b(?:[Pp]oetry|pdm|PDM|pipenv)\b")
 _HEAD_LINES = 8
 
 
@@ -40,7 +41,12 @@ def generator_of(lines: Sequence[str]) -> str | None:
     if not any(map(_GENERATED.search, head)):
         return None
     named = [found[1] for found in _GENERATOR.finditer("\n".join(head))]
-    return next((each for each in named if re.search(r"[./]", each)), named[0] if named else "")
+    return next((each for each in named if re.search(r"\w[./]\w", each)), named[0] if named else "")
+
+
+def is_lock(lines: Sequence[str]) -> bool:
+    """Whether a resolver wrote the file, whatever its name. Only that resolver may change it."""
+    return generator_of(lines) is not None and any(map(_RESOLVER.search, lines[:_HEAD_LINES]))
 
 
 def is_remark(path: str, before: str) -> bool:
@@ -69,6 +75,8 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
     is_patch = len(numbers(old)) > 2 and numbers(old)[:2] == numbers(new)[:2]
     if reason := files.doubt_about(path):
         return reason
+    if path.endswith(".ipynb") and "install" not in before:
+        return "in a notebook"
     if is_remark(path, before) and _PAST.search(f"{before[-60:]} {after[:60]}") and not is_commit(old):
         return "perhaps about the past"
     if _EXCLUDES.search(before) and not re.search(r"\w> *v?$", before):

@@ -33,7 +33,9 @@ _HISTORY = re.compile(
     r"(?:^|/)(?:change[-_]?logs?|changes|history|news|release[-_]?notes?|releases?(?=\.md|\.rst)|what-?s[-_]?new"
     r"|\.changeset|blog|_posts|versioned_docs)(?:\.d)?(?:/|(?:[-_.][\w.-]*)?(?<!\.py)(?<!\.sh)(?<!\.yml)$)"
 )
-_LOCK_OR_MINIFIED = re.compile(r"[-.]lock\.\w+$|\.lockfile$|shrinkwrap\.json$|[.-](?:min|bundle)\.\w+$")
+_LOCK_OR_MINIFIED = re.compile(
+    r"[-_.]lock(?:[-_.][\w.-]*)?\.(?:json|ya?ml|toml|txt|hcl)$|\.lockfile$|shrinkwrap\.json$|[.-](?:min|bundle)\.\w+$"
+)
 _TESTS = re.compile(r"(?:^|/)(?:tests?|testing|__tests__|spec)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
 _FIXTURES = re.compile(r"(?:^|/)_*(?:fixtures?|test[-_]?data|snapshots?|golden|cassettes)_*/")
 _OLDEST = re.compile(r"(?<![a-z])(?:min|minimum|oldest|lowest)(?![a-z])")

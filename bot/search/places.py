@@ -49,12 +49,13 @@ class Place:
 
 
 def documents(contents: Mapping[str, bytes]) -> list[Document]:
-    """Decodes the files that are text."""
+    """Decodes the files that are text, and no lock files."""
     decoded = []
     for path, data in sorted(contents.items()):
         with suppress(Refused):
             document = Document(path, data)
-            if "\0" not in document.text[:8000]:
+            head = document.text[:8000]
+            if "\0" not in head and not doubts.is_lock(head.split("\n", 10)):
                 decoded.append(document)
     return decoded
 

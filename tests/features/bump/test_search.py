@@ -122,6 +122,13 @@ def test_it_reverts_by_name_although_its_lines_have_new_neighbours(project, term
     assert project.read("get.sh", answer["changes"][0]["commit"]) == script("2.5.3", "make\n")
 
 
+def test_it_is_taken_out_of_a_larger_change_that_has_only_a_title(project, terminal):
+    files = {"get.sh": Executable(script("2.6.0", "make\n"))}
+    commit = project.commit(files, "chore: bump quartz from 2.5.3 to 2.6.0 (#7)")
+    (change,) = terminal("revert", commit, "--only", "quartz")["changes"]
+    assert project.read("get.sh", change["commit"]) == script("2.5.3", "make\n")
+
+
 def test_it_is_picked_onto_another_version_and_shows_in_where(project, terminal):
     project.commit({"get.sh": Executable(script("2.4.0"))}, "Older", branch="release/1.0", parents=["main"])
     assert "`2.4.0`" in terminal("where", "quartz")["message"]
@@ -135,9 +142,16 @@ def test_it_is_picked_onto_another_version_and_shows_in_where(project, terminal)
     assert project.read("get.sh", answer["changes"][0]["commit"]) == script("2.6.0")
 
 
-def test_the_check_keeps_the_pull_request_of_a_searched_bump(bot, small):
+def test_on_github_it_outlives_a_check_and_is_reverted_once_merged(bot, small):
     small.commit({"get.sh": script("2.5.3"), ".github/relbot.yaml": "discover: true\n"}, "Fetch quartz")
     assert "Opened" in bot.ask(small.thread(1), "@bot bump quartz 2.6.0")
     bot.ask(small.thread(1), "@bot check")
     (pull,) = small.open_pulls
     assert pull.read("get.sh") == script("2.6.0")
+    pull.review("bob")
+    small.check(pull.head, "test", "success")
+    bot.ask(pull, "@bot merge", by="bob")
+    bot.wait(minutes=5)
+    assert small.read("get.sh", "main") == script("2.6.0")
+    assert "Opened" in bot.ask(small.thread(1), "@bot revert quartz -m broken -c nosignal")
+    assert small.open_pulls[0].read("get.sh") == script("2.5.3")
