@@ -32,6 +32,7 @@ def build_services(
         load_file(settings.config_path) if operator is None else operator,
         lambda repo, gate: GitHubForge(credentials, repo, gate),
         queue,
+        budget=credentials.budget,
     )
 
 

@@ -6,6 +6,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable
+from contextlib import suppress
 from datetime import timedelta
 from functools import partial
 from typing import NoReturn
@@ -20,9 +21,11 @@ from bot.dependencies.history_cache import prune_history
 from bot.dispatch.dispatcher import Dispatcher
 from bot.features import listener_registry
 from bot.intake.sweep import Sweeper
+from bot.jobs.budgets import Budgets
 from bot.jobs.clock import Clock
 from bot.jobs.database import Database
 from bot.jobs.history import JobHistory
+from bot.jobs.index import StoredIndex
 from bot.jobs.queue import JobQueue
 from bot.jobs.runner import JobRunner
 from bot.jobs.timing import Timing
@@ -48,6 +51,8 @@ class Worker:
         self._data_dir = settings.data_dir
         self._queue = JobQueue(Database(settings))
         self._services = build_services(settings, self._queue)
+        self._services.index = self._index = StoredIndex(self._queue.database)
+        self._budgets = Budgets(self._queue.database)
         config, timing = self._services.operator, Timing.from_environment()
         if self._queue.database.is_sqlite:  # PostgreSQL may be down for now
             self._queue.database.set_up()
@@ -93,7 +98,12 @@ class Worker:
         return True
 
     def _handle(self, job: Job) -> Outcome:
-        outcome = self._dispatcher.run(job)
+        try:
+            outcome = self._dispatcher.run(job)
+        finally:
+            if budget := self._services.budget(job.repo):
+                with suppress(Outage):  # it is only shown, and the next job brings a newer one
+                    self._budgets.save(budget)
         if isinstance(job.work, Event) and job.work.name == SweepDue.NAME:
             self._follow_own_schedule(job)
         return outcome
@@ -126,6 +136,7 @@ class Worker:
             partial(git.prune_mirrors, self._data_dir, _KEEP_CACHES),
             partial(prune_history, self._data_dir, _KEEP_CACHES),
             partial(self._queue.prune, _KEEP_JOBS),
+            partial(self._index.prune, _KEEP_JOBS),
             partial(JobHistory(self._queue.database).prune, _KEEP_JOBS),
         )
         while True:

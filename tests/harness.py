@@ -13,6 +13,7 @@ import yaml
 from bot import cli
 from bot.config import load_file
 from bot.core.errors import Outage
+from bot.core.index import MemoryIndex
 from bot.core.markers import without_markers
 from bot.core.model import Event, Job
 from bot.core.settings import Settings
@@ -69,6 +70,7 @@ class Bot:
         self.queue = MemoryQueue(github.now)
         self.outcomes = []
         self.marks = MemoryMarks()
+        self.index = MemoryIndex()
         self._ticks = count()
         self.configure()
 
@@ -83,6 +85,7 @@ class Bot:
         self.environment = self.github.environment() | places | {"RELBOT_PACING": "off"}
         self.settings = Settings.from_environment(self.environment)
         self.services = build_services(self.settings, self.queue)
+        self.services.index = self.index  # like the database's, it outlasts a restart
         self.services.now = self.github.now
         self.dispatcher = self.sweeper = Dispatcher(self.services, Sweeper(self.marks))  # either runs a job
         self._web = create_app(self.settings, load_file(self.config_path), self.queue).test_client()

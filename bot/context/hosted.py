@@ -13,9 +13,10 @@ from bot.context.base import Context
 from bot.context.flood import FloodGuard
 from bot.context.project import utc_now
 from bot.core.errors import Invalid, Rejected
+from bot.core.index import Index, MemoryIndex
 from bot.core.markdown import code
 from bot.core.markers import Signer
-from bot.core.model import Queue, Request, Role, WriteGate
+from bot.core.model import Budget, Queue, Request, Role, WriteGate
 from bot.core.once import Once
 from bot.core.settings import Settings
 from bot.forge.protocol import HostedForge
@@ -39,6 +40,8 @@ class Services:
     operator: Config
     open_forge: Callable[[str, WriteGate], HostedForge]
     queue: Queue | None = None
+    index: Index = field(default_factory=MemoryIndex)
+    budget: Callable[[str], Budget | None] = lambda _: None  # by repository, as last heard
     now: Callable[[], datetime] = utc_now
     progress: Callable[[str], None] = lambda _: None
     flood: FloodGuard = field(default_factory=FloodGuard)
@@ -106,6 +109,7 @@ class HostedContext(Context):
         self.sources = sources
         self.data_dir = services.settings.data_dir
         self.queue = services.queue
+        self.index = services.index
         self.now = services.now
         self.shared = services.shared
         self._forge = services.open_forge(repo, self.gate)

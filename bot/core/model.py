@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from dataclasses import dataclass, field
 from enum import IntEnum, StrEnum
-from typing import Any, Literal, Protocol
+from typing import Any, ClassVar, Literal, Protocol
 
 OWN_PREFIX = "relbot/"  # starts the names of the bot's own branches and commit statuses
 
@@ -181,6 +181,22 @@ def branch_lane(repo: str) -> str:
 def thread_lane(repo: str, number: int) -> str:
     """The lane of jobs about one PR or issue."""
     return f"{repo.lower()}#{number}"
+
+
+@dataclass(frozen=True)
+class Budget:
+    """What is left of GitHub's hourly requests for a token, or for an owner's installation."""
+
+    LOW: ClassVar[float] = 0.2  # of the limit
+
+    quota: str
+    remaining: int
+    limit: int
+    resets_at: int  # in seconds since 1970
+
+    @property
+    def is_low(self) -> bool:
+        return self.remaining < self.limit * self.LOW
 
 
 class Queue(Protocol):

@@ -5,10 +5,16 @@ from functools import partial
 from typing import Protocol
 
 from bot.context import HostedContext, Services
+from bot.core.errors import Outage
+from bot.core.events import SweepDue
 from bot.core.model import CommandComment, Event, Job, Outcome, Request, Status, combined
+from bot.dispatch import priority
 from bot.dispatch.boundary import guarded, log
 from bot.dispatch.comments import answer
 from bot.dispatch.events import notify
+from bot.pulls import watching
+
+_MERGED = Outcome(Status.UNCHANGED, "Merged with a delayed job that will take the same look.")
 
 
 class Sweep(Protocol):
@@ -33,6 +39,25 @@ class Dispatcher:
 
     def run(self, job: Job) -> Outcome:
         """Runs the job. Raises only Outage, so that it is tried again; and not even that on its last try."""
+        if self._services.queue is None:
+            return self._run(job)
+        with self._services.open(job.repo, Request(job.id, "event")) as ctx:
+            is_sweep = isinstance(job.work, Event) and job.work.name == SweepDue.NAME
+            try:
+                priority.begin(ctx, job)
+                if isinstance(job.work, Event):
+                    _index(ctx, job.work)
+                if is_sweep or not job.last_try:
+                    priority.yield_if_low(ctx, job)
+                return self._run(job)
+            except Outage as outage:
+                if job.last_try:  # the next sweep covers the same ground
+                    return Outcome(Status.UNCHANGED if is_sweep else Status.FAILED, str(outage))
+                if priority.merge_with_delayed(ctx, job):
+                    return _MERGED
+                raise
+
+    def _run(self, job: Job) -> Outcome:
         work, sweep = job.work, self._sweep
         if isinstance(work, CommandComment):
             with self._services.open(job.repo, Request(job.id, "comment", work.author, work)) as ctx:
@@ -58,3 +83,12 @@ class Dispatcher:
         if outcome.status.exit_code:
             log.warning("sweep: %s", outcome.message)
         return outcome
+
+
+def _index(ctx: HostedContext, event: Event) -> None:
+    """Notes what a PR's event says. It comes before the listeners look, so no check falls in between."""
+    if event.name.startswith("pull_request.") and event.number:
+        watching.forget_seen(ctx, event.number)
+        if event.sha:
+            watching.add_heads(ctx, [(event.sha, event.number)])
+        watching.mark_if_revert(ctx, event.number, event.data.get("branch"), event.data.get("author"))

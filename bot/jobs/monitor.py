@@ -1,6 +1,10 @@
 """The service as the database sees it, which is the same from every process and machine."""
 
+import time
+
+from bot.core.model import Budget
 from bot.jobs import heartbeat
+from bot.jobs.budgets import Budgets
 from bot.jobs.history import DependencyRow, JobHistory, JobRow, JobTotal
 from bot.jobs.queue import Backlog, JobQueue
 
@@ -20,6 +24,9 @@ class Monitor:
 
     def backlog(self) -> Backlog:
         return self._queue.backlog()
+
+    def budgets(self) -> list[Budget]:
+        return Budgets(self._queue.database).current(time.time())
 
     def totals(self) -> list[JobTotal]:
         return self._history.totals()

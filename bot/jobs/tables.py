@@ -62,3 +62,22 @@ dependencies = sa.Table(
     sa.Column("reason", sa.Text, nullable=False),
     sa.Column("at", sa.Double, nullable=False),
 )
+
+# A cache: see `bot.core.index`.
+index = sa.Table(
+    "relbot_index",
+    metadata,
+    sa.Column("repo", sa.Text, primary_key=True),
+    sa.Column("topic", sa.Text, primary_key=True),
+    sa.Column("member", sa.Text, primary_key=True),
+    sa.Column("at", sa.Double, nullable=False),
+)
+
+budgets = sa.Table(
+    "relbot_budgets",
+    metadata,
+    sa.Column("quota", sa.Text, primary_key=True),
+    sa.Column("remaining", sa.BigInteger, nullable=False),
+    sa.Column("limit", sa.BigInteger, nullable=False),
+    sa.Column("resets_at", sa.BigInteger, nullable=False),  # by GitHub's clock
+)

@@ -55,6 +55,12 @@ def _measure(monitor: Monitor) -> Iterator[Metric]:
         "relbot_longest_wait_seconds", "How long the oldest queued job has been due.", backlog.longest_wait
     )
 
+    if budgets := monitor.budgets():  # only the lowest, since an installation's name is its owner's
+        yield GaugeMetricFamily(
+            "relbot_github_requests_remaining", "What is left of the hourly budget.", budgets[0].remaining
+        )
+        yield GaugeMetricFamily("relbot_github_requests_limit", "The hourly budget.", budgets[0].limit)
+
     runs = SummaryMetricFamily(
         "relbot_job_seconds", "Runs of jobs and their time.", labels=["kind", "status"]
     )

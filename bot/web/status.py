@@ -51,6 +51,7 @@ def routes(password: str, config: Config, monitor: Monitor) -> Blueprint:
             version=__version__,
             workers=monitor.workers(),
             backlog=monitor.backlog().counts,
+            budgets=monitor.budgets(),
             jobs=monitor.recent(),
             repositories=[_repository(name, found, config) for name in config.repositories],
         )

@@ -40,7 +40,8 @@ Pull
     review_comment(login, text), land("squash" | "merge" | "rebase" | "push")
 
 Logs and time: `github.requests` (REST), `git_requests`, `writes` (REST writes and pushes that took effect),
-each a list of Calls; `clear_logs()`; `now()`, `advance(hours=2)`, `clock_offset`.
+each a list of Calls; `clear_logs()`; `now()`, `advance(hours=2)`, `clock_offset`. `counted` is `requests`
+less the 304s, and after `budget.leave(50)` only so many more are answered within the hour.
 
 Faults: a pattern is searched for in `VERB /path`; a push is `POST /OWNER/NAME.git/git-receive-pack`.
 

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from tests.standin import routes, schemas, shapes, smart_http
 from tests.standin.accounts import ACTIONS_LOGIN, PERMISSIONS, App, Token, presented_secret
+from tests.standin.budget import Budget
 from tests.standin.faults import Action, Hook
 from tests.standin.gitrepo import Date, Files
 from tests.standin.repo import Repo
@@ -31,6 +32,7 @@ class GitHub:
         self.clock_offset = timedelta()
         self.webhook_secret = "stand-in webhook secret"
         self.outbox = Outbox()
+        self.budget = Budget(self.now)
         self.requests: list[Call] = []
         self.git_requests: list[Call] = []
         self.writes: list[Call] = []
@@ -163,6 +165,11 @@ class GitHub:
         self._after.append(hook := Hook("", action, times=1, skip=nth - 1, writes_only=True))
         return hook
 
+    @property
+    def counted(self) -> list[Call]:
+        """The requests that count against the rate limit."""
+        return [call for call in self.requests if call.status != 304]
+
     def clear_logs(self) -> None:
         for log in (self.requests, self.git_requests, self.writes):
             log.clear()
@@ -194,7 +201,7 @@ class GitHub:
         try:
             if fault := self._run_hooks(self._before, call):
                 return fault
-            response = smart_http.answer(self, call) if is_git else routes.answer(self, call)
+            response = smart_http.answer(self, call) if is_git else self._answer_api(call)
             call.status = response.status
             if call.wrote:
                 self.writes.append(call)
@@ -202,6 +209,10 @@ class GitHub:
         except Exception:
             self.report(f"{call}: {traceback.format_exc()}")
             return Response(500)
+
+    def _answer_api(self, call: Call) -> Response:
+        with self.lock:
+            return self.budget.refusal() or self.budget.charge(call, routes.answer(self, call))
 
     def _run_hooks(self, hooks: list[Hook], call: Call) -> Response | None:
         for hook in list(hooks):

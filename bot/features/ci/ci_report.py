@@ -9,7 +9,7 @@ from bot.core.model import thread_lane
 from bot.features.ci.messages import ci as say
 from bot.features.ci.rules.triage import Triage
 from bot.forge.records import PullRequest
-from bot.pulls import ciflow
+from bot.pulls import ciflow, watching
 from bot.pulls.sticky import Sticky
 
 _MERGE_BASE_POLL = timedelta(minutes=10)
@@ -55,6 +55,7 @@ def report(ctx: HostedContext, pull: PullRequest, found: Triage) -> Report:
 
 def publish(ctx: HostedContext, pull: PullRequest, comment: Sticky, news: Report) -> None:
     if news.is_news or comment.comment or ctx.request.comment:
+        watching.watch(ctx, pull)
         comment.show(news.text)
     if news.next_look and pull.open:
         look_at(ctx, pull.number, news.next_look)

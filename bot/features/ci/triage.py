@@ -13,6 +13,20 @@ from bot.pulls.pull_heads import fetch_head
 
 
 def triage(ctx: HostedContext, pull: PullRequest) -> Triage:
+    found = _done_in_job(ctx)[pull] = _read(ctx, pull)
+    return found
+
+
+def earlier_triage(ctx: HostedContext, pull: PullRequest) -> Triage | None:
+    """What this job last found for the PR, if it has looked."""
+    return _done_in_job(ctx).get(pull)
+
+
+def _done_in_job(ctx: HostedContext) -> dict[PullRequest, Triage]:
+    return ctx.once(Triage, dict)
+
+
+def _read(ctx: HostedContext, pull: PullRequest) -> Triage:
     fetch_head(ctx, pull)
     merge_base = ctx.git.merge_base(ctx.tip(pull.base), pull.head)
     runs = workflow_runs(ctx, pull.head)

@@ -9,6 +9,11 @@ from bot.history.landed import ChangeRef, find_landing
 from bot.history.reverted import reverted_by
 
 
+def dependent_repositories(ctx: HostedContext, name: PullName) -> set[str]:
+    """The repositories where a merge was found to depend on a PR. Each sweep finds them anew."""
+    return ctx.index.members(name.repo, f"dependents {name.number}")
+
+
 class Dependencies:
     def __init__(self, ctx: HostedContext, pull: PullRequest) -> None:
         self._ctx = ctx
@@ -29,6 +34,8 @@ class Dependencies:
 
     def _find(self, name: PullName) -> PullRequest | None:
         if name not in self._found:
+            # Noted first, so that the PR cannot close unheard just after it was read.
+            self._ctx.index.add(name.repo, [(f"dependents {name.number}", self._ctx.name)])
             self._found[name] = self._ctx.forge.pull_elsewhere(name.repo, name.number)
         return self._found[name]
 

@@ -10,6 +10,7 @@ from bot.dependencies.holds import active_holds
 from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import moves_in
 from bot.dependencies.rules.policy import NotAllowed, VersionPolicy
+from bot.features.ci.rules.triage import Triage
 from bot.features.ci.triage import triage
 from bot.features.merge.ci_labels import just_added
 from bot.features.merge.dependencies import Dependencies
@@ -30,7 +31,12 @@ from bot.pulls.rules.reviews import standing_reviews
 
 
 def gather(
-    ctx: HostedContext, pull: PullRequest, *, with_ci: bool = True, after_rebase: bool = False
+    ctx: HostedContext,
+    pull: PullRequest,
+    *,
+    with_ci: bool = True,
+    after_rebase: bool = False,
+    known_ci: Triage | None = None,
 ) -> MergeFacts:
     """Gathers the facts. `-f` goes without CI, which leaves out the check of pins too."""
     fetch_head(ctx, pull)
@@ -40,7 +46,7 @@ def gather(
     blocking = ctx.forge.issues(label=config.blocking_label) if config.blocking_label else []
     ineligible = _ineligibility(ctx, pull, branch)
     pins = judge_pins(ctx, pull) if with_ci else None
-    ci = triage(ctx, pull) if with_ci else None
+    ci = (known_ci or triage(ctx, pull)) if with_ci else None
     reviewers = _reviewers(ctx, pull, rules)  # late, so that a dismissal has little time to slip by
     has_older_approval = any(each.approves and each.commit != pull.head for each in reviewers)
     is_rebased_by_bot = not is_own(ctx, pull) and ctx.git.commit(pull.head).committer == ctx.committer

@@ -13,6 +13,7 @@ from bot.features.merge.merge_queue import dequeue
 from bot.features.merge.messages import progress as say
 from bot.features.merge.rules.requests import MergeRequest, WaitingMerge
 from bot.forge.records import Comment, PullRequest, TimelineEvent
+from bot.pulls import watching
 from bot.pulls.rules import timing
 from bot.pulls.rules.timing import LABEL, Interruption
 from bot.pulls.sticky import Sticky, own_comment, write_part
@@ -83,6 +84,7 @@ class MergeRecord:
         self._sticky.reload()
 
     def save(self, wait: WaitingMerge) -> None:
+        watching.watch(self._ctx, self._pull)
         self._sticky.show(say.record(wait), wait)
         self._add_label()
         left = datetime.fromisoformat(wait.deadline) - self._ctx.now()

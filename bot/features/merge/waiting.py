@@ -5,6 +5,8 @@ from datetime import datetime, timedelta
 
 from bot.context import HostedContext
 from bot.core.errors import Moved, Outage, Refused, RelbotError
+from bot.features.ci.rules.triage import Triage
+from bot.features.ci.triage import earlier_triage
 from bot.features.merge.gather import gather
 from bot.features.merge.land import land, require_role
 from bot.features.merge.merge_queue import enqueue
@@ -55,9 +57,11 @@ def cut_short(ctx: HostedContext, pull: PullRequest, record: MergeRecord, wait: 
     return say.interrupted(found[0], wait, pull, ctx.command_prefix) if found else None
 
 
-def judge(ctx: HostedContext, pull: PullRequest, wait: WaitingMerge) -> Decision:
+def judge(
+    ctx: HostedContext, pull: PullRequest, wait: WaitingMerge, known_ci: Triage | None = None
+) -> Decision:
     is_forced = bool(wait.request.force)
-    facts = gather(ctx, pull, with_ci=not is_forced, after_rebase=bool(wait.rebased_from))
+    facts = gather(ctx, pull, with_ci=not is_forced, after_rebase=bool(wait.rebased_from), known_ci=known_ci)
     return decide(
         facts,
         Waivers(is_forced, wait.ignored, 0 if wait.request.is_automerge else ctx.config.merge.max_excused),
@@ -74,7 +78,10 @@ def _conclude(ctx: HostedContext, pull: PullRequest, record: MergeRecord, wait: 
         current = ctx.forge.pull(pull.number) or pull
         if current.merged or not is_late:  # GitHub shows the removal a moment before the merge
             return of_queue.merged(current) if current.merged else None
-    decision = judge(ctx, pull, wait)
+    known_ci = earlier_triage(ctx, pull)
+    decision = judge(ctx, pull, wait, known_ci)
+    if known_ci and (decision.is_ready or decision.is_refused):  # only waiting may rest on an earlier look
+        decision = judge(ctx, pull, wait)
     if is_late:
         return say.expired(wait, decision, ctx.command_prefix)
     # A queue waits for checks, but knows nothing of the bot's other reasons to wait.

@@ -20,6 +20,8 @@ query($owner: String!, $name: String!, $number: Int!) {
 
 class ChangesArea(Session):
     def recent_pulls(self, since: datetime) -> list[PullRequest]:
+        if not self._api.has_changed(f"{self._path}/pulls", since, state="all"):
+            return []  # a whole page would take a hundred times the room among the kept answers
         listed = self._api.pages(f"{self._path}/pulls", state="all", sort="updated", direction="desc")
         recent = takewhile(lambda pull: datetime.fromisoformat(pull["updated_at"]) >= since, listed)
         return list(map(reading.pull, recent))

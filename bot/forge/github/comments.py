@@ -19,6 +19,7 @@ class CommentsArea(Session):
         found = [
             reading.comment(comment)
             for area in ("issues", "pulls")
+            if self._api.has_changed(f"{self._path}/{area}/comments", since)
             for comment in self._api.pages(
                 f"{self._path}/{area}/comments", since=timestamp(since), sort="created", direction="asc"
             )

@@ -6,18 +6,21 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
 
 import requests
-from github import Auth, Consts
+from github import Auth
 from github.Requester import Requester
 from urllib3.util import Retry
 
 from bot import __version__
 from bot.core.errors import Failed, Outage
 from bot.core.markdown import code
-from bot.forge.github.failures import Lag, RateLimits, failure, ignoring
+from bot.forge.github.etags import AnswerCache
+from bot.forge.github.failures import Lag, failure, ignoring
+from bot.forge.github.limits import RateLimits
 
 API_VERSION = "2022-11-28"  # later versions have no merge_commit_sha
 _PAGE_SIZE = 100
@@ -35,6 +38,7 @@ class Server:
     paced: bool
     timeout: int
     limits: RateLimits = field(default_factory=RateLimits)
+    answers: AnswerCache = field(default_factory=AnswerCache)
 
 
 class Bearer(Auth.Auth):
@@ -83,12 +87,13 @@ class Connection(Requester):
             verify=True,
             retry=reads_only,
             pool_size=1,
-            seconds_between_requests=Consts.DEFAULT_SECONDS_BETWEEN_REQUESTS if server.paced else None,
-            seconds_between_writes=Consts.DEFAULT_SECONDS_BETWEEN_WRITES if server.paced else None,
+            seconds_between_requests=None,
+            seconds_between_writes=None,  # PyGithub would pace each job by itself
             lazy=True,
             api_version=API_VERSION,
         )
         self._limits = server.limits
+        self._answers = server.answers
         self._is_paced = server.paced
         self._bearer = bearer
         self._quota = quota
@@ -114,6 +119,12 @@ class Connection(Requester):
             # Only the query is taken: behind a proxy, the link names a host that is not ours.
             parameters = self.get_parameters_of_url(following[1])
 
+    def has_changed(self, path: str, since: datetime, **query: str) -> bool:
+        """Whether an item of a list was updated since then. The URL holds no time, so a repeat is free."""
+        parameters = query | {"sort": "updated", "direction": "desc", "per_page": 1}
+        newest = self.requestJsonAndCheck("GET", path, parameters)[1]
+        return any(datetime.fromisoformat(each["updated_at"]) >= since for each in newest)
+
     def send(self, verb: str, path: str, **fields: object) -> Json:
         """Sends a write. It is repeated only where GitHub says that it did nothing, and soon could."""
 
@@ -127,26 +138,48 @@ class Connection(Requester):
             time.sleep(pause if self._is_paced else 0)
         return once()
 
-    def requestJsonAndCheck(self, verb: str, url: str, *args: Any, **kwargs: Any) -> tuple[Json, Any]:  # noqa: N802
-        """Sends a request and checks its answer.
+    def requestJsonAndCheck(  # noqa: N802
+        self,
+        verb: str,
+        url: str,
+        parameters: Json | None = None,
+        headers: dict[str, str] | None = None,
+        *args: Any,
+        **kwargs: Any,
+    ) -> tuple[Json, Any]:
+        """Sends a request, conditionally if it was answered before, and checks its answer.
 
         It replaces PyGithub's own checks, which miss 429s and take an unfollowed redirect for success.
         """
         path = urlsplit(url).path
         quota = f"{self._quota} search" if path.startswith("/search/") else self._quota
         self._limits.check(quota)
-        status, headers, body = self._exchange(verb, url, *args, **kwargs)
+        if verb != "GET" and self._is_paced:
+            time.sleep(self._limits.book_write(quota, time.monotonic()))
+        request = f"{quota} {verb} {self.add_parameters_to_url(url, parameters or {})}"
+        if kept := self._answers.get(request):
+            headers = {**(headers or {}), "If-None-Match": kept.etag}
+        status, told, body = self._exchange(verb, url, parameters, headers, *args, **kwargs)
         if status == 401 and self._bearer.discard():  # nothing was done, so even a write may be sent again
-            status, headers, body = self._exchange(verb, url, *args, **kwargs)
+            status, told, body = self._exchange(verb, url, parameters, headers, *args, **kwargs)
+        self._limits.observe(quota, told)
+        if status == 304 and kept:
+            return {"link": kept.link} | told, json.loads(kept.body)
         if status >= 300:
-            error = failure(f"{verb} {path}", status, headers, body)
+            error = failure(f"{verb} {path}", status, told, body)
             if status < 500 and isinstance(error, Outage) and error.retry_after:
                 self._limits.close(quota, error.retry_after)
             raise error
         try:
-            return headers, json.loads(body or "{}")
+            data = json.loads(body or "{}")
         except ValueError:
             raise Outage(f"{code(self.base_url)} did not answer with JSON. Check GITHUB_API_URL.") from None
+        link = told.get("link", "")
+        # A full last page can gain a next one and keep its ETag.
+        may_grow = isinstance(data, list) and len(data) >= _PAGE_SIZE and not _NEXT_PAGE.search(link)
+        if verb == "GET" and body and "etag" in told and not may_grow:
+            self._answers.put(request, told["etag"], link, body)
+        return told, data
 
     def _exchange(self, verb: str, url: str, *args: Any, **kwargs: Any) -> tuple[int, Json, str]:
         where = code(self.hostname_and_port)

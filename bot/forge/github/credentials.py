@@ -5,6 +5,7 @@ from functools import partial
 from urllib.parse import quote, urlsplit
 
 from bot.core.errors import Invalid, Rejected
+from bot.core.model import Budget
 from bot.core.settings import Settings
 from bot.forge.github.app import App
 from bot.forge.github.connection import Bearer, Connection, Json, Server
@@ -22,7 +23,7 @@ class Credentials:
     def __init__(self, settings: Settings, paced: bool = True, timeout: int = 15) -> None:
         """Checks the settings.
 
-        `paced` keeps PyGithub's pauses between requests. `timeout` is for each request, in seconds.
+        `paced` spaces out writes. `timeout` is for each request, in seconds.
         """
         self._server = Server(_api_url(settings.api_url), paced, timeout)
         self._token = settings.token or ""
@@ -47,10 +48,17 @@ class Credentials:
 
     def connect(self, repo: str) -> Connection:
         if not self.app:
-            return Connection(self._server, Bearer(lambda: self._token), quota="the token")
+            return Connection(self._server, Bearer(lambda: self._token), self._quota(repo))
         bearer = Bearer(partial(self.app.token, repo), partial(self.app.discard, repo))
+        return Connection(self._server, bearer, self._quota(repo))
+
+    def budget(self, repo: str) -> Budget | None:
+        """The budget that a repository's requests draw on, as GitHub last told it to this process."""
+        return self._server.limits.budget(self._quota(repo))
+
+    def _quota(self, repo: str) -> str:
         # An owner has one installation, and an installation one rate limit.
-        return Connection(self._server, bearer, quota=repo.partition("/")[0].lower())
+        return repo.partition("/")[0].lower() if self.app else "the token"
 
     def account(self, api: Connection) -> Account:
         if not self._account:

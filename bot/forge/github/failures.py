@@ -1,7 +1,6 @@
-"""Turns GitHub's refusals into our errors, and remembers rate limits."""
+"""Turns GitHub's refusals into our errors."""
 
 import json
-import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager, suppress
@@ -57,22 +56,6 @@ def ignoring(*statuses: int) -> Iterator[None]:
     except Rejected as refusal:
         if refusal.status not in statuses:
             raise
-
-
-class RateLimits:
-    """When each quota reopens. Shared by a process's jobs, since GitHub bans clients that keep asking."""
-
-    def __init__(self) -> None:
-        self._lock = threading.Lock()
-        self._closed_until: dict[str, float] = {}
-
-    def check(self, quota: str) -> None:
-        if (wait := self._closed_until.get(quota, 0) - time.time()) > 0:
-            raise rate_limited(wait)
-
-    def close(self, quota: str, seconds: float) -> None:
-        with self._lock:
-            self._closed_until[quota] = max(self._closed_until.get(quota, 0), time.time() + seconds)
 
 
 def _is_lag(request: str, reason: str) -> bool:

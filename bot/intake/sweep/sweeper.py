@@ -19,16 +19,18 @@ from bot.core.events import (
 )
 from bot.core.model import CommandComment, Event, Outcome, Status, thread_lane
 from bot.features import listener_registry
-from bot.forge.records import PullRequest
+from bot.forge.records import Comment, PullRequest
 from bot.intake.comments import comment_job
 from bot.intake.sweep import comments, tags
+from bot.pulls import watching
+from bot.pulls.watching import OVERLAP
 
 OLDEST = timedelta(days=1)
-OVERLAP = timedelta(minutes=2)  # GitHub's lists lag, and its clock is not ours
 # Following up one PR costs a few requests, so a backlog is spread out: 30 at once, then 360 an hour.
 SPACING = timedelta(seconds=10)
 BURST = 30
 
+_SAME_UPDATE = timedelta(seconds=2)
 _MOST_REMEMBERED = 10_000
 _BRING_A_HEAD = (PullOpened.NAME, PullReopened.NAME, PullPushed.NAME, PullMissed.NAME)
 _NOTHING = Outcome(Status.UNCHANGED, "")
@@ -106,12 +108,20 @@ class Sweeper:
                 return _NOTHING
             earliest = max(filter(None, [*limits, ctx.forge.access().installed_at]))
             _queue(ctx, (each for each in found if datetime.fromisoformat(each.created_at) >= earliest))
-            self._follow_up(ctx, [pull for pull in pulls if _updated(pull) >= earliest], earliest, last)
+            watching.list_if_due(ctx, settled_before=since)
+            watching.add_heads(ctx, ((pull.head, pull.number) for pull in pulls))
+            updated = [pull for pull in pulls if _updated(pull) >= earliest]
+            self._follow_up(ctx, updated, recent, earliest, last)
         self._advance("swept", ctx, now)
         return _NOTHING
 
     def _follow_up(
-        self, ctx: HostedContext, pulls: Sequence[PullRequest], earliest: datetime, last: datetime
+        self,
+        ctx: HostedContext,
+        pulls: Sequence[PullRequest],
+        recent: Sequence[Comment],
+        earliest: datetime,
+        last: datetime,
     ) -> None:
         """Queues the jobs that look at updated PRs, once for each PR and update time.
 
@@ -127,7 +137,7 @@ class Sweeper:
             # A later webhook, such as a label's, does not make up for a push that was lost.
             is_unheard = any(
                 (ctx.name, pull.number, each) not in self._heard for each in (updated, pull.head)
-            )
+            ) and not _was_only_commented_on(ctx, pull, recent)
             called_for = {
                 CiflowMissed: pull.number in out_of_step,
                 PullMissed: is_unheard and PullMissed.NAME in listener_registry.wanted(),
@@ -140,7 +150,22 @@ class Sweeper:
                     lane=thread_lane(ctx.name, pull.number),
                     delay=wait.total_seconds(),
                 )
+            watching.forget_seen(ctx, pull.number)
+            watching.mark_seen(ctx, [pull])
         self._advance("sweep busy until", ctx, busy_until)
+
+
+def _was_only_commented_on(ctx: HostedContext, pull: PullRequest, recent: Sequence[Comment]) -> bool:
+    """Whether a comment explains a PR's update, and the listeners have seen the PR as it is.
+
+    A review leaves no trace in a list of PRs, and bears on the verdict of a PR to a release branch.
+    """
+    times = [each.updated_at for each in recent if each.number == pull.number and each.updated_at]
+    return (
+        any(abs(_updated(pull) - at) <= _SAME_UPDATE for at in times)
+        and ctx.readable_config.release.series_of(pull.base) is None
+        and watching.is_as_seen(ctx, pull)
+    )
 
 
 def _warn_if_moved(ctx: HostedContext) -> None:

@@ -16,8 +16,10 @@ from bot.core.model import OWN_PREFIX
 from bot.features.ci import ci_report
 from bot.features.ci.rerun import rerun_flaky_once
 from bot.features.ci.triage import triage
+from bot.pulls import watching
 from bot.pulls.ciflow import ciflow_labels
 from bot.pulls.provenance import is_own
+from bot.pulls.rules.timing import LABEL
 
 Events = (
     PullPushed
@@ -40,12 +42,16 @@ def listen(ctx: HostedContext, event: Events) -> None:
         ci_report.look_at(ctx, event.number, ctx.now() + wait)
         return
     pull = ctx.pull(event.number)
-    if not pull.open or (isinstance(event, PullChecksChanged) and event.sha != pull.head):
+    if not pull.open:
+        watching.mark_examined(ctx, pull.number)
         return
     config, own, comment = ctx.config.ci, is_own(ctx, pull), ci_report.ci_comment(ctx, pull.number)
     is_shown = config.comment == "all" or (own and config.comment == "own") or comment.comment is not None
     may_retry = own and config.retry_flaky
-    if not (is_shown or may_retry):
+    if own or comment.comment or LABEL in map(str.lower, pull.labels):
+        watching.watch(ctx, pull)
+    watching.mark_examined(ctx, pull.number)
+    if not (is_shown or may_retry) or (isinstance(event, PullChecksChanged) and event.sha != pull.head):
         return
     found = triage(ctx, pull)
     if may_retry and rerun_flaky_once(ctx, found):

@@ -19,6 +19,7 @@ from bot.core.events import (
 from bot.features.merge.automerge import automerge
 from bot.features.merge.record import MergeRecord, MergeWake, has_label
 from bot.features.merge.waiting import advance
+from bot.pulls import watching
 from bot.pulls.statuses import StatusSet
 
 Events = (
@@ -41,6 +42,10 @@ def listen(ctx: HostedContext, event: Events) -> None:
     if not _may_matter(ctx, event):
         return
     pull = ctx.pull(event.number)
+    if isinstance(event, PullChecksChanged) and event.sha != pull.head:
+        return
+    if has_label(pull.labels) or isinstance(event, MergeWake):
+        watching.watch(ctx, pull)
     lost_label = isinstance(event, PullUnlabeled) and has_label([event.label or ""])
     if has_label(pull.labels) or isinstance(event, MergeWake) or lost_label:
         record = MergeRecord(ctx, pull)

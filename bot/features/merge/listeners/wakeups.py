@@ -7,6 +7,7 @@ from bot.core.events import IssueClosed, IssueEvent, IssueUnlabeled, PullClosed,
 from bot.core.model import branch_lane
 from bot.core.stored import stored_as
 from bot.features.merge import automerge
+from bot.features.merge.dependencies import dependent_repositories
 from bot.features.merge.record import wake_later
 from bot.features.merge.rules import depends_on
 from bot.pulls.rules.timing import LABEL
@@ -26,16 +27,16 @@ def listen(
     if ctx.queue is None:
         return
     if isinstance(event, PullClosed):
-        _tell_every_repository(ctx, depends_on.PullName(ctx.name.lower(), event.number))
+        _tell_dependents(ctx, depends_on.PullName(ctx.name.lower(), event.number))
     elif isinstance(event, DependencyClosed):
         _wake_dependents(ctx, event.pull)
     elif isinstance(event, SweepDue) or _lifts_the_block(ctx, event):
         _wake_all(ctx)
 
 
-def _tell_every_repository(ctx: HostedContext, closed: depends_on.PullName) -> None:
+def _tell_dependents(ctx: HostedContext, closed: depends_on.PullName) -> None:
     event = DependencyClosed(closed)
-    for repo in ctx.operator.repositories:
+    for repo in filter(None, map(ctx.operator.repository, sorted(dependent_repositories(ctx, closed)))):
         lane = f"{branch_lane(repo)}:merge"
         ctx.later(event, job_id=f"{lane}-{ctx.request.id}", lane=lane, repo=repo)
 
