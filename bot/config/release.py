@@ -20,6 +20,9 @@ from bot.versions.releases import (
 
 Ruling = Literal["pass", "review", "fail"]
 
+_BRANCH = r"[^{}]*(?:\{version\}|\{major\}[^{}]*\{minor\}(?:[^{}]*\{patch\})?)[^{}]*"
+_CANDIDATE = re.compile(r"[-._]?rc[-._]?(\d{1,9})", re.IGNORECASE)
+
 
 def _moment(given: Any) -> datetime:
     """Parses a cut-off. A bare date lasts to its end."""
@@ -75,7 +78,7 @@ class Tracker(Section):
 
 
 class ReleaseConfig(Section):
-    branch: Annotated[str, shaped(r"[^{}]*\{major\}[^{}]*\{minor\}[^{}]*", "`{major}`, then `{minor}`")] = (
+    branch: Annotated[str, shaped(_BRANCH, "`{major}`, then `{minor}`, or else `{version}`")] = (
         "release/{major}.{minor}"
     )
     tag: Annotated[str, shaped(r"[^{}]*\{version\}[^{}]*", "a template with `{version}`")] = "v{version}"
@@ -101,14 +104,39 @@ class ReleaseConfig(Section):
                 raise KeyMistake(key, "expected a release, such as `2.9.1`")
         return {str(parse_release(key)): moment for key, moment in cutoffs.items()}
 
+    @property
+    def per_release(self) -> bool:
+        """Whether each release has a branch of its own, rather than each series."""
+        return "{version}" in self.branch or "{patch}" in self.branch
+
+    def numbers_of(self, branch: str) -> tuple[int, ...]:
+        """The numbers in a release branch's name: two for a series, three for a release, else none."""
+        between = re.split(r"\{\w+\}", self.branch.replace("{version}", "{major}.{minor}.{patch}"))
+        found = re.fullmatch(r"(\d+)".join(map(re.escape, between)), branch)
+        return tuple(map(int, found.groups())) if found else ()
+
     def series_of(self, branch: str) -> Series | None:
         """A release branch's major and minor version. None for any other branch."""
-        pattern = r"(\d+)".join(map(re.escape, re.split(r"\{major\}|\{minor\}", self.branch)))
-        found = re.fullmatch(pattern, branch)
-        return (int(found[1]), int(found[2])) if found else None
+        numbers = self.numbers_of(branch)
+        return (numbers[0], numbers[1]) if numbers else None
 
-    def branch_of(self, series: Series) -> str:
-        return self.branch.format(major=series[0], minor=series[1])
+    def release_of(self, branch: str) -> ReleaseVersion | None:
+        """The one release that a branch is for. None for a series' branch, and for any other."""
+        numbers = self.numbers_of(branch)
+        return ReleaseVersion(*numbers) if numbers[2:] else None
+
+    def branch_for(self, version: ReleaseVersion) -> str:
+        """The name of the branch that a release is made from."""
+        return self.branch.format(version=version, **version._asdict())
+
+    def is_branch_for(self, branch: str, version: ReleaseVersion) -> bool:
+        return self.numbers_of(branch) == version[: 3 if self.per_release else 2]
+
+    def candidate_of(self, tag: str) -> tuple[ReleaseVersion, int] | None:
+        """The release and the number of a candidate's tag, such as `v1.2.0-rc3` or `v1.2.0rc3`."""
+        found = _CANDIDATE.search(tag, len(self.tag.partition("{")[0]))
+        version = self.version_of(tag[: found.start()] + tag[found.end() :]) if found else None
+        return (version, int(found[1])) if found and version else None
 
     def version_of(self, tag: str) -> ReleaseVersion | None:
         """The release that a tag names.

@@ -148,10 +148,10 @@ def is_change(typed: str) -> bool:
 
 
 def release_branches(project: Project) -> dict[str, str]:
-    """The release branches' tips by name, newest series first."""
+    """The release branches' tips by name, newest first."""
     release = project.config.release
     tips = project.git.branches(release.branch.partition("{")[0])
-    ordered = sorted(((series, name) for name in tips if (series := release.series_of(name))), reverse=True)
+    ordered = sorted(((key, name) for name in tips if (key := release.numbers_of(name))), reverse=True)
     return {name: tips[name] for _, name in ordered}
 
 

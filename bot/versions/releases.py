@@ -1,6 +1,7 @@
-"""The project's own releases, X.Y.Z from the branch of the series X.Y, and the terms of their policy."""
+"""The project's own releases, X.Y.Z of the series X.Y, their branches, and the terms of their policy."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
@@ -11,6 +12,14 @@ Category = Literal["regression", "critical", "fixnewfeature", "docs", "release",
 VersionStep = Literal["minor", "major"]
 
 CATEGORIES: tuple[Category, ...] = get_args(Category)
+
+_BRANCH = re.compile(
+    r"(?P<prefix>(?:(?:releases?|rel|stable|maint(?:enance)?|branch|version|support)[/_-]?)?[rv]?)"
+    r"\d{1,4}(?P<dot>[._-])\d{1,4}(?:(?P=dot)(?P<patch>\d{1,4})|(?P<any>[._-][0x]))?"
+    r"(?P<suffix>(?:[_-](?:release|stable|branch|maint(?:enance)?))?)",
+    re.IGNORECASE,
+)
+_RECENT_BRANCHES = 10
 
 
 class Size(NamedTuple):
@@ -65,6 +74,26 @@ def parse_release(text: str) -> ReleaseVersion | None:
 def next_release(series: Series, tagged: Iterable[ReleaseVersion]) -> ReleaseVersion:
     patches = (version.patch for version in tagged if version.series == series)
     return ReleaseVersion(*series, max(patches, default=-1) + 1)
+
+
+def branch_template(names: Iterable[str]) -> str | None:
+    """The `release.branch` that fits most of the recent release branches. `names` are newest first.
+
+    `rel-1.2.0` may stand for its whole series, so only a sibling such as `rel-1.2.1` shows that it does not.
+    """
+    found = list(filter(None, map(_BRANCH.fullmatch, names)))
+    patched = {(each["prefix"], each["suffix"]) for each in found if int(each["patch"] or 0)}
+
+    def template(name: re.Match[str]) -> str:
+        dot, patch = name["dot"], name["patch"]
+        if patch and (name["prefix"], name["suffix"]) in patched:
+            numbers = "{version}" if dot == "." else dot.join(["{major}", "{minor}", "{patch}"])
+        else:
+            numbers = f"{{major}}{dot}{{minor}}{dot + patch if patch else name['any'] or ''}"
+        return name["prefix"] + numbers + name["suffix"]
+
+    counts = Counter(map(template, found[:_RECENT_BRANCHES]))
+    return max(counts, key=counts.__getitem__, default=None)
 
 
 def names_release(title: str, version: ReleaseVersion) -> bool:

@@ -5,15 +5,11 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from bot.history.rules.landings import title_of
+from bot.versions.releases import branch_template
 
 _FEWEST_COMMITS = 3
 _USUAL = 0.7  # the share of commits that makes a habit a convention
 _RECENT_NAMES = 10
-_BRANCH = re.compile(
-    r"((?:(?:releases?|rel|stable|maint(?:enance)?|branch|version|support)[/_-]?)?[rv]?)"
-    r"\d{1,4}([._-])\d{1,4}((?:[._-][0xX])?(?:[_-](?:release|stable|branch|maint(?:enance)?))?)",
-    re.IGNORECASE,
-)
 _TAG = re.compile(r"((?:[A-Za-z][\w.-]*[/_-])?[A-Za-z]?)\d+\.\d+\.\d+(-1|)")
 _CONVENTIONAL = re.compile(
     r"(?:build|chore|ci|deps|docs?|feat|fix|perf|refactor|revert|style|tests?)(?:\([^(){}]{1,30}\))?!?: "
@@ -24,14 +20,7 @@ _BUMP = re.compile(r"(?i)(?:bump|update|upgrade)\b.*\bto v?\d|bump ")
 
 def release_shapes(branches: Sequence[str], tags: Sequence[str]) -> dict[str, str]:
     """The `release` keys that the names show. Both lists are newest first, so today's habit wins."""
-    shapes = {
-        "branch": _commonest(
-            f"{found[1]}{{major}}{found[2]}{{minor}}{found[3]}"
-            for found in map(_BRANCH.fullmatch, branches)
-            if found
-        ),
-        "tag": _commonest(_tag_shapes(tags)),
-    }
+    shapes = {"branch": branch_template(branches), "tag": _commonest(_tag_shapes(tags))}
     return {key: shape for key, shape in shapes.items() if shape}
 
 

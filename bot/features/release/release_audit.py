@@ -25,11 +25,11 @@ def audit_release(ctx: Context, version: str) -> Outcome:
     It is `done`, with a failing finding (`picked` or `reverted`) for each change that needs attention.
     """
     release, releases = release_named(version), Releases(ctx)
-    if release.series not in releases.branches:
-        raise Invalid(f"There is no branch {code(releases.branch_of(release.series))} for {release}.")
+    branch = releases.branch_for(release)
+    if branch not in releases.branches:
+        raise Invalid(f"There is no branch {code(branch)} for {release}.{releases.naming_hint()}")
     if ctx.git.is_shallow():
         raise too_shallow(f"to audit {release}")
-    branch = releases.branches[release.series]
     pulls = _milestone(ctx, release) if isinstance(ctx, HostedContext) else None
     landed = {pull.number: landed_on_default(ctx, ChangeRef(pull.number)) for pull in pulls or ()}
     planned = [entry for pull in pulls or () if (entry := _planned(ctx, pull, landed[pull.number], branch))]

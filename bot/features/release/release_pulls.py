@@ -158,7 +158,9 @@ class ReleasePull:
         A later milestone is no way past the cut-off of the release that is being made.
         """
         upcoming, planned = releases.next_on(self._pull.base), parse_release(self._pull.milestone or "")
-        return min(planned, upcoming) if planned and planned.series == upcoming.series else upcoming
+        if planned and self._ctx.config.release.is_branch_for(self._pull.base, planned):
+            return min(planned, upcoming)
+        return upcoming
 
     def _approver(self) -> str | None:
         ctx, pull = self._ctx, self._pull

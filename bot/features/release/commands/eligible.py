@@ -48,8 +48,13 @@ def eligible(
     version = release_named(release) if release else None
     reason = stated_reason(ctx, category, fixes)
     pull = ctx.known_pull(wanted.number) if wanted.number else None
-    series = ctx.config.release.series_of(pull.base) if pull and pull.open else None
-    if isinstance(ctx, HostedContext) and pull and series and (version is None or version.series == series):
+    config = ctx.config.release
+    if (
+        isinstance(ctx, HostedContext)
+        and pull
+        and pull.open
+        and (config.is_branch_for(pull.base, version) if version else ctx.is_release_branch(pull.base))
+    ):
         return _of_release_pull(ctx, pull, reason, version, override)
     if override:
         raise Invalid(_MISPLACED_OVERRIDE)
@@ -81,7 +86,7 @@ def _of_release_pull(
     release_pull = ReleasePull(ctx, pull)
     published = release_pull.publish(reason, override) if override or _may_state(ctx, pull) else None
     planned = parse_release(pull.milestone or "")
-    if version is None and planned and planned.series == ctx.config.release.series_of(pull.base):
+    if version is None and planned and ctx.config.release.is_branch_for(pull.base, planned):
         version = planned
     is_asked_for = published and version in (None, published.judgement.facts.window.version)
     result = published if published and is_asked_for else release_pull.judge(reason, version)

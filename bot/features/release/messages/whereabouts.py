@@ -8,13 +8,15 @@ from bot.core.markdown import code, codes, paragraphs, plain, table
 ByVariant = Mapping[str, Sequence[str]]
 
 
-class ChangeInSeries(NamedTuple):
-    """A change in one release series. `pick` and `revert` are commits."""
+class ChangeOnBranch(NamedTuple):
+    """A change on one release branch. `pick` and `revert` are commits."""
 
     branch: str | None
     pick: str | None
     revert: str | None
     first_tag: str | None
+    first_candidate: str | None
+    is_misfit: bool  # the branch does not fit `release.branch`, so only its tags were read
 
 
 class PinsInSeries(NamedTuple):
@@ -33,20 +35,31 @@ def origin(name: str, title: str, branch: str, commit: str, revert: str | None) 
     return f"{name} ({plain(title)}) landed on {code(branch)} as {commit[:12]}.{undone}"
 
 
-def change(opening: str, in_series: Sequence[ChangeInSeries]) -> str:
-    if not in_series:
+def change(opening: str, branches: Sequence[ChangeOnBranch]) -> str:
+    if not branches:
         return paragraphs(opening, "No release branch or release has it.")
     rows = [
         [
-            code(each.branch) if each.branch else "deleted",
+            code(each.branch) if each.branch else "unknown" if each.is_misfit else "deleted",
             (f"by cherry-pick, {each.pick[:12]}" if each.pick else "directly")
             + (f", then **reverted** by {each.revert[:12]}" if each.revert else ""),
             code(each.first_tag) if each.first_tag else "none" if each.revert else "none yet",
         ]
-        for each in in_series
+        for each in branches
     ]
     header = ["Branch", "Got it", "First release with it"]
-    return paragraphs(opening, table(header, rows), "No other release branch has it.")
+    candidates = [each.first_candidate for each in branches if each.first_candidate]
+    first = f"The first {'candidates with it are' if candidates[1:] else 'candidate with it is'}"
+    return paragraphs(
+        opening,
+        table(header, rows),
+        f"{first} {codes(candidates)}." if candidates else None,
+        None if any(each.is_misfit for each in branches) else "No other release branch has it.",
+    )
+
+
+def only_named(template: str) -> str:
+    return f"I read only release tags, and the branches that are named like {code(template)}."
 
 
 def _values(by_variant: ByVariant | None) -> str:
