@@ -62,7 +62,7 @@ Name = Annotated[
 DependencyName = Annotated[
     str,
     shaped(
-        r"(?!.*(\.\.|\.lock(/|$)))\w([\w.-]*\w)?(/\w([\w.-]*\w)?)*",
+        r"(?!.*(\.\.|\.lock(/|$)))@?\w([\w.-]*\w)?(/\w([\w.-]*\w)?)*",
         "a name of letters, digits, `.`, `_` and `-`",
     ),
 ]

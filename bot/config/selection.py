@@ -13,7 +13,7 @@ from bot.config.names import full_names, plain_name
 from bot.core import globs
 from bot.core.markdown import code, codes
 
-KINDS = ("pypi", "image", "git", "action", "pre-commit", "submodule")
+KINDS = ("pypi", "image", "git", "action", "pre-commit", "submodule", "npm", "go", "cargo", "conda")
 _PATTERN = re.compile(r"(?P<negated>!?)(?:(?P<kind>[\w-]+):)?(?P<glob>[^\s:]{1,200})")
 
 

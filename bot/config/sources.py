@@ -1,5 +1,6 @@
 """The table of sources, and the `source` section that it defines."""
 
+import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Annotated, Any, Self
@@ -10,12 +11,20 @@ from pydantic import PrivateAttr, create_model, model_validator
 from bot.config.base import KeyMistake, Name, Section, shaped
 from bot.core.markdown import codes
 from bot.pins import Pin
+from bot.pins.formats import names
 from bot.versions.scheme import Scheme
-from bot.versions.schemes import LOOSE, PEP440
+from bot.versions.schemes import CONDA, LOOSE, PEP440, SEMVER
 
 
 def is_https(url: str) -> bool:
     return url.startswith("https://")
+
+
+def is_safe_registry(registry: str) -> bool:
+    """Whether it is an https address, or a name that only the user's own settings can give an address."""
+    return is_https(registry.removeprefix("sparse+")) or bool(
+        re.fullmatch(r"\w[\w-]*(?:/\w[\w.-]*)*", registry)
+    )
 
 
 @dataclass(frozen=True)
@@ -43,13 +52,31 @@ class SourceKind:
     installation: str | None = None  # MODULE:CLASS of an `Installation`, which reads the repository's files
     has_commits: bool = False
     ignores_spelling: bool = False  # whether `1.0` and `1.0.0` always name one release
+    own_names: bool = False  # whether a namesake from anywhere else is another dependency
 
 
 _URL = Key(Annotated[str, shaped(r"https?://\S+", "an http(s) URL")])
+_CHANNEL = Key(
+    Annotated[str, shaped(r"https?://\S+|\w[\w./-]*", "a channel's name or URL")], is_safe_registry
+)
 _TAG = _no_address(str)
 _BRANCH = _no_address(
     Annotated[str, shaped(r"(?!.*\.\.)(?![./+@-])[\w./+@-]*(?:\{version\}[\w./+@-]*|\w)", "a branch name")]
 )
+
+
+def _package_kind(name: str, scheme: Scheme, shape: str, option: str, key: Key = _URL) -> SourceKind:
+    """The row of an ecosystem whose source, kind of pin and installation all go by its name."""
+    return SourceKind(
+        f"bot.sources.{name}:{name.title()}Source",
+        scheme,
+        _no_address(Annotated[str, shaped(shape, "a package's name")]),
+        {option: key},
+        pin_kind=name,
+        installation=f"bot.dependencies.registries.{name}:{name.title()}Installation",
+        own_names=True,
+    )
+
 
 KINDS = {
     "git": SourceKind(
@@ -80,6 +107,10 @@ KINDS = {
         pin_kind="image",
         canonical=lambda name: name.removeprefix("docker.io/").removeprefix("library/"),
     ),
+    "npm": _package_kind("npm", SEMVER, names.NPM_PACKAGE, "registry"),
+    "go": _package_kind("go", SEMVER, names.GO_MODULE, "proxy"),
+    "cargo": _package_kind("cargo", SEMVER, names.CRATE, "index"),
+    "conda": _package_kind("conda", CONDA, names.CONDA_PACKAGE, "channel", _CHANNEL),
 }
 
 

@@ -63,10 +63,12 @@ def _variant(members: list[Mention], scope: str, source: DraftSource | None) -> 
     paths: dict[tuple[DraftPin, bool], dict[str, None]] = defaultdict(dict)
     for mention in members:
         for place in mention.places:
-            paths[_as_pinned(place, source), mention.is_tool][mention.location.path] = None
+            paths[_as_pinned(place, source), mention.is_tool or mention.on_request][mention.location.path] = (
+                None
+            )
     pins = tuple(
-        replace(parse_pin(place.as_config("file")), paths=tuple(own), scope=scope, on_request=is_tool)
-        for (place, is_tool), own in paths.items()
+        replace(parse_pin(place.as_config("file")), paths=tuple(own), scope=scope, on_request=on_request)
+        for (place, on_request), own in paths.items()
     )
     others = dict.fromkeys(each.upstream for each in members if each.upstream != source)
     requires = tuple(SourceConfig(**each.as_config()) for each in others if each and not has_commits(each))

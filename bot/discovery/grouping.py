@@ -65,6 +65,8 @@ def _action(mention: Mention) -> str | None:
 
 
 def _belong_together(ours: list[Mention], theirs: list[Mention]) -> bool:
+    if _own_ecosystem(ours) or _own_ecosystem(theirs):
+        return False
     known = {each.upstream.kind: each.upstream.location.lower() for each in ours if each.upstream}
     other = theirs[0].upstream
     if other and known.get(other.kind) not in (None, other.location.lower()):
@@ -77,6 +79,12 @@ def _belong_together(ours: list[Mention], theirs: list[Mention]) -> bool:
         return True
     # A submodule's version may be unknown here; a pin file of its name is about it all the same.
     return {side[0].places[0].kind for side in (ours, theirs)} == {"submodule", "file"}
+
+
+def _own_ecosystem(members: list[Mention]) -> str | None:
+    """The kind of a source whose packages have nothing to do with their namesakes."""
+    upstream = members[0].upstream
+    return upstream.kind if upstream and KINDS[upstream.kind].own_names else None
 
 
 def _without_stray_echoes(members: list[Mention]) -> list[Mention]:
@@ -100,10 +108,12 @@ def _rank(mention: Mention) -> int:
 
 def _named(groups: list[list[Mention]]) -> dict[str, list[Mention]]:
     named: dict[str, list[Mention]] = {}
-    for members in sorted(groups, key=lambda members: (_name(members), _rank(lead_of(members)))):
+    for members in sorted(
+        groups, key=lambda members: (_name(members), bool(_own_ecosystem(members)), _rank(lead_of(members)))
+    ):
         name, first = _name(members), members[0]
         kind = "image" if first.image else "hook" if first.is_hook else first.places[0].kind
-        suffixed = f"{name}-{_SUFFIXES.get(kind, kind)}"
+        suffixed = f"{name}-{_own_ecosystem(members) or _SUFFIXES.get(kind, kind)}"
         numbered = (f"{suffixed}-{number}" for number in range(2, len(groups) + 2))
         named[next(one for each in ((name, suffixed), numbered) for one in each if one not in named)] = (
             members
@@ -113,6 +123,8 @@ def _named(groups: list[list[Mention]]) -> dict[str, list[Mention]]:
 
 def _name(members: list[Mention]) -> str:
     lead = lead_of(members)
+    if _own_ecosystem(members):
+        return re.sub(r"[~+]|\.\.+|\.(?=lock(?:/|$))", "-", lead.name)  # which no branch's name may hold
     if lead.upstream and is_package(lead.upstream) and len({each.variant for each in members}) == 1:
         return lead.upstream.location
     if any(each.is_tool for each in members):

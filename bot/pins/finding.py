@@ -27,7 +27,7 @@ def find(pin: Pin, path: str, data: bytes, *, opaque: bool) -> list[Match]:
         [
             match
             for match in fitting(document, spans, template, opaque and not is_found)
-            if not (is_found and _has_flavour(match))
+            if not (is_found and _has_flavour(match)) or KINDS[pin.kind].whole_versions
         ]
         for template in templates_of(pin)
     )

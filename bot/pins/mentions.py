@@ -74,7 +74,7 @@ class Location:
 class DraftSource:
     """A source, as the configuration spells it."""
 
-    kind: Literal["git", "pypi", "image"]
+    kind: Literal["git", "pypi", "image", "npm", "go", "cargo", "conda"]
     location: str
     tag: str | None = None
     branch: str | None = None
@@ -119,6 +119,7 @@ class Mention:
     is_echo: bool = False  # counts only if a surer mention has the same name and version
     is_range: bool = False  # `version` is only a lower bound
     is_tool: bool = False  # it has no upstream of its own, and may differ from its namesakes on purpose
+    on_request: bool = False  # it moves only to a version that a person names
     is_hook: bool = False
     image: str | None = None
     scope: str = ""  # the folder of its sub-project

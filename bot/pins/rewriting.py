@@ -62,6 +62,7 @@ def rewrite(
     warnings = (
         warning
         for match, text in changes
+        if not KINDS[pin.kind].whole_versions
         for warning in _warnings(match, _as_scalar(pin, match, text), values)
     )
     return Edit(edited, tuple(dict.fromkeys(warnings)))

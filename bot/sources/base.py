@@ -27,6 +27,7 @@ class Release:
     date: datetime | None = None
     hashes: tuple[str, ...] = ()  # of its files, as ALGORITHM:HEX
     requires_python: tuple[str, ...] = ()  # each range that one of its files states
+    builds: tuple[str, ...] = ()  # conda's build strings
 
 
 class Resources(Protocol):
@@ -50,6 +51,7 @@ class Source(ABC):
 
     name: str  # as shown to people, without credentials
     scheme: Scheme
+    withdrawn = "yanked"  # its word for a release that should no longer be used
     advice_if_empty = "Check its name."
 
     @classmethod

@@ -79,7 +79,11 @@ CASES = {
     ),
     "pipenv": ("Pipfile", f'[packages]\ngizmo = "=={V}"\n', PYPI),
     "uv source": ("pyproject.toml", f'[tool.uv.sources]\ngizmo = {{git = "{HUB}", tag = "v{V}"}}\n', GIT),
-    "conda": ("environment.yml", f"dependencies:\n  - pip\n  - conda-forge::gizmo={V}\n", None),
+    "conda": ("environment.yml", f"dependencies:\n  - pip\n  - conda-forge::gizmo={V}\n", {"conda": "gizmo"}),
+    "pixi": ("pixi.toml", f'[dependencies]\ngizmo = "=={V}"\n', {"conda": "gizmo"}),
+    "npm": ("web/package.json", f'{{"dependencies": {{"gizmo": "^{V}"}}}}', {"npm": "gizmo"}),
+    "go": ("go.mod", f"require gizmo v{V}\n", {"go": "gizmo"}),
+    "cargo": ("Cargo.toml", f'[dependencies]\ngizmo = "{V}"\n', {"cargo": "gizmo"}),
     "pip in conda": ("env.yaml", f"dependencies:\n- pip:\n  - gizmo=={V}\n", PYPI),
     "hook's extra": (
         ".pre-commit-config.yaml",

@@ -10,6 +10,10 @@ from bot.core.errors import Failed, Invalid
 from bot.sources.catalogue import Catalogue
 from bot.versions.schemes import SEMVER
 from tests.index import PackageIndex
+from tests.registries.cargo import CargoRegistry
+from tests.registries.conda import CondaChannel
+from tests.registries.go import GoProxy
+from tests.registries.npm import NpmRegistry
 from tests.sources.registry import ImageRegistry
 
 VERSIONS = ["1.9.0", "2.0.0-rc1", "1.10.0"]
@@ -38,8 +42,28 @@ def image(_):
         yield {"image": registry.name}, {"image": f"{registry.name}-absent"}
 
 
-PUBLISHERS = {"git": git, "pypi": pypi, "image": image}
-NO_ADDRESSES = {"tag", "branch", "pypi"}
+def packages(kind, option, server, name="lib", spelt=str):
+    @contextmanager
+    def publisher(_):
+        with server() as registry:
+            for version in sorted(VERSIONS, key=SEMVER.order):
+                registry.publish(name, spelt(version))
+            url = registry.url.removeprefix("sparse+")
+            yield {kind: name, option: url}, {kind: f"{name}-absent", option: url}
+
+    return publisher
+
+
+PUBLISHERS = {
+    "git": git,
+    "pypi": pypi,
+    "image": image,
+    "npm": packages("npm", "registry", NpmRegistry, "@acme/lib"),
+    "go": packages("go", "proxy", GoProxy, "code.test/Acme/lib", "v{}".format),
+    "cargo": packages("cargo", "index", CargoRegistry),
+    "conda": packages("conda", "channel", CondaChannel, spelt=lambda version: version.replace("-", "")),
+}
+NO_ADDRESSES = {"tag", "branch", "pypi", "npm", "go", "cargo", "conda"}
 
 
 @pytest.mark.parametrize("kind", KINDS)

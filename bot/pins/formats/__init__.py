@@ -48,6 +48,7 @@ class Format:
     fixed_value: str | None = None
     is_kind: bool = True
     scans: bool = True
+    whole_versions: bool = False  # a suffix such as `-beta.1` is part of the version, and no flavour
 
     @property
     def locator(self) -> Locator:
@@ -62,6 +63,10 @@ FORMATS = {
     "range": Format("range", "package", "numpy"),
     "poetry": Format("poetry", "package", "numpy"),
     "conda": Format("conda", "package", "numpy"),
+    "pixi": Format("pixi", "package", "numpy"),
+    "npm": Format("npm", "package", "react", whole_versions=True),
+    "go": Format("go", "package", "golang.org/x/net", whole_versions=True),
+    "cargo": Format("cargo", "package", "serde", whole_versions=True),
     "variable": Format("variable", "name", "CUDA_VERSION"),
     "key": Format("key", "at", "image.tag", scans=False),
     "image": Format("image", "name", "nvidia/cuda"),

@@ -3,18 +3,24 @@
 import re
 from collections.abc import Iterator
 
-from bot.core.markdown import code, suggestion
+from bot.pins import entries
 from bot.pins.document import Document
-from bot.pins.mentions import DraftPin, Found, Mention, TextFile, Unplaced
+from bot.pins.entries import Entry
+from bot.pins.formats.names import CONDA_PACKAGE
+from bot.pins.mentions import DraftSource, Found, TextFile
 from bot.pins.pin import Pin, Span
+from bot.pins.trees import read_trees
+
+ONE_BUILD = "it names one build, which no other version has"
 
 _LIST = re.compile(
     r"^dependencies:.*\n(?:[ \t]*(?:#.*)?\n)*+(?=(?P<indent>[ ]*)- )(?:[ \t#-].*\n?|\n)*+", re.MULTILINE
 )
 _SPEC = re.compile(
-    r"""^(?P<indent>[ ]*)-[ ]+["']?(?:[\w/-]+::)?(?P<name>\w[\w.-]*+)[ ]*"""
+    r"""^(?P<indent>[ ]*)-[ ]+["']?(?:(?P<channel>[\w/.-]++(?:://[\w/.-]++(?::\d[\w/.-]*+)?)?)::)?"""
+    r"""(?P<name>\w[\w.-]*+)[ ]*"""
     r"""(?P<bounds>(?P<operator>==?|>=|(?<=[ ]))[ ]*(?P<version>\d[\w.-]*+\*?)(?:,[ ]*[<!]=?[\w.*]+)*)"""
-    r"(?P<build>[= ][\w*]+)?",
+    r"(?:[= ](?P<build>[\w*][\w.*+]*))?",
     re.MULTILINE,
 )
 
@@ -35,30 +41,42 @@ def _specs(text: str) -> Iterator[re.Match[str]]:
         )
 
 
-def scan(file: TextFile) -> Iterator[Found]:
-    for spec in _specs(file.content):
-        location, name, held = file.at(spec.start("name")), spec["name"].lower(), spec["version"]
-        if re.search(r"h[0-9a-f]{7}|_\d+$", spec["build"] or ""):
-            yield Unplaced(location, f"{name} {held}", "it names one build, which no other version has")
-        else:
-            place, is_range = DraftPin.of("conda", held, package=name), spec["operator"] == ">="
-            yield Mention(
-                name, location, (place,), version=held.rstrip(".*"), is_tool=True, is_range=is_range
-            )
+def source_of(package: str) -> DraftSource | None:
+    """An interpreter is a tool, whose version people choose."""
+    return None if package == "python" else DraftSource("conda", package)
 
 
-def spans(document: Document, pin: Pin) -> Iterator[Span]:
+def is_one_build(build: str | None) -> bool:
+    return bool(build and "*" not in build and re.search(r"h[0-9a-f]{7}|_\d+$", build))
+
+
+def read(document: Document) -> Iterator[Entry]:
     for spec in _specs(document.text):
-        if spec["name"].lower() == (pin.selector or "").lower():
-            yield Span(*spec.span("version"), bounds=spec["bounds"] if spec["operator"] == ">=" else None)
+        name, version, build = spec["name"].lower(), spec["version"], spec["build"]
+        source, bounds = source_of(name), spec["bounds"] if spec["operator"] == ">=" else None
+        if source and spec["operator"] == "=" and not build and re.fullmatch(r"\d+(?:\.\d+)?", version):
+            bounds = spec["bounds"]  # `=1.26` admits 1.26.4
+        span, doubt = Span(*spec.span("version"), bounds=bounds), ONE_BUILD if is_one_build(build) else None
+        yield Entry(name, source, span, doubt=doubt, registry=spec["channel"], build=build)
+
+
+def channels(document: Document) -> list[str]:
+    listed = entries.table(next(iter(read_trees(document)), None)).get("channels")
+    names = (entries.text_of(document, each) for each in listed) if isinstance(listed, list) else ()
+    return list(filter(None, names))
+
+
+def scan(file: TextFile) -> Iterator[Found]:
+    return entries.scan(file, "conda", read) if is_environment(file.content) else iter(())
+
+
+def spans(document: Document, pin: Pin) -> list[Span]:
+    return [each.span for each in read(document) if each.package == (pin.selector or "").lower()]
 
 
 def hint(document: Document, pin: Pin) -> str:
-    close = suggestion(pin.selector or "", [spec["name"] for spec in _specs(document.text)])
-    return f"The `dependencies` of {code(document.path)} give {code(pin.selector)} no version.{close}"
+    return entries.hint(document, pin, read)
 
 
 def fault(package: str) -> str | None:
-    if re.fullmatch(r"\w[\w.-]*", package):
-        return None
-    return f"{code(package)} is not a package name. Give the name alone, without a channel or a version."
+    return entries.fault(package, CONDA_PACKAGE)

@@ -5,6 +5,11 @@ import re
 from bot.core.markdown import code, suggestion
 from bot.pins.document import Document
 
+NPM_PACKAGE = r"(?:@\w[\w.-]*/)?\w[\w.-]*"
+GO_MODULE = r"\w[\w.~-]*(?:/[\w~-][\w.~+-]*)*"
+CRATE = r"\w[\w-]*"
+CONDA_PACKAGE = r"\w[\w.-]*"
+
 _MOST_NAMES = 2000
 _BREAK = re.compile(r"(?:\A|[^\w.-]|:-|\\[nrt])\Z")  # with a shell default's `:-` and a string's `\n`
 

@@ -1,0 +1,124 @@
+"""Releases of a package in an npm registry."""
+
+import base64
+import os
+import re
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from typing import Any
+from urllib.parse import quote
+
+from bot.core import redact
+from bot.core.errors import Failed
+from bot.sources import credentials, http
+from bot.sources.base import Release
+from bot.sources.dates import parse_date
+from bot.sources.packages import PackageSource, ask_tool
+
+_ABBREVIATED = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8"
+_SETTING = re.compile(r"^[ \t]*([^\s=;#]+)[ \t]*=[ \t]*(\"[^\"\n]*\"|'[^'\n]*'|[^\s;#]*)", re.MULTILINE)
+
+
+def npmrc(text: str) -> dict[str, str]:
+    """The settings of an `.npmrc`, with no variable expanded."""
+    return {key.strip("\"'"): value.strip("\"'") for key, value in _SETTING.findall(text)}
+
+
+def scope_key(package: str) -> str | None:
+    """The setting that gives a scoped package a registry of its own."""
+    return f"{package.partition('/')[0]}:registry" if package.startswith("@") else None
+
+
+def user_settings() -> dict[str, str]:
+    """The user's `.npmrc`, under npm's environment variables."""
+    prefix = "npm_config_"
+    variables = {
+        name[len(prefix) :]: text for name, text in os.environ.items() if name.lower().startswith(prefix)
+    }
+    settings = {name if name[:1] == "/" else name.lower(): text for name, text in variables.items() if text}
+    with suppress(OSError):
+        text = Path(settings.get("userconfig", "~/.npmrc")).expanduser().read_text("utf-8-sig", "replace")
+        return npmrc(re.sub(r"\$\{(\w+)\??\}", lambda found: os.environ.get(found[1], ""), text)) | settings
+    return settings
+
+
+def _login(registry: str, settings: dict[str, str]) -> str | None:
+    """The login that the user keeps for this address, or for the nearest one above it."""
+    address = credentials.without_login(registry).partition(":")[2].rstrip("/")
+    while credentials.origin(registry) and address.strip("/"):
+        keys = ("_authToken", "_auth", "username", "_password")
+        token, basic, user, password = (
+            settings.get(f"{address}/:{key}") or settings.get(f"{address}:{key}") for key in keys
+        )
+        with suppress(ValueError):
+            if user and password and not basic:
+                basic = base64.b64encode(f"{user}:".encode() + base64.b64decode(password)).decode()
+        if secret := token or basic:
+            redact.remember(secret)
+            return f"Bearer {token}" if token else f"Basic {basic}"
+        address = address.rpartition("/")[0]
+    return credentials.login_for(registry)
+
+
+def _mapping(document: object, key: str) -> dict[str, Any]:
+    found = document.get(key) if isinstance(document, dict) else None
+    return found if isinstance(found, dict) else {}
+
+
+class NpmSource(PackageSource):
+    option, withdrawn = "registry", "deprecated"
+
+    def _list(self, registry: str | None) -> list[Release]:
+        return [
+            Release(version, prerelease=self.scheme.is_prerelease(version), yanked=_deprecation(manifest))
+            for version, manifest in _mapping(self._document(registry), "versions").items()
+            if self.scheme.parse(version) is not None
+        ]
+
+    def candidates(self, pinned: str | None) -> list[Release]:
+        """The releases up to the one tagged `latest`, unless the pin is beyond that already."""
+        latest = str(_mapping(self._document(self._registries()[0]), "dist-tags").get("latest"))
+        if pinned and self.scheme.is_lower(latest, pinned):
+            return self.releases()
+        return [each for each in self.releases() if not self.scheme.is_lower(latest, each.version)]
+
+    def date(self, release: Release) -> datetime | None:
+        """Only the full document has dates, and it is many times larger."""
+        times = self._once(
+            "times", lambda: _mapping(self._fetch(self._registries()[0], "application/json"), "time")
+        )
+        return parse_date(times.get(release.version))
+
+    def _document(self, registry: str | None) -> dict[str, Any]:
+        key = "npm document", self.name, registry
+        return self._resources.once(key, lambda: self._fetch(registry, _ABBREVIATED))
+
+    def _fetch(self, registry: str | None, accept: str) -> dict[str, Any]:
+        settings = self._resources.once(user_settings, user_settings)
+        own = settings.get(scope_key(self.name) or "") or settings.get("registry")
+        url = registry or own or self._resources.once(_default_registry, _default_registry)
+        page = f"{url.rstrip('/')}/{quote(self.name, safe='@')}"
+        with http.request(
+            self._resources.connections(), page, {"Accept": accept}, _login(url, settings)
+        ) as answer:
+            if answer.status in (404, 410):
+                raise self._absent(url)
+            answer.require_success()
+            document = answer.json()
+        if not _mapping(document, "versions"):
+            raise self._absent(url) if "unpublished" in _mapping(document, "time") else self._invalid(url)
+        return document
+
+
+def _default_registry() -> str:
+    instead = "Set `NPM_CONFIG_REGISTRY`."
+    answer = ask_tool(["npm", "config", "get", "registry", "--global", "--no-update-notifier"], instead)
+    if credentials.origin(url := answer.stdout.strip()) is None:
+        raise Failed(f"`npm config get registry` gave no address. {instead}")
+    return url
+
+
+def _deprecation(manifest: object) -> str | None:
+    reason = manifest.get("deprecated") if isinstance(manifest, dict) else None
+    return None if not reason else reason[:500] if isinstance(reason, str) else ""
