@@ -3,7 +3,7 @@
 Methods raise Outage (5xx, network, rate limits) or Rejected (other 4xx), and never repeat a write.
 """
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
 from typing import Literal, Protocol
 
@@ -44,6 +44,14 @@ class Pulls(Protocol):
 
     def closed_pulls_from(self, branch: str) -> list[PullRequest]:
         """Lists the closed PRs from a branch, newest first, merged or not."""
+
+    def pulls_by_branch(
+        self, branches: Collection[str], state: Literal["open", "closed"]
+    ) -> dict[str, list[PullRequest]]:
+        """The open, or the closed and unmerged, PRs from many branches, newest first.
+
+        It leaves out the branches for which it has no cheaper way than asking about each.
+        """
 
     def open_pulls(self, updated_since: datetime | None = None) -> list[PullRequest]:
         """Lists the open PRs, most recently updated first."""

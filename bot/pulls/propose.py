@@ -62,11 +62,14 @@ def find_bot_branch(ctx: Context, kind: BranchKind, topic: str, base: str) -> Bo
     return read_bot_branch(ctx, branch_name(kind, topic, base, ctx.default_branch), base)
 
 
-def read_bot_branch(ctx: Context, branch: str, base: str) -> BotBranch:
+def read_bot_branch(
+    ctx: Context, branch: str, base: str, listed: list[PullRequest] | None = None
+) -> BotBranch:
+    """Reads one of the bot's branches. `listed` is its open PRs, if the caller has them already."""
     tip = ctx.git.branch(branch)
     if tip is None:
         return BotBranch(branch, base, None, None, [], None, touched=False)
-    pull = ctx.forge.open_pull_from(branch)
+    pull = ctx.forge.open_pull_from(branch) if listed is None else next(iter(listed), None)
     commits = ctx.git.log(f"{ctx.tip(base)}..{tip}")
     own = [commit for commit in commits if ctx.made(commit)]
     record = unverified_provenance(pull) if pull else None

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
+from functools import cached_property
 from threading import Lock
 
 from bot.config.selection import group_of
@@ -38,8 +39,10 @@ def open_changes(ctx: Context, base: str) -> list[OpenChange]:
     """The open bumps, and the open reverts that move pins."""
     changes = []
     kinds = (BranchKind.BUMP, BranchKind.REVERT)
-    for branch in [each for kind in kinds for each in propose.own_branches(ctx, base, kind)]:
-        if change := open_change(ctx, propose.read_bot_branch(ctx, branch, base)):
+    branches = [each for kind in kinds for each in propose.own_branches(ctx, base, kind)]
+    listed = ctx.forge.pulls_by_branch(branches, "open") if isinstance(ctx, HostedContext) else {}
+    for branch in branches:
+        if change := open_change(ctx, propose.read_bot_branch(ctx, branch, base, listed.get(branch))):
             changes.append(change)
     return changes
 
@@ -69,7 +72,7 @@ def open_change(ctx: Context, bot_branch: propose.BotBranch) -> OpenChange | Non
 class Declined:
     """Finds the versions that people declined by closing a PR.
 
-    It asks GitHub only about dependencies that have somewhere to go, one at a time from any thread.
+    It asks GitHub only once a dependency has somewhere to go, one request at a time from any thread.
     """
 
     def __init__(
@@ -91,19 +94,29 @@ class Declined:
         ):  # someone has asked for it again
             return None
         with self._lock:
-            steps = self._ctx.config.dependencies[name].separate_steps
-            topics = [name, *(step_topic(name, step) for step in steps)]
-            own = (branch_for(self._ctx, self._base, topic) for topic in topics)
-            for branch in dict.fromkeys([self._branch_by_dependency[name], *own]):
+            for branch in self._branches_of(name):
                 if branch not in self._closed:
                     self._closed[branch] = list(self._closed_by_people(branch))
                 if pull := next((pull for pull, move in self._closed[branch] if is_it(move)), None):
                     return declined(pull)
         return None
 
+    def _branches_of(self, name: str) -> list[str]:
+        steps = self._ctx.config.dependencies[name].separate_steps
+        topics = [name, *(step_topic(name, step) for step in steps)]
+        own = (branch_for(self._ctx, self._base, topic) for topic in topics)
+        return list(dict.fromkeys([self._branch_by_dependency[name], *own]))
+
+    @cached_property
+    def _listed(self) -> dict[str, list[PullRequest]]:
+        assert isinstance(self._ctx, HostedContext)
+        branches = {branch for name in self._branch_by_dependency for branch in self._branches_of(name)}
+        return self._ctx.forge.pulls_by_branch(sorted(branches), "closed")
+
     def _closed_by_people(self, branch: str) -> Iterator[tuple[PullRequest, Move]]:
         ctx = self._ctx
-        for pull in ctx.forge.closed_pulls_from(branch) if isinstance(ctx, HostedContext) else ():
+        assert isinstance(ctx, HostedContext)
+        for pull in self._listed[branch] if branch in self._listed else ctx.forge.closed_pulls_from(branch):
             if not pull.merged and RETIRED not in pull.body:
                 yield from ((pull, move) for move in self._moves_of(pull))
 

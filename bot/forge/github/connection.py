@@ -26,6 +26,7 @@ API_VERSION = "2022-11-28"  # later versions have no merge_commit_sha
 _PAGE_SIZE = 100
 _LAG_PAUSES = (1, 2, 4)  # seconds
 _NEXT_PAGE = re.compile(r'<([^>]+)>;\s*rel="next"')
+_LAST_PAGE = re.compile(r'[?&]page=(\d+)[^>]*>;\s*rel="last"')
 
 Json = dict[str, Any]
 
@@ -118,6 +119,21 @@ class Connection(Requester):
                 return
             # Only the query is taken: behind a proxy, the link names a host that is not ours.
             parameters = self.get_parameters_of_url(following[1])
+
+    def short_list(self, path: str, most_pages: int, **query: str) -> list[Json] | None:
+        """All the items of a list. None, after one request, if it has more pages than `most_pages`."""
+        items: list[Json] = []
+        for number in range(1, most_pages + 1):
+            headers, page = self.requestJsonAndCheck(
+                "GET", path, query | {"per_page": _PAGE_SIZE, "page": number}
+            )
+            items += page
+            link = headers.get("link", "")
+            if not _NEXT_PAGE.search(link):
+                return items
+            if (last := _LAST_PAGE.search(link)) and int(last[1]) > most_pages:
+                break
+        return None
 
     def has_changed(self, path: str, since: datetime, **query: str) -> bool:
         """Whether an item of a list was updated since then. The URL holds no time, so a repeat is free."""

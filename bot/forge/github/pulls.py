@@ -1,17 +1,22 @@
 """Pull requests."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import closing, suppress
 from datetime import datetime
 from itertools import takewhile
+from typing import Literal
 
 from bot.core.errors import Moved, Rejected
 from bot.core.markdown import code
 from bot.forge.github import outgoing, reading
 from bot.forge.github.app import NotInstalled
+from bot.forge.github.connection import Json
 from bot.forge.github.failures import ignoring
 from bot.forge.github.session import Session, repo_path, segment
 from bot.forge.records import PullRequest, Review
+
+_MOST_CLOSED_PAGES = 2
+_BRANCHES_A_QUERY = 250
 
 
 class PullsArea(Session):
@@ -32,6 +37,40 @@ class PullsArea(Session):
 
     def closed_pulls_from(self, branch: str) -> list[PullRequest]:
         return self._pulls_from(branch, "closed")
+
+    def pulls_by_branch(
+        self, branches: Collection[str], state: Literal["open", "closed"]
+    ) -> dict[str, list[PullRequest]]:
+        if len(branches) <= 2:
+            return {}
+        most_pages = len(branches) - 1 if state == "open" else _MOST_CLOSED_PAGES
+        listed = self._api.short_list(f"{self._path}/pulls", most_pages, state=state)
+        if listed is None:
+            return {branch: [] for branch in self._never_closed(list(branches))} if state == "closed" else {}
+        found: dict[str, list[PullRequest]] = {branch: [] for branch in branches}
+        for pull in listed:
+            if pull["head"]["ref"] in found and _is_from_base_repository(pull) and not pull["merged_at"]:
+                found[pull["head"]["ref"]].append(reading.pull(pull))
+        return found
+
+    def _never_closed(self, branches: Sequence[str]) -> list[str]:
+        """The branches of which GraphQL says that no PR was closed unmerged. These POSTs only read."""
+        found: list[str] = []
+        for start in range(0, len(branches), _BRANCHES_A_QUERY):
+            named = {f"b{n}": branch for n, branch in enumerate(branches[start : start + _BRANCHES_A_QUERY])}
+            variables = named | {"owner": self._owner, "name": self._name.partition("/")[2]}
+            declared = ", ".join(f"${key}: String!" for key in variables)
+            counts = " ".join(
+                f"{key}: pullRequests(headRefName: ${key}, states: CLOSED) {{ totalCount }}" for key in named
+            )
+            query = f"query({declared}) {{ repository(owner: $owner, name: $name) {{ {counts} }} }}"
+            with ignoring(403, 404):
+                answer = self._api.send("POST", self._api.graphql_url, query=query, variables=variables)
+                if not answer.get("errors"):
+                    found += [
+                        named[key] for key in named if not answer["data"]["repository"][key]["totalCount"]
+                    ]
+        return found
 
     def open_pulls(self, updated_since: datetime | None = None) -> list[PullRequest]:
         def is_recent(pull: PullRequest) -> bool:
@@ -98,8 +137,7 @@ class PullsArea(Session):
         return [
             reading.pull(pull)
             for pull in listed
-            if pull["head"]["ref"] == branch
-            and (pull["head"]["repo"] or {}).get("id") == pull["base"]["repo"]["id"]
+            if pull["head"]["ref"] == branch and _is_from_base_repository(pull)
         ]
 
     def _request_reviews(self, number: int, names: Sequence[str]) -> set[str] | None:
@@ -113,3 +151,7 @@ class PullsArea(Session):
             )
             return {name.lower() for name in reading.pull(answer).reviewers}
         return None
+
+
+def _is_from_base_repository(pull: Json) -> bool:
+    return bool((pull["head"]["repo"] or {}).get("id") == pull["base"]["repo"]["id"])

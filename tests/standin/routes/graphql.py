@@ -1,4 +1,6 @@
-"""The GraphQL operations on merge queues. As on GitHub, a failure comes with the status 200."""
+"""The GraphQL operations that the bot uses. As on GitHub, a failure comes with the status 200."""
+
+import re
 
 from tests.standin import merge_queue
 from tests.standin.routes.router import first, route
@@ -11,6 +13,12 @@ def graphql(request):
     if "isInMergeQueue" in query:
         repo = first(each for each in repos if each.name == "{owner}/{name}".format(**variables))
         return {"data": {"repository": {"pullRequest": _state(repo.thread(variables["number"]))}}}
+    if "headRefName" in query:
+        repo = first(each for each in repos if each.name == "{owner}/{name}".format(**variables))
+        closed = [pull.branch for pull in repo.pulls if not pull.open and not pull.merged]
+        asked = re.findall(r"(\w+): pullRequests\(headRefName: \$(\w+), states: CLOSED\)", query)
+        counts = {alias: {"totalCount": closed.count(variables[key])} for alias, key in asked}
+        return {"data": {"repository": counts}}
     pull = first(pull for repo in repos for pull in repo.pulls if f"N_{pull.id}" == variables.get("id"))
     name = first(name for name in ("enqueuePullRequest", "dequeuePullRequest") if name in query)
     if not request.token.can_push(pull.repo):

@@ -3,14 +3,18 @@
 import re
 from dataclasses import dataclass
 
+from bot.config import Dependency
 from bot.context import HostedContext
 from bot.core.errors import RelbotError
-from bot.core.events import PullClosed, TypedEvent
+from bot.core.events import BranchPushed, PullClosed, SweepDue, TypedEvent
 from bot.core.model import Outcome, Status, branch_lane, combined
 from bot.features.check import check
 from bot.features.check.reconciler import UpstreamLanding
 from bot.features.check.repositories import other_repositories
 from bot.history.landed import ChangeRef, find_landing
+
+_REPOSITORY = re.compile(r"[/:]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
+_SOURCES, _KNOWN = "git sources", "*"  # a topic of the index, and the member that shows it to be whole
 
 
 @dataclass(frozen=True)
@@ -22,10 +26,15 @@ class SourceLanded(TypedEvent):
     branch: str
 
 
-def listen(ctx: HostedContext, event: PullClosed | SourceLanded) -> Outcome | None:
+def listen(ctx: HostedContext, event: PullClosed | SourceLanded | SweepDue | BranchPushed) -> Outcome | None:
     if isinstance(event, SourceLanded):
         return _check_dependents(ctx, event.cause, event.branch)
     others = other_repositories(ctx)
+    if not isinstance(event, PullClosed):
+        if others:
+            _keep_index(ctx, event)
+        return None
+    others = [repo for repo in others if _may_depend(ctx, repo)]
     if not others or not (landed := _landed(ctx, event.number)):
         return None
     cause, branch = landed
@@ -39,6 +48,26 @@ def listen(ctx: HostedContext, event: PullClosed | SourceLanded) -> Outcome | No
             repo=repo,
         )
     return None
+
+
+def _keep_index(ctx: HostedContext, event: SweepDue | BranchPushed) -> None:
+    if isinstance(event, SweepDue):
+        sources = {_KNOWN, *filter(None, map(_source_repository, ctx.config.dependencies.values()))}
+        ctx.index.add(ctx.name, [(_SOURCES, source) for source in sources])
+    elif event.branch == ctx.default_branch:  # its dependencies may have changed
+        ctx.index.clear(ctx.name, _SOURCES)
+
+
+def _may_depend(ctx: HostedContext, other: str) -> bool:
+    sources = ctx.index.members(other, _SOURCES)
+    return _KNOWN not in sources or ctx.name.lower() in sources
+
+
+def _source_repository(dependency: Dependency) -> str | None:
+    """The OWNER/NAME that ends the address of a dependency's git source, in lower case."""
+    source = dependency.source
+    found = _REPOSITORY.search(source.subject.lower()) if source and source.kind.has_commits else None
+    return found[1] if found else None
 
 
 def _landed(ctx: HostedContext, number: int) -> tuple[UpstreamLanding, str] | None:
@@ -59,13 +88,11 @@ def _check_in_place(ctx: HostedContext, repo: str, cause: UpstreamLanding, branc
 
 
 def _check_dependents(ctx: HostedContext, cause: UpstreamLanding, branch: str) -> Outcome | None:
-    address = re.compile(rf"[/:]{re.escape(cause.repo)}(\.git)?/?$", re.IGNORECASE)
     names = [
         name
         for name, dependency in ctx.config.dependencies.items()
         if (source := dependency.source)
-        and source.kind.has_commits
-        and address.search(source.subject)
+        and _source_repository(dependency) == cause.repo.lower()
         and source.branch in (None, branch)
     ]
     if not names or ctx.paused:
