@@ -12,13 +12,11 @@ from bot.versions import ordering
 
 def candidates(named: Sequence[Place], new: str) -> dict[str, list[Place]]:
     """The versions that could be meant, with their places. More than one is a question."""
-    wanted = numbers(new)
     usable = [place for place in named if place.doubt in (None, ONE_OF_SEVERAL) and _is_elsewhere(place, new)]
     likely = [place for place in usable if place.claim >= Claim.BLOCK or is_distinctive(place.old)]
     tests: list[Callable[[Place], bool]] = [
         lambda place: not place.is_remark,
         lambda place: not files.is_program(place.path) and place.generator is None,
-        lambda place: bool(wanted[2:] and numbers(place.old)[2:]) and numbers(place.old)[:2] == wanted[:2],
         lambda place: place.claim >= Claim.BLOCK,
         lambda place: ordering.is_lower(place.old, new),
         lambda place: place.claim is Claim.DIRECT,
@@ -35,13 +33,24 @@ def candidates(named: Sequence[Place], new: str) -> dict[str, list[Place]]:
             if ordering.is_lower(old, place.old) and ordering.is_lower(place.old, new)
         ]
     by_version: dict[str, list[Place]] = {}
-    for place in sorted(likely, key=lambda place: len(numbers(place.old)) != len(wanted)):
-        # `2.1` beside `2.1.3` is its series, and no rival.
-        same = (
-            each for each in by_version if _is_series_of(each, place.old) or _is_series_of(place.old, each)
-        )
+    # `2.1` beside `2.1.3` is its series, and no rival. A search for `2.1` finds `2.1.0` too.
+    for place in sorted(
+        likely, key=lambda place: (-len(numbers(place.old.removesuffix(".0"))), len(place.old))
+    ):
+        same = (each for each in by_version if _is_series_of(place.old, each) or place.old == f"{each}.0")
         by_version.setdefault(next(same, place.old), []).append(place)
-    return {each: by_version[each] for each in sorted(by_version, key=ordering.order)}
+    return _own_series(by_version, new) or {
+        each: by_version[each] for each in sorted(by_version, key=ordering.order)
+    }
+
+
+def _own_series(by_version: dict[str, list[Place]], new: str) -> dict[str, list[Place]]:
+    """The version in the new one's series, where files keep several series side by side."""
+    series = numbers(new)[:-1]
+    own = {old: found for old, found in by_version.items() if series[1:] and numbers(old)[:-1] == series}
+    paths = {place.path for found in own.values() for place in found}
+    is_table = all(place.path in paths for found in by_version.values() for place in found)
+    return own if is_table else {}
 
 
 def _is_series_of(series: str, version: str) -> bool:

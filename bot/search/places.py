@@ -251,7 +251,8 @@ def _named_in(document: Document, name: Name, new: str) -> Iterator[Place]:
             ):
                 continue
             place = _place(document, name, offset + found.start(), offset + found.end(), new)
-            if place and place.claim >= Claim.NEAR:
+            least = Claim.NEAR if number in named or is_own_file or is_commit(new) else Claim.BLOCK
+            if place and place.claim >= least and not line[: found.start()].endswith("://"):
                 yield replace(place, claim=max(place.claim, Claim.BLOCK)) if is_own_file else place
         offset += len(line) + 1
 
