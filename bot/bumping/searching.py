@@ -81,7 +81,7 @@ class _Search:
         if not can_move:
             missed = [each for each in found if each.claim >= Claim.NEAR or not each.doubt]
             found = [replace(each, doubt=each.doubt or say.NO_PIN) for each in missed]
-        elif not self.is_all and {each.variant for each in self.moves} < set(pinned.unfrozen):
+        elif self._is_shared([value for value, _ in olds]):
             found = [replace(each, doubt=each.doubt or "perhaps of another variant") for each in found]
         asked = _asked_for(include, found, others)
         moved = self._move(text, [each for each in found if not each.doubt and each not in asked], asked)
@@ -111,6 +111,12 @@ class _Search:
             is_declared=not can_move,
             is_at_target=not left and any(place.old == new for place in named),
         )
+
+    def _is_shared(self, olds: Sequence[Value]) -> bool:
+        """Whether a variant that could move, and does not, is at one of these versions too."""
+        staying = set(self.pinned.unfrozen) - {move.variant for move in self.moves}
+        held = [value for variant in staying for value in self.pinned.values(variant, ask_upstream=False)]
+        return any(value.is_same_as(old) and not value.series for value in held for old in olds)
 
     def _edited(self, text: TreeText) -> dict[str, Document]:
         git, paths = self.ctx.git, [each.path for each in text.documents if each.path in self.edits.files]
