@@ -2,15 +2,18 @@
 
 import codecs
 import re
+from array import array
 from bisect import bisect_left
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
+from itertools import accumulate
 from typing import NamedTuple
 
 from bot.core.errors import Refused
 from bot.core.markdown import code
 
 MAX_FILE_BYTES = 20 * 1024 * 1024
+_BLOCK = 1024
 _LOOK_BACK = 400  # keeps a file that is one huge line from costing its length at every match
 _MARKS = (  # the UTF-32 LE mark starts like UTF-16's, so it comes first
     (codecs.BOM_UTF8, "utf-8"),
@@ -51,6 +54,7 @@ class Document:
         if len(data) > MAX_FILE_BYTES:
             raise Refused(f"{code(path)} is over {MAX_FILE_BYTES >> 20} MB, the most that relbot edits.")
         self.path = path
+        self._lines_read: dict[int, str] = {}
         self._mark, self._encoding = _encoding(data)
         self._errors = "surrogateescape" if self._encoding == "utf-8" else "surrogatepass"
         try:
@@ -68,18 +72,30 @@ class Document:
         return self.text.removesuffix("\n").split("\n") if self.text else []
 
     @cached_property
-    def _line_ends(self) -> list[int]:
-        return [found.start() for found in re.finditer("\n", self.text)]
+    def _ends_before_block(self) -> list[int]:
+        """How many lines end before each block. An offset for every line would outweigh the text."""
+        starts = range(0, len(self.text), _BLOCK)
+        return list(accumulate((self.text.count("\n", at, at + _BLOCK) for at in starts), initial=0))
 
     @cached_property
-    def _crlf_offsets(self) -> list[int]:
-        return [found.start() - seen for seen, found in enumerate(re.finditer("\r\n", self._raw))]
+    def _crlf_offsets(self) -> Sequence[int]:
+        ends = enumerate(re.finditer("\r\n", self._raw))
+        return array("I", (found.start() - seen for seen, found in ends))
 
     def line_number(self, offset: int) -> int:
-        return bisect_left(self._line_ends, offset) + 1
+        block = min(offset, len(self.text)) // _BLOCK
+        return self._ends_before_block[block] + self.text.count("\n", block * _BLOCK, offset) + 1
 
     def line(self, number: int) -> str:
-        return self.lines[number - 1] if number <= len(self.lines) else ""
+        if number > self._ends_before_block[-1] + 1:
+            return ""
+        if number not in self._lines_read:
+            block = max(0, bisect_left(self._ends_before_block, number - 1) - 1)
+            start = block * _BLOCK
+            for _ in range(number - 1 - self._ends_before_block[block]):
+                start = self.line_end(start) + 1
+            self._lines_read[number] = self.text[start : self.line_end(start)]
+        return self._lines_read[number]
 
     def line_start(self, offset: int) -> int:
         return self.text.rfind("\n", 0, offset) + 1
@@ -111,9 +127,9 @@ class Document:
     def _newline_near(self, offset: int) -> str:
         if self._bare_returns:
             return "\r"
-        if not self._line_ends:
+        nearest = self.text.find("\n", offset)
+        if nearest < 0 and (nearest := self.text.rfind("\n")) < 0:
             return "\n"
-        nearest = self._line_ends[min(self.line_number(offset), len(self._line_ends)) - 1]
         return "\r\n" if self._raw[self._raw_offset(nearest)] == "\r" else "\n"
 
 
