@@ -35,7 +35,8 @@ ODD = [*" \t\n\r\0\"'`\\#@-.,:=/<>[](){}*&1aé\u2028\ufeff", "9" * 50, "\r\n"]
 
 COMMENT = (
     '@bot revert -m "it\'s broken" -c nosignal <!-- x --> :+1:\n> /merge\n[@bot](https://a.test) status\n'
-    "```sh\n`a` <details><img src=x>\n```\n- fixes #12, a/b#3 https://github.com/a/b/issues/4 [skip ci] ~~x~~\n"
+    "```sh\n`a` <details><img src=x>\n```\n"
+    "- fixes #12, a/b#3 https://github.com/a/b/issues/4 [skip ci] ~~x~~\n"
     "Depends-On: a/b#5\n<!-- relbot:reply a --><!-- relbot:signed v1 merge e30= " + DIGEST + " -->\n"
 )
 WORDS = "numpy 1.2 --to=main -m \"it's 'so'\" “a b” —force #12 -m plain words a/pull/1"
@@ -50,7 +51,8 @@ CONFIG = (
     "    pins:\n      - {key: 'a/**/b.json', at: 'a[b=c].d', value: 'v{version}'}\n"
 )
 FILES = {
-    "requirements.txt": f"numpy[a]==1.2 ; python_version < '3.9' \\\n  --hash=sha256:{DIGEST}\nnumpy>=1,<2 # c\n",
+    "requirements.txt": f"numpy[a]==1.2 ; python_version < '3.9' \\\n  --hash=sha256:{DIGEST}\n"
+    "numpy>=1,<2 # c\n",
     "pyproject.toml": '[project]\ndependencies = ["numpy==1.2"]\n[tool.poetry.dependencies]\n'
     "numpy = { version = \"^1.2\" }\n[[image]]\ntag = '''1.2'''\n",
     "environment.yml": "channels: [a]\ndependencies:\n  - a::numpy=1.2=b\n  - pip:\n    - numpy==1.2\n",

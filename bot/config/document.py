@@ -102,7 +102,7 @@ def _require_small(line: int, nodes: int, depth: int, characters: int = 0) -> No
 
 
 def _measure(text: str) -> None:
-    """Checks the limits before a tree is built: the C library recurses, and would crash the process."""
+    """Checks the limits before a tree is built, which takes far more memory than the text."""
     depth = 0
     for seen, event in enumerate(yaml.parse(text, _Loader)):
         depth += isinstance(event, yaml.CollectionStartEvent) - isinstance(event, yaml.CollectionEndEvent)
@@ -127,6 +127,8 @@ def _compose(text: str) -> yaml.Node | None:
         root: yaml.Node | None = yaml.compose(text, _Loader)
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line if error.problem_mark else 0
+        if "nesting depth" in str(error.problem):  # the parser looks ahead, and has a higher limit of its own
+            _require_small(line + 1, 0, _DEEPEST + 1)
         source = "".join(text.splitlines()[line : line + 1])
         hint = pasting_hint(text) or _hint(source)
         raise _Unreadable(line + 1, f"not valid YAML: {error.problem}.{hint}") from None

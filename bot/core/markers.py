@@ -21,7 +21,7 @@ def tag(kind: str, key: str) -> str:
 def tags_of(body: str) -> list[str]:
     """The tags that open a comment. It has one for each of its parts, in their order."""
     heading = re.match(r"(?:<!-- relbot:[^>]*>)*", body)
-    return re.findall(r"<[^>]*>", heading[0] if heading else "")
+    return re.findall(r"<[^>]*+>", heading[0] if heading else "")
 
 
 def with_part(body: str, part_tag: str, text: str) -> str:
@@ -32,7 +32,7 @@ def with_part(body: str, part_tag: str, text: str) -> str:
 
 
 def without_markers(text: str) -> str:
-    return re.sub(r"<!-- relbot:.*? -->\s*", "", text)
+    return re.sub(r"<!-- relbot:(?:(?!<!--).)*? -->\s*", "", text)
 
 
 def _sealed(kind: str, text: str) -> list[tuple[str, str]]:

@@ -22,6 +22,7 @@ from bot.dependencies.tag_series import narrowed, series_for
 from bot.git import TreeEntry
 from bot.git.objects import FILE, GITLINK
 from bot.pins import Match
+from bot.pins.document import Document
 from bot.versions.values import Value, distinct
 
 _NAMING_KINDS = ("requirement", "image", "action")  # their selector is another name for the dependency
@@ -263,15 +264,16 @@ def _leftovers(pinned: Pinned, steps: Sequence[AppliedMove], changed: Mapping[st
     )
     for path in sorted(changed.keys() & {place.path for place in pinned.places}):
         places = [place for place in pinned.places if place.path == path]
+        lines = Document(path, changed[path]).lines_with(old)
+        left = {number: found for number, line in lines.items() if (found := _beside(name, old, line))}
         claimed = {
             match.line
-            for place in places
+            for place in (places if left else ())
             for match in pins.find(place.pin, path, changed[path], opaque=pinned.opaque)
             if old.search(match.text)
         }
-        for number, line in enumerate(pins.lines(changed[path]), 1):
-            if number not in claimed and (found := _beside(name, old, line)):
-                yield say.leftover(path, number, found, line)
+        for number in sorted(left.keys() - claimed):
+            yield say.leftover(path, number, left[number], lines[number])
 
 
 def _beside(name: re.Pattern[str], version: re.Pattern[str], line: str) -> str | None:

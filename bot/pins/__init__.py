@@ -1,7 +1,7 @@
 """Find a pinned value in a file's bytes and change nothing else. Pure: bytes in, bytes out."""
 
 from bot.pins.checksums import stale_checksums
-from bot.pins.document import MAX_FILE_BYTES, lines
+from bot.pins.document import MAX_FILE_BYTES
 from bot.pins.finding import find, why_no_match
 from bot.pins.parsing import PinConfigError, describe, parse_pin
 from bot.pins.pin import Edit, Match, Pin
@@ -18,7 +18,6 @@ __all__ = [
     "bare_version",
     "describe",
     "find",
-    "lines",
     "new_text",
     "parse_pin",
     "render",

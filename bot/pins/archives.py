@@ -10,6 +10,7 @@ from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, U
 
 ENDING = r"\.(?:zip|tgz|tar(?:\.\w+)?|7z|whl|deb|rpm|exe|msi|pkg|jar|run|sh)"
 COMPUTED = "it comes from a variable that has no single value in this file"
+_LONGEST_URL = 1000
 _FORGE = re.compile(
     r"https://(?P<repo>github\.com/[\w.-]+/[\w.-]+|gitlab\.[\w.]+/[\w./-]+?)/"
     rf"(?:releases/download/(?P<released>[^/]+)/.+|-/archive/(?P<exported>[^/]+)/.+"
@@ -34,7 +35,7 @@ class Archive:
 
 def mention(archive: Archive, variables: Assignments) -> Found:
     urls = [variables.expanded(url) for url in archive.urls]
-    url = next((url for url in urls if _FORGE.fullmatch(url)), urls[0])
+    url = next((url for url in urls if _FORGE.fullmatch(url[:_LONGEST_URL])), urls[0])[:_LONGEST_URL]
     name, upstream, version, commit = _release_of(url)
     name = name if upstream else archive.name or name
     held, placeholder = commit or version, "{sha}" if commit else "{version}"

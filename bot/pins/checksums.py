@@ -24,18 +24,37 @@ _VERSION_WORDS = {"version", "ver", "tag", "commit", "rev", "revision", "ref", "
 _VERSION_WORDS |= {"url", "urls", "archive", "tarball", "installer", "filename"}
 _CHECKSUM_WORD = re.compile(r"(?:sha|md)\d*(?:sums?)?|(?:check)?sums?|hash(?:es)?|integrity|digest|expected")
 _REACH = 40  # lines that one declaration may stretch, either way
+_LARGEST_READ_WHOLE, _REACH = 2**21, 2**17
 _LONGEST_LINE = 2000
 
 
 def stale_checksums(path: str, old: bytes, new: bytes) -> list[int]:
     """The lines of `new` whose checksum is as in `old`, though what it is a checksum of changed."""
     before, after = Document(path, old), Document(path, new)
+    skipped = 0
+    if len(new) > _LARGEST_READ_WHOLE:
+        before, after, skipped = _near_the_edit(before, after)
     kept = set(_CHECKSUM.findall(before.text)) if old != new else set()
     if not kept:
         return []
     change = _FileEdit(before, after)
     stale = (found for found in _CHECKSUM.finditer(after.text) if found[0] in kept and change.strands(found))
-    return sorted({after.line_number(found.start()) for found in stale})
+    return sorted({skipped + after.line_number(found.start()) for found in stale})
+
+
+def _near_the_edit(before: Document, after: Document) -> tuple[Document, Document, int]:
+    """Cuts off the unchanged start and end of a large file. Also returns how many lines the start had."""
+    old, new, start, tail = before.text, after.text, 0, 0
+    room = min(len(old), len(new))
+    while start < room and old[start : start + _REACH] == new[start : start + _REACH]:
+        start += _REACH
+    while start + tail < room and old[-tail - _REACH : -tail or None] == new[-tail - _REACH : -tail or None]:
+        tail += _REACH
+    start, tail = after.line_start(max(0, start - _REACH)), max(0, tail - _REACH)
+    cut = [
+        Document(after.path, text[start : len(text) - tail].encode(errors="replace")) for text in (old, new)
+    ]
+    return cut[0], cut[1], after.line_number(start) - 1
 
 
 def _assigned(line: str) -> list[str]:

@@ -97,6 +97,11 @@ class Document:
             self._lines_read[number] = self.text[start : self.line_end(start)]
         return self._lines_read[number]
 
+    def lines_with(self, pattern: re.Pattern[str]) -> dict[int, str]:
+        """The lines on which a pattern is found, by their numbers."""
+        numbers = dict.fromkeys(self.line_number(found.start()) for found in pattern.finditer(self.text))
+        return {number: self.line(number) for number in numbers}
+
     def line_start(self, offset: int) -> int:
         return self.text.rfind("\n", 0, offset) + 1
 
@@ -131,11 +136,6 @@ class Document:
         if nearest < 0 and (nearest := self.text.rfind("\n")) < 0:
             return "\n"
         return "\r\n" if self._raw[self._raw_offset(nearest)] == "\r" else "\n"
-
-
-def lines(data: bytes) -> list[str]:
-    """A file's decoded lines, numbered as matches number them."""
-    return Document("the file", data).lines
 
 
 def pasting_hint(text: str) -> str:

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-_GAP = r"(?:[ \t]|\\[ \t]*\n)++"
+_GAP = r"(?:[ \t]|\\[ \t]*\n){1,200}+"
 _OPTION = r"--hash[= ]\w+:\w+"
 _MARKER = r"(?:[ \t]|\\\n)*+;[^\n\\#]{0,1000}?"
 _OPTIONS = re.compile(rf"\)?(?:{_MARKER})?{_GAP}({_OPTION}(?:{_GAP}{_OPTION})*)")

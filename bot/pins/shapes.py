@@ -57,7 +57,7 @@ def split_variant(name: str) -> tuple[str, str | None]:
 def git_url(written: str) -> str:
     """Rewrites a git URL as https with no login, which is what the service may use and a config may hold."""
     if found := re.fullmatch(
-        r"(?:(?:https?|git|ssh)://(?:[^/]*@)?|\w[\w.-]*@)([^/:]+)(:\d+(?=/))?[:/](.+)", written
+        r"(?:(?:https?|git|ssh)://(?:[^/]{0,300}@)?|\w[\w.-]*@)([^/:]+)(:\d+(?=/))?[:/](.+)", written
     ):
         port = found[2] if found[2] and written.startswith("http") else ""
         scheme = "http" if written.startswith("http://") and port else "https"

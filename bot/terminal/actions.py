@@ -108,4 +108,4 @@ def for_the_log(outcome: Outcome) -> Outcome:
 
     The runner obeys `::command::` and `##[command]` in a step's output, which quotes other people.
     """
-    return replace(outcome, message=re.sub(r"(?m)(^\s*:(?=:)|##(?=\[))", "\\1\u2060", outcome.message))
+    return replace(outcome, message=re.sub(r"(?m)(^[^\S\n]*+:(?=:)|##(?=\[))", "\\1\u2060", outcome.message))

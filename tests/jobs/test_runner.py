@@ -9,6 +9,7 @@ import pytest
 
 from bot.core.errors import Outage
 from bot.core.model import Outcome, Status, branch_lane, thread_lane
+from bot.core.waiting import job_threads, waiting_on
 from bot.jobs.queue import partition
 from bot.jobs.runner import SLOTS, JobRunner
 from bot.jobs.timing import Timing
@@ -22,16 +23,24 @@ class Rig:
         self.queue = queue
         self.ran = []
         self.release = threading.Event()
+        self.answer = threading.Event()
 
     def handle(self, job):
         self.ran.append(job)
         if job.work.name == "hang":
             self.release.wait(60)
+        if job.work.name == "ask":
+            with job_threads(1, "asking") as pool:
+                pool.submit(self.ask_silent_source).result()
         if job.work.name == "outage" and not job.last_try:
             raise Outage("GitHub answered 502.", job.work.data.get("retry_after"))
         if job.work.name == "spawn":
             self.queue.put(event_job("spawned"))
         return Outcome(Status.DONE, "")
+
+    def ask_silent_source(self):
+        with waiting_on("silent.test"):
+            self.answer.wait(60)
 
     def run(self, *jobs):
         for job in jobs:
@@ -99,6 +108,18 @@ def test_a_slow_repository_leaves_slots_for_the_others(rig):
     assert len(rig.ran) <= SLOTS / 2
     rig.release.set()
     assert len(rig.run()) == 2 * SLOTS + 1
+
+
+def test_jobs_that_wait_on_a_source_hold_no_slots(rig):
+    for number in range(SLOTS + 1):
+        rig.queue.put(event_job(f"asking-{number}", "ask", f"acme/repo{number}:check"))
+    eventually(lambda: len(rig.ran) >= SLOTS)
+    rig.queue.put(event_job("help", lane=thread_lane("acme/other", 1)))
+    try:
+        eventually(lambda: len(rig.ran) == SLOTS + 2, seconds=30)
+    finally:
+        rig.answer.set()
+    assert len(rig.run()) == SLOTS + 2
 
 
 def test_only_lanes_of_threads_and_commits_share_partitions():

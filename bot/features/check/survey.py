@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from bot.config import Dependency
@@ -10,6 +9,7 @@ from bot.context import Context
 from bot.core.errors import Failed, RelbotError
 from bot.core.markdown import clip
 from bot.core.redact import redact
+from bot.core.waiting import job_threads
 from bot.dependencies import ranges
 from bot.dependencies.availability import Availability, availability_as_written
 from bot.dependencies.choose import Choice, Objection, choose, current_values, newer_than, would_change
@@ -48,7 +48,7 @@ def survey(
     sound = {name: each for name, each in dependencies.items() if name not in standings}
     read = read_pins(ctx, ctx.tip(base), sound)
     surveyor = _Surveyor(ctx, base, active_holds(ctx), objection)
-    pool = ThreadPoolExecutor(_THREADS, "survey")
+    pool = job_threads(_THREADS, "survey")
     try:
         standings |= zip(read, pool.map(surveyor.standing, read.values()), strict=True)
     finally:

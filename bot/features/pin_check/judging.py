@@ -3,9 +3,9 @@
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
-from bot.config import REPO_CONFIG, Dependency, load_repo_config
+from bot.config import REPO_CONFIG, Dependency
 from bot.config.document import ConfigDocument
-from bot.config.loading import describe
+from bot.config.loading import describe, read_repo_config
 from bot.context import HostedContext
 from bot.core.errors import Failed, Invalid
 from bot.core.model import Finding
@@ -99,11 +99,10 @@ def _as_merged(ctx: HostedContext, base: str, head: str) -> tuple[str, str]:
 
 
 def _validated(ctx: HostedContext, tree: str) -> list[Finding]:
-    data = ctx.git.read(tree, REPO_CONFIG)
-    if data is None:
-        return []
     try:
-        own = load_repo_config(data)
+        if (data := ctx.git.read(tree, REPO_CONFIG)) is None:
+            return []
+        own = read_repo_config(data)
     except Invalid as mistakes:
         return [Finding("config", "fail", str(mistakes))]
     # The operator's pins are not this file's to answer for.

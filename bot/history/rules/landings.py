@@ -6,9 +6,9 @@ from collections.abc import Callable, Collection
 IsOurs = Callable[[str], bool]
 """Whether an OWNER/NAME is this repository."""
 
-_CLOSING_NUMBER = re.compile(r"\s*\(#(\d{1,15})\)$")
+_CLOSING_NUMBER = re.compile(r"(?<!\s)\s*+\(#(\d{1,15})\)$")
 _MERGE_SUBJECT = re.compile(r"Merge pull request #(\d{1,15})(?!\w)")
-_PULL_URL = r"\S*?([\w.-]+/[\w.-]+)/pull/(\d{1,15})"
+_PULL_URL = r"\S*?(?<![\w.-])([\w.-]++/[\w.-]++)/pull/(\d{1,15})"
 _RESOLVED = re.compile(rf"^Pull Request resolved: {_PULL_URL}/?\s*$", re.MULTILINE)
 _REVERTS_COMMIT = re.compile(r"This\s+reverts\s+commit\s+([0-9a-f]{7,64})\b")
 _REVERTS_PULL = re.compile(r"\bReverts ([\w.-]+/[\w.-]+)#(\d{1,15})\b")

@@ -12,7 +12,7 @@ from bot.pins.mentions import DraftPin, Found, Mention, TextFile
 from bot.pins.pin import Pin, Span
 
 _USES = r"""uses["']?[ \t]*:\s*(?:[>|]-?\s+|&\S+\s+)?["']?"""
-_STEP = re.compile(r"""\buses:[ \t]*["']?(?P<repo>\w[\w-]*/[\w.-]+)[\w./-]*@(?P<ref>[\w./-]+)(?P<rest>.*)""")
+_STEP = re.compile(r"""\buses:[ \t]*["']?(?P<repo>\w[\w-]*/[\w.-]++)[\w./-]*@(?P<ref>[\w./-]+)(?P<rest>.*)""")
 _FLOATING = {0: "{major}", 1: "{major}.{minor}"}  # by the number of dots
 
 

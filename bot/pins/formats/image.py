@@ -30,7 +30,7 @@ _IN_YAML = re.compile(
 )
 _ANYWHERE = re.compile(r"(?<![\w./:@-])([a-z0-9][\w.-]*+(?:/[\w.-]++)+:\w[\w.-]*+(?:@sha256:\w+)?)")
 _REFERENCE = re.compile(
-    r"(?P<hub>(?:\$(?:\{[^}]*\}+/?|\w+/))+)?(?P<name>[a-z0-9][\w.-]*(?::\d+(?=/))?[\w./-]*)"
+    r"(?P<hub>(?:\$(?:\{[^}]*\}+/?|\w+/))+)?(?P<name>[a-z0-9][\w.-]*+(?::\d+(?=/))?[\w./-]*+)"
     r":(?P<tag>[^@]+)(?P<digest>@sha256:\w+)?"
 )
 _DEFAULT = re.compile(r"\$\{\w+:?-([^{}]*)\}")

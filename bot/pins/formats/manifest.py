@@ -87,7 +87,7 @@ def _entry(file: TextFile, node: dict[str, Node], address: str, key: str) -> Ite
     written = _scalars(file, node)
     keys = {re.sub("[-_]", "", each.lower()): each for each in written}
     said = {plain: written[each] for plain, each in keys.items()}
-    refs = [each for each in _REFS if re.fullmatch(r"[\w./+-]*\d[\w.+-]*", said.get(each, ""))]
+    refs = [each for each in _REFS if re.fullmatch(r"(?:[\w.+-]*+/)*+(?=\D*\d)[\w.+-]++", said.get(each, ""))]
     if not refs:
         return
     places = [DraftPin.of("key", said[each], at=_joined(address, keys[each])) for each in refs]

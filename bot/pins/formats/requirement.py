@@ -39,7 +39,7 @@ _INSTALL = re.compile(
     r"(?:pip[\dx.]*(?:\b[^\n]{0,200}?|_)install\b|\buvx |\buv (?:add|run|tool) )(?:[^\n\\]|\\\r?\n|\\)*"
     r"|additional_dependencies:\s*(?:\[[^\n]*\][ \t]*(?:#.*)?$|\[[\s\S]{0,2000}?\][ \t]*$"
     r"|(?:\s*(?:- (?!id:|repo:)|#).*)+)"
-    r"|^[ ]*- pip:.*(?:\s*[-#].*)+",
+    r"|^[ ]*- pip:.*+(?:\s*[-#].*)+",
     re.MULTILINE,
 )
 _INDEX = re.compile(r"^(?:--index-url|-i)[ =]+(https://[\w.:/+-]+)\s*$", re.MULTILINE)

@@ -65,7 +65,7 @@ def _from_clone(file: TextFile, clone: re.Match[str], variables: Assignments) ->
 def _from_download(file: TextFile, url: re.Match[str], variables: Assignments) -> Iterator[Found]:
     found = archives.mention(archives.Archive(None, file.at(url.start()), [url[0]]), variables)
     if not isinstance(found, Mention):
-        if re.search(r"\d\.\d|(?i:ver)\w*\}", url[0].rpartition("/")[2]):  # else it pins nothing
+        if re.search(r"\d\.\d|(?i:ver)\w{0,80}\}", url[0].rpartition("/")[2]):  # else it pins nothing
             yield found
         return
     # The lines that unpack an archive repeat its name, or that of its folder.

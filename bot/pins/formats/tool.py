@@ -11,7 +11,7 @@ _ALONE = rf"""["']?{_VERSION}["']?[ \t]*(?=$|[#,}}])"""
 _INPUT = re.compile(
     rf"(?:^[ \t]++|[{{,][ ]*)(?P<key>(?P<name>[a-z][\w-]{{0,40}})[-_]version):[ ]+{_ALONE}", re.MULTILINE
 )
-_SETUP = re.compile(r"""\buses:[ ]*["']?(?P<action>[\w-]+/(?P<repo>[\w.-]+))[\w/-]*@""")
+_SETUP = re.compile(r"""\buses:[ ]*["']?(?P<action>[\w-]+/(?P<repo>[\w.-]++))[\w/-]*@""")
 _OWN_INPUT = r""".{0,200}+(?:\n(?![ \t]*- ).*){0,15}?\n[ \t]+(?:version|toolchain):[ ]+["']?"""
 _LISTED = re.compile(rf"^[ \t]*(?P<name>[a-z][\w-]*)(?P<gap>[ \t]+){_ALONE}", re.MULTILINE)
 _ASSIGNED = re.compile(rf"^(?P<name>[a-z][\w-]*)(?P<gap>[ \t]*=[ \t]*){_ALONE}", re.MULTILINE)

@@ -9,7 +9,7 @@ from packaging.utils import canonicalize_name
 from bot.pins.document import Document, Splice
 from bot.pins.formats.requirement import NAME
 
-_REQUIREMENT = re.compile(rf"({NAME})\s*(?:\[[^\]]*\])?\s*(\(?\s*[<>=!~][^;]*|@.*)?(?:;.*)?")
+_REQUIREMENT = re.compile(rf"({NAME})\s*+(?:\[[^\]]*\])?\s*+(\(?\s*+[<>=!~][^;]*|@.*)?(?:;.*)?")
 
 
 @dataclass(frozen=True)

@@ -5,7 +5,7 @@ import re
 from bot.features.add.formats.listing import ListedPackage
 from bot.versions.schemes import PEP440
 
-_UP_TO_MARKER = re.compile(r"[^;]*?(?=\s*\)?\s*(?:;|$))")
+_UP_TO_MARKER = re.compile(r"[^;]*?(?<!\s)(?=\s*+\)?\s*+(?:;|$))")
 _BOUNDS = {">": ("floor",), ">=": ("floor",), "<": ("ceiling",), "<=": ("ceiling",), "!=": ()}
 
 

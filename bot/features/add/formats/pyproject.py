@@ -14,7 +14,7 @@ _EMPTY_MAIN = re.compile(
     r"^\[[ \t]*project[ \t]*\].*\n(?:(?!\[).*\n)*?[ \t]*dependencies[ \t]*=[ \t]*\[", re.MULTILINE
 )
 _COMMA = re.compile(r"[ \t]*,")
-_REST_OF_LINE = re.compile(r"[ \t]*,?[ \t]*(?:#.*)?(?=\n)")
+_REST_OF_LINE = re.compile(r"[ \t]*+,?[ \t]*+(?:#.*)?(?=\n)")
 
 
 def listings(document: Document) -> list[PackageList]:

@@ -9,7 +9,7 @@ from bot.pins.document import Document, Splice
 from bot.pins.hashes import hash_options
 
 _LOGICAL_LINE = re.compile(r"^[ \t]*(\w(?:\\[ \t]*\n|.)*)", re.MULTILINE)
-_HASHES = re.compile(r"((?:\s|\\)+)(--hash[= ]\S+(?:[\s\\]+--hash[= ]\S+)*)")
+_HASHES = re.compile(r"(?<![\s\\])([\s\\]++)(--hash[= ]\S+(?:[\s\\]+--hash[= ]\S+)*)")
 # Indented comments (`# via`) are about the line above them, and so are those that end a paragraph.
 _OWN_COMMENTS = re.compile(r"(?:\n[ \t]*#.*)++(?=\n[ \t]*\n|\n?\Z)|(?:\n[ \t]+#.*)*")
 

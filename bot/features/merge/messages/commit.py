@@ -18,12 +18,12 @@ _POSES_AS_OURS = re.compile(
     r"|Relbot-\w+|Pull Request resolved)\s*:)\w",
     re.IGNORECASE | re.MULTILINE,
 )
-_NOT_FOR_HISTORY = re.compile(r"(?s:<!--.*?-->)|^cc:? +@.*$", re.MULTILINE)
+_NOT_FOR_HISTORY = re.compile(r"(?s:<!--(?:(?!<!--).)*?-->)|^cc:? +@.*$", re.MULTILINE)
 _CLOSES = re.compile(
     r"^(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +\S*#\d+.*$", re.IGNORECASE | re.MULTILINE
 )
 _ORIGIN = re.compile(r"^(?:This reverts commit \w+.*|\(cherry picked from commit \w+\))$", re.MULTILINE)
-_CREDIT = re.compile(r"^(?:Co-authored|Signed-off)-by: .+ <.+>$", re.IGNORECASE | re.MULTILINE)
+_CREDIT = re.compile(r"^(?:Co-authored|Signed-off)-by: .{1,300} <.{1,300}>$", re.IGNORECASE | re.MULTILINE)
 
 
 def _still_running_ci(text: str) -> str:

@@ -1,0 +1,183 @@
+"""What happens at the limits, and that their page states the code's values."""
+
+import json
+import re
+from pathlib import Path
+from pkgutil import resolve_name
+
+import pytest
+
+from bot import pins
+from bot.config import load_repo_config
+from bot.core import patterns, waiting
+from bot.core.errors import Invalid, Outage, Refused
+from bot.core.markdown import plain
+from bot.features import command_registry
+from bot.grammar.words import split
+from bot.jobs.lease import Lease
+from bot.pins.checksums import stale_checksums
+from bot.pins.document import Document
+from bot.pins.surroundings import Surroundings
+
+ROWS = {
+    "A webhook's body": "web.webhook:LARGEST_PAYLOAD",
+    "Text read of a comment": "intake.comments:_LONGEST_COMMENT",
+    "Lines read of a comment": "intake.comments:_MOST_LINES_READ",
+    "`<` and `[` in paragraphs with commands or HTML": "core.prose:_MOST_OPENERS",
+    "Commands in a comment": "dispatch.comments:MOST_COMMANDS",
+    "A command's arguments": "grammar.words:LONGEST_LINE",
+    "Replies to one person without triage access": "context.flood:REPLIES_PER_PERSON",
+    "Replies to all such people in a repository": "context.flood:REPLIES_PER_REPOSITORY",
+    "A configuration file": "config.document:LARGEST_CONFIG",
+    "Its values, with aliases expanded": "config.document:_MOST_NODES",
+    "Its text, with aliases expanded": "config.document:_MOST_CHARACTERS",
+    "Its nesting": "config.document:_DEEPEST",
+    "Mistakes that are explained": "config.loading:_MOST_EXPLAINED",
+    "A `key` pin's address": "pins.formats.key:_LONGEST_ADDRESS",
+    "Steps in that address": "pins.formats.key:_MOST_STEPS",
+    "Memory for a pattern, besides its text": "core.patterns:MEMORY_BYTES",
+    "Compiling a pattern": "core.patterns:COMPILE_SECONDS",
+    "Compiling all patterns of a configuration": "config.loading:_PATTERN_SECONDS",
+    "A `regex` pin's search": "pins.template:REGEX_SECONDS",
+    "Matches in a file": "core.patterns:MOST_MATCHES",
+    "A `ci.flaky` search of one job's summary": "features.ci.rules.triage:OUTPUT_SECONDS",
+    "All patterns of one job in the service": "jobs.attempts:_PATTERN_SECONDS",
+    "Patterns that a process runs at once": "core.patterns:_MOST_CHILDREN",
+    "A pinned file": "pins.document:MAX_FILE_BYTES",
+    "A TOML file that is parsed": "pins.trees:_LARGEST_TOML",
+    "Values kept of a YAML, JSON or TOML file": "pins.trees:_MOST_VALUES",
+    "Nesting in a YAML file": "pins.trees:_DEEPEST",
+    "A file that discovery scans": "discovery.scanning:_LARGEST_FILE",
+    "A file that is searched whole for stale checksums": "pins.checksums:_LARGEST_READ_WHOLE",
+    "A file that the tree search reads": "search.files:LARGEST_FILE",
+    "Files that the tree search reads": "search.files:MOST_FILES",
+    "Commits read of a pin's history": "dependencies.pin_history:MOST_COMMITS",
+    "Earlier versions of a dependency's files": "dependencies.past_values:MOST_BYTES",
+    "Commits that `rebase` replays": "features.rebase.replay:MOST_COMMITS",
+    "A file that a `run` command writes": "git.worktree:_LARGEST_FILE",
+    "A page of an index or a registry": "sources.http:PAGE.size",
+    "Time for that page": "sources.http:PAGE.seconds",
+    "Silence while it loads": "sources.http:PAGE.silence",
+    "An archive that is hashed": "sources.archive:DOWNLOAD.size",
+    "Time for that archive": "sources.archive:DOWNLOAD.seconds",
+    "Redirects": "sources.http:_MOST_REDIRECTS",
+    "Pages of an image's tags": "sources.registry:_MOST_PAGES",
+    "Listing a git repository's refs": "git.remote:_LISTING_TIME_LIMIT",
+    "Any other git command": "git.runner:TIME_LIMIT",
+    "Jobs that a worker runs at once": "jobs.runner:SLOTS",
+    "Further jobs that wait on a source": "jobs.runner:_MOST_WAITING",
+    "Jobs that one silent source keeps waiting": "core.waiting:MOST_PER_SOURCE",
+    "Times that a job is taken over": "jobs.runner:_MOST_TAKE_OVERS",
+}
+
+
+def test_the_page_states_the_values_in_the_code():
+    page = (Path(__file__).parents[1] / "docs/reference/limits.md").read_text()
+    units = {"": 1, " KB": 2**10, " MB": 2**20}
+    rows = re.findall(r"(?m)^\| ([^|]+) \| ([\d,.]+)( [KM]B|)", page)
+    stated = {what: float(number.replace(",", "")) * units[unit] for what, number, unit in rows}
+    assert stated == {what: resolve_name(f"bot.{name}") for what, name in ROWS.items()}
+
+
+def flaky(pattern):
+    return json.dumps({"ci": {"flaky": [{"output": pattern}]}})
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        (flaky("a{99999999999}"), "not a regular expression"),
+        (flaky("(?x)((a{150}) {200}) {200}"), "was stopped"),
+        ("a: b\n" * 300_000, "the limit is 1 MB"),
+        ("a: " + "[" * 200_000 + "]" * 200_000, "the limit is 30 levels"),
+        ("- " * 200_000, "the limit is 30 levels"),
+        (f"a: &a {'x' * 100_000}\nb: [{'*a,' * 100}]", "aliases included"),
+    ],
+    ids=range(6),
+)
+def test_a_configuration_past_a_limit_is_refused(text, cause):
+    with pytest.raises(Invalid, match=cause):
+        load_repo_config(text.encode())
+
+
+def test_a_stopped_pattern_spends_the_budget_and_harms_no_later_one():
+    with patterns.budget(0.05):
+        with pytest.raises(Refused, match=r"takes over 0\.05 s"):
+            patterns.is_found(r"^(a|aa)+$", "a" * 80 + "!", 0.05)
+        with pytest.raises(Refused, match="together"):
+            patterns.is_found("a", "a", 1)
+    assert patterns.is_found(r"(?<=é)(\w+) \1", "éab ab \udc80", 1)
+
+
+def test_a_long_command_is_refused():
+    with pytest.raises(Invalid, match="4,000 characters at most"):
+        split("a" * 65_000, command_registry.find("status"))
+
+
+def test_tildes_strike_nothing_through():
+    assert plain("~~x~~") == r"\~\~x\~\~"
+
+
+def lock_file(version, name="foo"):
+    others = {f"p{number}": {"version": "9.0", "list": [1, {"foo": []}]} for number in range(2000)}
+    return json.dumps(
+        {"a.b": [{"name": "x"}, {**others, "name": name, "version": version}]}, indent=1
+    ).encode()
+
+
+@pytest.mark.parametrize("path", ["a.json", "a.yaml"])
+def test_a_key_is_found_in_a_large_file_and_then_by_its_surroundings(path):
+    pin, data = pins.parse_pin({"key": path, "at": "a.b[name=foo].version"}), lock_file("1.2")
+    (match,) = pins.find(pin, path, data, opaque=False)
+    assert (match.text, match.line) == ("1.2", data.count(b"\n") - 2)
+
+    surroundings = Surroundings.of(pin, data, [match])
+    assert surroundings.find(lock_file("1.10"), opaque=False).fields == {"version": "1.10"}
+    assert surroundings.find(lock_file("1.1", "bar"), opaque=False) is None
+
+
+@pytest.mark.parametrize("text", ["", "a", "\n" * 3000, "ab\n" * 1000 + "c" * 3000 + "\n\nd"], ids=range(4))
+def test_lines_are_numbered_across_blocks(text):
+    document, lines = Document("a", text.encode()), [*text.split("\n"), ""]
+    assert [document.line(at + 1) for at in range(len(lines))] == lines
+    assert all(document.line_number(at) == text.count("\n", 0, at) + 1 for at in range(len(text) + 1))
+
+
+def test_a_stale_checksum_is_found_in_a_large_file():
+    padding = "# nothing\n" * 150_000
+    old, new = (
+        f"{padding}A_VERSION={each}\nA_SHA256={'1a' * 32}\n{padding}".encode() for each in ("1.0", "1.10")
+    )
+    assert stale_checksums("a.sh", old, new) == [150_002]
+
+
+def test_a_source_that_keeps_many_jobs_waiting_is_an_outage_for_the_next(monkeypatch):
+    monkeypatch.setattr(waiting, "PATIENCE_SECONDS", -1)
+    monkeypatch.setattr(waiting, "MOST_PER_SOURCE", 1)
+    waits = waiting.Waits()
+    with waits.watching("first"), waiting.waiting_on("silent"), waits.watching("second"):
+        with waiting.waiting_on("other"):
+            assert waits.jobs() == 2
+        with pytest.raises(Outage, match="the most that may wait"), waiting.waiting_on("silent"):
+            pass
+    assert waits.jobs() == 0
+
+
+def test_a_job_never_writes_again_once_its_workers_lease_has_run_out():
+    now = 0
+    lease = Lease(lambda: now)
+    with lease.renewing(20):
+        pass
+    lease.start_job()
+    now = 19
+    lease.require()
+
+    now = 21
+    with pytest.raises(Outage, match="stopped writing"):
+        lease.require()
+    with lease.renewing(20):
+        pass
+    with pytest.raises(Outage, match="stopped writing"):
+        lease.require()
+    lease.start_job()
+    lease.require()
