@@ -23,6 +23,7 @@ class Size:
 
 
 LARGE, TENTH, TINY = Size(20_000, 30_000), Size(2_000, 3_000), Size(20, 300)
+MEDIUM = Size(2_500, 3_000)
 
 
 def version(number: int) -> str:

@@ -37,6 +37,7 @@ class PackageIndex(LoopbackServer):
         self.auth = auth
         self.url = f"{self.root}/simple/"
         self.files: dict[str, dict[str, File]] = {}
+        self.unchanged: list[str] = []  # the paths that were answered with a 304
 
     def add(
         self,
@@ -45,13 +46,15 @@ class PackageIndex(LoopbackServer):
         yanked: str | None = None,
         uploaded: datetime | None = None,
         requires_python: str | None = None,
+        wheels: int = 1,
     ):
-        """Publish a wheel and an sdist of each version, replacing any before. `yanked` is the reason."""
+        """Publish wheels and an sdist of each version, replacing any before. `yanked` is the reason."""
         project = canonicalize_name(package)
         files = self.files.setdefault(project, {})
         for version in versions:
             stem = f"{project.replace('-', '_')}-{version}"
-            for name in (f"{stem}-py3-none-any.whl", f"{stem}.tar.gz"):
+            built = (f"{stem}-cp3{minor}-abi3-linux_x86_64.whl" for minor in range(1, wheels))
+            for name in (f"{stem}-py3-none-any.whl", *built, f"{stem}.tar.gz"):
                 digest = hashlib.sha256(name.encode()).hexdigest()
                 files[name] = File(name, version, digest, yanked, uploaded or LONG_AGO, requires_python)
 
@@ -60,6 +63,14 @@ class PackageIndex(LoopbackServer):
         return sorted(f"sha256:{file.sha256}" for file in files if file.version == version)
 
     def answer(self, path: str, headers: Message) -> Reply:
+        reply = self._page(path, headers)
+        etag = f'"{hashlib.sha256(reply.body).hexdigest()[:16]}"'
+        if reply.status == 200 and headers["If-None-Match"] == etag:
+            self.unchanged.append(path)
+            return Reply(304, headers={"ETag": etag})
+        return Reply(reply.status, reply.body, {**reply.headers, "ETag": etag})
+
+    def _page(self, path: str, headers: Message) -> Reply:
         if self.auth and headers["Authorization"] != basic(self.auth):
             return Reply(401, headers={"WWW-Authenticate": 'Basic realm="index"'})
         project = path.removeprefix("/simple/").removesuffix("/")
