@@ -25,7 +25,9 @@ class Side:
         variables = os.environ | {"RELBOT_DATA_DIR": str(self.folder / "data"), "RELBOT_PACING": "off"}
         variables.pop("PYTHONDONTWRITEBYTECODE", None)
         # The servers' children would count too, if this process's total were read.
-        child = subprocess.Popen([self.program, *words], env=variables | environment, stdout=subprocess.DEVNULL)
+        child = subprocess.Popen(
+            [self.program, *words], env=variables | environment, stdout=subprocess.DEVNULL
+        )
         _, status, usage = os.wait4(child.pid, 0)
         child.returncode = os.waitstatus_to_exitcode(status)
         if child.returncode:

@@ -1,15 +1,19 @@
-"""The entry point. Most of a terminal command's time is start-up, so that is kept short here."""
+"""The entry point. Most of a terminal command's time is start-up and exit, so those are kept short here."""
 
 import gc
 
+# Imports and index pages make many objects and hardly any cycles. Python's default is to look after 700.
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
+
 
 def main() -> None:
-    gc.disable()  # imports make many objects and no garbage
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
     from bot import cli
 
-    gc.freeze()
-    gc.enable()
-    cli.main()
+    try:
+        cli.main()
+    finally:
+        gc.freeze()  # or Python would take every module apart, just before the system frees it all
 
 
 if __name__ == "__main__":

@@ -1,32 +1,24 @@
 """Releases of a package on a Python index."""
 
 import os
-import re
-from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import replace
-from datetime import datetime
 from functools import partial
+from pathlib import Path
 from typing import Self
 
-import pypi_simple
 from packaging.utils import canonicalize_name
-from packaging.version import InvalidVersion, Version
-from pypi_simple import DistributionPackage
 
 from bot.config import SourceConfig
 from bot.core.errors import Failed, NoSuchPackage
 from bot.core.markdown import code
 from bot.core.once import Once
-from bot.sources import credentials, http
+from bot.sources import credentials, http, pypi_pages
 from bot.sources.base import Release, Resources, Source
-from bot.sources.dates import parse_date
 from bot.sources.index_choice import HiddenPackage, chosen_indexes
+from bot.sources.page_cache import PageCache
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import PEP440
-
-_ALGORITHMS = ("sha256", "sha384", "sha512")  # what pip accepts after --hash
-_HEX = re.compile(r"[0-9a-f]{64,128}")
 
 
 class PypiSource(Source):
@@ -46,7 +38,7 @@ class PypiSource(Source):
 
         def new_page(index: str | None) -> _Page:
             resources.progress(f"Looking up {name}")
-            return _Page(name, index, resources.connections())
+            return _Page(name, index, resources.connections(), resources.data_dir)
 
         def page(index: str | None) -> _Page:
             key = cls, canonicalize_name(name), index and index.rstrip("/")
@@ -91,88 +83,63 @@ class PypiSource(Source):
 
 
 class _Page:
-    """What one index lists of one package."""
+    """What one index lists of one package. With a `data_dir`, it is asked only whether that has changed."""
 
-    def __init__(self, package: str, index: str | None, connections: http.Connections) -> None:
+    def __init__(
+        self, package: str, index: str | None, connections: http.Connections, data_dir: Path | None = None
+    ) -> None:
         self.name = package
-        index = index or os.environ.get("PIP_INDEX_URL", "").strip() or pypi_simple.PYPI_SIMPLE_ENDPOINT
+        index = index or os.environ.get("PIP_INDEX_URL", "").strip() or _public_index()
         self._index = index.rstrip("/") + "/"
         self._project = canonicalize_name(package)
         self._connections = connections
+        self._data_dir = data_dir
         self._once = Once()
 
     def releases(self) -> list[Release]:
         return self._once("releases", self._list)
 
     def link(self, release: Release) -> str | None:
-        if self._index != pypi_simple.PYPI_SIMPLE_ENDPOINT:
+        if not self._index.startswith("https:") or self._index != _public_index():
             return None
         return f"{self._index.removesuffix('simple/')}project/{self._project}/{release.version}/"
 
-    def _list(self) -> list[Release]:
-        files: dict[Version, list[DistributionPackage]] = defaultdict(list)
-        for file in self._files():
-            try:
-                version = Version(file.version or "")
-            except InvalidVersion:
-                continue  # pip ignores these too
-            files[version].append(file)
-            if version.local:  # `==2.1.0` is met by 2.1.0+cu118
-                files[Version(version.public)].append(file)
-        return [_release(version, files[version]) for version in sorted(files)]
+    def _list(self, conditionally: bool = True) -> list[Release]:
+        url, login = f"{self._index}{self._project}/", credentials.login_for(self._index)
+        cache = PageCache(self._data_dir, url, login) if self._data_dir else None
+        kept = cache.load() if cache and conditionally else None
+        headers = {"Accept": pypi_pages.ACCEPT, **(kept.conditions if kept else {})}
+        with http.request(self._connections, url, headers, login) as answer:
+            if not kept or answer.status != 304:
+                releases = self._read(answer)
+                if cache:
+                    cache.save(answer, releases)
+                return releases
+            answer.body()  # it is empty, and reading it frees the connection for the next request
+        return kept.releases if kept.is_confirmed_by(answer) else self._list(conditionally=False)
 
-    def _files(self) -> list[DistributionPackage]:
-        login = credentials.login_for(self._index)
-        accept = {"Accept": pypi_simple.ACCEPT_JSON_PREFERRED}
+    def _read(self, answer: http.OpenResponse) -> list[Release]:
         index = http.shown(self._index)
-        with http.request(self._connections, f"{self._index}{self._project}/", accept, login) as answer:
-            if answer.status in (404, 410):
-                raise NoSuchPackage(
-                    f"The index {index} has no package {code(self.name)}. Check its spelling."
-                )
-            if answer.status == 403 and not answer.header("WWW-Authenticate"):  # as a storage bucket answers
-                raise HiddenPackage(
-                    f"The index {index} has no package {code(self.name)}, or hides it (HTTP 403). "
-                    "Check its spelling and, if the index is private, `RELBOT_CREDENTIALS`."
-                )
-            answer.require_success()
-            try:
-                if "json" in answer.header("Content-Type"):
-                    return pypi_simple.ProjectPage.from_json_data(answer.json()).packages
-                files = list(self._linked_files(answer.body().decode(errors="replace")))
-            except (ValueError, pypi_simple.UnsupportedRepoVersionError):
-                raise Failed(
-                    f"The index {index} sent a page for {code(self.name)} that is not valid."
-                ) from None
-        if not any(file.version for file in files):  # such as a login page, which is not "up to date"
+        if answer.status in (404, 410):
+            raise NoSuchPackage(f"The index {index} has no package {code(self.name)}. Check its spelling.")
+        if answer.status == 403 and not answer.header("WWW-Authenticate"):  # as a storage bucket answers
+            raise HiddenPackage(
+                f"The index {index} has no package {code(self.name)}, or hides it (HTTP 403). "
+                "Check its spelling and, if the index is private, `RELBOT_CREDENTIALS`."
+            )
+        answer.require_success()
+        try:
+            if "json" in answer.header("Content-Type"):
+                return pypi_pages.from_json(answer.json(), self._project)
+            releases = pypi_pages.from_html(answer.body().decode(errors="replace"), self._project)
+        except ValueError:
+            raise Failed(f"The index {index} sent a page for {code(self.name)} that is not valid.") from None
+        if not releases:  # such as a login page, which is not "up to date"
             raise Failed(f"The index {index} lists no files of {code(self.name)}.")
-        return files
-
-    def _linked_files(self, page: str) -> Iterator[DistributionPackage]:
-        # The streaming parser builds no tree, and keeps the upload time that some indexes add.
-        for link in pypi_simple.parse_links_stream([page]):
-            link.text = link.text.strip().rpartition("/")[2]
-            file = DistributionPackage.from_link(link, self._project)
-            file.upload_time = parse_date(link.attrs.get("data-upload-time"))
-            yield file
+        return releases
 
 
-def _release(version: Version, files: list[DistributionPackage]) -> Release:
-    reasons = [file.yanked_reason or "" for file in files if file.is_yanked]
-    dates: list[datetime] = list(filter(None, (parse_date(file.upload_time) for file in files)))
-    hashes = {_hash(file) for file in files}
-    return Release(
-        version=str(version),
-        prerelease=version.is_prerelease,
-        yanked=max(reasons, key=len) if len(reasons) == len(files) else None,
-        date=min(dates, default=None),
-        hashes=() if "" in hashes else tuple(sorted(hashes)),  # a partial list would break some platform
-        requires_python=tuple(sorted({file.requires_python for file in files if file.requires_python})),
-    )
+def _public_index() -> str:
+    import pypi_simple  # slow to import
 
-
-def _hash(file: DistributionPackage) -> str:
-    for algorithm in _ALGORITHMS:
-        if _HEX.fullmatch(digest := file.digests.get(algorithm, "").lower()):
-            return f"{algorithm}:{digest}"
-    return ""
+    return pypi_simple.PYPI_SIMPLE_ENDPOINT

@@ -1,0 +1,89 @@
+"""Keeps what an index's page listed, so that the next request for it can be conditional.
+
+It is only a cache: what cannot be read or written counts as absent. Nothing is used without asking the index.
+"""
+
+import hashlib
+import json
+import os
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from email.utils import parsedate_to_datetime
+from pathlib import Path
+from threading import get_ident
+
+from bot.sources.base import Release
+from bot.sources.http import OpenResponse
+
+FOLDER = "indexes"
+_FORMAT = 1  # raise it too when a page is read differently
+
+
+@dataclass(frozen=True)
+class KeptPage:
+    conditions: dict[str, str]  # the headers that ask whether it has changed
+    place: str  # a digest of the URL that answered, after any redirect
+    releases: list[Release]
+
+    def is_confirmed_by(self, answer: OpenResponse) -> bool:
+        return answer.status == 304 and self.place == _place(answer)
+
+
+class PageCache:
+    """One page, as one login sees it."""
+
+    def __init__(self, data_dir: Path, url: str, login: str | None) -> None:
+        self._path = data_dir / FOLDER / f"{_digest(_FORMAT, url, login)}.json"
+
+    def load(self) -> KeptPage | None:
+        try:
+            conditions, place, rows = json.loads(self._path.read_bytes())
+            releases = [
+                Release(
+                    version,
+                    prerelease=prerelease,
+                    yanked=yanked,
+                    date=date and datetime.fromisoformat(date),
+                    hashes=tuple(hashes),
+                    requires_python=tuple(pythons),
+                )
+                for version, prerelease, yanked, date, hashes, pythons in rows
+            ]
+            return KeptPage(dict(conditions), place, releases)
+        except (OSError, ValueError, TypeError):
+            return None
+
+    def save(self, answer: OpenResponse, releases: list[Release]) -> None:
+        conditions = _conditions(answer)
+        with suppress(OSError):
+            if not conditions or "no-store" in answer.header("Cache-Control").lower():
+                self._path.unlink()
+                return
+            rows = [
+                (each.version, each.prerelease, each.yanked, each.date, each.hashes, each.requires_python)
+                for each in releases
+            ]
+            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
+            draft = self._path.with_suffix(f".{os.getpid()}-{get_ident()}")
+            draft.write_text(json.dumps([conditions, _place(answer), rows], default=datetime.isoformat))
+            draft.replace(self._path)
+
+
+def _conditions(answer: OpenResponse) -> dict[str, str]:
+    if etag := answer.header("ETag"):
+        return {"If-None-Match": etag}
+    modified = answer.header("Last-Modified")
+    with suppress(ValueError, TypeError):
+        # A page that changed in the second that it was sent could change again under the same date.
+        if parsedate_to_datetime(modified) < parsedate_to_datetime(answer.header("Date")):
+            return {"If-Modified-Since": modified}
+    return {}
+
+
+def _place(answer: OpenResponse) -> str:
+    return _digest(answer.url.partition("?")[0])  # a query may be a signature, new each time
+
+
+def _digest(*parts: object) -> str:
+    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:32]

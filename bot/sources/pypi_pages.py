@@ -1,0 +1,114 @@
+"""Reads a Python index's page for a package, in JSON or HTML.
+
+A page lists hundreds of files, so each stays a plain dictionary in the JSON form's shape.
+`pypi_simple` is slow to import, and is used only for HTML and for unusual file names.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import Any
+
+from packaging.utils import canonicalize_name
+from packaging.version import InvalidVersion, Version
+
+from bot.sources.base import Release
+from bot.sources.dates import parse_date
+
+File = dict[str, Any]
+
+ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.5, text/html;q=0.01"
+_ALGORITHMS = ("sha256", "sha384", "sha512")  # what pip accepts after --hash
+_HEX = re.compile(r"[0-9a-f]{64,128}")
+_SDIST_END = re.compile(r"(\d+(?:(?:\.|a|b|rc|\.post|\.dev)\d+)*)\.(?:tar\.gz|zip)")
+
+
+def from_json(page: dict[str, Any], project: str) -> list[Release]:
+    """Lists a page's releases, lowest first. Raises ValueError if the page is not valid."""
+    try:
+        if Version(page["meta"]["api-version"]).major > 1:
+            raise ValueError("a later version of the format")
+        if not isinstance(page["files"], list):
+            raise TypeError
+        return _releases(page["files"], project)
+    except (KeyError, TypeError, AttributeError):
+        raise ValueError("a field is missing, or has the wrong type") from None
+
+
+def from_html(page: str, project: str) -> list[Release]:
+    """Lists a page's releases, lowest first. Raises ValueError if the page is not valid."""
+    import pypi_simple
+
+    try:  # the streaming parser builds no tree, and keeps the upload time that some indexes add
+        links = list(pypi_simple.parse_links_stream([page]))
+    except pypi_simple.UnsupportedRepoVersionError:
+        raise ValueError("a later version of the format") from None
+    files = []
+    for link in links:
+        algorithm, _, digest = link.url.partition("#")[2].partition("=")
+        files.append(
+            {
+                "filename": link.text.rpartition("/")[2],
+                "hashes": {algorithm: digest},
+                "yanked": link.attrs.get("data-yanked"),
+                "upload-time": link.attrs.get("data-upload-time"),
+                "requires-python": link.attrs.get("data-requires-python"),
+            }
+        )
+    return _releases(files, project)
+
+
+def _releases(files: Iterable[File], project: str) -> list[Release]:
+    by_spelling: dict[str, list[File]] = defaultdict(list)
+    for file in files:
+        by_spelling[_version_in(file["filename"], project)].append(file)
+    by_version: dict[Version, list[File]] = defaultdict(list)
+    for spelling, same in by_spelling.items():
+        try:
+            version = Version(spelling)
+        except InvalidVersion:
+            continue  # pip ignores these too
+        by_version[version] += same
+        if version.local:  # `==2.1.0` is met by 2.1.0+cu118
+            by_version[Version(version.public)] += same
+    return [_release(version, by_version[version]) for version in sorted(by_version)]
+
+
+def _version_in(filename: str, project: str) -> str:
+    """The version in a file's name. It is empty if the file is no distribution."""
+    if filename.endswith(".whl"):
+        parts = filename.split("-")
+        return parts[1] if len(parts) >= 5 else ""
+    name, _, end = filename.rpartition("-")
+    if (sdist := _SDIST_END.fullmatch(end)) and canonicalize_name(name) == project:
+        return sdist[1]
+    import pypi_simple
+
+    try:
+        return pypi_simple.parse_filename(filename, project)[1]
+    except pypi_simple.UnparsableFilenameError:
+        return ""
+
+
+def _release(version: Version, files: list[File]) -> Release:
+    marks = [file.get("yanked") for file in files]  # true, or the reason, which may be empty
+    is_yanked = all(mark is True or isinstance(mark, str) for mark in marks)
+    hashes = {_hash(file["hashes"]) for file in files}
+    pythons = {file.get("requires-python") for file in files}
+    return Release(
+        version=str(version),
+        prerelease=version.is_prerelease,
+        yanked=max((mark for mark in marks if isinstance(mark, str)), key=len, default="")
+        if is_yanked
+        else None,
+        date=min(filter(None, map(parse_date, {file.get("upload-time") for file in files})), default=None),
+        hashes=() if "" in hashes else tuple(sorted(hashes)),  # a partial list would break some platform
+        requires_python=tuple(sorted(python.strip() for python in pythons if python)),
+    )
+
+
+def _hash(digests: dict[str, str]) -> str:
+    for algorithm in _ALGORITHMS:
+        if _HEX.fullmatch(digest := digests.get(algorithm, "").lower()):
+            return f"{algorithm}:{digest}"
+    return ""
