@@ -16,6 +16,7 @@ class BranchKind(StrEnum):
     ADD = "add"
     BUMP = "bump"
     CHERRY_PICK = "cherry-pick"
+    RELEASE = "release"
     REVERT = "revert"
 
     @property

@@ -25,6 +25,7 @@ from bot.forge.records import (
     TreeEdit,
     WorkflowRun,
 )
+from bot.forge.releases import Releases
 
 
 class Forge(Protocol):
@@ -155,7 +156,7 @@ class Checks(Protocol):
         """Re-runs one job. An Actions job's id is its check run's."""
 
 
-class HostedForge(Forge, Pulls, Issues, Comments, Checks, Protocol):
+class HostedForge(Forge, Pulls, Issues, Comments, Checks, Releases, Protocol):
     """One repository on GitHub. Not to be shared between threads."""
 
     def role(self, login: str) -> Role:

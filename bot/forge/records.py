@@ -184,6 +184,24 @@ class Milestone:
 
 
 @dataclass(frozen=True)
+class Release:
+    id: int
+    url: str
+    notes: str
+    is_draft: bool
+
+
+@dataclass(frozen=True)
+class PullSummary:
+    """What release notes say of a PR."""
+
+    number: int
+    title: str
+    author: str | None  # None once the account is deleted
+    labels: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class Access:
     """What the credentials may do in a repository. None: GitHub does not say for this kind of token."""
 

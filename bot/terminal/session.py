@@ -70,12 +70,19 @@ def run_in_terminal(
 
 
 def _diffs(ctx: Context, outcome: Outcome) -> dict[str, str]:
-    """The diff of each change, by commit. A companion's commit is in another repository, and is left out."""
+    """The diff of each change, by commit. A companion's commit is in another repository, and is left out.
+
+    The base may itself be only planned, as in the dry run of a release's cut.
+    """
     return {
         change.commit: ctx.git.diff(fork_point, change.commit)
         for change in outcome.changes
         if change.commit and ctx.git.resolve(change.commit)
-        if (fork_point := ctx.git.merge_base(ctx.tip(change.base), change.commit))
+        if (
+            fork_point := ctx.git.merge_base(
+                ctx.git.branch(change.base) or f"{change.commit}^", change.commit
+            )
+        )
     }
 
 

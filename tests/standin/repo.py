@@ -10,6 +10,7 @@ from tests.standin.ci import Ci
 from tests.standin.gitrepo import Files, GitRepo
 from tests.standin.issues import Issue
 from tests.standin.pulls import Pull
+from tests.standin.releases import Release
 from tests.standin.server import invalid
 
 
@@ -49,7 +50,8 @@ class Repo(GitRepo, Ci):
         self.roles: dict[str, tuple[str, str]] = {}  # the role, and its name
         self.labels: list[str] = []
         self.milestones: list[Milestone] = []
-        self.releases: dict[str, str] = {}
+        self.releases: list[Release] = []
+        self.latest_release: Release | None = None
         self.protections: list[Protection] = []
         self.other_rules: list[tuple[str, dict]] = []  # a pattern, and a rule that stops no push
         self.threads: list[Issue] = []
@@ -121,8 +123,13 @@ class Repo(GitRepo, Ci):
         self.milestones.append(milestone := Milestone(len(self.milestones) + 1, title, open))
         return milestone
 
-    def release(self, tag: str, notes: str) -> None:
-        self.releases[tag] = notes
+    def release(self, tag: str, notes: str, *, draft: bool = False) -> Release:
+        made = Release(self, self.github.next_id(), tag, self.owner, self.default_branch, tag, notes, draft)
+        self.releases.append(made)
+        return made
+
+    def published(self, tag: str) -> Release | None:
+        return next((each for each in self.releases if each.tag == tag and not each.draft), None)
 
     def fork(self, owner: str) -> "Repo":
         """The owner's fork, made if need be. As on GitHub, a fork shares its parent's objects."""

@@ -15,6 +15,7 @@ from bot.forge.github.git_data import GitDataArea
 from bot.forge.github.issues import IssuesArea
 from bot.forge.github.merge_queue import MergeQueueArea
 from bot.forge.github.pulls import PullsArea
+from bot.forge.github.releases import ReleasesArea
 from bot.forge.github.session import repo_path, segment
 from bot.forge.records import Access, Account, BranchRules, RepoInfo
 
@@ -24,7 +25,15 @@ _ROLES = {str(role): role for role in Role}
 
 
 class GitHubForge(
-    MergeQueueArea, GitDataArea, ActivityArea, ChangesArea, PullsArea, IssuesArea, CommentsArea, ChecksArea
+    ReleasesArea,
+    MergeQueueArea,
+    GitDataArea,
+    ActivityArea,
+    ChangesArea,
+    PullsArea,
+    IssuesArea,
+    CommentsArea,
+    ChecksArea,
 ):
     """One repository on GitHub, as a HostedForge.
 

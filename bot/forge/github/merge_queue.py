@@ -44,10 +44,12 @@ class MergeQueueArea(Session):
         with self._gate(action := f"remove #{state.number} from the merge queue"):
             self._graphql(action, _DEQUEUE, {"id": state.node})
 
-    def _graphql(self, action: str, query: str, variables: Json) -> Json:
-        """Sends a query or mutation. Its failures come with the status 200."""
+    def _graphql(self, action: str, query: str, variables: Json, ignored: str = "") -> Json:
+        """Sends a query or mutation. Its failures come with the status 200; one type may be `ignored`."""
         answer = self._api.send("POST", self._api.graphql_url, query=query, variables=variables)
         for error in answer.get("errors") or ():
+            if error.get("type") == ignored and len(error.get("path", ())) > 1:  # of an inner field
+                continue
             said = f"GitHub would not {action}: {plain(clip(error.get('message', ''), 400)).rstrip('.')}."
             if error.get("type") in {"RATE_LIMITED", "SERVICE_UNAVAILABLE"} or "went wrong" in said:
                 raise Outage(said, 60)

@@ -26,16 +26,16 @@ def status(words: str) -> str:
     return clip(one_line(narrow), _LONGEST_STATUS)
 
 
-def body(words: str) -> str:
+def body(words: str, longest: int = _LONGEST_BODY) -> str:
     """Fits text to a comment or description.
 
     A cut spares the hidden markers at the end, by which the bot knows its own comments again.
     """
     words = text(words)
-    if len(words) <= _LONGEST_BODY:
+    if len(words) <= longest:
         return words
     ending = _CUT + words[_markers_start(words) :].lstrip()
-    kept = words[: _LONGEST_BODY - len(ending)]
+    kept = words[: longest - len(ending)]
     # Half a line could leave a code span open, and so wake a mention inside it.
     return (kept.rpartition("\n")[0] or kept) + ending
 

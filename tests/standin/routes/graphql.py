@@ -3,6 +3,7 @@
 import re
 
 from tests.standin import merge_queue
+from tests.standin.routes.releases import pull_summaries
 from tests.standin.routes.router import first, route
 
 
@@ -13,6 +14,9 @@ def graphql(request):
     if "isInMergeQueue" in query:
         repo = first(each for each in repos if each.name == "{owner}/{name}".format(**variables))
         return {"data": {"repository": {"pullRequest": _state(repo.thread(variables["number"]))}}}
+    if "fragment summary" in query:
+        repo = first(each for each in repos if each.name == "{owner}/{name}".format(**variables))
+        return pull_summaries(repo, query)
     if "headRefName" in query:
         repo = first(each for each in repos if each.name == "{owner}/{name}".format(**variables))
         closed = [pull.branch for pull in repo.pulls if not pull.open and not pull.merged]

@@ -1,9 +1,9 @@
-"""A repository, its branches' rules, its releases and its hooks."""
+"""A repository, its branches' rules and its hooks."""
 
 from tests.standin import ci_shapes, shapes
 from tests.standin.routes.people import abilities
 from tests.standin.routes.router import REPO, route
-from tests.standin.server import ApiError, not_found
+from tests.standin.server import ApiError
 
 _MERGE_QUEUE = {
     "check_response_timeout_minutes": 60,
@@ -54,26 +54,6 @@ def list_rules(request, branch):
         if ruleset.merge_queue:
             rules.append({"type": "merge_queue", "parameters": _MERGE_QUEUE})
     return request.page(rules, lambda rule: rule | {"ruleset_id": 1})
-
-
-@route(f"GET {REPO}/releases/tags/{{tag}}", "contents=read")
-def get_release(request, tag):
-    repo = request.repo
-    if tag not in repo.releases:
-        raise not_found()
-    url = f"{repo.api_url}/releases/{shapes.stable_id(tag)}"
-    return (
-        shapes.node(shapes.stable_id(tag), url, f"{repo.url}/releases/tag/{tag}")
-        | shapes.links(url, "assets upload tarball zipball")
-        | dict.fromkeys(("created_at", "published_at"), shapes.time(repo.created_at))
-        | {"tag_name": tag, "name": tag, "body": repo.releases[tag], "target_commitish": repo.default_branch}
-        | {
-            "draft": False,
-            "prerelease": False,
-            "assets": [],
-            "author": shapes.user(request.github, repo.owner),
-        }
-    )
 
 
 @route(f"GET {REPO}/hooks", "repository_hooks=read", role="admin")
