@@ -9,8 +9,10 @@ from bot.dependencies.pin_history import pin_history
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.rollbacks import Transition
+from bot.git.reverts import find_undone, patches_after, read_patches, standing
 from bot.sources.git import GitSource, is_sha
 
+_MOST_SUSPECTS = 200  # dropped commits, whose reverts are sought by their effect
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 
 
@@ -69,13 +71,14 @@ def _commits(upstream: GitSource, start: str, end: str) -> list[str]:
 
 def _reverted(upstream: GitSource, start: str, end: str, earlier: Sequence[str] = ()) -> set[str]:
     """The commits that stand reverted at `end`, by a commit after `start`. A reverted revert is none."""
-    reverts = upstream.upstream.repository([start, end]).log(
-        "--topo-order", "--fixed-strings", "--grep=This reverts commit", f"{start}..{end}"
-    )
-    known = [start, *earlier, *(commit.sha for commit in reverts)]
-    undone: set[str] = set()
-    for commit in reverts:  # newest first
-        if commit.sha not in undone:
-            named = tuple(_REVERTS.findall(commit.message))
-            undone.update(sha for sha in known if sha.startswith(named))
-    return undone
+    git = upstream.upstream.repository([start, end])
+    known = [start, *earlier]
+    own = read_patches(git, "--no-walk", *known[:_MOST_SUSPECTS])
+    undone = find_undone(git, [*patches_after(git, own, end), *own], among={patch.sha for patch in own})
+    order = git.git("rev-list", "--topo-order", f"{start}..{end}").lines
+    reverts = git.log("--fixed-strings", "--grep=This reverts commit", f"{start}..{end}")
+    known += [*undone, *(commit.sha for commit in reverts)]
+    for commit in reverts:
+        named = tuple(_REVERTS.findall(commit.message))
+        undone.setdefault(commit.sha, set()).update(sha for sha in known if sha.startswith(named))
+    return set(standing(order, undone))

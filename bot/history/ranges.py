@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 
 from bot.git import Commit, Repository
+from bot.git.reverts import Patch, patches_after
 
 
 class Ranges:
@@ -12,6 +13,10 @@ class Ranges:
     def search(self, options: Sequence[str], tip: str, without: str | None = None) -> list[Commit]:
         """`git log OPTIONS WITHOUT..TIP`. The options may filter and sort, but not limit the count."""
         return self._git.log(*options, tip, *([f"^{without}"] if without else []))
+
+    def patches_after(self, patch: Patch, tip: str) -> list[Patch]:
+        """The later patches that could undo this one, newest first."""
+        return patches_after(self._git, [patch], tip)
 
     def reaches(self, tip: str, commit: str) -> bool:
         return self._git.is_ancestor(commit, tip)
@@ -32,6 +37,7 @@ class SharedRanges(Ranges):
         self._index = {row[0]: at for at, row in enumerate(rows)}
         self._parents = [[self._index[parent] for parent in row[1:]] for row in rows]
         self._found: dict[tuple[str, ...], list[Commit]] = {}
+        self._patches: dict[str, list[Patch]] = {}
         self._reached: dict[str, bytearray] = {}
 
     def search(self, options: Sequence[str], tip: str, without: str | None = None) -> list[Commit]:
@@ -39,6 +45,12 @@ class SharedRanges(Ranges):
             self._found[key] = self._git.log(*options, *self._tips)
         within = (commit for commit in self._found[key] if self.reaches(tip, commit.sha))
         return [commit for commit in within if not (without and self.reaches(without, commit.sha))]
+
+    def patches_after(self, patch: Patch, tip: str) -> list[Patch]:
+        if patch.sha not in self._patches:
+            holding = [each for each in self._tips if self.reaches(each, patch.sha)]
+            self._patches[patch.sha] = patches_after(self._git, [patch], *holding)
+        return [each for each in self._patches[patch.sha] if self.reaches(tip, each.sha)]
 
     def reaches(self, tip: str, commit: str) -> bool:
         if tip not in self._reached:

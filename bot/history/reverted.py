@@ -1,22 +1,33 @@
 """What became of a landed change: whether a branch or tag holds it, and what undid it."""
 
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
+from itertools import chain
 
 from bot.context import Project
 from bot.dependencies.pin_changes import MOST_PATHS, pin_changes
 from bot.dependencies.revert_pins import without_pin_changes
-from bot.git import Commit
+from bot.git import Commit, FileChange
+from bot.git.reverts import Patch, find_undone, read_patches, standing
 from bot.history.landed import Landing, OwnName, identity, landing_of
 from bot.history.ranges import Ranges
 from bot.history.rules import landings
 
 _MOST_PARTS = 250
 _MOST_RECENT = 500
+_MOST_EARLIER = 10
 _HEAD_START = timedelta(days=60)  # a branch that has been still for longer than this cannot hold the change
-_REVERTS = ("--regexp-ignore-case", "--fixed-strings", "--grep=revert", "--grep=reapply", "--topo-order")
+_REVERTS = (
+    "--regexp-ignore-case",
+    "--fixed-strings",
+    "--grep=revert",
+    "--grep=reapply",
+    "--grep=back out",
+    "--topo-order",
+)
+_LOOK_BACK = 300  # commits before a range, among which a revert in it is sought by its effect
 
 
 def copy_on(
@@ -135,17 +146,76 @@ def reverted_by(project: Project, landing: Landing, tip: str, ranges: Ranges | N
     """The commit that undid it, if that still stands at `tip`, which must hold `landing.after`."""
     if landing.after == tip:
         return None
-    later = (ranges or Ranges(project.git)).search(_REVERTS, tip, landing.after)
-    return _Reverts(project, OwnName(project)).of(landing, later) or _undone_silently(project, landing, tip)
+    ranges = ranges or Ranges(project.git)
+    reverts = _Reverts(project, OwnName(project), ranges, tip)
+    return reverts.of(landing, ranges.search(_REVERTS, tip, landing.after)) or _undone_silently(
+        project, landing, tip
+    )
+
+
+def reverts_between(project: Project, since: str | None, tip: str) -> dict[str, str]:
+    """Each commit that stands undone at `tip` by a commit after `since`, with that revert. Both are SHAs.
+
+    The undone commit may be older than `since`.
+    """
+    git = project.git
+    revisions = [[tip, f"^{since}"], [f"-{_LOOK_BACK}", since]] if since else [[tip]]
+    within, *before = (git.log("--topo-order", *each) for each in revisions)
+    undone = find_undone(git, [patch for each in revisions for patch in read_patches(git, *each)])
+    for revert, targets in _claims(project, [*within, *chain(*before)]):
+        undone.setdefault(revert, set()).update(targets)
+    return standing((commit.sha for commit in within), undone)
+
+
+def is_undoing(project: Project, landing: Landing) -> bool:
+    """Whether a landing takes a change back, and is not itself the revert of a revert."""
+    message = landing.commits[-1].message
+    if landings.is_revert(message) or not landing.commits[0].parents:
+        return landings.takes_back(message)
+    git = project.git
+    own = Patch(landing.after, landing.before, landing.subject, git.changes(landing.before, landing.after))
+    paths = [change.path for change in own.changes[:MOST_PATHS]]
+    earlier = read_patches(git, "--first-parent", f"-{_MOST_EARLIER}", landing.before, paths=paths)
+    undone, sha, layers = find_undone(git, [own, *earlier]), own.sha, 0
+    for patch in earlier:
+        if patch.sha in undone.get(sha, ()):
+            sha, layers = patch.sha, layers + 1
+    return bool(layers % 2)
+
+
+def _claims(project: Project, commits: Sequence[Commit]) -> Iterator[tuple[str, set[str]]]:
+    """Yields each commit that says it is a revert, with those that it names. `commits` are newest first."""
+    is_ours = OwnName(project)
+    latest: dict[str | int, Commit] = {}  # by subject, by PR, and by its own or its original's short SHA
+    for commit in reversed(commits):
+        message = commit.message
+        shas = landings.reverted_commits(message)
+        named = [latest[key] for sha in shas if (key := sha[:7]) in latest]
+        named += [latest[number] for number in landings.reverted_pulls(message, is_ours) if number in latest]
+        older = set(filter(None, (project.git.resolve(sha) for sha in shas if sha[:7] not in latest)))
+        if not named:
+            named = [latest[subject] for subject in landings.reverted_subjects(message) if subject in latest]
+        meant = {each.sha for each in named if not landings.reverts_and_reapplies(message, each.subject)}
+        if meant or older:
+            yield commit.sha, meant | older
+        keys = [
+            *landings.subjects_of(message),
+            *(sha[:7] for sha in (commit.sha, *landings.picked_from(message))),
+        ]
+        latest.update(dict.fromkeys(keys, commit))
+        if number := landings.pull_number(message, is_ours):
+            latest[number] = commit
 
 
 @dataclass(frozen=True)
 class _Reverts:
     project: Project
     is_ours: OwnName
+    ranges: Ranges
+    tip: str
 
     def of(self, landing: Landing, later: Sequence[Commit]) -> Commit | None:
-        """Finds the revert of a landing among `later`, newest first.
+        """Finds a landing's revert: among `later` (newest first) by its words, or else by its effect.
 
         Of several that stand, the first made.
         """
@@ -157,6 +227,23 @@ class _Reverts:
             if undone and self.of(self._as_landing(commit, landing.branch), later[:at]) is None:
                 unreverted = [part for part in unreverted if part not in undone]
                 if not unreverted:
+                    return commit
+        return self._by_effect(landing)
+
+    def _by_effect(self, landing: Landing) -> Commit | None:
+        git = self.project.git
+        own = Patch(landing.after, landing.before, changes=git.changes(landing.before, landing.after))
+        if landing.after == self.tip or _has_untouched_file(self.project, own.changes, self.tip):
+            return None
+        patches = [*self.ranges.patches_after(own, self.tip), own]
+        undone = self.project.once(
+            ("undone", own.parent, *(patch.sha for patch in patches)),
+            lambda: find_undone(git, patches, among=[own.sha]),
+        )
+        for patch in reversed(patches):
+            if own.sha in undone.get(patch.sha, ()):
+                commit, since = git.commit(patch.sha), self.ranges.search(_REVERTS, self.tip, patch.sha)
+                if self.of(self._as_landing(commit, landing.branch), since) is None:
                     return commit
         return None
 
@@ -194,12 +281,17 @@ class _Reverts:
         return any(subject in landings.subjects_of(other.message) for other in between)
 
 
+def _has_untouched_file(project: Project, changes: Sequence[FileChange], tip: str) -> bool:
+    """Whether one of the files is at `tip` just as the changes left it."""
+    now = project.git.entries(tip, [change.path for change in changes[:MOST_PATHS]])
+    return any(change.new and now.get(change.path) == change.new for change in changes)
+
+
 def _undone_silently(project: Project, landing: Landing, tip: str) -> Commit | None:
     """Finds the commit since which undoing the landing changes nothing, whatever the messages say."""
     changes = project.git.changes(landing.before, landing.after)[:MOST_PATHS]
     paths = [change.path for change in changes]
-    now = project.git.entries(tip, paths)
-    if not changes or any(change.new and now.get(change.path) == change.new for change in changes):
+    if not changes or _has_untouched_file(project, changes, tip):
         return None
 
     def is_undone(commit: Commit) -> bool:

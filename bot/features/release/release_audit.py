@@ -14,7 +14,7 @@ from bot.features.release.releases import Releases, release_named
 from bot.forge.records import PullRequest
 from bot.git import Commit
 from bot.history.landed import ChangeRef, Landing, OwnName, too_shallow
-from bot.history.reverted import holds, reverted_by
+from bot.history.reverted import holds, reverted_by, reverts_between
 from bot.history.rules import landings
 from bot.versions.releases import ReleaseVersion, parse_release
 
@@ -74,7 +74,11 @@ def _planned(ctx: Context, pull: PullRequest, landing: Landing | None, branch: s
 def _stale(ctx: Context, branch: str, planned: Sequence[Landing]) -> Iterator[StalePick]:
     tip, default = ctx.tip(branch), ctx.tip(ctx.default_branch)
     picked, _ = originals_of(ctx, ctx.git.log("--no-merges", f"{default}..{tip}"))
-    suspects = [*planned, *picked, *_reverted_from_before(ctx, ctx.git.log(f"{tip}..{default}"), tip)]
+    since_cut = ctx.git.log(f"{tip}..{default}")
+    suspects = [*planned, *picked, *_reverted_from_before(ctx, since_cut, tip)]
+    newer = {commit.sha for commit in since_cut}
+    undone = (sha for sha in reverts_between(ctx, tip, default) if sha not in newer)
+    suspects += filter(None, (landed_on_default(ctx, ChangeRef(sha=sha)) for sha in undone))
     for landing in {landing.after: landing for landing in suspects}.values():
         revert = reverted_by(ctx, landing, default)
         if revert and not _is_back(ctx, landing, default) and holds(ctx, landing, tip, branch):

@@ -24,7 +24,7 @@ from bot.features.revert.tree import RevertedTree, undo
 from bot.git import Commit
 from bot.git.objects import GITLINK
 from bot.history.landed import Landing, OwnName, release_branches
-from bot.history.reverted import holds, may_hold, reverted_by
+from bot.history.reverted import holds, is_undoing, may_hold, reverted_by
 from bot.history.rules import landings
 from bot.pulls import propose
 from bot.pulls.ciflow import ciflow_labels
@@ -44,7 +44,7 @@ def revert_dependency(ctx: Context, name: str, options: RevertOptions, base: str
 
 def revert_move(ctx: Context, landing: Landing, name: str, options: RevertOptions) -> Outcome:
     """Reverts a landing that moved this dependency; only its part, if others moved too."""
-    if landings.takes_back(landing.commits[-1].message):  # asked twice, not to re-land
+    if is_undoing(ctx, landing):  # asked twice, not to re-land
         again = command(ctx.command_prefix, "revert", _typed(landing))
         return Outcome(Status.UNCHANGED, say.latest_is_revert(name, str(landing.ref), again))
     is_shared = any(change.name != name for change in _moved(ctx, landing))

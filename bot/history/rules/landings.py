@@ -13,7 +13,10 @@ _RESOLVED = re.compile(rf"^Pull Request resolved: {_PULL_URL}/?\s*$", re.MULTILI
 _REVERTS_COMMIT = re.compile(r"This\s+reverts\s+commit\s+([0-9a-f]{7,64})\b")
 _REVERTS_PULL = re.compile(r"\bReverts ([\w.-]+/[\w.-]+)#(\d{1,15})\b")
 _TAGS = r"(?:\[[^\]\n]*\] ?|\w+(?:\([^)\n]*\))?!?: )*"  # `[release/2.1] `, `chore(deps): `
-_REVERTS_SUBJECT = re.compile(rf'^(?:\* )?{_TAGS}([Rr]evert|Reapply) "(.+)"(?: \(#\d+\))*\s*$', re.MULTILINE)
+_REVERTS_SUBJECT = re.compile(
+    rf'^(?:\* )?{_TAGS}([Rr]evert|Back out|Reapply) "(.+)"(?: \(#\d+\))*\s*$', re.MULTILINE
+)
+_VERB = r"(?:revert|back out\b)"
 _QUOTING_REVERT = r'\brevert (?:the \S+ part of )?"'
 _OWN_REVERT = re.compile(r"^Relbot-Revert: ", re.MULTILINE)
 _PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{7,64})\)")
@@ -64,7 +67,7 @@ def title_of(message: str) -> str:
 
 
 def is_revert(message: str) -> bool:
-    return bool(re.match(r"(?:\[[^\]\n]*\] ?)*revert", message, re.IGNORECASE) or _quoting_reverts(message))
+    return bool(re.match(rf"(?:\[[^\]\n]*\] ?)*{_VERB}", message, re.IGNORECASE) or _quoting_reverts(message))
 
 
 def _quoting_reverts(message: str) -> int:
@@ -80,8 +83,10 @@ def _quoting_reverts(message: str) -> int:
 
 def takes_back(message: str) -> bool:
     """Whether a commit takes a change back. The revert of a revert brings a change in again."""
-    layers = re.match(r'(?:(?:\[[^\]\n]*\] ?)*revert\w*:? (?:the \S+ part of )?"?)*', title_of(message), re.I)
-    return bool(max(layers[0].lower().count("revert") if layers else 0, _quoting_reverts(message)) % 2)
+    layer = rf'(?:\[[^\]\n]*\] ?)*{_VERB}\w*:? (?:the \S+ part of )?"?'
+    layers = re.match(f"(?:{layer})*", title_of(message), re.IGNORECASE)
+    verbs = re.findall(_VERB, layers[0] if layers else "", re.IGNORECASE)
+    return bool(max(len(verbs), _quoting_reverts(message)) % 2)
 
 
 def reverted_commits(message: str) -> list[str]:
