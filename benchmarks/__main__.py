@@ -6,9 +6,16 @@ from pathlib import Path
 
 import click
 
-from benchmarks import check, local, memory, service, webhook
+from benchmarks import budget, check, local, memory, service, webhook
 
-BENCHMARKS = {"service": service, "local": local, "check": check, "webhook": webhook, "memory": memory}
+BENCHMARKS = {
+    "service": service,
+    "local": local,
+    "check": check,
+    "webhook": webhook,
+    "memory": memory,
+    "budget": budget,
+}
 
 
 @click.command()

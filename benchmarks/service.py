@@ -98,7 +98,7 @@ def run(folder: Path) -> Iterator[Row]:
             yield from _warm(bumper, large, tenth, folder)
         with LiveService(github, {"RELBOT_PACING": "on"}, folder):
             paced = median([bumper.bump(large) for _ in range(4)][1:])
-            yield Row("Warm service, webhook to PR opened, with PyGithub's pacing", f"{paced:.2f} s")
+            yield Row("Warm service, webhook to PR opened, with writes paced", f"{paced:.2f} s")
 
 
 def _cold(bumper: Bumper, repo: Repo, folder: Path) -> Iterator[Row]:

@@ -17,7 +17,7 @@ class Settings:
     api_url: str = "https://api.github.com"
     port: int = 8000
     shared_disk: bool = True
-    paced: bool = True  # PyGithub's pauses between requests
+    paced: bool = True  # whether writes to GitHub are spaced out
     app_id: str | None = None
     app_private_key: str | None = field(default=None, repr=False)
     token: str | None = field(default=None, repr=False)

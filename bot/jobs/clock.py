@@ -12,6 +12,7 @@ from bot.jobs import tables
 from bot.jobs.database import FIRST_START
 from bot.jobs.queue import JobQueue
 
+_SWEEPS_AT_ONCE = 20
 _READS_PER_SWEEP = 10  # sweeps find repositories' own schedules, on whichever worker runs them
 
 
@@ -90,8 +91,12 @@ class Clock:
         window = now // self._sweep_seconds
         first_start = datetime.fromtimestamp(self._queue.database.mark(FIRST_START), UTC)
         event = SweepDue(first_start.isoformat(timespec="seconds")).as_event()
-        for repo in self._repositories:
+        for place, repo in enumerate(self._repositories):
+            # Batches are spread over the period, so that a thousand sweeps do not come at once.
+            delay = self._sweep_seconds * (place - place % _SWEEPS_AT_ONCE) / len(self._repositories)
             # Not retried: the next sweep covers the same ground, and retries would pile up in an outage.
             lane = f"{branch_lane(repo)}:sweep"
-            self._queue.put(Job(f"sweep-{repo.lower()}-{window:.0f}", repo, lane, event, last_try=True))
+            self._queue.put(
+                Job(f"sweep-{repo.lower()}-{window:.0f}", repo, lane, event, delay, last_try=True)
+            )
         self._next_sweep = (window + 1) * self._sweep_seconds

@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.config import REPO_CONFIG
 from bot.core.events import PullChecksChanged
 from bot.core.index import MemoryIndex
 from bot.core.model import Job
@@ -25,7 +26,8 @@ def test_a_check_of_no_interest_costs_nothing_once_known_even_after_a_restart(bo
     aside = small.commit({"b": "b"}, "Aside", branch="aside", parents=[small.sha()])
     commit = {"trunk": small.sha(), "elsewhere": aside}.get(where, pull.head)
     cost(bot, lambda: small.check(commit, "first"))
-    assert cost(bot, lambda: small.check(commit, "second")) == []
+    assert cost(bot, lambda: small.check(commit, "second")) == bot.github.requests == []
+    assert bot.github.git_requests == []
     bot.configure(shipped=False, dependencies=TOOL)
     assert set(cost(bot, lambda: small.check(commit, "third"))) <= {"GET /repos/acme/torchlet"}
 
@@ -49,6 +51,14 @@ def test_a_commit_that_was_no_head_is_followed_once_the_sweep_finds_its_pr(bot, 
     github.outbox.clear()
     bot.tick("sweep")
     cost(bot, lambda: small.check(head, "late test", "failure"))
+    assert "late test" in bot.sticky(pull, "ci")
+
+
+def test_a_repository_that_asks_for_comments_on_all_prs_gets_them_from_the_next_check(bot, small):
+    pull = small.open_pull("alice", {"a": "a"})
+    cost(bot, lambda: small.check(pull.head, "lint"))
+    cost(bot, lambda: small.commit({REPO_CONFIG: "ci: {comment: all}\n"}, "Comment on all"))
+    cost(bot, lambda: small.check(pull.head, "late test", "failure"))
     assert "late test" in bot.sticky(pull, "ci")
 
 

@@ -88,3 +88,9 @@ def test_a_sweep_fires_once_a_period_and_is_never_retried(queue):
     assert (first.lane, first.last_try, first.work) == ("acme/a:sweep", True, second.work)
     first_start = datetime.fromtimestamp(int(queue.database.mark(FIRST_START)), UTC)
     assert datetime.fromisoformat(first.work.data["first_start"]) == first_start
+
+
+def test_the_sweeps_of_many_repositories_are_spread_over_the_period(queue):
+    clock(queue, wanted=["sweep"], repositories=[f"acme/r{number}" for number in range(30)]).tick(time.time())
+    counts = queue.backlog().counts
+    assert (counts["queued"], counts["delayed"]) == (20, 10)

@@ -4,19 +4,30 @@ from contextlib import suppress
 
 from bot.context import HostedContext
 from bot.core.errors import Invalid
-from bot.core.events import CommitChecksChanged, PullChecksChanged
-from bot.core.model import thread_lane
+from bot.core.events import BranchPushed, CommitChecksChanged, PullChecksChanged, PullOpened, SweepDue
+from bot.core.model import OWN_PREFIX, thread_lane
 from bot.features.ci import ci_history
 from bot.features.listener_registry import listening_to
 from bot.pulls import watching
 
+_SETTING = "ci.comment"
 
-def listen(ctx: HostedContext, event: CommitChecksChanged) -> None:
-    commit = event.sha
+
+def listen(ctx: HostedContext, event: CommitChecksChanged | PullOpened | BranchPushed | SweepDue) -> None:
+    if isinstance(event, CommitChecksChanged):
+        _tell_pulls(ctx, event.sha)
+    elif isinstance(event, PullOpened):
+        if not event.is_from(OWN_PREFIX):  # a new PR has no comment of the bot's, and no waiting merge
+            watching.mark_examined(ctx, event.number)
+    elif isinstance(event, SweepDue) or event.branch == ctx.default_branch:
+        ctx.index.clear(ctx.name, _SETTING)  # the configuration may have changed
+
+
+def _tell_pulls(ctx: HostedContext, commit: str) -> None:
     ci_history.forget(ctx, commit)
     known = watching.pulls_at(ctx, commit)
     for number in _look_up(ctx, commit) if known is None else known:
-        if not watching.may_matter(ctx, number) and not _comments_on_all(ctx):
+        if not (_comments_on_all(ctx) or watching.may_matter(ctx, number)):
             continue
         told = PullChecksChanged(number, commit)
         if ctx.queue:
@@ -27,8 +38,14 @@ def listen(ctx: HostedContext, event: CommitChecksChanged) -> None:
 
 
 def _comments_on_all(ctx: HostedContext) -> bool:
+    """Whether every PR gets a CI comment. The index keeps the answer, which spares each check a fetch."""
+    only_some = f"not all, where the operator says {ctx.operator.ci.comment}"
+    if only_some in ctx.index.members(ctx.name, _SETTING):
+        return False
     with ctx.mending() as mending, suppress(Invalid):
-        return mending.config.ci.comment == "all"
+        if mending.config.ci.comment == "all":
+            return True
+    ctx.index.add(ctx.name, [(_SETTING, only_some)])
     return False
 
 
