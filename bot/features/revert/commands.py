@@ -5,16 +5,18 @@ from functools import partial
 import click
 
 from bot.context import Context
-from bot.core.errors import Invalid
+from bot.core.errors import Invalid, Refused
 from bot.core.markdown import code, codes
 from bot.core.model import Outcome
 from bot.dependencies.searched import name_for, recall_name
 from bot.features.revert.companions import revert_with_companions, with_companions_moved_by
-from bot.features.revert.revert import revert_dependency, revert_landing
+from bot.features.revert.messages.refusals import never_moved
+from bot.features.revert.revert import revert_landing, revert_move
 from bot.features.revert.rules import RevertOptions
-from bot.features.revert.targets import landing_to_revert
+from bot.features.revert.targets import landing_to_revert, latest_change
 from bot.grammar import command, companions_option, reason_option
 from bot.history.landed import is_change, parse_change
+from bot.history.reverted import is_undoing
 
 
 @command(
@@ -55,14 +57,21 @@ def revert(
         landing = landing_to_revert(ctx, parse_change(ctx, target, base), base)
         names = [] if alone else with_companions_moved_by(ctx, landing, options.only)
         here = partial(revert_landing, ctx, landing, options)
-        return revert_with_companions(ctx, landing.branch, names, options, here)
+        return revert_with_companions(
+            ctx, landing.branch, names, options, here, (landing.after, landing.before)
+        )
     if not (ctx.config.discover or ctx.config.dependencies):
         parse_change(ctx, target)  # with no names to choose from, its error is the better one
     name = recall_name(ctx, base or ctx.current_branch, target)
     if options.only not in (None, name):
         raise Invalid(f"{code(name)} and {code(f'--only {options.only}')} contradict each other. Give one.")
-    here = partial(revert_dependency, ctx, name, options, base)
-    return revert_with_companions(ctx, base or ctx.current_branch, [] if alone else [name], options, here)
+    branch = base or ctx.current_branch
+    latest = latest_change(ctx, branch, name)
+    if latest is None:
+        raise Refused(never_moved(name, branch))
+    undoing = (latest.before, latest.after) if is_undoing(ctx, latest) else (latest.after, latest.before)
+    here = partial(revert_move, ctx, latest, name, options)
+    return revert_with_companions(ctx, branch, [] if alone else [name], options, here, undoing)
 
 
 def _is_dependency(ctx: Context, typed: str) -> bool:

@@ -33,18 +33,27 @@ def with_companions_moved_by(ctx: Context, landing: Landing, only: str | None) -
 
 
 def revert_with_companions(
-    ctx: Context, base: str, names: Sequence[str], options: RevertOptions, revert_here: Callable[[], Outcome]
+    ctx: Context,
+    base: str,
+    names: Sequence[str],
+    options: RevertOptions,
+    revert_here: Callable[[], Outcome],
+    undoing: tuple[str, str],
 ) -> Outcome:
     """Reverts here, and then in the companions.
 
-    A companion that cannot follow does not hold up the revert here.
+    A companion that cannot follow does not hold up the revert here. Where that has been made already,
+    the companions follow `undoing`: a commit with the change, and one without it.
     """
     with open_companions(ctx, "revert", base, names) as companions:
         outcome = revert_here()
-        if not companions or not outcome.changes:
+        if not companions or not (outcome.changes or outcome.status is Status.UNCHANGED):
             return outcome
-        undone = pin_changes(ctx, ctx.tip(base), str(outcome.changes[0].commit), ctx.config.dependencies)
-        why = say.being_reverted(ctx.name, outcome.changes[0].number)
+        if outcome.changes:
+            undone = pin_changes(ctx, ctx.tip(base), str(outcome.changes[0].commit), ctx.config.dependencies)
+            why = say.being_reverted(ctx.name, outcome.changes[0].number)
+        else:
+            undone, why = _still_undone(ctx, base, names, undoing), say.was_reverted(ctx.name)
 
         def follow(other: HostedContext, opening: Sequence[str]) -> Iterator[Outcome]:
             for name in companions[other]:
@@ -59,6 +68,17 @@ def revert_with_companions(
                     yield Outcome(Status.UNCHANGED, say.not_at_reverted_version(theirs))
 
         return follow_in(ctx, outcome, companions, follow)
+
+
+def _still_undone(ctx: Context, base: str, names: Sequence[str], undoing: tuple[str, str]) -> list[PinChange]:
+    """What an earlier revert took back, less the versions that have been pinned again since."""
+    declared = {name: ctx.config.dependencies[name] for name in names}
+    now = read_pins(ctx, ctx.tip(base), declared)
+    return [
+        change
+        for change in pin_changes(ctx, *undoing, declared)
+        if not _is_undone(change.variant, now[change.name].values(change.variant), [change])
+    ]
 
 
 def _close_bumps(other: HostedContext, name: str, undone: Sequence[PinChange], why: str) -> Iterator[Outcome]:

@@ -19,7 +19,6 @@ from bot.dependencies.searched import recall_change
 from bot.features.revert.messages import refusals as refuse
 from bot.features.revert.messages import revert as say
 from bot.features.revert.rules import Restored, Revert, RevertOptions
-from bot.features.revert.targets import latest_change
 from bot.features.revert.tree import RevertedTree, undo
 from bot.git import Commit
 from bot.git.objects import GITLINK
@@ -31,15 +30,6 @@ from bot.pulls.ciflow import ciflow_labels
 from bot.pulls.messages.propose import attribution
 from bot.pulls.provenance import provenance
 from bot.pulls.sticky import Sticky
-
-
-def revert_dependency(ctx: Context, name: str, options: RevertOptions, base: str | None = None) -> Outcome:
-    """Reverts a dependency's latest change."""
-    branch = base or ctx.current_branch
-    landing = latest_change(ctx, branch, name)
-    if landing is None:
-        raise Refused(refuse.never_moved(name, branch))
-    return revert_move(ctx, landing, name, options)
 
 
 def revert_move(ctx: Context, landing: Landing, name: str, options: RevertOptions) -> Outcome:

@@ -47,6 +47,10 @@ def being_reverted(repo: str, number: int | None) -> str:
     )
 
 
+def was_reverted(repo: str) -> str:
+    return f"I closed this, because the change that it follows has been reverted in {code(repo)}."
+
+
 def closed(pull: PullRequest) -> str:
     return f"Closed {link(f'#{pull.number}', pull.url)}, which had not landed."
 

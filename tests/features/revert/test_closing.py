@@ -80,3 +80,16 @@ def test_the_bots_revert_is_closed_once_someone_has_done_it_by_hand(bot, small, 
 
     assert revert.open is stays
     assert (bot.sticky(revert, "closed-by-revert") is None) is stays
+
+
+@pytest.mark.parametrize(("command", "has_landed"), [("/revert", False), ("/revert tool", True)])
+def test_companions_follow_a_revert_that_was_made_by_hand(bot, bumped, command, has_landed):
+    ours, theirs = bumped
+    if has_landed:
+        theirs.land("squash")
+    ours.repo.commit({"VERSION": "1.0\n"}, "Unbreak the build")
+
+    ask(bot, ours, command)
+
+    assert (ours.repo.open_pulls, theirs.open) == ([], False)
+    assert [pull.read("VERSION") for pull in theirs.repo.open_pulls] == ["1.0\n"] * has_landed
