@@ -35,7 +35,8 @@ def dependency_steps(project: Project, candidate: Candidate, branch: str) -> lis
 
 def _measured(project: Project, pinned: Pinned, step: DependencyStep) -> DependencyStep:
     if step.version_step:
-        step = replace(step, smaller=_smaller(project, pinned, step))
+        takes_commit = any(pinned.written(match).sha for place in pinned.places for match in place.matches)
+        step = replace(step, smaller=_smaller(project, pinned, step), takes_commit=takes_commit)
     upstream = pinned.upstream
     if upstream is None or step.old is None or step.is_still:
         return step

@@ -1,7 +1,7 @@
 """Gathers what the release rules need to know about a change, and judges it."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass
+from dataclasses import astuple, dataclass, replace
 
 from bot.context import Context, HostedContext
 from bot.core import globs
@@ -9,6 +9,7 @@ from bot.core.errors import Invalid
 from bot.core.markdown import code
 from bot.features.release.candidates import Candidate, landing_state_of
 from bot.features.release.dependency_steps import dependency_steps
+from bot.features.release.later_releases import later_releases
 from bot.features.release.rules.eligibility import (
     ApplyResult,
     EligibilityFacts,
@@ -80,7 +81,10 @@ def assess(
         steps=[] if fit.is_there else dependency_steps(ctx, candidate, branch),
         fit=fit,
     )
-    return judge(facts, config.policy_for(window.version))
+    judgement = judge(facts, config.policy_for(window.version))
+    if judgement.verdict == "not-eligible":
+        return replace(judgement, facts=replace(facts, later=later_releases(ctx, candidate, facts)))
+    return judgement
 
 
 def _reason(ctx: Context, candidate: Candidate, reason: ReleaseReason) -> ReasonEvidence:

@@ -122,4 +122,5 @@ class Releases:
             tag=self.tag_of(closed_by) if closed_by else None,
             cutoff=self._config.cutoff_of(version),
             now=self._project.now(),
+            next_patch=next_release(version.series, [*self.tags, version]),
         )

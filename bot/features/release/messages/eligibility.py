@@ -88,21 +88,33 @@ def _advice(judgement: Judgement, prefix: str) -> str | None:
 
 
 def _ways_out(facts: EligibilityFacts, failed: set[str], prefix: str) -> Iterator[str]:
-    version, branch = facts.window.version, facts.window.branch
-    why = ["--base", branch, "-c", facts.reason.category or "critical", "--fixes", "ISSUE"]
-    for step in facts.steps if "dependency" in failed else ():
-        if step.version_step and step.old:
-            if step.smaller:
-                smaller = command(prefix, "bump", step.name, step.smaller, *why)
-                yield f"Take a smaller upstream release, if it has the fix: {code(smaller)}"
+    window, later, default = facts.window, facts.later, code(facts.landing_state.branch)
+    if facts.landing_state.state == "reverted":  # no release should get it as it was
+        yield f"Land it again on {default}, and pick that."
+        return
+    if "open" not in failed:
+        yield from _smaller_steps(facts, prefix) if "dependency" in failed else ()
+    elif window.has_branch and failed == {"open"}:
+        yield f"Ask for a later patch release, {window.next_patch}."
+    if later.shipped:
+        yield f"Use {code(later.shipped)}, which has it."
+    elif later.is_on_default:
+        yield f"Use the nightlies, which have whatever is on {default}."
+        yield f"Wait for {later.upcoming}, which is to have it."
+    else:
+        yield f"Land it on {default}, for the nightlies and for {later.upcoming}."
+
+
+def _smaller_steps(facts: EligibilityFacts, prefix: str) -> Iterator[str]:
+    category = "critical" if facts.reason.category in (None, "feature") else str(facts.reason.category)
+    why = ["--base", facts.window.branch, "-c", category, "--fixes", "ISSUE"]
+    for step in facts.steps:
+        if step.smaller:
+            smaller = command(prefix, "bump", step.name, step.smaller, *why)
+            yield f"Take a smaller upstream release, if it has the fix: {code(smaller)}"
+        if step.takes_commit and step.old:
             patched = command(prefix, "bump", step.name, str(step.old.version), "--ref", "COMMIT", *why)
             yield f"Pin a patched commit, with only the fix on top of {code(step.old)}: {code(patched)}"
-    if "open" in failed and facts.window.has_branch:
-        yield f"Ask for a later patch release of {version.major}.{version.minor}."
-    if facts.landing_state.state == "reverted":
-        yield f"Land it again on {code(facts.landing_state.branch)}."
-    yield f"Use the nightlies, which have whatever is on {code(facts.landing_state.branch)}."
-    yield f"Wait for the next minor release, {version.major}.{version.minor + 1}.0."
 
 
 def how_to_override(role: Role) -> str:

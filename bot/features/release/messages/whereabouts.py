@@ -1,11 +1,17 @@
 """Where a change or a dependency's version is."""
 
 from collections.abc import Mapping, Sequence
+from datetime import datetime
 from typing import NamedTuple
 
-from bot.core.markdown import code, codes, paragraphs, plain, table
+from bot.core.markdown import bullets, code, codes, paragraphs, plain, table
+from bot.history.rules import landings
+from bot.versions.releases import ReleaseVersion
+from bot.versions.values import Value
 
 ByVariant = Mapping[str, Sequence[str]]
+
+_MOST_ROWS = 30
 
 
 class ChangeOnBranch(NamedTuple):
@@ -24,6 +30,43 @@ class PinsInSeries(NamedTuple):
     now: ByVariant
     tag: str | None = None
     released: ByVariant | None = None
+
+
+class NewCommit(NamedTuple):
+    sha: str
+    message: str
+    revert: str | None
+
+
+def release_heading(name: str, version: ReleaseVersion, sha: str, at: datetime, *, is_tagged: bool) -> str:
+    if is_tagged:
+        return f"{code(name)} is {sha[:12]}, of {at:%Y-%m-%d}."
+    return f"{version} is not tagged yet. Its branch {code(name)} is at {sha[:12]}."
+
+
+def contents(
+    heading: str,
+    previous: str | None,
+    commits: Sequence[NewCommit],
+    moved: Sequence[tuple[str, Sequence[Value], Sequence[Value]]],
+    notes_command: str,
+) -> str:
+    """Says what is new in a release. `moved` has each dependency's title, and its old and new values."""
+    count = f"{len(commits):,} commit{'' if len(commits) == 1 else 's'}"
+    since = f"that {code(previous)} lacks" if previous else "as the first release"
+    steps = (f"{code(name)}: {codes(old) or 'none'} to {codes(new) or 'none'}" for name, old, new in moved)
+    return paragraphs(
+        f"{heading} It has {count} {since}{', newest first:' if commits else '.'}",
+        bullets(map(_new_commit, commits), _MOST_ROWS),
+        paragraphs("Its pins differ in:", bullets(steps, _MOST_ROWS)) if moved else None,
+        f"For the full notes, use {code(notes_command)}.",
+    )
+
+
+def _new_commit(commit: NewCommit) -> str:
+    picked = [f", picked from {sha[:12]}" for sha in landings.picked_from(commit.message)[-1:]]
+    undone = [f", **reverted** by {commit.revert[:12]}"] if commit.revert else []
+    return "".join([f"{commit.sha[:12]} {plain(landings.subject_of(commit.message))}", *picked, *undone])
 
 
 def nowhere(name: str) -> str:

@@ -38,6 +38,7 @@ class ReleaseWindow:
     tag: str | None  # of this version or a later one of its series, if there is one
     cutoff: datetime | None
     now: datetime
+    next_patch: ReleaseVersion | None = None  # the first after it that is not tagged
 
 
 @dataclass(frozen=True)
@@ -67,6 +68,7 @@ class DependencyStep:
     unmeasured: str = "it has no git source"
     is_outage: bool = False
     smaller: str | None = None  # the newest upstream release in the branch's own minor series
+    takes_commit: bool = False  # the branch pins it by a commit, so `--ref` can move it
 
     @property
     def is_still(self) -> bool:
@@ -90,6 +92,15 @@ class ApplyResult:
 
 
 @dataclass(frozen=True)
+class LaterReleases:
+    """Where a change is, or will be, apart from the release that it is judged for."""
+
+    shipped: str | None = None  # the tag of a later series that has it
+    upcoming: ReleaseVersion | None = None  # the first that can have it
+    is_on_default: bool = False
+
+
+@dataclass(frozen=True)
 class EligibilityFacts:
     window: ReleaseWindow
     landing_state: LandingState
@@ -98,6 +109,7 @@ class EligibilityFacts:
     code: Sequence[str] = ()  # the changed paths that are not documentation
     steps: Sequence[DependencyStep] = ()
     fit: ApplyResult = field(default_factory=ApplyResult)
+    later: LaterReleases = field(default_factory=LaterReleases)  # looked up only for a change that fails
 
 
 @dataclass(frozen=True)
