@@ -16,7 +16,7 @@ from bot.jobs.stored import Attempt
 
 # Stored jobs carry these names, so they never change.
 APPLICATION = "relbot"
-_QUEUE = "jobs"
+QUEUE = "jobs"
 WORKFLOW = "job"
 
 STATES = {"ENQUEUED": "queued", "PENDING": "running", "DELAYED": "delayed"}
@@ -25,6 +25,7 @@ _LANE = re.compile(r"([\w.-]*/?[\w.-]*)(.*)", re.DOTALL)  # OWNER/NAME, and what
 _OWN_LANES = ("", ":check", ":sweep", ":push")  # the first is the lane of jobs that make branches
 _SHARED_KEYS = 4
 _PRUNE_BATCH = 500
+_OWN_POLL_SECONDS = 5  # DBOS looks this often unasked; `lookout` wakes it when there is a job
 
 
 @dataclass(frozen=True)
@@ -74,7 +75,7 @@ class JobQueue:
     def put_attempt(self, attempt: Attempt, delay: float) -> None:
         options: EnqueueOptions = {
             "workflow_name": WORKFLOW,
-            "queue_name": _QUEUE,
+            "queue_name": QUEUE,
             "workflow_id": attempt.id,
             "queue_partition_key": partition(attempt.job.lane),
         }
@@ -83,11 +84,14 @@ class JobQueue:
         with self.database.reaching():
             self._client.enqueue(options, stored.dump(attempt))
 
-    def register(self, slots: int, poll: float) -> None:
+    def register(self, slots: int) -> None:
         """Says how workers take from the queue. Done before they launch, it spares them a second's wait."""
         with self.database.reaching():
             self._client.register_queue(
-                _QUEUE, partition_concurrency=1, worker_concurrency=slots, polling_interval_sec=poll
+                QUEUE,
+                partition_concurrency=1,
+                worker_concurrency=slots,
+                polling_interval_sec=_OWN_POLL_SECONDS,
             )
 
     def unfinished(self, most: int) -> list[Unfinished]:

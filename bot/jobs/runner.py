@@ -12,7 +12,7 @@ from dbos import DBOS, DBOSPortableJSONSerializer
 
 from bot.core.errors import Outage
 from bot.core.waiting import Waits
-from bot.jobs import attempts, heartbeat, stored
+from bot.jobs import attempts, heartbeat, lookout, stored
 from bot.jobs.lease import Lease
 from bot.jobs.queue import APPLICATION, WORKFLOW, JobQueue
 from bot.jobs.timing import Timing
@@ -43,6 +43,12 @@ class JobRunner:
         self._draining = threading.Event()
         self._stopped = threading.Event()
         self._pulse = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
+        self._lookout = threading.Thread(
+            target=lookout.watch,
+            args=(queue.database, timing.poll, self._draining),
+            name="lookout",
+            daemon=True,
+        )
 
     def start(self) -> None:
         database = self._queue.database
@@ -61,13 +67,15 @@ class JobRunner:
                 "use_listen_notify": False,
                 "enable_otlp": False,
                 "log_level": "WARNING",
+                "notification_listener_polling_interval_sec": 60,  # no job waits for a message
             }
         )
         self._free_waiting_slots(engine)
         self._register()
-        self._queue.register(SLOTS, self._timing.poll)
+        self._queue.register(SLOTS)
         with database.reaching():
             DBOS.launch()
+        self._lookout.start()
 
     def stop(self) -> None:
         """Lets running jobs finish, for a while. The process must then exit, as others take the rest."""

@@ -12,7 +12,7 @@ from bot.core.errors import Invalid
 class Timing:
     """The service's intervals, in seconds. The environment sets each as `RELBOT_<NAME>_SECONDS`."""
 
-    poll: float = 0.05  # between a worker's looks at the queue
+    poll: float = 0.05  # between a busy worker's looks at the queue
     heartbeat: float = 5  # a worker that misses six has its jobs taken over
     backoff: float = 15  # before the first retry after an outage; it doubles from there
     outage: float = 24 * 60 * 60  # until a job stops waiting and fails visibly
