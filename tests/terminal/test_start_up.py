@@ -4,9 +4,12 @@ import os
 import subprocess
 import sys
 
+import click
 import pytest
 
+from bot import cli
 from bot.git.runner import GitRunner
+from bot.terminal import listing
 
 RUN = """
 import os, sys
@@ -17,6 +20,44 @@ try:
 finally:
     print("croniter" in sys.modules, os.environ == before)
 """
+LIST_MODULES = """
+import sys
+from bot.__main__ import main
+try:
+    main()
+finally:
+    print(*sys.modules)
+"""
+NEVER_LOCAL = "requests urllib3 ssl github jwt pypi_simple rattler dbos sqlalchemy flask rich croniter"
+NOT_FOR_A_DECLARED_PIN = (
+    "bot.discovery.inventory bot.discovery.scanning bot.features.check bot.features.merge"
+)
+
+
+def loaded(words, unwanted):
+    output = subprocess.check_output([sys.executable, "-c", LIST_MODULES, *words], text=True)
+    return set(output.splitlines()[-1].split()) & set(unwanted.split())
+
+
+@pytest.mark.parametrize("option", ["--version", "--help"])
+def test_the_version_and_the_list_of_commands_load_no_command(option):
+    assert not loaded([option], f"{NEVER_LOCAL} pydantic git yaml bot.config bot.features bot.search")
+
+
+def test_a_local_bump_of_a_declared_pin_loads_nothing_that_it_does_not_use(clone, tmp_path, monkeypatch):
+    monkeypatch.setenv("RELBOT_DATA_DIR", str(tmp_path))
+    clone.commit({"pin": "1.0\n", ".github/relbot.yaml": "dependencies: {lib: {pins: [{file: pin}]}}\n"})
+    words = ["bump", "lib", "2.0", "--dry-run", "--repo", clone.path]
+
+    assert not loaded(words, f"{NEVER_LOCAL} {NOT_FOR_A_DECLARED_PIN}")
+
+
+def test_the_list_of_commands_describes_each_as_its_own_help_does():
+    ctx = click.Context(cli.relbot)
+    for name, module in listing.modules().items():
+        listed = click.Command(name, help=listing.description(name, module))
+
+        assert listed.get_short_help_str(200) == cli.relbot.get_command(ctx, name).get_short_help_str(200)
 
 
 @pytest.mark.parametrize(("command", "loads"), [("status", False), ("validate", True)])
