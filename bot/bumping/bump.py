@@ -18,8 +18,9 @@ from bot.core.model import Outcome, Status
 from bot.dependencies import scopes, vetting
 from bot.dependencies.choose import choose
 from bot.dependencies.edit_pins import edit_pins
-from bot.dependencies.final_tree import final_tree
+from bot.dependencies.final_tree import FinalTree, final_tree
 from bot.dependencies.holds import active_holds
+from bot.dependencies.locked import recall_requests
 from bot.dependencies.messages import bump as say
 from bot.dependencies.messages.pulls import reference
 from bot.dependencies.pinned import Pinned
@@ -45,17 +46,21 @@ class Plan:
     skipped: Mapping[str, list[tuple[Value, str]]] = field(default_factory=dict)  # by dependency
     searched: Sequence[search_messages.Searched] = ()
     include: Sequence[str] = ()
-    _tree: str | None = field(default=None, init=False)
+    _final: FinalTree | None = field(default=None, init=False)
 
     @property
     def moved(self) -> dict[str, Pinned]:
         return {step.move.name: self.read[step.move.name] for step in self.edits.steps}
 
-    def tree(self, ctx: Context) -> str:
+    def final(self, ctx: Context) -> FinalTree:
         """The tree that the PR will hold. It is made once, so what is judged is what is pushed."""
-        if self._tree is None:
-            self._tree = final_tree(ctx, self.bot_branch.base, self.edits.tree, self.moved).tree
-        return self._tree
+        if self._final is None:
+            moves = [step.move for step in self.edits.steps]
+            self._final = final_tree(ctx, self.bot_branch.base, self.edits.tree, self.moved, moves)
+        return self._final
+
+    def tree(self, ctx: Context) -> str:
+        return self.final(ctx).tree
 
 
 @dataclass(frozen=True)
@@ -73,6 +78,7 @@ class PullExtras:
 
 def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include: Sequence[str] = ()) -> Plan:
     """Plans what a person asked for, added to whatever other variants the open PR already moves."""
+    recall_requests(ctx, base, bump_requests)
     read = search_requests.read_or_empty(ctx, base, [bump_request.name for bump_request in bump_requests])
     moves: list[Move] = []
     skipped: dict[str, list[tuple[Value, str]]] = {name: [] for name in read}
@@ -249,6 +255,7 @@ def propose_bump(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
             *extras.notes,
             skipped,
             *list(dict.fromkeys(edits.warnings))[:5],
+            *planned.final(ctx).notes,
             *filter(None, map(search_messages.note, searched)),
         ],
         force=not was_chosen and any(step.move.chosen for step in edits.steps),
@@ -328,6 +335,5 @@ def _description(
         for old in step.old[:1]
     }
     upstream = [upstream_notes(ctx, planned.read[name], old, new) for name, old, new in spans.values()]
-    return bump_pull.description(
-        [asked, *opening], edits, files, frozen, upstream, search_messages.section(searched)
-    )
+    sections = paragraphs(planned.final(ctx).section, search_messages.section(searched))
+    return bump_pull.description([asked, *opening], edits, files, frozen, upstream, sections)

@@ -1,7 +1,7 @@
 """The configuration's top level."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any, Self
+from typing import Annotated, Any, Literal, Self
 
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
@@ -98,6 +98,7 @@ class Config(Section):
     ciflow: Ciflow = Field(default_factory=Ciflow)
     permissions: dict[str, Annotated[Role, PlainValidator(_role)]] = {}
     discover: bool = False
+    stale_locks: Literal["refuse", "warn"] = "refuse"
     dependencies: Mapping[DependencyName, Dependency] = {}
     defaults: OneOrMany[Defaults] = ()
     ignore: Ignore = Field(default_factory=Ignore)

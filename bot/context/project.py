@@ -22,6 +22,7 @@ from bot.sources.catalogue import Catalogue
 
 if TYPE_CHECKING:
     from bot.discovery.inventory import Inventory
+    from bot.locks.tool import Lock
 
 
 def utc_now() -> datetime:
@@ -41,6 +42,7 @@ class Project(ABC):
         self.progress = progress
         self.once = Once()  # for git reads that the threads of a check would repeat
         self._learnt = LearntPins()
+        self._locked: set[str] = set()
 
     @property
     @abstractmethod
@@ -64,6 +66,24 @@ class Project(ABC):
     def learn_pins(self, name: str, pins: Iterable[Pin]) -> None:
         """Adds pins that a search found. From now on, `config_on` and `config_at` have those that match."""
         self._learnt.add(name, pins, self.declared_config)
+
+    def locks(self, tree: str) -> "list[Lock]":
+        """The lock files of a commit or tree."""
+        from bot.discovery.locked import locks_in  # most events need none of it
+
+        return self.once(("locks", tree), lambda: locks_in(self.git, tree, self.declared_config))
+
+    def learn_locked(self, name: str, tree: str, version: str | None = None) -> None:
+        """Follows a dependency in the locks from now on, if one in this tree holds it (at this version).
+
+        `config_on` and `config_at` then give it one more variant for each lock, named by the lock's path.
+        """
+        from bot.discovery.locked import holders
+
+        held = holders(self.locks(tree), name, self.config_at(tree).dependencies.get(name))
+        if any(version in (None, *lock.versions(each.name)) for lock, each in held):
+            self._locked.add(name)
+            self._learnt.add(name, (), self.declared_config)
 
     @property
     def default_branch(self) -> str:
@@ -110,12 +130,16 @@ class Project(ABC):
         if not config.discover:
             declared = with_policy(config.declared, config.defaults, config.ignore)
             return config.model_copy(update={"dependencies": declared})
-        every = LazyDependencies(
-            config.declared,
-            lambda: self._learnt.added_to(self.discovered(tree(), config).dependencies, self.git, tree()),
-            elsewhere,
-        )
+        every = LazyDependencies(config.declared, lambda: self._found(config, tree()), elsewhere)
         return config.model_copy(update={"dependencies": every})
+
+    def _found(self, config: Config, tree: str) -> Mapping[str, Dependency]:
+        found = self._learnt.added_to(self.discovered(tree, config).dependencies, self.git, tree)
+        if not self._locked:
+            return found
+        from bot.discovery.locked import with_locked
+
+        return with_locked(found, self._locked, self.locks(tree), config, trusted=not self.hosted)
 
     def _declared_on(self, branch: str) -> Config:
         """The policy, with a release branch's own pins where it declares them."""

@@ -9,7 +9,8 @@ import signal
 import subprocess
 import sys
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core.cleanup import group_killer, scratch_folder
@@ -29,36 +30,60 @@ _KEPT_OUTPUT = 64 * 1024
 _GLANCE = 0.02  # seconds between looks at whether a quiet command has ended
 
 
+@dataclass(frozen=True)
+class Failure:
+    """How a command ended, in words, and the last lines of its output."""
+
+    ending: str
+    tail: str
+
+    def worded(self, sentence: str) -> str:
+        return paragraphs(f"{sentence} Its output ends:", block(defuse(self.tail))) if self.tail else sentence
+
+
 def run_in(work_tree: Path, command: Sequence[str], sandbox: Sequence[str], seconds: float) -> None:
     """Runs a command in a work tree.
 
     Raises Refused, with the end of its output, unless the command succeeds in time.
     """
+    if failure := attempt(work_tree, command, sandbox, seconds, {}):
+        said = f"{code(redact(shlex.join(command)))} {failure.ending}, so nothing was pushed."
+        raise Refused(failure.worded(said))
+
+
+def attempt(
+    work_tree: Path,
+    command: Sequence[str],
+    sandbox: Sequence[str],
+    seconds: float,
+    variables: Mapping[str, str],
+) -> Failure | None:
+    """Runs a command in a work tree, with these variables besides the usual ones."""
     arguments = [*(part.replace("{worktree}", str(work_tree)) for part in sandbox), *command]
     with scratch_folder() as home:
         try:
-            status, output = _run(arguments, work_tree, _environment(str(home)), seconds)
+            status, output = _run(arguments, work_tree, {**_environment(str(home)), **variables}, seconds)
         except OSError as error:
             key = "run.sandbox" if sandbox else "run.commands"
             raise Invalid(f"Cannot start {code(arguments[0])} of `{key}`: {error.strerror}.") from None
     if status == 0:
-        return
+        return None
     if status is None:
         ending = f"was stopped after {seconds:g} seconds (`run.timeout_seconds`)"
     else:
         ending = f"failed with exit status {status}" if status > 0 else f"was ended by signal {-status}"
     printed = without_folders(output.decode(errors="replace"), work_tree, home, Path(sys.prefix))
     lines = _COLOUR.sub("", redact(printed)).strip().splitlines()
-    tail = "\n".join(lines[-_SHOWN_LINES:])[-_SHOWN_CHARACTERS:]
-    said = f"{code(redact(shlex.join(command)))} {ending}, so nothing was pushed."
-    raise Refused(paragraphs(f"{said} Its output ends:", block(defuse(tail))) if tail else said)
+    return Failure(ending, "\n".join(lines[-_SHOWN_LINES:])[-_SHOWN_CHARACTERS:])
+
+
+def without_login(urls: str) -> str:
+    return _LOGIN.sub(r"\1", urls)
 
 
 def _environment(home: str) -> dict[str, str]:
     passed = {name: value for name, value in os.environ.items() if _PASSED_ON.fullmatch(name)}
-    urls = {
-        name: _LOGIN.sub(r"\1", value) for name, value in passed.items() if re.search("(?i)url|proxy", name)
-    }
+    urls = {name: without_login(value) for name, value in passed.items() if re.search("(?i)url|proxy", name)}
     return {**passed, **urls, "HOME": home, "TMPDIR": home, "PYTHONDONTWRITEBYTECODE": "1", "NO_COLOR": "1"}
 
 

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from bot.config.names import matching_names
 from bot.context import Project
+from bot.dependencies.locked import recall_if_changed, recall_if_unknown
 from bot.dependencies.pinned import read_pins
 from bot.dependencies.rules.moves import TRAILER, moves_in
 from bot.dependencies.tree_text import read_text
@@ -55,6 +56,7 @@ def recall_name(project: Project, branch: str, typed: str) -> str:
     for commit in project.git.log("-1", "-E", "-i", grep, project.tip(branch)):
         if commit.parents:
             recall_change(project, commit.parents[0], commit.sha)
+    recall_if_unknown(project, branch, name)
     if name not in project.config_on(branch).dependencies:
         _recall_tree(project, project.tip(branch), name)
     return name if name in project.config_on(branch).dependencies else project.config.dependency_name(typed)
@@ -77,6 +79,7 @@ def recall_change(project: Project, before: str, after: str) -> None:
             named = [(move.name, move.target.version or move.target.sha) for move in moves_in(commit.message)]
             for typed, new in named or _TITLE.findall(commit.subject):
                 name = next(iter(matching_names(typed, project.config.dependencies)), typed.lower())
+                recall_if_changed(project, before, after, name.removeprefix("@"))
                 if new and _NAME.fullmatch(name.lower()) and may_search(project, name):
                     learn_from(project, before, after, name, new.rstrip("."))
 

@@ -13,7 +13,7 @@ from bot.core.errors import Invalid, Outage, RelbotError
 from bot.core.markdown import code
 from bot.core.model import Finding, Outcome, Request
 from bot.core.settings import Settings
-from bot.doctor import access, branch_rules, machine, repository
+from bot.doctor import access, branch_rules, locks, machine, repository
 from bot.doctor.findings import about, attempt, failed, report
 from bot.forge.records import Access
 from bot.pulls.messages import actions
@@ -63,6 +63,7 @@ def _clone(path: Path, config_path: Path | None, scratch: Path) -> Iterator[Find
     ctx = LocalContext(path, config_path, scratch, _REQUEST)
     yield Finding("clone", "pass", f"{code(ctx.name)} is on {code(ctx.current_branch)}.")
     yield from attempt("configuration", repository.contents(ctx))
+    yield from attempt("lock tools", locks.tools(ctx, is_service=False))
     yield from machine.sandbox(ctx.readable_config, is_service=False)
 
 
@@ -126,11 +127,12 @@ def _repository(ctx: HostedContext, is_service: bool) -> Iterator[Finding]:
         return
     if granted.permissions is None and granted.scopes is None:
         yield from attempt("reading CI", access.reads_ci(ctx.forge, tip))
-    yield from attempt("configuration", _configured(ctx, granted))
+    yield from attempt("configuration", _configured(ctx, granted, is_service))
 
 
-def _configured(ctx: HostedContext, granted: Access) -> Iterator[Finding]:
+def _configured(ctx: HostedContext, granted: Access, is_service: bool) -> Iterator[Finding]:
     yield from repository.contents(ctx)
+    yield from attempt("lock tools", locks.tools(ctx, is_service=is_service))
     yield from attempt("labels", repository.labels(ctx))
     yield from repository.reviewers(ctx)
     yield from repository.companions(ctx)

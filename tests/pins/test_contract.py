@@ -19,6 +19,7 @@ SAMPLES = [
     ({"range": "r.txt", "package": "gizmo"}, "# ¶\nother>=1.0\nGizmo[gpu] <9999, >= §  # ¶\n"),
     ({"poetry": "pyproject.toml", "package": "gizmo"}, '# ¶\n[tool.poetry.dependencies]\ngizmo = "^§"\n'),
     ({"conda": "env.yml", "package": "gizmo"}, "# ¶\ndependencies:\n- other=1.0\n- gizmo=§  # ¶\n"),
+    ({"lock": "requirements.txt", "package": "gizmo"}, "# ¶\nother==1.0\ngizmo==§\n    # via other\n"),
     ({"variable": "Dockerfile", "name": "GIZMO"}, '# ¶\nARG NOT_GIZMO=1.0\nARG GIZMO="§" \n'),
     ({"key": "a.yaml", "at": "b.1.c"}, "# ¶\nc: 1.0\nb:\n- 1.0\n- c: '§'  # ¶\n"),
     ({"key": "a.json", "at": "b.1.c"}, '{"c": "¶",\n\t"b": [1.0, {"c": "§"}]}\n'),

@@ -14,6 +14,7 @@ from bot.dependencies import ranges
 from bot.dependencies.availability import Availability, availability_as_written
 from bot.dependencies.choose import Choice, Objection, choose, current_values, newer_than, would_change
 from bot.dependencies.holds import active_holds
+from bot.dependencies.locked import locked_versions
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import Move
@@ -85,7 +86,8 @@ class _Surveyor:
                 name,
                 tuple(pinned.values(name, ask_upstream=False)),
                 variant.frozen,
-                bounds=ranges.only_bounds(pinned, name),
+                bounds=(bounds := ranges.only_bounds(pinned, name)),
+                locked=locked_versions(self.ctx, self.ctx.tip(self.base), pinned, name) if bounds else (),
             )
             for name, variant in pinned.dependency.all_variants.items()
             if variant.pins

@@ -10,7 +10,7 @@ from bot.core.branch_names import BranchKind
 from bot.core.markdown import defuse
 from bot.core.model import Outcome, Status
 from bot.dependencies import vetting
-from bot.dependencies.final_tree import final_tree
+from bot.dependencies.final_tree import FinalTree, final_tree
 from bot.dependencies.holds import active_holds
 from bot.dependencies.pinned import read_pins
 from bot.features.release.candidates import Candidate, landed_on_default
@@ -58,9 +58,8 @@ def pick(
     if judgement.blocking and not release_request.override:
         return refusal(ctx, candidate.name, judgement)
     bot_branch = pick_branch(ctx, landing, branch)
-    trees = _finished_trees(
-        ctx, bot_branch, applied, is_revert=landings.is_revert(landing.commits[-1].message)
-    )
+    final = _finished(ctx, bot_branch, applied, landing)
+    trees = [*applied.trees[:-1], final.tree]
     head = ctx.tip(branch)
     for commit, tree in zip(landing.commits, trees, strict=True):
         head = ctx.git.write_commit(
@@ -68,7 +67,7 @@ def pick(
         )
     extras = release_extras(ctx, judgement, release_request, head)
     title = landing.pull.title if landing.pull else landings.title_of(landing.commits[-1].message)
-    opening = [attribution(ctx.request, None), *extras.opening]
+    opening = [attribution(ctx.request, None), *extras.opening, *filter(None, [final.section])]
     shas = [commit.sha for commit in landing.commits]
     proposal = propose.Proposal(
         commit=head,
@@ -78,7 +77,7 @@ def pick(
         reviewers=extras.reviewers,
         milestone=extras.milestone,
         facts=extras.facts,
-        notes=extras.notes,
+        notes=[*extras.notes, *final.notes],
     )
     outcome = propose.propose(ctx, bot_branch, proposal)
     return requested(ctx, outcome, judgement, landing.pull.url if landing.pull else landing.after)
@@ -89,9 +88,9 @@ def _message(ctx: Context, commit: Commit) -> str:
     return ctx.config.commit.signed_off(with_trailer(commit.message, say.picked_from(commit.sha)), ctx.author)
 
 
-def _finished_trees(
-    ctx: Context, bot_branch: propose.BotBranch, applied: Transplant, *, is_revert: bool
-) -> list[str]:
+def _finished(
+    ctx: Context, bot_branch: propose.BotBranch, applied: Transplant, landing: Landing
+) -> FinalTree:
     """Vets a picked bump and regenerates its files.
 
     The branch may have variants and generated files that the original bump never met.
@@ -100,7 +99,8 @@ def _finished_trees(
     """
     names = list(dict.fromkeys(move.name for move in applied.moves))
     if not names:
-        return applied.trees
+        return FinalTree(applied.trees[-1])
+    is_revert = landings.is_revert(landing.commits[-1].message)
     require_no_other_pull(ctx, bot_branch, names)
     branch = bot_branch.base
     declared, standing = ctx.config_on(branch).dependencies, active_holds(ctx)
@@ -112,7 +112,8 @@ def _finished_trees(
             vetting.require_permitted(ctx, pinned, move.target, standing)
         needy = [move for move in moves if variants[move.variant].requires]
         vetting.require_existing(ctx, branch, pinned, needy)
-    return [*applied.trees[:-1], final_tree(ctx, branch, applied.trees[-1], read).tree]
+    span = (landing.before, landing.after)
+    return final_tree(ctx, branch, applied.trees[-1], read, applied.moves, repeating=span)
 
 
 def _labels(ctx: Context, landing: Landing, applied: Transplant) -> list[str]:

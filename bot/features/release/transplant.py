@@ -10,6 +10,7 @@ from bot.core.errors import Failed, Refused
 from bot.core.markdown import code
 from bot.dependencies.edit_pins import edit_pins
 from bot.dependencies.final_tree import trial_tree
+from bot.dependencies.locked import with_locks_of
 from bot.dependencies.pin_changes import PinChange, pin_changes
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.moves import Move
@@ -122,6 +123,7 @@ def _apply(
     ours = edit_pins(ctx, onto, read, moves).tree
     base = _bumped(ctx, before, {bump.name: bump.before for bump in bumps}, bumps)
     theirs = _bumped(ctx, after, {bump.name: bump.after for bump in bumps}, bumps)
+    theirs = with_locks_of(ctx, theirs, base)  # the locks are made anew at the end
     merge = ctx.git.merge(base, ours, theirs)
     if merge.conflicts and candidate.originals:  # generated files may be all that clashes
         merge = ctx.git.merge(trial_tree(ctx, branch, base, list(read)), ours, theirs)

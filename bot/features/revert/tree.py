@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from bot.context import Context, Project
 from bot.core.errors import Failed, Refused
 from bot.dependencies.final_tree import final_tree, trial_tree
+from bot.dependencies.locked import with_locks_of
 from bot.dependencies.messages.bump import command
 from bot.dependencies.pin_changes import MOST_PATHS, PinChange, changes_of
 from bot.dependencies.pin_history import pin_history
@@ -42,20 +43,26 @@ def undo(ctx: Context, landing: Landing, moved: Sequence[PinChange], *, pins_onl
         return _finished(ctx, landing, _restored(ctx, landing, moved, now), RevertMethod.ONLY, now)
     merge = ctx.git.merge(landing.after, tip, landing.before)
     if not merge.conflicts:  # git takes the generated files back too, so none is left to refresh
-        return _finished(ctx, landing, merge.tree, RevertMethod.GIT, {})
+        return RevertedTree(merge.tree, RevertMethod.GIT)
+    before = with_locks_of(ctx, landing.before, landing.after)  # the locks are made anew, and not merged
+    if before != landing.before and not moved:
+        merge = ctx.git.merge(landing.after, tip, before)
+        if not merge.conflicts:
+            return _finished(ctx, landing, merge.tree, RevertMethod.GIT, {})
     # With the pins taken back on both sides, what remains to merge is the rest of the change.
     can_restore = moved and not any(_has_lost_a_pin(change, now[change.name]) for change in moved)
     rest = without_pin_changes(ctx, landing.after, moved) if can_restore else None
     if rest is None:
         raise _conflict(ctx, landing, merge.conflicts)
     ours = _restored(ctx, landing, moved, now)
-    merge = ctx.git.merge(rest, ours, landing.before)
+    merge = ctx.git.merge(rest, ours, with_locks_of(ctx, before, rest))
     if not merge.conflicts:
         return _finished(ctx, landing, merge.tree, RevertMethod.PINS, now)
     with suppress(Refused, Failed):
         if _are_generated(ctx, landing, merge.conflicts, list(now)):
             stale = _with_files_of(ctx, merge.tree, ours, merge.conflicts)
-            return RevertedTree(final_tree(ctx, landing.branch, stale, now).tree, RevertMethod.PINS)
+            final = final_tree(ctx, landing.branch, stale, now, repeating=(landing.after, landing.before))
+            return RevertedTree(final.tree, RevertMethod.PINS, list(final.notes))
     raise _conflict(ctx, landing, merge.conflicts)
 
 
@@ -78,9 +85,10 @@ def _has_lost_a_pin(change: PinChange, now: Pinned) -> bool:
 def _finished(
     ctx: Context, landing: Landing, edited: str, way: RevertMethod, moved: dict[str, Pinned]
 ) -> RevertedTree:
-    """Runs the `run` commands on a revert. A failure is only a warning: it must not hold up an emergency."""
-    final = final_tree(ctx, landing.branch, edited, moved, urgent=True)
-    return RevertedTree(final.tree, way, list(map(not_regenerated, final.faults)))
+    """Refreshes a revert's generated files. A failure is only a warning: it must not hold up an emergency."""
+    backwards = (landing.after, landing.before)
+    final = final_tree(ctx, landing.branch, edited, moved, repeating=backwards, urgent=True)
+    return RevertedTree(final.tree, way, [*map(not_regenerated, final.faults), *final.notes])
 
 
 def _are_generated(ctx: Context, landing: Landing, paths: Sequence[str], names: Sequence[str]) -> bool:

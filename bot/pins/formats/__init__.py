@@ -67,6 +67,7 @@ FORMATS = {
     "npm": Format("npm", "package", "react", whole_versions=True),
     "go": Format("go", "package", "golang.org/x/net", whole_versions=True),
     "cargo": Format("cargo", "package", "serde", whole_versions=True),
+    "lock": Format("lock", "package", "numpy", scans=False),
     "variable": Format("variable", "name", "CUDA_VERSION"),
     "key": Format("key", "at", "image.tag", scans=False),
     "image": Format("image", "name", "nvidia/cuda"),

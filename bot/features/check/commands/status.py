@@ -7,6 +7,7 @@ import click
 from bot.context import Context
 from bot.core.errors import Invalid
 from bot.core.model import Outcome
+from bot.dependencies.locked import name_with_locks
 from bot.features.check.status import check_uncommitted, show_status
 from bot.features.release.release_audit import audit_release
 from bot.grammar import command
@@ -47,7 +48,7 @@ def status(
         if names or base or strict:
             raise Invalid("`--release` audits a whole release, so it takes no NAME, `--base` or `--strict`.")
         return audit_release(ctx, release)
-    wanted = list(dict.fromkeys(map(ctx.config.dependency_name, names)))
+    wanted = list(dict.fromkeys(name_with_locks(ctx, base or ctx.current_branch, name) for name in names))
     if uncommitted:
         return check_uncommitted(ctx, wanted)
     return show_status(ctx, base or ctx.current_branch, wanted, strict=strict)

@@ -71,7 +71,8 @@ def _rows(standing: DependencyStatus, results: Sequence[TaskResult]) -> Iterator
         open_here = (where(task) for task in pulls if task.why != "taken" and not variant.frozen)
         yield [
             code(standing.name) + ("" if variant.name == "default" else f" ({plain(variant.name)})"),
-            ", ".join(map(code, variant.bounds or variant.pinned)),
+            ", ".join(map(code, variant.bounds or variant.pinned))
+            + (f", locked at {' and '.join(map(code, variant.locked))}" if variant.locked else ""),
             code(variant.newest) if variant.newest else "",
             _state(standing, variant),
             ", ".join(dict.fromkeys(open_here)),

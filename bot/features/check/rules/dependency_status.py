@@ -20,6 +20,7 @@ class VariantStanding:
     unit: Literal["release", "commit"] = "release"
     yanked: bool = False
     bounds: tuple[str, ...] = ()  # its ranges, where it has no exact pin
+    locked: tuple[str, ...] = ()  # what the locks hold of those ranges
 
 
 @dataclass(frozen=True)

@@ -16,5 +16,8 @@ def where(ctx: Context, what: str | None) -> Outcome:
     """List the releases that hold a change, or the version of a dependency in each."""
     names = {name.lower() for name in ctx.config.declared}
     if what and (what.lower() in names or not is_change(what)):
-        return Outcome(Status.DONE, where_dependency(ctx, recall_name(ctx, ctx.default_branch, what)))
+        name = recall_name(ctx, ctx.default_branch, what)
+        if ctx.config.discover:
+            ctx.learn_locked(name, ctx.tip(ctx.default_branch))
+        return Outcome(Status.DONE, where_dependency(ctx, name))
     return Outcome(Status.DONE, where_change(ctx, parse_change(ctx, what)))

@@ -1,0 +1,50 @@
+"""`go.sum`, and the indirect requirements in `go.mod`."""
+
+import posixpath
+import re
+from collections.abc import Iterator, Sequence
+
+from bot.core.errors import Refused
+from bot.locks.files import folders_above, joined
+from bot.locks.tool import Checkout, Lock, LockMove, LockTool
+
+_NAME = "go.mod"
+# With any other GOTOOLCHAIN, a line of `go.mod` has go download another toolchain and run it.
+_VARIABLES = {"GOTOOLCHAIN": "local", "GOWORK": "off", "GOFLAGS": "-modcacherw", "CGO_ENABLED": "0"}
+
+
+def _members(lock: Lock) -> Iterator[str]:
+    replaced = re.findall(r'=>[ \t]*"?(\.[^\s"]*)', lock.files.text(lock.beside(_NAME)))
+    return (lock.beside(folder, _NAME) for folder in (".", *replaced))
+
+
+def _specs(moves: Sequence[LockMove]) -> list[str]:
+    return [f"{move.package}@v{move.version.removeprefix('v')}" for move in moves]
+
+
+def _refresh(checkout: Checkout, moves: Sequence[LockMove]) -> None:
+    lock, files = checkout.lock, checkout.files
+    if lock.beside("vendor/modules.txt") in files:
+        raise Refused("The module has a `vendor` folder, which I do not rewrite.")
+
+    def module_of(path: str) -> str | None:
+        return next(
+            (each for folder in folders_above(path) if (each := joined(folder, _NAME)) in files), None
+        )
+
+    # `go mod tidy` reads the imports. It compiles nothing.
+    sources = (path for path in files.entries if path.endswith(".go") and module_of(path) in lock.members)
+    sums = (joined(posixpath.dirname(path), "go.sum") for path in lock.members)
+    checkout.copy([*lock.members, *sums, *sources])
+    if moves:
+        checkout.run("get", *_specs(moves), folder=None, **_VARIABLES)
+    checkout.run("mod", "tidy", folder=None, **_VARIABLES)
+
+
+def _by_hand(lock: Lock, moves: Sequence[LockMove]) -> str:
+    steps = [" ".join(["go get", *_specs(moves)])] if moves else []
+    vendor = ["go mod vendor"] if lock.beside("vendor/modules.txt") in lock.files else []
+    return " && ".join([*steps, "go mod tidy", *vendor])
+
+
+GO = LockTool("go", "go", _members, _refresh, _by_hand, also_writes=(_NAME,))

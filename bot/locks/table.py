@@ -1,0 +1,58 @@
+"""The table of tools, and the locks of a tree."""
+
+import shutil
+from collections.abc import Callable
+from posixpath import basename
+
+from bot.locks import cargo, compiled, go, npm, pixi, poetry, uv, yarn
+from bot.locks.files import TreeFiles
+from bot.locks.tool import Lock, LockTool
+from bot.pins.formats import requirement
+
+
+def _by_hand_only(command: str, ecosystem: str, manifest: str) -> LockTool:
+    """A tool that relbot does not run. Its row keeps the lock from going stale unseen."""
+    return LockTool(
+        command.split()[0], ecosystem, lambda lock: [lock.beside(manifest)], None, lambda *_: command
+    )
+
+
+# A function tells the tool from the file's text.
+TOOLS: dict[str, LockTool | Callable[[str], LockTool | None]] = {
+    "uv.lock": uv.UV,
+    "poetry.lock": poetry.POETRY,
+    "package-lock.json": npm.NPM,
+    "npm-shrinkwrap.json": npm.NPM,
+    "pnpm-lock.yaml": npm.PNPM,
+    "yarn.lock": yarn.tool_of,
+    "go.sum": go.GO,
+    "Cargo.lock": cargo.CARGO,
+    "pixi.lock": pixi.PIXI,
+    "pdm.lock": _by_hand_only("pdm lock --update-reuse", "pypi", "pyproject.toml"),
+    "bun.lock": _by_hand_only("bun install --lockfile-only", "npm", "package.json"),
+    "conda-lock.yml": _by_hand_only("conda-lock lock", "conda", "environment.yml"),
+}
+
+
+def find_locks(files: TreeFiles, is_wanted: Callable[[str], bool]) -> list[Lock]:
+    rows = {
+        path: row
+        for path in files.entries
+        if (row := TOOLS.get(basename(path)) or (compiled.tool_of if _may_be_compiled(path, files) else None))
+        and is_wanted(path)
+    }
+    files.load(path for path, row in rows.items() if not isinstance(row, LockTool))
+    tools = {path: row if isinstance(row, LockTool) else row(files.head(path)) for path, row in rows.items()}
+    return [Lock(path, tool, files) for path, tool in tools.items() if tool]
+
+
+def _may_be_compiled(path: str, files: TreeFiles) -> bool:
+    if not path.endswith((".txt", ".lock")):
+        return False
+    stem = path.rpartition(".")[0]
+    return requirement.is_list(f"{stem}.txt") or f"{stem}.in" in files
+
+
+def program_of(tool: LockTool) -> str | None:
+    """Where a tool is installed."""
+    return tool.find_program() if tool.find_program else shutil.which(tool.program)
