@@ -49,6 +49,19 @@ def point_release(stage: Stage) -> None:
     stage.ask("rita", issue, "@bot where nccl")
 
 
+def release(stage: Stage) -> None:
+    """Release 2.0.1"""
+    repo, issue = stage.repo, stage.project.issue
+    stage.ask("maya", issue, "@bot release cut 2.0.1")
+    stage.ask("maya", issue, "@bot release rc 2.0.1")
+    stage.narrate("Maya merges the cherry-pick, and CI passes on the release branch.")
+    next(pull for pull in repo.open_pulls if pull.base == "release/2.0").land("squash")
+    repo.check(repo.sha("release/2.0"), "tests", "success")
+    stage.ask("maya", issue, "@bot release rc 2.0.1")
+    stage.ask("rita", issue, "@bot release notes 2.0.1")
+    stage.ask("maya", issue, "@bot release publish 2.0.1")
+
+
 def _requirements(cu12: str, cu13: str, cudnn: str) -> dict[str, str]:
     wheels = f"nvidia-cudnn-cu12=={cudnn}\nnvidia-nccl-cu12=={cu12}\nnvidia-nccl-cu13=={cu13}\n"
     return {
@@ -111,4 +124,4 @@ def check(stage: Stage) -> None:
     stage.show_issue(dashboard)
 
 
-SCENES = [bump, merge, point_release, revert, check]
+SCENES = [bump, merge, point_release, release, revert, check]

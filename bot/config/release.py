@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, PlainValidator, field_validator
 
 from bot.config.base import KeyMistake, Label, OneOrMany, Section, shaped
+from bot.config.releasing import ReleasingKeys
 from bot.versions.releases import (
     Category,
     DiffLimit,
@@ -77,7 +78,7 @@ class Tracker(Section):
     title: Annotated[str, shaped(r"\S.*", "words that the title holds")] = "Release Tracker"
 
 
-class ReleaseConfig(Section):
+class ReleaseConfig(ReleasingKeys):
     branch: Annotated[str, shaped(_BRANCH, "`{major}`, then `{minor}`, or else `{version}`")] = (
         "release/{major}.{minor}"
     )

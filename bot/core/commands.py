@@ -23,6 +23,7 @@ COMMANDS = {
     "label": CommandRow("labels.commands", Role.TRIAGE),
     "merge": CommandRow("merge.commands", Role.WRITE),
     "rebase": CommandRow("rebase.commands", Role.WRITE),
+    "release": CommandRow("releasing.commands", Role.MAINTAIN),
     "retry": CommandRow("ci.commands.retry", Role.WRITE),
     "revert": CommandRow("revert.commands", Role.WRITE),
     "status": CommandRow("check.commands.status", Role.READ),
@@ -34,6 +35,7 @@ DEFAULT_ROLES = {
     **{name: row.role for name, row in COMMANDS.items()},
     # What only some uses of a command need.
     "label-ciflow": Role.WRITE,
+    "release-notes": Role.READ,
     "override": Role.MAINTAIN,
     "force-merge": Role.MAINTAIN,
 }

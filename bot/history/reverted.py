@@ -158,13 +158,19 @@ def reverts_between(project: Project, since: str | None, tip: str) -> dict[str, 
 
     The undone commit may be older than `since`.
     """
+    undone = undone_between(project, since, tip, _LOOK_BACK)
+    return standing(undone, undone)
+
+
+def undone_between(project: Project, since: str | None, tip: str, look_back: int = 0) -> dict[str, set[str]]:
+    """Each revert after `since`, newest first, with the commits that it undoes. It may be undone itself."""
     git = project.git
-    revisions = [[tip, f"^{since}"], [f"-{_LOOK_BACK}", since]] if since else [[tip]]
+    revisions = [[tip, f"^{since}"], [f"-{look_back}", since]] if since else [[tip]]
     within, *before = (git.log("--topo-order", *each) for each in revisions)
     undone = find_undone(git, [patch for each in revisions for patch in read_patches(git, *each)])
     for revert, targets in _claims(project, [*within, *chain(*before)]):
         undone.setdefault(revert, set()).update(targets)
-    return standing((commit.sha for commit in within), undone)
+    return {commit.sha: undone[commit.sha] for commit in within if undone.get(commit.sha)}
 
 
 def is_undoing(project: Project, landing: Landing) -> bool:

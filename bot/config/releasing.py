@@ -1,0 +1,89 @@
+"""The keys of the `release` section that say how a release is made."""
+
+from typing import Annotated, Any, Self
+
+from pydantic import BeforeValidator, Field, model_validator
+
+from bot.config.base import KeyMistake, Label, OneOrMany, RepoName, Section, shaped
+from bot.config.dependencies import PinConfig
+from bot.config.sources import SourceConfig
+
+_Text = Annotated[str, Field(min_length=1)]
+_Path = Annotated[str, shaped(r"(?!/|(.*/)?\.\.?(/|$)).+", "a path from the repository's top folder")]
+_VersionPin = Annotated[
+    PinConfig, BeforeValidator(lambda given: {"file": given} if isinstance(given, str) else given)
+]
+_CandidateTag = Annotated[
+    str,
+    shaped(
+        r"[\w./-]*\{(tag|version)\}[\w.+-]+\{number\}",
+        "`{tag}` or `{version}`, a separator and `{number}`, such as `{tag}-rc{number}`",
+    ),
+]
+_NextVersion = Annotated[
+    str,
+    shaped(r"none|\{major\}\.\{minor\}[\w.+-]*", "`none`, or a template such as `{major}.{minor}.0.dev0`"),
+]
+
+
+class ReleaseEdit(Section):
+    """Text that a release branch has in place of the default branch's."""
+
+    files: Annotated[OneOrMany[_Path], Field(min_length=1)]
+    replace: _Text
+    replacement: str = Field(alias="with")
+    source: SourceConfig | None = None
+
+    @model_validator(mode="after")
+    def _knows_the_commit(self) -> Self:
+        if "{commit}" in self.replacement and not (self.source and self.source.branch):
+            raise KeyMistake("with", "`{commit}` needs a `source` with `git` and `branch`")
+        return self
+
+
+class Selection(Section):
+    labels: OneOrMany[Label] = ()
+    prefixes: OneOrMany[_Text] = ()
+
+    def has_label(self, labels: tuple[str, ...]) -> bool:
+        return not {label.lower() for label in labels}.isdisjoint(map(str.lower, self.labels))
+
+    def has_prefix(self, title: str) -> bool:
+        """Whether a title starts with one of the prefixes, and no word runs on past it."""
+        return any(
+            title.lower().startswith(prefix.lower()) and not _joins_letters(title[len(prefix) - 1 :][:2])
+            for prefix in self.prefixes
+        )
+
+
+def _joins_letters(pair: str) -> bool:
+    return len(pair) == 2 and pair.isalnum()
+
+
+class NotesGroup(Selection):
+    title: _Text
+
+
+_USUAL_GROUPS: list[dict[str, Any]] = [
+    {"title": "Breaking changes", "labels": ["breaking", "breaking-change"], "prefixes": ["feat!", "fix!"]},
+    {"title": "Features", "labels": ["feature", "enhancement"], "prefixes": ["feat", "feature", "add"]},
+    {"title": "Fixes", "labels": ["bug", "regression"], "prefixes": ["fix", "fixes", "fixed", "bugfix"]},
+    {"title": "Documentation", "labels": ["documentation"], "prefixes": ["doc", "docs"]},
+]
+
+
+class NotesConfig(Section):
+    groups: OneOrMany[NotesGroup] = Field(
+        default_factory=lambda: tuple(map(NotesGroup.model_validate, _USUAL_GROUPS))
+    )
+    exclude: Selection = Field(default_factory=Selection)
+
+
+class ReleasingKeys(Section):
+    candidate_tag: _CandidateTag = "{tag}-rc{number}"
+    needs_candidate: bool = True
+    version_file: OneOrMany[_VersionPin] | None = None  # None: look in the usual files
+    next_version: _NextVersion | None = None
+    edits: OneOrMany[ReleaseEdit] = ()
+    companions: OneOrMany[RepoName] = ()
+    notes: NotesConfig = Field(default_factory=NotesConfig)

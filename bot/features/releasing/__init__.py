@@ -1,0 +1,1 @@
+"""Making a release: its branch, candidates, notes and publication."""

@@ -1,0 +1,43 @@
+"""The dependencies whose versions differ between two releases."""
+
+from contextlib import suppress
+
+from bot.context import Project
+from bot.core.errors import Failed
+from bot.dependencies.pinned import Pinned, read_pins
+from bot.features.releasing.messages.notes import Move
+from bot.versions.values import Value, distinct
+
+_Held = dict[str, tuple[Pinned, list[Value]]]
+
+
+def moved_pins(project: Project, before: str, after: str) -> list[Move]:
+    """Reads each commit by the pins that it has, since a dependency may have moved to another file."""
+    old, new = _held(project, before), _held(project, after)
+    titles = sorted(old.keys() | new.keys(), key=str.lower)
+    written = {title: [side[title][1] if title in side else [] for side in (old, new)] for title in titles}
+    return [
+        Move(title, _named(project, old, title), _named(project, new, title))
+        for title, (was, now) in written.items()
+        if list(map(str, was)) != list(map(str, now))
+    ]
+
+
+def _held(project: Project, commit: str) -> _Held:
+    """The values by title. Only declared variants stand apart: found ones are named after their files."""
+    held: _Held = {}
+    for name, pinned in read_pins(project, commit, project.config_at(commit).dependencies).items():
+        for variant in pinned.dependency.all_variants:
+            title = pinned.title(variant) if name in project.config.declared else name
+            values = [*held.get(title, (pinned, []))[1], *pinned.values(variant, ask_upstream=False)]
+            held[title] = pinned, distinct(values, pinned.scheme)
+    return held
+
+
+def _named(project: Project, held: _Held, title: str) -> list[Value]:
+    """Asks a declared dependency's upstream for its commits' versions. Asking all would be slow."""
+    pinned, values = held.get(title, (None, []))
+    if pinned and pinned.name in project.config.declared:
+        with suppress(Failed):
+            return distinct(map(pinned.identified, values), pinned.scheme)
+    return values
