@@ -69,6 +69,10 @@ FILES = {
     "WORKSPACE": f'http_archive(\n  name = "a", sha256 = "{DIGEST}", strip_prefix = "b-1.2",\n'
     '  urls = ["https://github.com/a/b/archive/v1.2.tar.gz"],\n)\n',
     "package.json": '{"image": {"tag": "1.2", "a": [1, null]}, /* c */ "dependencies": {"a": "^1.2",}}',
+    "web/package.json": '{"dependencies": {"react": "^1.2.0", "b": "npm:c@1.x"}}',
+    "go.mod": "module a\n\ngo 1.21\n\nrequire (\n\tgolang.org/x/net v1.2.0 // indirect\n)\n",
+    "Cargo.toml": '[dependencies]\nserde = { version = "1.2", features = ["a"] }\nb = "=1.0"\n',
+    "pixi.toml": '[workspace]\nchannels = ["a"]\n[dependencies]\nnumpy = ">=1.2,<2"\n',
     ".tool-versions": "python 3.1.2\n",
     "numpy_version.txt": "1.2\n",
 }
