@@ -131,14 +131,17 @@ class ObjectStore(ABC):
         arguments = ["commit-tree", "--no-gpg-sign", tree, *(f"-p{parent}" for parent in parents)]
         return self.git(*arguments, stdin=encode(message.rstrip("\n") + "\n"), environment=identity).text
 
-    def merge(self, base: str, ours: str, theirs: str) -> Merge:
-        """Apply the change from `base` to `theirs` on `ours`. Each is a commit or a tree."""
+    def merge(self, base: str, ours: str, theirs: str, *, follow_folders: bool = False) -> Merge:
+        """Apply the change from `base` to `theirs` on `ours`. Each is a commit or a tree.
+
+        With `follow_folders`, a file that is added to a folder goes where the other side has that folder.
+        """
         # Git 2.39 cannot be told the merge base, so throw-away commits force it.
         root = self.write_commit(f"{base}^{{tree}}", [], "base", _NOBODY)
         sides = [self.write_commit(f"{side}^{{tree}}", [root], side, _NOBODY) for side in (ours, theirs)]
-        result = self.git(
-            "merge-tree", "--write-tree", "-z", "--name-only", "--no-messages", *sides, accept=(0, 1)
-        )
+        setting = ("-c", "merge.directoryRenames=true") if follow_folders else ()
+        options = ("--write-tree", "-z", "--name-only", "--no-messages")
+        result = self.git(*setting, "merge-tree", *options, *sides, accept=(0, 1))
         tree, *conflicts = decode(result.output).split("\0")
         if not tree:
             raise failure("merge-tree", result)

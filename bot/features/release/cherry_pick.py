@@ -1,17 +1,19 @@
-"""Judges a landed change for a release branch, and opens the PR that copies it there."""
+"""Judges landed changes for a release branch, and opens the PR that copies them there."""
 
 from collections.abc import Sequence
+from dataclasses import dataclass, replace
 
 from bot.bumping.bump import require_no_other_pull
 from bot.config.commit import with_trailer
 from bot.config.schema import CIFLOW
 from bot.context import Context
 from bot.core.branch_names import BranchKind
-from bot.core.markdown import defuse
+from bot.core.markdown import defuse, paragraphs, series
 from bot.core.model import Outcome, Status
 from bot.dependencies import vetting
 from bot.dependencies.final_tree import FinalTree, final_tree
 from bot.dependencies.holds import active_holds
+from bot.dependencies.messages.bump import command
 from bot.dependencies.pinned import read_pins
 from bot.features.release.candidates import Candidate, landed_on_default
 from bot.features.release.eligibility import assess
@@ -25,11 +27,11 @@ from bot.features.release.release_requests import (
     with_verdict,
 )
 from bot.features.release.releases import Releases
-from bot.features.release.rules.eligibility import Judgement
+from bot.features.release.rules.eligibility import ApplyResult, Judgement
 from bot.features.release.transplant import Transplant, transplant
 from bot.git import Commit
 from bot.history.landed import Landing, OwnName, landing_of
-from bot.history.reverted import holds
+from bot.history.reverted import holds, is_undoing
 from bot.history.rules import landings
 from bot.pulls import propose
 from bot.pulls.messages.propose import attribution
@@ -38,49 +40,133 @@ LABEL = "cherry-pick/"
 _MOST_EARLIER = 20
 
 
-def pick_branch(ctx: Context, landing: Landing, branch: str) -> propose.BotBranch:
-    return propose.find_bot_branch(
-        ctx, BranchKind.CHERRY_PICK, str(landing.number or landing.after[:12]), branch
-    )
+@dataclass(frozen=True)
+class _Pick:
+    """One change that has been copied, as far as the commit `head`."""
+
+    candidate: Candidate
+    landing: Landing
+    applied: Transplant
+    judgement: Judgement
+    final: FinalTree
+    head: str
+
+
+def pick_branch(ctx: Context, picked: Sequence[Landing], branch: str) -> propose.BotBranch:
+    topic = "-".join(str(landing.number or landing.after[:12]) for landing in picked)
+    return propose.find_bot_branch(ctx, BranchKind.CHERRY_PICK, topic, branch)
 
 
 def pick(
-    ctx: Context, candidate: Candidate, landing: Landing, branch: str, release_request: ReleaseRequest
+    ctx: Context, candidates: Sequence[Candidate], branch: str, release_request: ReleaseRequest
 ) -> Outcome:
+    """Copies landed changes into one PR, in the order in which they landed. If one is refused, all are."""
     releases = Releases(ctx)
     window = releases.window(releases.next_on(branch))
-    applied = transplant(ctx, candidate, branch)
-    judgement = assess(ctx, candidate, window, release_request.reason, applied.fit)
-    if applied.fit.is_there:
-        return with_verdict(Outcome(Status.UNCHANGED, say.already_there(candidate.name, branch)), judgement)
-    if applied.fit.conflicts or applied.fit.obstacle:
-        return _does_not_apply(ctx, candidate, landing, judgement)
+    ordered = _in_landing_order(ctx, candidates)
+    bot_branch = pick_branch(ctx, [landing for _, landing in ordered], branch)
+    picks: list[_Pick] = []
+    skipped: list[str] = []
+    for candidate, landing in ordered:
+        head = picks[-1].head if picks else ctx.tip(branch)
+        applied = transplant(ctx, candidate, branch, head)
+        judgement = assess(ctx, candidate, window, release_request.reason, applied.fit)
+        if applied.fit.is_there:
+            skipped.append(_already_there(ctx, candidate, judgement))
+            continue
+        if applied.fit.conflicts or applied.fit.obstacle:
+            return _does_not_apply(ctx, candidate, landing, judgement, [each.landing for each in picks])
+        if judgement.blocking and not release_request.override:
+            return refusal(ctx, candidate.name, judgement)
+        final = _finished(ctx, bot_branch, applied, landing)
+        for commit, tree in zip(landing.commits, [*applied.trees[:-1], final.tree], strict=True):
+            head = ctx.git.write_commit(
+                tree, [head], _message(ctx, commit), ctx.committer, commit.author, commit.authored
+            )
+        picks.append(_Pick(candidate, landing, applied, judgement, final, head))
+    if not picks:
+        return with_verdict(Outcome(Status.UNCHANGED, paragraphs(*skipped)), judgement)
+    return _propose(ctx, bot_branch, picks, skipped, release_request)
+
+
+def _in_landing_order(ctx: Context, candidates: Sequence[Candidate]) -> list[tuple[Candidate, Landing]]:
+    """Each change once. A commit has more ancestors than any that landed before it, whatever their dates."""
+    landed = {each.after: (each, each.landing) for each in candidates if each.landing}
+    if len(landed) == 1:
+        return list(landed.values())
+    return [
+        landed[sha]
+        for sha in sorted(landed, key=lambda sha: int(ctx.git.git("rev-list", "--count", sha).text))
+    ]
+
+
+def _already_there(ctx: Context, candidate: Candidate, judgement: Judgement) -> str:
+    branch, state = judgement.facts.window.branch, judgement.facts.landing_state
+    said = say.already_there(candidate.name, branch)
+    if state.state != "reverted":
+        return said
+    revert = command(ctx.command_prefix, "revert", candidate.name.lstrip("#"), "--base", branch)
+    return f"{said} {say.since_reverted(state.branch, state.commit, revert)}"
+
+
+def _together(ctx: Context, picks: Sequence[_Pick], name: str, release_request: ReleaseRequest) -> Judgement:
+    """Judges the picks as the one PR that they make, whose size is their sum."""
+    if len(picks) == 1:
+        return picks[0].judgement
+    window = picks[0].judgement.facts.window
+    whole = Candidate(
+        name,
+        window.branch,
+        ctx.tip(window.branch),
+        picks[-1].head,
+        [commit for each in picks for commit in each.landing.commits],
+        originals=[original for each in picks for original in each.candidate.originals],
+    )
+    judgement = assess(ctx, whole, window, release_request.reason, ApplyResult())
+    # An override is recorded even if only one of the changes needed it.
+    return next(
+        (each for each in (judgement, *(each.judgement for each in picks)) if each.blocking), judgement
+    )
+
+
+def _propose(
+    ctx: Context,
+    bot_branch: propose.BotBranch,
+    picks: Sequence[_Pick],
+    skipped: Sequence[str],
+    release_request: ReleaseRequest,
+) -> Outcome:
+    branch, head, picked = bot_branch.base, picks[-1].head, [each.landing for each in picks]
+    name = series(each.candidate.name for each in picks)
+    judgement = _together(ctx, picks, name, release_request)
     if judgement.blocking and not release_request.override:
-        return refusal(ctx, candidate.name, judgement)
-    bot_branch = pick_branch(ctx, landing, branch)
-    final = _finished(ctx, bot_branch, applied, landing)
-    trees = [*applied.trees[:-1], final.tree]
-    head = ctx.tip(branch)
-    for commit, tree in zip(landing.commits, trees, strict=True):
-        head = ctx.git.write_commit(
-            tree, [head], _message(ctx, commit), ctx.committer, commit.author, commit.authored
-        )
+        return refusal(ctx, name, judgement)
     extras = release_extras(ctx, judgement, release_request, head)
-    title = landing.pull.title if landing.pull else landings.title_of(landing.commits[-1].message)
-    opening = [attribution(ctx.request, None), *extras.opening, *filter(None, [final.section])]
-    shas = [commit.sha for commit in landing.commits]
+    first = picked[0]
+    title = ctx.config.commit.untitled(
+        first.pull.title if first.pull else landings.title_of(first.commits[-1].message)
+    )
+    sections = [section for each in picks if (section := each.final.section)]
+    opening = [attribution(ctx.request, None), *extras.opening, *sections]
+    moves = [move for each in picks for move in each.applied.moves]
+    shas = [commit.sha for landing in picked for commit in landing.commits]
     proposal = propose.Proposal(
         commit=head,
-        title=defuse(f"[{branch}] {ctx.config.commit.untitled(title)}"),
-        body=lambda: say.description(candidate.name, branch, opening, applied.moves, shas),
-        labels=[*_labels(ctx, landing, applied), *extras.labels],
+        title=f"[{branch}] " + (f"Cherry-pick {name}" if picks[1:] else defuse(title)),
+        body=lambda: say.description(name, branch, opening, moves, shas),
+        labels=[
+            *(label for each in picks for label in _labels(ctx, each.landing, each.applied)),
+            *extras.labels,
+        ],
         reviewers=extras.reviewers,
         milestone=extras.milestone,
         facts=extras.facts,
-        notes=[*extras.notes, *final.notes],
+        notes=[*extras.notes, *(note for each in picks for note in each.final.notes)],
     )
     outcome = propose.propose(ctx, bot_branch, proposal)
-    return requested(ctx, outcome, judgement, landing.pull.url if landing.pull else landing.after)
+    outcome = replace(outcome, message=paragraphs(outcome.message, *skipped))
+    urls = "\n* ".join(landing.pull.url if landing.pull else landing.after for landing in picked)
+    return requested(ctx, outcome, judgement, urls)
 
 
 def _message(ctx: Context, commit: Commit) -> str:
@@ -100,7 +186,7 @@ def _finished(
     names = list(dict.fromkeys(move.name for move in applied.moves))
     if not names:
         return FinalTree(applied.trees[-1])
-    is_revert = landings.is_revert(landing.commits[-1].message)
+    is_revert = landings.is_revert(landing.commits[-1].message) or is_undoing(ctx, landing)
     require_no_other_pull(ctx, bot_branch, names)
     branch = bot_branch.base
     declared, standing = ctx.config_on(branch).dependencies, active_holds(ctx)
@@ -131,12 +217,15 @@ def _labels(ctx: Context, landing: Landing, applied: Transplant) -> list[str]:
     return labels
 
 
-def _does_not_apply(ctx: Context, candidate: Candidate, landing: Landing, judgement: Judgement) -> Outcome:
+def _does_not_apply(
+    ctx: Context, candidate: Candidate, landing: Landing, judgement: Judgement, before_it: Sequence[Landing]
+) -> Outcome:
     """Refuses a change that does not apply to the branch. No override helps here."""
     branch, conflicts = judgement.facts.window.branch, judgement.facts.fit.conflicts
     if conflicts:
-        lacking = _lacking(ctx, landing, branch, conflicts)
-        note = say.conflict(branch, conflicts, lacking, _by_hand(landing))
+        picked = {str(each.ref) for each in before_it}
+        lacking = [each for each in _lacking(ctx, landing, branch, conflicts) if each[0] not in picked]
+        note = say.conflict(branch, conflicts, lacking, " && ".join(map(_by_hand, [*before_it, landing])))
     else:
         note = say.pins_stuck(branch)
     report = verdicts.report(candidate.name, judgement, note, prefix=ctx.command_prefix)

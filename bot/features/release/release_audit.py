@@ -68,7 +68,7 @@ def _planned(ctx: Context, pull: PullRequest, landing: Landing | None, branch: s
         return PlannedPull(pull, "picked")
     if reverted_by(ctx, landing, ctx.tip(ctx.default_branch)):
         return None
-    return PlannedPull(pull, "unpicked", pick_branch(ctx, landing, branch).pull)
+    return PlannedPull(pull, "unpicked", pick_branch(ctx, [landing], branch).pull)
 
 
 def _stale(ctx: Context, branch: str, planned: Sequence[Landing]) -> Iterator[StalePick]:

@@ -72,7 +72,8 @@ def by_dependency(changes: Sequence[PinChange]) -> dict[str, list[PinChange]]:
     return {name: list(group) for name, group in groupby(changes, key=lambda change: change.name)}
 
 
-def transplant(ctx: Context, candidate: Candidate, branch: str) -> Transplant:
+def transplant(ctx: Context, candidate: Candidate, branch: str, head: str | None = None) -> Transplant:
+    """Applies a change to a branch's tip, or to `head`, which has earlier picks on top of that."""
     tip, landing = ctx.tip(branch), candidate.landing
     copy = holds(ctx, landing, tip, branch) if landing else None
     if copy and not _is_of_earlier_landing(ctx, copy):
@@ -80,7 +81,7 @@ def transplant(ctx: Context, candidate: Candidate, branch: str) -> Transplant:
     ends = [commit.sha for commit in landing.commits] if landing else [candidate.after]
     result = Transplant()
     for before, after in zip([candidate.before, *ends], ends, strict=False):
-        onto = result.trees[-1] if result.trees else tip
+        onto = result.trees[-1] if result.trees else head or tip
         try:
             merge = _apply(ctx, candidate, branch, (before, after), onto, result.moves)
         except Refused as obstacle:
@@ -88,7 +89,7 @@ def transplant(ctx: Context, candidate: Candidate, branch: str) -> Transplant:
         if merge.conflicts:
             return replace(result, fit=ApplyResult(conflicts=merge.conflicts))
         result.trees.append(merge.tree)
-    return replace(result, fit=ApplyResult(is_there=result.trees[-1] == ctx.git.commit(tip).tree))
+    return replace(result, fit=ApplyResult(is_there=result.trees[-1] == ctx.git.commit(head or tip).tree))
 
 
 def _is_of_earlier_landing(project: Project, copy: Landing) -> bool:
@@ -117,16 +118,16 @@ def _apply(
     read = pins_on(ctx, branch, onto, bumps)
     bumps = [bump for bump in bumps if read[bump.name].places]
     if not bumps:
-        return ctx.git.merge(before, onto, after)
+        return ctx.git.merge(before, onto, after, follow_folders=True)
     moves = [move for name, own in by_dependency(bumps).items() for move in _moves(own, read[name], branch)]
     made += moves
     ours = edit_pins(ctx, onto, read, moves).tree
     base = _bumped(ctx, before, {bump.name: bump.before for bump in bumps}, bumps)
     theirs = _bumped(ctx, after, {bump.name: bump.after for bump in bumps}, bumps)
     theirs = with_locks_of(ctx, theirs, base)  # the locks are made anew at the end
-    merge = ctx.git.merge(base, ours, theirs)
+    merge = ctx.git.merge(base, ours, theirs, follow_folders=True)
     if merge.conflicts and candidate.originals:  # generated files may be all that clashes
-        merge = ctx.git.merge(trial_tree(ctx, branch, base, list(read)), ours, theirs)
+        merge = ctx.git.merge(trial_tree(ctx, branch, base, list(read)), ours, theirs, follow_folders=True)
     return merge
 
 

@@ -214,7 +214,6 @@ class WaitingPicks:
         Roles are checked again, since they may have been taken away during the wait.
         """
         ctx = self._ctx
-        assert candidate.landing is not None
         is_same = wait.override and wait.overridden_change == fingerprint(
             ctx, candidate.before, candidate.after
         )
@@ -227,7 +226,7 @@ class WaitingPicks:
                 ctx.require("cherry-pick")
                 if release_request.override:
                     ctx.require("override")
-                message = pick(ctx, candidate, candidate.landing, branch, release_request).message
+                message = pick(ctx, [candidate], branch, release_request).message
         except Outage:
             raise
         except Moved as race:

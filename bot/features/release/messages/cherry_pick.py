@@ -30,6 +30,13 @@ def already_there(name: str, branch: str) -> str:
     return f"{name} is already on {code(branch)}."
 
 
+def since_reverted(default: str, revert: str, command: str) -> str:
+    return (
+        f"It has since been **reverted** on {code(default)}, by {revert[:12]}. "
+        f"To take it off the branch too, use {code(command)}."
+    )
+
+
 def conflict(branch: str, paths: Sequence[str], lacking: Sequence[tuple[str, str]], by_hand: str) -> str:
     earlier = paragraphs(
         f"{code(branch)} lacks these earlier changes to them:",
@@ -39,7 +46,7 @@ def conflict(branch: str, paths: Sequence[str], lacking: Sequence[tuple[str, str
         "I opened nothing, since these files conflict:",
         bullets(map(code, paths), _MOST_FILES),
         earlier if lacking else None,
-        f"{'Pick those first, or resolve' if lacking else 'Resolve'} it by hand: "
+        f"{'Pick those first or along with it, or resolve' if lacking else 'Resolve'} it by hand: "
         f"run {code(by_hand)} on {code(branch)} and open a PR.",
     )
 
@@ -53,6 +60,14 @@ def pins_stuck(branch: str) -> str:
 
 def not_landed(name: str, default: str) -> str:
     return f"{name} has not landed on {code(default)}, and only a landed change can be picked."
+
+
+def only_one_waits(name: str) -> str:
+    return f"{name} has not landed, and a pick of several changes cannot wait. Ask again once it has."
+
+
+def onto(branch: str, message: str) -> str:
+    return paragraphs(f"**Onto {code(branch)}**", message)
 
 
 def cannot_wait(name: str) -> str:

@@ -249,6 +249,11 @@ def _as_configured(finding: Finding, instead: RuleResult | None) -> Finding:
     return replace(finding, result=instead, reason=f"{finding.reason} This project counts that as {instead}.")
 
 
+def weightiest_verdict(verdicts: Iterable[str | None]) -> Verdict | None:
+    given = set(verdicts)
+    return next((verdict for verdict in _VERDICTS.values() if verdict in given), None)
+
+
 def _weightiest(results: Iterable[RuleResult]) -> RuleResult:
     return min(results, key=list(_VERDICTS).index, default="pass")
 
