@@ -12,6 +12,7 @@ from functools import partial
 from typing import NoReturn
 
 from bot import git
+from bot.core.cache_files import prune_cache
 from bot.core.cleanup import prune_scratch_folders
 from bot.core.errors import Outage, RelbotError
 from bot.core.events import SweepDue
@@ -29,13 +30,15 @@ from bot.jobs.index import StoredIndex
 from bot.jobs.queue import JobQueue
 from bot.jobs.runner import JobRunner
 from bot.jobs.timing import Timing
+from bot.sources import page_cache
+from bot.sources.git import DIFFSTATS
 from bot.wiring import build_services
 
 # A job's id must stay taken while its delivery can be repeated: 3 days, or 7 on Enterprise Server.
 _KEEP_JOBS = timedelta(days=14)
 _KEEP_CACHES = timedelta(days=30)
 _PRUNE_EVERY = timedelta(hours=1)
-_TICK_SECONDS = 0.25
+_TICK_SECONDS = 0.5
 _DATABASE_SECONDS = 2
 
 _log = logging.getLogger("relbot.worker")
@@ -135,6 +138,8 @@ class Worker:
             prune_scratch_folders,
             partial(git.prune_mirrors, self._data_dir, _KEEP_CACHES),
             partial(prune_history, self._data_dir, _KEEP_CACHES),
+            partial(prune_cache, self._data_dir / page_cache.FOLDER, _KEEP_CACHES),
+            partial(prune_cache, self._data_dir / DIFFSTATS, _KEEP_CACHES),
             partial(self._queue.prune, _KEEP_JOBS),
             partial(self._index.prune, _KEEP_JOBS),
             partial(JobHistory(self._queue.database).prune, _KEEP_JOBS),

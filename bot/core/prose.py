@@ -25,7 +25,8 @@ _CODE_SPAN = re.compile(r"(?<!`)(`+)[^`\n]+\1(?!`)")
 def without_code(text: str, *, keep_spans: bool = False) -> str:
     """The text without its fenced code, its HTML comments and, unless they are kept, its code spans."""
     lines = re.split(r"\r\n?|\n", text)
-    for block in _blocks("\n".join(lines)):
+    may_have_fence = "```" in text or "~~~" in text
+    for block in _blocks("\n".join(lines)) if may_have_fence else ():
         if block.type == "fence" and block.map:
             start, end = block.map
             lines[start:end] = [""] * (end - start)

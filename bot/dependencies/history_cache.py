@@ -2,14 +2,11 @@
 
 import hashlib
 import json
-import os
-import time
-from contextlib import suppress
 from dataclasses import astuple
 from datetime import timedelta
 from pathlib import Path
-from threading import get_ident
 
+from bot.core.cache_files import prune_cache, write_cache
 from bot.dependencies.rules.rollbacks import Transition
 from bot.versions.values import Value
 
@@ -35,11 +32,7 @@ class HistoryCache:
             return None, []
 
     def save(self, tip: str, history: list[Transition]) -> None:
-        with suppress(OSError):
-            self._path.parent.mkdir(parents=True, exist_ok=True)
-            draft = self._path.with_suffix(f".{os.getpid()}-{get_ident()}")
-            draft.write_text(json.dumps([tip, [astuple(step) for step in history]]))
-            draft.replace(self._path)
+        write_cache(self._path, json.dumps([tip, [astuple(step) for step in history]]))
 
 
 def prune_history(data_dir: Path, older_than: timedelta) -> None:
@@ -47,7 +40,4 @@ def prune_history(data_dir: Path, older_than: timedelta) -> None:
 
     Each change to a dependency's pins or source leaves a file that is never read again.
     """
-    for path in (data_dir / _FOLDER).glob("*"):
-        with suppress(OSError):
-            if time.time() - path.stat().st_mtime > older_than.total_seconds():
-                path.unlink()
+    prune_cache(data_dir / _FOLDER, older_than)

@@ -3,13 +3,15 @@
 import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import astuple, dataclass
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
 from urllib.parse import quote
 
 from bot.config import SourceConfig
+from bot.core.cache_files import write_cache
 from bot.core.errors import Failed, Refused
 from bot.core.markdown import code, suggestion
 from bot.core.once import Once
@@ -22,6 +24,7 @@ from bot.versions.schemes import LOOSE
 from bot.versions.tags import read_tag
 
 _TAGS, _HEADS = "refs/tags/", "refs/heads/"
+DIFFSTATS = "diffstats"  # a folder of the data directory
 
 
 def is_sha(text: str) -> bool:
@@ -60,6 +63,15 @@ class Upstream:
             if not wanted or wanted - repository.present(wanted).keys():
                 self._once("fetch", lambda: repository.fetch(f"{_HEADS}*", f"{_TAGS}*"))
         return repository
+
+    def diffstat(self, old: str, new: str) -> Diffstat:
+        """Counts the changes between two commits, given by full SHA. That is slow, so the count is kept."""
+        kept = self._data_dir / DIFFSTATS / f"v1-{old}-{new}"
+        with suppress(OSError, ValueError, TypeError):
+            return Diffstat(*map(int, kept.read_text().split()))
+        counted = self.repository([old, new]).diffstat(old, new)
+        write_cache(kept, " ".join(map(str, astuple(counted))))
+        return counted
 
     def _open(self) -> Repository:
         if Path(self.remote.url).is_dir():
@@ -202,7 +214,10 @@ class GitSource(Source):
 
     def release_at(self, sha: str) -> Release | None:
         """The highest release tagged on this very commit, given by SHA or its prefix."""
-        return next((tag for tag in reversed(self._tagged()) if str(tag.sha).startswith(sha.lower())), None)
+        prefix = sha.lower()
+        if whole := self._once("by commit", lambda: {tag.sha: tag for tag in self._tagged()}).get(prefix):
+            return whole
+        return next((tag for tag in reversed(self._tagged()) if str(tag.sha).startswith(prefix)), None)
 
     def release_before(self, sha: str) -> Release | None:
         """The highest release tagged at or before this commit."""
@@ -242,7 +257,7 @@ class GitSource(Source):
             raise Refused(f"{code(new if first else old)} is on no branch or tag of {code(self.name)}.")
         repository = self.upstream.repository([first, second])
         commits = repository.log(f"{first}..{second}") or repository.log(f"{second}..{first}")
-        return Comparison(repository.diffstat(first, second), commits)
+        return Comparison(self.upstream.diffstat(first, second), commits)
 
     @property
     def web_url(self) -> str | None:

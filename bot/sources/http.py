@@ -201,6 +201,7 @@ class Connections:
 
     def __init__(self) -> None:
         self._adapters = Once()
+        self._proxies = Once()  # finding them reads the whole environment, twice
 
     def send(
         self, method: str, url: str, headers: Mapping[str, str], limits: HttpLimits
@@ -213,5 +214,5 @@ class Connections:
         authorities = next(filter(None, bundles), requests.utils.DEFAULT_CA_BUNDLE_PATH)
         adapter = self._adapters(authorities, lambda: _SharedTrust(authorities))
         prepared = requests.Request(method, url, headers=dict(headers)).prepare()
-        proxies = requests.utils.get_environ_proxies(url)
+        proxies = self._proxies(credentials.origin(url), lambda: requests.utils.get_environ_proxies(url))
         return adapter.send(prepared, stream=True, timeout=limits.silence, proxies=proxies)

@@ -28,7 +28,7 @@ try:
 finally:
     print(*sys.modules)
 """
-NEVER_LOCAL = "requests urllib3 ssl github jwt pypi_simple rattler dbos sqlalchemy flask rich croniter"
+NEVER_LOCAL = "requests ssl github jwt pypi_simple rattler dbos sqlalchemy flask rich croniter markdown_it"
 NOT_FOR_A_DECLARED_PIN = (
     "bot.discovery.inventory bot.discovery.scanning bot.features.check bot.features.merge"
 )
@@ -50,6 +50,13 @@ def test_a_local_bump_of_a_declared_pin_loads_nothing_that_it_does_not_use(clone
     words = ["bump", "lib", "2.0", "--dry-run", "--repo", clone.path]
 
     assert not loaded(words, f"{NEVER_LOCAL} {NOT_FOR_A_DECLARED_PIN}")
+
+
+def test_a_token_and_a_named_index_need_no_cryptography_and_no_html_parser():
+    program = "import sys, bot.forge.github, bot.sources.pypi; print(*sys.modules)"
+    modules = subprocess.check_output([sys.executable, "-c", program], text=True).split()
+
+    assert not {"cryptography", "pypi_simple", "bs4"} & set(modules)
 
 
 def test_the_list_of_commands_describes_each_as_its_own_help_does():

@@ -7,8 +7,8 @@ from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
+import jwt
 from github import Auth
-from jwt import PyJWTError
 
 from bot.core import redact
 from bot.core.errors import Invalid, Rejected
@@ -121,7 +121,7 @@ def _signer(app_id: str, private_key: str) -> Auth.AppAuth:
         signer.create_jwt()
     except OSError:
         raise Invalid("GITHUB_APP_PRIVATE_KEY is neither PEM text nor the path of a readable file.") from None
-    except (PyJWTError, ValueError, TypeError, AttributeError, AssertionError):
+    except (jwt.PyJWTError, ValueError, TypeError, AttributeError, AssertionError):
         raise Invalid(
             "GITHUB_APP_PRIVATE_KEY is not an RSA private key. Use the App's `.pem` file, whole."
         ) from None
