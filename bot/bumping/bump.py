@@ -5,8 +5,8 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+from bot.bumping import following, search_messages, search_requests, searching
 from bot.bumping import messages as bump_pull
-from bot.bumping import search_messages, search_requests, searching
 from bot.bumping.relands import undone_by
 from bot.bumping.upstream_notes import upstream_notes
 from bot.config.schema import CIFLOW
@@ -16,7 +16,7 @@ from bot.core.errors import Refused
 from bot.core.markdown import code, paragraphs, plain
 from bot.core.model import Outcome, Status
 from bot.dependencies import scopes, vetting
-from bot.dependencies.choose import choose
+from bot.dependencies.choose import Objection, choose
 from bot.dependencies.edit_pins import edit_pins
 from bot.dependencies.final_tree import FinalTree, final_tree
 from bot.dependencies.holds import active_holds
@@ -84,6 +84,7 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
     skipped: dict[str, list[tuple[Value, str]]] = {name: [] for name in read}
     asked: set[tuple[str, str]] = set()
     stayed: list[str] = []
+    solver = following.solver_for(ctx, base)
     for bump_request in bump_requests:
         pinned = read[bump_request.name]
         variants, left = scopes.meant(pinned, variants_for(pinned, bump_request.variants), bump_request)
@@ -94,7 +95,7 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
             continue
         pinned.require_sound(variants)
         for variant, target in _targets(
-            ctx, base, pinned, bump_request, variants, skipped[bump_request.name]
+            ctx, base, pinned, bump_request, variants, skipped[bump_request.name], solver.objection
         ):
             moves.append(
                 Move(
@@ -110,6 +111,7 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
     asked_for = plan_moves(ctx, bot_branch, read, moves, include)
     search_requests.require_found(asked_for.searched, moves, include)
     earlier = moves_in(bot_branch.own_commit.message) if bot_branch.pull and bot_branch.own_commit else []
+    earlier = [move for move in earlier if not move.follows]
     if bot_branch.pull and any(
         move.name not in read for move in earlier
     ):  # `a` and `b` share a branch name with `a-b`
@@ -119,11 +121,15 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
         for move in earlier
         if (move.name, move.variant) not in asked and move.variant in read[move.name].unfrozen
     ]
-    whole = (
-        plan_moves(ctx, bot_branch, read, _in_order(read, [*kept, *moves]), include)
-        if kept and asked_for.edits.steps
-        else asked_for
-    )
+    whole = asked_for
+    if asked_for.edits.steps:
+        moves = _in_order(read, [*kept, *moves]) if kept else moves
+        together = following.followers_of(ctx, solver, moves)
+        stayed += together.warnings
+        if kept or together.followers:
+            names = [move.name for move in together.followers if move.name not in read]
+            read = {**read, **(search_requests.read_or_empty(ctx, base, names) if names else {})}
+            whole = plan_moves(ctx, bot_branch, read, [*moves, *together.followers], include)
     whole.skipped = skipped
     if whole.edits.steps:
         whole.edits.warnings += stayed + [
@@ -139,12 +145,13 @@ def _targets(
     bump_request: BumpRequest,
     variants: list[str],
     skipped: list[tuple[Value, str]],
+    objection: Objection,
 ) -> Iterator[tuple[str, Value]]:
     if bump_request.version or bump_request.ref:
         target = resolve(ctx, pinned, bump_request)
         yield from ((variant, target) for variant in variants)
         return
-    for choice in choose(ctx, base, pinned, variants, active_holds(ctx)):
+    for choice in choose(ctx, base, pinned, variants, active_holds(ctx), objection):
         skipped += [(skip.value, skip.reason) for skip in choice.skipped]
         if choice.target:
             yield from ((variant, choice.target) for variant in choice.variants)
@@ -245,7 +252,11 @@ def propose_bump(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
         commit=propose.commit_on(ctx, bot_branch.base, tree, message),
         title=title,
         body=lambda: _description(
-            ctx, planned, searched, [*relands, *extras.opening, skipped], extras.reason
+            ctx,
+            planned,
+            searched,
+            [*relands, *extras.opening, following.note(planned.moves), skipped],
+            extras.reason,
         ),
         labels=[*ctx.config.labels.bump, *labels, *extras.labels],
         reviewers=[*(name for each in dependencies for name in each.reviewers), *extras.reviewers],
@@ -253,6 +264,7 @@ def propose_bump(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
         facts=extras.facts,
         notes=[
             *extras.notes,
+            following.note(planned.moves),
             skipped,
             *list(dict.fromkeys(edits.warnings))[:5],
             *planned.final(ctx).notes,

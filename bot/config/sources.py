@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from packaging.utils import canonicalize_name
@@ -52,6 +52,7 @@ class SourceKind:
     installation: str | None = None  # MODULE:CLASS of an `Installation`, which reads the repository's files
     has_commits: bool = False
     ignores_spelling: bool = False  # whether `1.0` and `1.0.0` always name one release
+    has_requirements: bool = False  # whether its releases limit the versions of other pins
     own_names: bool = False  # whether a namesake from anywhere else is another dependency
 
 
@@ -95,6 +96,7 @@ KINDS = {
         canonical=canonicalize_name,
         installation="bot.dependencies.python.installation:PythonInstallation",
         ignores_spelling=True,
+        has_requirements=True,
     ),
     "image": SourceKind(
         "bot.sources.image:ImageSource",
@@ -107,7 +109,7 @@ KINDS = {
         pin_kind="image",
         canonical=lambda name: name.removeprefix("docker.io/").removeprefix("library/"),
     ),
-    "npm": _package_kind("npm", SEMVER, names.NPM_PACKAGE, "registry"),
+    "npm": replace(_package_kind("npm", SEMVER, names.NPM_PACKAGE, "registry"), has_requirements=True),
     "go": _package_kind("go", SEMVER, names.GO_MODULE, "proxy"),
     "cargo": _package_kind("cargo", SEMVER, names.CRATE, "index"),
     "conda": _package_kind("conda", CONDA, names.CONDA_PACKAGE, "channel", _CHANNEL),

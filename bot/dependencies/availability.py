@@ -138,7 +138,7 @@ def _record(source: Source, name: str, release: Release | None, answer: Availabi
     if release is None:
         answer.faults.append(say.lacks(source.name, name, nearest(source, name.removesuffix(".*"))))
     elif release.yanked is not None:
-        answer.faults.append(say.yanked(source.name, name, release.yanked))
+        answer.faults.append(say.yanked(source.name, name, release.yanked, source.withdrawn))
         answer.yanked = release.yanked
     else:
         answer.found.append(say.has(source.name, release.version))

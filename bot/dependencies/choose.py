@@ -75,6 +75,22 @@ def choose(
     ]
 
 
+def objection_to(
+    project: Project,
+    base: str,
+    pinned: Pinned,
+    variants: Sequence[str],
+    holds: Sequence[Hold],
+    objection: Objection,
+    value: Value,
+) -> str | None:
+    """Why `choose` would pass over this value, as in "2.18.1 is ..."."""
+    chooser = _Chooser(project, base, pinned, tuple(variants), holds, objection, STEPS)
+    release = chooser.source.find(str(value.version)) or Release(str(value.version))
+    current = [each for variant in variants for each in current_values(project, pinned, variant)]
+    return next(filter(None, chooser._objections(release, current)), None)
+
+
 def newer_than(project: Project, pinned: Pinned, variant: str) -> list[Value]:
     """What a variant's source offers beyond its pins, acceptable or not, newest first. Nothing yanked."""
     ahead = _offered(_source_of(project, pinned, variant), pinned, current_values(project, pinned, variant))
@@ -183,7 +199,7 @@ class _Chooser:
         """Yields the reasons to skip a release, cheapest first, since only the first is ever asked for."""
         value = value_of(release)
         if release.yanked is not None:
-            yield say.why_yanked(release.yanked)
+            yield say.why_yanked(release.yanked, self.source.withdrawn)
         if restriction := self.policy.restriction(value):
             yield say.restricted(restriction).rstrip(".")
         yield self._too_large(release)
@@ -227,7 +243,7 @@ class _Chooser:
                 if reason is not None:
                     back = self._last_sound(value, highest(current, self.pinned.scheme))
                     advice = f". To go back: {code(f'bump {self.pinned.name} {back}')}" if back else ""
-                    yield Skip(value, say.why_yanked(reason) + advice)
+                    yield Skip(value, say.why_yanked(reason, self.source.withdrawn) + advice)
 
     def _last_sound(self, above: Value, floor: str | None) -> str | None:
         for release in reversed(self.source.candidates(floor)):

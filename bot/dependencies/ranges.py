@@ -10,14 +10,14 @@ from bot.pins.ranges import admits
 from bot.versions.values import Value
 
 
-def _admits(pinned: Pinned, bounds: str, version: str) -> bool:
+def within(pinned: Pinned, bounds: str, version: str) -> bool:
     is_own = pinned.scheme.is_range(bounds)
     return pinned.scheme.satisfies(version, bounds) if is_own else admits(bounds, version)
 
 
 def _may_stay(pinned: Pinned, pin: Pin, match: Match, target: Value) -> bool:
     bounds = match.span.bounds
-    return pin.on_request or bool(bounds and target.version and _admits(pinned, bounds, target.version))
+    return pin.on_request or bool(bounds and target.version and within(pinned, bounds, target.version))
 
 
 def unsatisfied(pinned: Pinned, target: Value) -> Pinned:
@@ -37,7 +37,7 @@ def ceiling(pinned: Pinned, variant: str, target: Value) -> str | None:
         others = ",".join(
             part for part in (match.span.bounds or "").split(",") if part.strip()[:1] in ("<", "!")
         )
-        if others and target.version and not _admits(pinned, others, target.version):
+        if others and target.version and not within(pinned, others, target.version):
             return f"outside {code(match.span.bounds)} at {code(f'{match.path}:{match.line}')}"
     return None
 

@@ -27,7 +27,17 @@ class Release:
     date: datetime | None = None
     hashes: tuple[str, ...] = ()  # of its files, as ALGORITHM:HEX
     requires_python: tuple[str, ...] = ()  # each range that one of its files states
+    wheel: str | None = None  # the link to one whose metadata the index serves beside it
     builds: tuple[str, ...] = ()  # conda's build strings
+
+
+@dataclass(frozen=True)
+class Requirement:
+    """A range that a release puts on a package which is installed beside it."""
+
+    package: str  # in its canonical spelling
+    range: str
+    marker: str = ""
 
 
 class Resources(Protocol):
@@ -98,6 +108,10 @@ class Source(ABC):
 
     def date(self, release: Release) -> datetime | None:
         return release.date
+
+    def requirements(self, release: Release) -> list[Requirement] | None:
+        """What a release declares. None if the source does not tell."""
+        return None
 
     def digest(self, release: Release) -> str | None:
         """An image's `sha256:...`."""

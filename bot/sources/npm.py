@@ -12,7 +12,7 @@ from urllib.parse import quote
 from bot.core import redact
 from bot.core.errors import Failed
 from bot.sources import credentials, http
-from bot.sources.base import Release
+from bot.sources.base import Release, Requirement
 from bot.sources.dates import parse_date
 from bot.sources.packages import PackageSource, ask_tool
 
@@ -89,6 +89,11 @@ class NpmSource(PackageSource):
             "times", lambda: _mapping(self._fetch(self._registries()[0], "application/json"), "time")
         )
         return parse_date(times.get(release.version))
+
+    def requirements(self, release: Release) -> list[Requirement]:
+        """Its peers. Any other dependency gets a copy of its own, whatever the project pins."""
+        manifest = _mapping(self._document(self._registries()[0]), "versions").get(release.version)
+        return [Requirement(name, str(each)) for name, each in _mapping(manifest, "peerDependencies").items()]
 
     def _document(self, registry: str | None) -> dict[str, Any]:
         key = "npm document", self.name, registry

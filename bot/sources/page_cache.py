@@ -17,7 +17,7 @@ from bot.sources.base import Release
 from bot.sources.http import OpenResponse
 
 FOLDER = "indexes"
-_FORMAT = 1  # raise it too when a page is read differently
+_FORMAT = 2  # raise it too when a page is read differently
 
 
 @dataclass(frozen=True)
@@ -47,8 +47,9 @@ class PageCache:
                     date=date and datetime.fromisoformat(date),
                     hashes=tuple(hashes),
                     requires_python=tuple(pythons),
+                    wheel=wheel,
                 )
-                for version, prerelease, yanked, date, hashes, pythons in rows
+                for version, prerelease, yanked, date, hashes, pythons, wheel in rows
             ]
             return KeptPage(dict(conditions), place, releases)
         except (OSError, ValueError, TypeError):
@@ -61,7 +62,15 @@ class PageCache:
                 self._path.unlink()
                 return
             rows = [
-                (each.version, each.prerelease, each.yanked, each.date, each.hashes, each.requires_python)
+                (
+                    each.version,
+                    each.prerelease,
+                    each.yanked,
+                    each.date,
+                    each.hashes,
+                    each.requires_python,
+                    each.wheel,
+                )
                 for each in releases
             ]
             self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)

@@ -13,8 +13,8 @@ from bot.config import SourceConfig
 from bot.core.errors import Failed, NoSuchPackage
 from bot.core.markdown import code
 from bot.core.once import Once
-from bot.sources import credentials, http, pypi_pages
-from bot.sources.base import Release, Resources, Source
+from bot.sources import credentials, http, pypi_pages, python_metadata
+from bot.sources.base import Release, Requirement, Resources, Source
 from bot.sources.index_choice import HiddenPackage, chosen_indexes
 from bot.sources.page_cache import PageCache
 from bot.versions.scheme import Scheme
@@ -78,6 +78,10 @@ class PypiSource(Source):
         label = (pinned or "").partition("+")[2].lower()
         return [release for release in self.releases() if release.version.partition("+")[2] == label]
 
+    def requirements(self, release: Release) -> list[Requirement] | None:
+        answers = (page.requirements(release.version) for page in self._once("pages", self._pages))
+        return next((each for each in answers if each is not None), None)
+
     def link(self, release: Release) -> str | None:
         return next(filter(None, (page.link(release) for page in self._once("pages", self._pages))), None)
 
@@ -98,6 +102,16 @@ class _Page:
 
     def releases(self) -> list[Release]:
         return self._once("releases", self._list)
+
+    def requirements(self, version: str) -> list[Requirement] | None:
+        def read() -> list[Requirement] | None:
+            for release in self.releases():
+                if release.version == version and release.wheel:
+                    page = f"{self._index}{self._project}/"
+                    return python_metadata.declared(self._connections, page, release.wheel)
+            return None
+
+        return self._once(version, read)
 
     def link(self, release: Release) -> str | None:
         if not self._index.startswith("https:") or self._index != _public_index():

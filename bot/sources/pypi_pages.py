@@ -49,6 +49,9 @@ def from_html(page: str, project: str) -> list[Release]:
         files.append(
             {
                 "filename": link.text.rpartition("/")[2],
+                "url": link.url,
+                "core-metadata": "data-core-metadata" in link.attrs
+                or "data-dist-info-metadata" in link.attrs,
                 "hashes": {algorithm: digest},
                 "yanked": link.attrs.get("data-yanked"),
                 "upload-time": link.attrs.get("data-upload-time"),
@@ -104,7 +107,19 @@ def _release(version: Version, files: list[File]) -> Release:
         date=min(filter(None, map(parse_date, {file.get("upload-time") for file in files})), default=None),
         hashes=() if "" in hashes else tuple(sorted(hashes)),  # a partial list would break some platform
         requires_python=tuple(sorted(python.strip() for python in pythons if python)),
+        wheel=_described_wheel(files),
     )
+
+
+def _described_wheel(files: list[File]) -> str | None:
+    """The link to a wheel that has its metadata beside it: for Linux, if there is one."""
+    marked = (
+        file
+        for file in files
+        if file.get("core-metadata", file.get("dist-info-metadata")) not in (None, False)
+    )
+    wheel = max(marked, key=lambda file: "linux" in file["filename"], default=None)
+    return str(wheel["url"]) if wheel else None
 
 
 def _hash(digests: dict[str, str]) -> str:

@@ -38,7 +38,7 @@ def _parse(text: str) -> tuple[int, _Parts, _Parts] | None:
 
 
 def _starts_with(version: str, prefix: str) -> bool:
-    return _parse(version) == _parse(prefix) or bool(re.match(rf"{re.escape(prefix)}(?!\d)", version))
+    return _parse(version) == _parse(prefix) or bool(re.match(rf"{re.escape(prefix)}(?![\d!])", version))
 
 
 def _clause(text: str) -> Callable[[str], bool] | None:

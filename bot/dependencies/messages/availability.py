@@ -37,9 +37,9 @@ def past_tag(sha: str, tag: str) -> str:
     return f"{code(sha[:12])} is past the tag {code(tag)} of its comment, or that tag has moved back."
 
 
-def why_yanked(reason: str) -> str:
+def why_yanked(reason: str, word: str) -> str:
     """As in "2.28.3 is ..."."""
-    return f"yanked: {plain(reason).rstrip('.') or 'no reason was given'}"
+    return f"{word}: {plain(reason).rstrip('.') or 'no reason was given'}"
 
 
 def lacks(source: str, version: str, nearest: Sequence[str]) -> str:
@@ -51,8 +51,8 @@ def unreachable(source: str, ref: str) -> str:
     return f"{code(ref)} is on no branch or tag of {code(source)}."
 
 
-def yanked(source: str, version: str, reason: str) -> str:
-    return f"{code(source)} {code(version)} was {why_yanked(reason)}."
+def yanked(source: str, version: str, reason: str, word: str) -> str:
+    return f"{code(source)} {code(version)} was {why_yanked(reason, word)}."
 
 
 def restricted(restriction: Hold | NotAllowed) -> str:

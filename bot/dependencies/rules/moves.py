@@ -38,6 +38,7 @@ class Move:
     only_from: str | None = None
     every: bool = False
     chosen: bool = False  # a person named the version, so the scheduled check leaves it alone
+    follows: bool = False  # another move's requirements call for it
 
 
 @dataclass(frozen=True)
@@ -76,7 +77,12 @@ def trailers(moves: Iterable[Move]) -> str:
             for key, text in {**parts, "build": target.build, "from": move.only_from}.items()
             if text
         ]
-        flags = {"past-tag": target.past_tag, "all": move.every, "chosen": move.chosen}
+        flags = {
+            "past-tag": target.past_tag,
+            "all": move.every,
+            "chosen": move.chosen,
+            "follows": move.follows,
+        }
         lines.append(f"{TRAILER}: {shlex.join([move.name, *words, *filter(flags.get, flags)])}")
     return "\n".join(lines)
 
@@ -96,7 +102,6 @@ def moves_in(message: str) -> list[Move]:
             past_tag="past-tag" in said,
             build=said.get("build"),
         )
-        moves.append(
-            Move(name, said.get("variant", ""), target, said.get("from"), "all" in said, "chosen" in said)
-        )
+        flags = (flag in said for flag in ("all", "chosen", "follows"))
+        moves.append(Move(name, said.get("variant", ""), target, said.get("from"), *flags))
     return moves

@@ -124,7 +124,7 @@ def _release(addition: Addition, source: Source, policy: VersionPolicy) -> Relea
         if release is None:
             raise Refused(available.lacks(source.name, addition.exact, nearest(source, addition.exact)))
         if release.yanked is not None:
-            raise Refused(available.yanked(source.name, release.version, release.yanked))
+            raise Refused(available.yanked(source.name, release.version, release.yanked, source.withdrawn))
         fitting = [release]
     else:
         fitting = [

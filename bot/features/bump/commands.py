@@ -96,7 +96,7 @@ def bump(
 def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | None]:
     is_name = ctx.config.known_name
     words = [word.rstrip(".,") or word for word in words]  # as at the end of a sentence
-    words = [word.replace("@", "=", 1) if is_name(word.partition("@")[0]) else word for word in words]
+    words = ["=".join(word.rsplit("@", 1)) if is_name(word.rpartition("@")[0]) else word for word in words]
     if len(words) == 3 and words[1].lower() in ("to", "=", "=="):
         words = [words[0], words[2]]
     if len(words) == 2 and "=" not in words[0] and not is_name(words[1].partition("=")[0]):

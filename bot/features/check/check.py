@@ -1,6 +1,6 @@
 """A check of one repository: look everything up, then work through the tasks, here or as queued jobs."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
 
@@ -12,12 +12,16 @@ from bot.core.markdown import paragraphs
 from bot.core.model import Change, Outcome, Status, branch_lane
 from bot.core.redact import redact
 from bot.core.stored import stored_as
+from bot.dependencies.holds import active_holds
+from bot.dependencies.rules.moves import Move
+from bot.dependencies.together.solver import Solver
 from bot.features.check.bump_pulls import Declined, branch_for, branches_by_dependency, open_changes
 from bot.features.check.dashboard import publish
 from bot.features.check.messages import check as say
 from bot.features.check.messages.dashboard import findings
 from bot.features.check.reconciler import PullReconciler, UpstreamLanding
 from bot.features.check.rules.dependency_status import DependencyStatus
+from bot.features.check.rules.joining import joined
 from bot.features.check.rules.steps import decide_by_step
 from bot.features.check.rules.tasks import Task, TaskResult, with_group_members
 from bot.features.check.survey import logged_fault, survey
@@ -58,16 +62,23 @@ def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> CheckProgress
     """Surveys the dependencies and decides the tasks. Writes nothing. With no names, every dependency."""
     branch_by_dependency, changes = branches_by_dependency(ctx, base), open_changes(ctx, base)
     configured = ctx.config_on(base).dependencies
-    wanted = with_group_members(names, changes, branch_by_dependency) if names else configured
-    objection = Declined(ctx, base, branch_by_dependency, changes).objection
-    standings = survey(ctx, base, {name: configured[name] for name in wanted}, objection)
+    wanted = with_group_members(names, changes, branch_by_dependency) if names else list(configured)
+    solver = Solver(
+        ctx, base, active_holds(ctx), Declined(ctx, base, branch_by_dependency, changes).objection
+    )
+    standings: dict[str, DependencyStatus] = {}
+    while missing := {name: configured[name] for name in wanted if name not in standings}:
+        standings |= survey(ctx, base, missing, solver.objection)
+        needed = [move.name for moves in _proposed(standings) for move in solver.followers(moves) or ()]
+        wanted = with_group_members(needed, changes, branch_by_dependency) if names else []
+    decided = decide_by_step(standings, changes, branch_by_dependency, partial(branch_for, ctx, base))
     # A terminal may have been given only a part of the configuration.
     sees_all = not names and ctx.request.origin != "terminal"
     # No format finds a dependency that a person bumped by search, so it only seems to be gone.
     searched = {change.pull.branch for change in changes if change.chosen and ctx.config.discover}
     tasks = [
         task
-        for task in decide_by_step(standings, changes, branch_by_dependency, partial(branch_for, ctx, base))
+        for task in joined(decided, changes, solver.followers)
         if (sees_all and task.branch not in searched) or task.why != "unconfigured"
     ]
     check = CheckProgress(base, standings, [task for task in tasks if task.action != "leave"])
@@ -76,6 +87,12 @@ def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> CheckProgress
     if staying - sum(task.action in ("close", "rebuild") for task in tasks) >= ctx.config.max_open_prs:
         _defer_new(check)
     return check
+
+
+def _proposed(standings: Mapping[str, DependencyStatus]) -> list[tuple[Move, ...]]:
+    return [
+        moves for each in standings.values() for moves in (each.moves, *each.separate_moves.values()) if moves
+    ]
 
 
 def run_here(ctx: Context, check: CheckProgress) -> Outcome:

@@ -73,6 +73,8 @@ class PullReconciler:
                 self._end("kept", why="touched")
             elif self._is_overtaken(read):
                 self._end("overtaken")
+            elif task.action == "close" and task.why == "together":
+                self._close(say.MOVES_TOGETHER)
             elif task.action == "close":
                 self._close(say.why_closed([self._standings[name] for name in read], task.seen))
             elif task.action == "rebuild":

@@ -31,6 +31,7 @@ _LEFT_ALONE: dict[TaskReason | None, str] = {
     "retargeted": "someone changed its base",
     "unknown": "an error hides whether it is current",
     "taken": "it occupies the branch that this bump needs",
+    "together": "it must move with a package whose PR is not mine to change",
 }
 
 
@@ -45,6 +46,9 @@ def declined(pull: PullRequest) -> str:
 
 def caused_by(repo: str, number: int, url: str | None) -> str:
     return f"Brings in {link(f'{repo}#{number}', url)}, whose landing started this check."
+
+
+MOVES_TOGETHER = "It must move together with other packages, so their PR holds it now."
 
 
 def why_closed(standings: Sequence[DependencyStatus], moves: Sequence[Move]) -> str:

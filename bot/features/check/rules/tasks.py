@@ -10,7 +10,7 @@ from bot.forge.records import PullRequest
 
 TaskAction = Literal["open", "update", "rebuild", "close", "leave"]
 TaskReason = Literal[
-    "touched", "chosen", "reverting", "retargeted", "unknown", "taken", "unneeded", "unconfigured"
+    "touched", "chosen", "reverting", "retargeted", "unknown", "taken", "unneeded", "unconfigured", "together"
 ]
 
 

@@ -1,0 +1,1 @@
+"""Packages that must move together, by the requirements that their releases declare."""

@@ -1,0 +1,38 @@
+"""What a release on a Python index requires, read without downloading it."""
+
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+
+from packaging import requirements
+from packaging.metadata import parse_email
+from packaging.utils import canonicalize_name
+
+from bot.sources import credentials, http
+from bot.sources.base import Requirement
+
+_LIMITS = http.HttpLimits(size=16 * 2**20)
+_LONGEST_LINE = 1000
+
+
+def declared(connections: http.Connections, page: str, wheel: str) -> list[Requirement] | None:
+    """Reads the metadata beside a wheel that a page links to (PEP 658). None if it is not there."""
+    url = http.follow(page, wheel).partition("#")[0] + ".metadata"
+    login = credentials.login_for(page if credentials.origin(url) == credentials.origin(page) else url)
+    with http.request(connections, url, {}, login, limits=_LIMITS) as answer:
+        if answer.status in (404, 410):
+            return None
+        answer.require_success()
+        return list(_parsed(parse_email(answer.body())[0].get("requires_dist", ())))
+
+
+def _parsed(lines: Iterable[str]) -> Iterator[Requirement]:
+    """Yields the requirements that limit a version, less those of extras."""
+    for line in lines:
+        with suppress(requirements.InvalidRequirement, RecursionError):
+            if len(line) <= _LONGEST_LINE and not re.search(r";.*\bextra\b", line):
+                each = requirements.Requirement(line)
+                if each.specifier:
+                    yield Requirement(
+                        canonicalize_name(each.name), str(each.specifier), str(each.marker or "")
+                    )
