@@ -315,7 +315,8 @@ def _has_pins_back(project: Project, landing: Landing, commit: Commit) -> bool:
 
     Git conflicts where a neighbouring pin has changed, even if the change itself is gone.
     """
-    declared = project.config_on(landing.branch).dependencies
+    is_tag = project.git.branch(landing.branch) is None
+    declared = (project.config_at(commit.sha) if is_tag else project.config_on(landing.branch)).dependencies
     moved = pin_changes(project, landing.before, landing.after, declared, ask_upstream=False)
     if not moved:
         return False
