@@ -165,7 +165,7 @@ def _propose(
     )
     outcome = propose.propose(ctx, bot_branch, proposal)
     outcome = replace(outcome, message=paragraphs(outcome.message, *skipped))
-    urls = "\n* ".join(landing.pull.url if landing.pull else landing.after for landing in picked)
+    urls = "\n* ".join((landing.pull and landing.pull.url) or landing.after for landing in picked)
     return requested(ctx, outcome, judgement, urls)
 
 

@@ -77,3 +77,10 @@ def test_a_package_from_an_index_has_no_commit_to_pin(clone, terminal, index):
     clone.tag("v1.1.0", clone.commit({"VERSION": "2.0\n"}, "Bump (#3)"))
     said = terminal("bump", "tool", "2.0", "--base", "release/1.0", "-c", "release")["message"]
     assert ("--ref" in said, "Use `v1.1.0`, which has it" in said) == (False, True)
+
+
+def test_a_bump_that_was_bumped_again_is_still_in_a_tag(clone, terminal):
+    for number in (1, 2, 3):
+        clone.commit({"requirements.txt": f"tool=={number}.0\n"}, f"Use tool {number} (#{number})")
+    clone.tag("v1.0.0")
+    assert "directly | `v1.0.0` |" in terminal("where", "2")["message"]
