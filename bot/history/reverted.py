@@ -165,7 +165,9 @@ def reverts_between(project: Project, since: str | None, tip: str) -> dict[str, 
 def undone_between(project: Project, since: str | None, tip: str, look_back: int = 0) -> dict[str, set[str]]:
     """Each revert after `since`, newest first, with the commits that it undoes. It may be undone itself."""
     git = project.git
-    revisions = [[tip, f"^{since}"], [f"-{look_back}", since]] if since else [[tip]]
+    revisions = [[tip, f"^{since}"] if since else [tip]]
+    if since and look_back:
+        revisions.append([f"-{look_back}", since])
     within, *before = (git.log("--topo-order", *each) for each in revisions)
     undone = find_undone(git, [patch for each in revisions for patch in read_patches(git, *each)])
     for revert, targets in _claims(project, [*within, *chain(*before)]):

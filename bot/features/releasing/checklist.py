@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from typing import Literal
 
 from bot.context import Context, HostedContext
 from bot.core.errors import Refused
@@ -77,13 +76,16 @@ def _pins(ctx: Context, plan: ReleasePlan, commit: str) -> Iterator[Finding]:
     with ThreadPoolExecutor(_THREADS, "checklist") as pool:
         checked = pool.map(lambda one: check_pins(ctx, one), pinned)
         found = [each for findings in checked for each in findings if each.rule == "exists"]
-    results: tuple[Literal["fail", "unknown"], ...] = ("fail", "unknown")
-    for result in results:
-        if reasons := [each.reason.rstrip(".") for each in found if each.result == result]:
-            yield Finding("pins", result, f"{listed(reasons)}.")
-            return
-    evidence = f"Their sources have all of {count(len(found), 'pinned version')}."
-    yield Finding("pins", "pass", evidence if found else "No pin has a source to ask.")
+    missing, unasked = (
+        [each.reason for each in found if each.result == kind] for kind in ("fail", "unknown")
+    )
+    total = count(len(found), "pinned version")
+    if missing:
+        yield Finding("pins", "fail", f"{listed([reason.rstrip('.') for reason in missing])}.")
+    elif unasked:
+        yield Finding("pins", "unknown", f"{len(unasked):,} of {total} could not be looked up. {unasked[0]}")
+    else:
+        yield Finding("pins", "pass", f"Found {total} upstream." if found else "No pin has a source to ask.")
 
 
 def _version(ctx: Context, plan: ReleasePlan, commit: str) -> Iterator[Finding]:
