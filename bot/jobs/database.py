@@ -2,7 +2,7 @@
 
 import fcntl
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from pathlib import Path
 
 import sqlalchemy as sa
@@ -29,7 +29,7 @@ class Database:
         self.is_sqlite = self._url.drivername == "sqlite"
         self._engine = sa.create_engine(
             self._url,
-            pool_pre_ping=True,
+            pool_pre_ping=not self.is_sqlite,
             pool_size=2,
             max_overflow=0,
             hide_parameters=True,
@@ -72,6 +72,17 @@ class Database:
     def transaction(self) -> Iterator[sa.Connection]:
         with self.reaching(), self._engine.begin() as connection:
             yield connection
+
+    def has_row(self, query: str) -> bool:
+        """Whether a query finds anything. It goes straight to the driver, so it is cheap to ask often."""
+        with self.reaching(), closing(self._engine.raw_connection()) as connection:
+            try:
+                with closing(connection.cursor()) as cursor:
+                    cursor.execute(query)
+                    return cursor.fetchone() is not None
+            except self._engine.dialect.loaded_dbapi.Error as error:
+                connection.invalidate()
+                raise sa.exc.DBAPIError(query, None, error) from error
 
     def mark(self, name: str) -> float:
         """The moment kept under this name. The first to ask sets it to now."""

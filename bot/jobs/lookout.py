@@ -1,4 +1,4 @@
-"""Wakes DBOS when a job is queued. DBOS's own look at the queue costs ten times as much as this one."""
+"""Wakes DBOS when a job is queued. DBOS's own look at the queue costs far more than this one."""
 
 import threading
 import time
@@ -24,7 +24,7 @@ def watch(database: Database, poll: float, stop: threading.Event) -> None:
     )
     busy_until = 0.0
     while not stop.wait(poll if time.monotonic() < busy_until else _IDLE_FACTOR * poll):
-        with suppress(Outage), database.transaction() as connection:  # the heartbeat reports an outage
-            if connection.exec_driver_sql(query).first():
+        with suppress(Outage), database.reaching():  # the heartbeat reports an outage
+            if database.has_row(query):
                 DBOS.wake_queue(QUEUE)
                 busy_until = time.monotonic() + _BUSY_SECONDS

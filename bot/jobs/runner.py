@@ -71,6 +71,8 @@ class JobRunner:
             }
         )
         self._free_waiting_slots(engine)
+        # DBOS looks at a queue of its own every second. No job goes there, and it has no setting for this.
+        engine._registry.get_internal_queue()._polling_interval_sec = 60
         self._register()
         self._queue.register(SLOTS)
         with database.reaching():
