@@ -5,14 +5,13 @@ It is only a cache: what cannot be read or written counts as absent. Nothing is 
 
 import hashlib
 import json
-import os
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from pathlib import Path
-from threading import get_ident
 
+from bot.core.cache_files import write_cache
 from bot.sources.base import Release
 from bot.sources.http import OpenResponse
 
@@ -57,26 +56,23 @@ class PageCache:
 
     def save(self, answer: OpenResponse, releases: list[Release]) -> None:
         conditions = _conditions(answer)
-        with suppress(OSError):
-            if not conditions or "no-store" in answer.header("Cache-Control").lower():
+        if not conditions or "no-store" in answer.header("Cache-Control").lower():
+            with suppress(OSError):
                 self._path.unlink()
-                return
-            rows = [
-                (
-                    each.version,
-                    each.prerelease,
-                    each.yanked,
-                    each.date,
-                    each.hashes,
-                    each.requires_python,
-                    each.wheel,
-                )
-                for each in releases
-            ]
-            self._path.parent.mkdir(mode=0o700, parents=True, exist_ok=True)
-            draft = self._path.with_suffix(f".{os.getpid()}-{get_ident()}")
-            draft.write_text(json.dumps([conditions, _place(answer), rows], default=datetime.isoformat))
-            draft.replace(self._path)
+            return
+        rows = [
+            (
+                each.version,
+                each.prerelease,
+                each.yanked,
+                each.date,
+                each.hashes,
+                each.requires_python,
+                each.wheel,
+            )
+            for each in releases
+        ]
+        write_cache(self._path, json.dumps([conditions, _place(answer), rows], default=datetime.isoformat))
 
 
 def _conditions(answer: OpenResponse) -> dict[str, str]:

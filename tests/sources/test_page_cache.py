@@ -65,10 +65,10 @@ def test_a_damaged_file_counts_as_absent(ask, tmp_path, damage):
     assert ask() == first
 
 
-def test_a_file_of_format_1_opens(index, ask, tmp_path):
+def test_a_file_of_format_2_opens(index, ask, tmp_path):
     ask()
     (kept,) = (tmp_path / "indexes").iterdir()
-    rows = [["7.0", False, "why", "2020-01-01T00:00:00+00:00", ["sha256:ab"], [">=3"]]]
+    rows = [["7.0", False, "why", "2020-01-01T00:00:00+00:00", ["sha256:ab"], [">=3"], None]]
     kept.write_text(json.dumps([*json.loads(kept.read_text())[:2], rows]))
 
     (release,) = ask()

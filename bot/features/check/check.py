@@ -19,12 +19,12 @@ from bot.features.check.bump_pulls import Declined, branch_for, branches_by_depe
 from bot.features.check.dashboard import publish
 from bot.features.check.messages import check as say
 from bot.features.check.messages.dashboard import findings
-from bot.features.check.reconciler import PullReconciler, UpstreamLanding
 from bot.features.check.rules.dependency_status import DependencyStatus
 from bot.features.check.rules.joining import joined
 from bot.features.check.rules.steps import decide_by_step
 from bot.features.check.rules.tasks import Task, TaskResult, with_group_members
 from bot.features.check.survey import logged_fault, survey
+from bot.features.check.upstream_landing import UpstreamLanding
 from bot.pulls.propose import own_branches
 from bot.sources.catalogue import SharedCatalogues
 
@@ -157,6 +157,8 @@ def _queue(ctx: Context, check: CheckProgress) -> None:
 
 def _step(ctx: Context, check: CheckProgress) -> tuple[Change, ...]:
     """Carries out the check's next task. An outage of GitHub passes through where a queue will try again."""
+    from bot.features.check.reconciler import PullReconciler  # a check with nothing to do needs no bumping
+
     task = check.tasks[0]
     try:
         # Whoever starts a check chooses nothing, so its PRs have no requester, as on the schedule.

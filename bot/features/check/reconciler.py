@@ -1,7 +1,7 @@
 """Carries out one task of a check. It was decided a while ago, so each looks again before it writes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from bot.bumping import messages as bump_pull
@@ -18,21 +18,12 @@ from bot.features.check.messages import check as say
 from bot.features.check.rules.dependency_status import DependencyStatus
 from bot.features.check.rules.tasks import Task, TaskEnding, TaskResult
 from bot.features.check.survey import written
+from bot.features.check.upstream_landing import UpstreamLanding
 from bot.forge.records import PullRequest
 from bot.pulls import propose
 from bot.pulls.provenance import provenance
 from bot.pulls.sticky import Sticky
 from bot.versions.values import highest
-
-
-@dataclass(frozen=True)
-class UpstreamLanding:
-    """A PR that landed in a source, as `commit`."""
-
-    repo: str
-    number: int
-    url: str | None
-    commit: str
 
 
 class PullReconciler:

@@ -9,8 +9,8 @@ from bot.core.errors import RelbotError
 from bot.core.events import BranchPushed, PullClosed, SweepDue, TypedEvent
 from bot.core.model import Outcome, Status, branch_lane, combined
 from bot.features.check import check
-from bot.features.check.reconciler import UpstreamLanding
 from bot.features.check.repositories import other_repositories
+from bot.features.check.upstream_landing import UpstreamLanding
 from bot.history.landed import ChangeRef, find_landing
 
 _REPOSITORY = re.compile(r"[/:]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")

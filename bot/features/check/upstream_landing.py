@@ -1,0 +1,13 @@
+"""What causes a check between its scheduled times."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class UpstreamLanding:
+    """A PR that landed in a source, as `commit`."""
+
+    repo: str
+    number: int
+    url: str | None
+    commit: str
