@@ -73,6 +73,7 @@ class Outcome:
     changes: tuple[Change, ...] = ()
     verdict: str | None = None
     findings: tuple[Finding, ...] = ()
+    extra: dict[str, Any] = field(default_factory=dict)  # a command's own keys in the JSON
 
 
 def combined(outcomes: Sequence[Outcome]) -> Outcome:

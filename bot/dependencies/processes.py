@@ -62,17 +62,20 @@ def attempt(
     arguments = [*(part.replace("{worktree}", str(work_tree)) for part in sandbox), *command]
     with scratch_folder() as home:
         try:
-            status, output = _run(arguments, work_tree, {**_environment(str(home)), **variables}, seconds)
+            status, output = run(arguments, work_tree, {**_environment(str(home)), **variables}, seconds)
         except OSError as error:
             key = "run.sandbox" if sandbox else "run.commands"
             raise Invalid(f"Cannot start {code(arguments[0])} of `{key}`: {error.strerror}.") from None
-    if status == 0:
-        return None
+    return None if status == 0 else failure_of(status, output, seconds, work_tree, home)
+
+
+def failure_of(status: int | None, output: bytes, seconds: float, *folders: Path) -> Failure:
+    """Words what `run` returned, leaving out the names of these temporary folders."""
     if status is None:
         ending = f"was stopped after {seconds:g} seconds (`run.timeout_seconds`)"
     else:
         ending = f"failed with exit status {status}" if status > 0 else f"was ended by signal {-status}"
-    printed = without_folders(output.decode(errors="replace"), work_tree, home, Path(sys.prefix))
+    printed = without_folders(output.decode(errors="replace"), *folders, Path(sys.prefix))
     lines = _COLOUR.sub("", redact(printed)).strip().splitlines()
     return Failure(ending, "\n".join(lines[-_SHOWN_LINES:])[-_SHOWN_CHARACTERS:])
 
@@ -87,7 +90,7 @@ def _environment(home: str) -> dict[str, str]:
     return {**passed, **urls, "HOME": home, "TMPDIR": home, "PYTHONDONTWRITEBYTECODE": "1", "NO_COLOR": "1"}
 
 
-def _run(
+def run(
     command: Sequence[str], folder: Path, environment: dict[str, str], seconds: float
 ) -> tuple[int | None, bytes]:
     """Runs a command. Returns its exit status, None if time ran out, and the end of its output."""

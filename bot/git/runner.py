@@ -46,7 +46,7 @@ _SETTINGS = {
     "protocol.ext.allow": "never",
 }
 # Git sets these for a hook, such as pre-commit; they would aim every command at that repository.
-_HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
+HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
 _PASSING = re.compile(
     r"could not resolve|failed to connect|couldn't connect|connection (reset|refused|timed)|timed out"
     r"|error: (5\d\d|429|408)|early EOF|unexpected disconnect|hung up|RPC failed|too slow|empty reply"
@@ -181,7 +181,7 @@ class GitRunner:
 
 def _without_hook_variables(own: Mapping[str, str]) -> list[str]:
     """A command prefix that unsets them, since GitPython can only add to the environment."""
-    inherited = [name for name in _HOOK_VARIABLES if name in os.environ and name not in own]
+    inherited = [name for name in HOOK_VARIABLES if name in os.environ and name not in own]
     return ["env", *(word for name in inherited for word in ("-u", name))] if inherited else []
 
 

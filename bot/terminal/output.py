@@ -18,7 +18,9 @@ _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def print_json(outcome: Outcome) -> None:
-    click.echo(json.dumps(asdict(outcome)))
+    answer = asdict(outcome)
+    extra = answer.pop("extra")
+    click.echo(json.dumps(answer | extra))
 
 
 def print_text(outcome: Outcome, diffs: Mapping[str, str]) -> None:

@@ -1,0 +1,1 @@
+"""Finds the upstream release or commit that broke a bump."""

@@ -1,0 +1,1 @@
+"""Decides what a bisection tests next, and what its results mean."""
