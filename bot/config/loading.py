@@ -146,6 +146,9 @@ def _overreach(config: Config) -> Iterator[tuple[KeyPath, str]]:
     for name, dependency in config.dependencies.items():
         for place in _unsafe_keys(dependency):
             yield ("dependencies", name, *place), not_https
+    for index, edit in enumerate(config.release.edits):
+        if edit.source and not edit.source.repository_may_set:
+            yield ("release", "edits", index, "source"), not_https
 
 
 def is_safe(dependency: Dependency) -> bool:

@@ -1,5 +1,6 @@
 """A release's notes: its changes, with their PRs and authors, and its dependencies' moves."""
 
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 from bot.config.releasing import NotesConfig
@@ -44,8 +45,10 @@ def write_notes(ctx: Context, plan: ReleasePlan, tip: str, since: str | None = N
         raise Invalid(f"{code(since)} comes after {plan.version}. `--since` takes an earlier release.")
     if since is None and plan.previous:
         since, start = plan.tag_of(plan.previous), plan.released[plan.previous]
-    changes, config = changes_between(ctx, start, tip), ctx.config.release.notes
-    entries = _entries(ctx, changes.landed)
+    with ThreadPoolExecutor(1, "notes") as pool:  # the pins are read while git walks history
+        moves = pool.submit(lambda: moved_pins(ctx, start, tip) if start else [])
+        changes = changes_between(ctx, start, tip)
+    entries, config = _entries(ctx, changes.landed), ctx.config.release.notes
     groups = _grouped(entries, config)
     shown = sum(map(len, groups.values()))
     wants_labels = config.exclude.labels or (
@@ -54,7 +57,7 @@ def write_notes(ctx: Context, plan: ReleasePlan, tip: str, since: str | None = N
     text = paragraphs(
         say.summary(shown, since, changes.shipped, changes.reverted, len(entries) - shown),
         say.NO_LABELS if wants_labels and not ctx.hosted else None,
-        say.dependencies(moved_pins(ctx, start, tip) if start else []),
+        say.dependencies(moves.result()),
         *(say.group(title, members) for title, members in groups.items()),
     )
     return Notes(text, [each.number for each in entries if each.is_pick and each.is_known and each.number])

@@ -1,5 +1,7 @@
 import pytest
 
+from bot.config import load_repo_config
+from bot.core.errors import Invalid
 from tests.standin import Executable, GitRepo
 
 WORKFLOW = ".github/workflows/ci.yml"
@@ -101,3 +103,19 @@ def test_companions_are_cut_too_or_none_is(bot, github, small):
     bot.ask(small.thread(1), command, by="maya")
     assert small.tip("release/2.1")
     assert [pull.base for pull in vision.open_pulls] == ["release/0.16", "main"]
+
+
+@pytest.mark.parametrize(
+    ("key", "cause"),
+    [
+        ("edits: {files: a, replace: b, with: '{commit}'}", "needs a `source`"),
+        ("edits: {files: a, replace: b, with: c, source: {git: /srv/other, branch: main}}", "https"),
+        ("edits: {files: ../a, replace: b, with: c}", "top folder"),
+        ("candidate_tag: rc", "{number}"),
+        ("next_version: '{patch}'", "{major}"),
+    ],
+)
+def test_a_mistake_in_the_configuration_is_named(key, cause):
+    with pytest.raises(Invalid) as mistake:
+        load_repo_config(f"release:\n  {key}\n".encode())
+    assert cause in str(mistake.value)

@@ -107,3 +107,12 @@ def test_a_patch_of_an_older_series_finishes_its_draft_and_is_not_the_latest(bot
     assert (small.published("v2.0.1"), small.latest_release) == (draft, latest)
     assert draft.body.startswith("Thanks, all.\n\n1 change since `v2.0.0`.")
     assert small.sha("v2.0.1") == small.tip("release/2.0")
+
+
+def test_a_half_published_release_is_finished_from_its_stored_tag(bot, small):
+    stored = "v2.1.0\n\nRequested-by: maya\nRelbot-Request: issue_comment-1\nRelbot-Override: ci: agreed\n"
+    small.create_branch("release/2.1")
+    small.git("-c", "user.name=relbot", "-c", "user.email=relbot@localhost", "tag", "-m", stored, "v2.1.0")
+    release, milestone = small.release("v2.1.0", "As it was."), small.create_milestone("v2.1.0")
+    bot.ask(small.thread(1), "@bot release publish 2.1.0", by="maya")
+    assert (small.releases, release.body, milestone.open) == ([release], "As it was.", False)
