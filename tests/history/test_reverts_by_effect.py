@@ -94,3 +94,11 @@ def test_a_change_that_was_backed_out_is_not_eligible_and_is_audited(clone, term
     )
     assert terminal("revert", "3")["status"] == "unchanged"
     assert [each["rule"] for each in terminal("status", "--release", "2.1.0")["findings"]] == ["reverted"]
+
+
+def test_a_branch_that_only_lacks_a_second_landing_passes_the_audit(clone, terminal):
+    clone.commit(START, "Start")
+    clone.commit(CHANGE, "Lock it (#3)")
+    clone.create_branch("release/2.1", clone.commit(BACK, "Revert D123 (#4)"))
+    clone.commit(CHANGE, "Second try (#5)")
+    assert terminal("status", "--release", "2.1.0")["findings"] == []

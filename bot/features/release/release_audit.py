@@ -14,7 +14,7 @@ from bot.features.release.releases import Releases, release_named
 from bot.forge.records import PullRequest
 from bot.git import Commit
 from bot.history.landed import ChangeRef, Landing, OwnName, too_shallow
-from bot.history.reverted import holds, reverted_by, reverts_between
+from bot.history.reverted import holds, is_undoing, reverted_by, reverts_between
 from bot.history.rules import landings
 from bot.versions.releases import ReleaseVersion, parse_release
 
@@ -81,7 +81,9 @@ def _stale(ctx: Context, branch: str, planned: Sequence[Landing]) -> Iterator[St
     suspects += filter(None, (landed_on_default(ctx, ChangeRef(sha=sha)) for sha in undone))
     for landing in {landing.after: landing for landing in suspects}.values():
         revert = reverted_by(ctx, landing, default)
-        if revert and not _is_back(ctx, landing, default) and holds(ctx, landing, tip, branch):
+        if not revert or is_undoing(ctx, landing):  # with a revert on it, the branch merely lacks a change
+            continue
+        if not _is_back(ctx, landing, default) and holds(ctx, landing, tip, branch):
             title = landings.title_of(landing.commits[-1].message)
             yield StalePick(str(landing.ref), title, ctx.default_branch, revert.sha)
 

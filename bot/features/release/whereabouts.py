@@ -19,11 +19,11 @@ def where_change(ctx: Context, change: ChangeRef) -> str:
     """Says which releases hold a change. Asked about a cherry-pick, it answers for the original."""
     if ctx.git.is_shallow():
         raise too_shallow(f"to say where {change} is")
-    candidate = find_candidate(ctx, change)
+    candidate, releases = find_candidate(ctx, change), Releases(ctx)
     if candidate.landing is None:
-        return say.nowhere(candidate.name)
+        is_misnamed = not releases.branches and bool(releases.misfits)
+        return paragraphs(say.nowhere(candidate.name), _naming(ctx, releases) if is_misnamed else None)
     landing = candidate.originals[0] if len(candidate.originals) == 1 else candidate.landing
-    releases = Releases(ctx)
     by_branch: dict[str, list[ReleaseVersion]] = {name: [] for name in releases.branches}
     for version in sorted({*releases.tags, *releases.candidates}):
         by_branch.setdefault(releases.branch_for(version), []).append(version)
