@@ -8,6 +8,7 @@ from bot import pins
 from bot.bumping import search_messages as say
 from bot.bumping.search_messages import Searched
 from bot.bumping.search_requests import command_for, is_left_to_search, old_versions, text_on
+from bot.config import Dependency
 from bot.config.names import full_names
 from bot.context import Context
 from bot.dependencies.pin_changes import declared_in
@@ -24,6 +25,8 @@ from bot.search.ownership import Claim
 from bot.search.places import Place
 from bot.search.spellings import is_commit
 from bot.versions.values import Value, distinct
+
+_MANIFESTS = ("package.json", "go.mod", "Cargo.toml")
 
 
 def search(
@@ -42,6 +45,10 @@ def search(
         if is_all or (ours and include) or any(step.move.name == name for step in edits.steps):
             results.append(_Search(ctx, base, pinned, ours, edits, include, is_all).run())
     return results
+
+
+def _has_own_names(dependency: Dependency) -> bool:
+    return bool(dependency.source and dependency.source.kind.own_names)
 
 
 @dataclass
@@ -78,6 +85,7 @@ class _Search:
         others = meaning.rivals(named, found, new)
         claimed = self._claimed({place.path for place in (*found, *others)})
         found, others = ([each for each in some if each.address not in claimed] for some in (found, others))
+        found = [self._doubted(each) for each in found]
         if not can_move:
             missed = [each for each in found if each.claim >= Claim.NEAR or not each.doubt]
             found = [replace(each, doubt=each.doubt or say.NO_PIN) for each in missed]
@@ -112,6 +120,14 @@ class _Search:
             is_at_target=not left and any(place.old == new for place in named),
         )
 
+    def _doubted(self, place: Place) -> Place:
+        """Doubts a package's version in a manifest whose format passed over it, as it does a peer range."""
+        source = self.pinned.dependency.source
+        is_package = source and (source.kind.own_names or source.kind.has_requirements)
+        if is_package and not self.is_all and place.path.rpartition("/")[2] in _MANIFESTS:
+            return replace(place, doubt=place.doubt or "not what this manifest installs")
+        return place
+
     def _is_shared(self, olds: Sequence[Value]) -> bool:
         """Whether a variant that could move, and does not, is at one of these versions too."""
         staying = set(self.pinned.unfrozen) - {move.variant for move in self.moves}
@@ -139,7 +155,10 @@ class _Search:
 
     def _claimed(self, paths: Collection[str]) -> set[str]:
         """The lines that a pin speaks for and has left as they were, such as a frozen variant's."""
-        rivals = declared_in(self.ctx.config_on(self.base).declared, paths)
+        config, is_apart = self.ctx.config_on(self.base), _has_own_names(self.pinned.dependency)
+        every = config.dependencies if paths else {}
+        apart = {name: each for name, each in every.items() if is_apart or _has_own_names(each)}
+        rivals = declared_in({**apart, **config.declared}, paths)
         rivals.pop(self.pinned.name, None)
         read = read_pins(self.ctx, self.ctx.tip(self.base), rivals).values() if rivals else ()
         moving = {move.variant for move in self.moves} if may_search(self.ctx, self.pinned.name) else set()

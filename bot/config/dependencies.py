@@ -98,8 +98,12 @@ class Policy(Section):
     companions: OneOrMany[RepoName] = ()
 
     @model_validator(mode="after")
-    def _allows_a_range(self) -> Self:
-        if self.allowed is not None and not self.scheme.is_range(self.allowed):
+    def _allows_a_range(self, info: ValidationInfo) -> Self:
+        is_open = (
+            info.context and info.context["discover"] and not self.model_fields_set & {"source", "own_scheme"}
+        )
+        schemes = SCHEMES.values() if is_open else [self.scheme]  # discovery has yet to find the source
+        if self.allowed is not None and not any(each.is_range(self.allowed) for each in schemes):
             raise KeyMistake("allowed", "expected a version specifier, such as `<8.3`")
         return self
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import lru_cache
 
 from bot.core.errors import Refused
 from bot.core.markdown import code, suggestion
@@ -75,8 +76,18 @@ def scan(file: TextFile, kind: str, read: Reader) -> Iterator[Found]:
 
 def selected(document: Document, pin: Pin, read: Reader) -> list[Entry]:
     """The entries of a pin's package, in the order of the file."""
-    own = (each for each in read(document) if each.package == pin.selector and not each.doubt)
-    return sorted(own, key=lambda each: each.span.start)
+    return _by_package(read, document.path, document.text).get(pin.selector or "", [])
+
+
+@lru_cache(maxsize=64)  # a manifest has a pin for each package, and is parsed once for them all
+def _by_package(read: Reader, path: str, text: str) -> dict[str, list[Entry]]:
+    packages: dict[str, list[Entry]] = {}
+    for entry in sorted(
+        read(Document(path, text.encode(errors="replace"))), key=lambda each: each.span.start
+    ):
+        if not entry.doubt:
+            packages.setdefault(entry.package, []).append(entry)
+    return packages
 
 
 def spans(document: Document, pin: Pin, read: Reader) -> list[Span]:

@@ -131,3 +131,19 @@ def test_npm_peers_follow_and_keep_their_operators(clone, terminal, monkeypatch)
         for words in (("view", "18.0.0"), ("@view/dom@18.0.0",)):
             answer = terminal("bump", *words, "--dry-run")
             assert proposed(clone, answer, "package.json") == [manifest.format("18.0.0")]
+
+
+def test_the_service_opens_one_pull_and_a_person_who_closes_it_declines_them_all(
+    bot, github, wheels, monkeypatch
+):
+    monkeypatch.setenv("PIP_INDEX_URL", wheels.url)
+    repo = github.create_repo("acme/torchlet", {"requirements.txt": OLD})
+    repo.webhooks = False
+    bot.configure(shipped=False, discover=True)
+    bot.tick("schedule")
+    (pull,) = repo.open_pulls
+    assert pull.read("requirements.txt").strip() == NEW
+
+    pull.close(by="alice")
+    assert "declined" in bot.tick("schedule").message
+    assert repo.open_pulls == []

@@ -110,3 +110,20 @@ def test_indirect_modules_and_peers_move_only_on_request():
     found = inventory(files | dict([npm("^1.0.0", "peerDependencies")])).dependencies
 
     assert [name for name, each in found.items() if not each.pins[0].on_request] == ["a.test/c"]
+
+
+def test_a_bump_leaves_namesakes_and_peer_ranges_and_follows_the_ecosystems_ranges(clone, terminal):
+    terminal.configure(discover=True, dependencies={"gizmo-npm": {"allowed": "^1 || ^2"}})
+    manifest = '{{\n"dependencies": {{\n"gizmo": "^{}"\n}},\n"peerDependencies": {{\n"gizmo": "^1.2.3"\n}}}}'
+    files = {
+        "requirements.txt": "gizmo=={}",
+        "package.json": manifest,
+        "Cargo.toml": 'dependencies.gizmo = "{}"',
+    }
+    clone.commit({path: text.format("1.2.3") for path, text in files.items()})
+
+    for name, path in (("gizmo", "requirements.txt"), ("gizmo-npm", "package.json")):
+        (change,) = terminal("bump", name, "2.0.0", "--offline")["changes"]
+        assert clone.git("diff", "--name-only", "main", change["commit"]).split() == [path]
+        assert clone.git("show", f"{change['commit']}:{path}").strip() == files[path].format("2.0.0")
+    assert terminal("bump", "gizmo-npm", "3.0.0", "--offline")["status"] == "refused"

@@ -111,6 +111,16 @@ def test_a_repositorys_registry_of_another_scheme_is_refused(bump):
         assert not registry.requests
 
 
+def test_the_service_asks_no_registry_that_a_repository_names_without_tls(bot, github):
+    with NpmRegistry() as registry:
+        files = {"package.json": manifest("lib", "1.0.0"), ".npmrc": f"registry={registry.url}"}
+        github.create_repo("acme/torchlet", files)
+        bot.configure(shipped=False, discover=True, dashboard=False)
+
+        assert "is not `https://`" in bot.tick("schedule").message
+        assert not registry.requests
+
+
 @pytest.mark.parametrize("keys", [{"npm": "lib"}, {"go": MODULE}, {"cargo": "lib"}, {"conda": "lib"}])
 def test_a_missing_tool_is_named(source, monkeypatch, home, keys):
     monkeypatch.setenv("PATH", str(home))

@@ -36,7 +36,7 @@ updates:
     schedule: {interval: monthly}
     commit-message: {prefix: build, include: scope}
     open-pull-requests-limit: 0
-  - {package-ecosystem: npm, directory: /}
+  - {package-ecosystem: maven, directory: /}
 """
 
 RENOVATE = """\
@@ -84,7 +84,7 @@ def test_dependabots_settings():
         "ignore": {"names": ["pypi:numpy"]},
         "groups": {"lint-tools": lint},
     }
-    assert left_out == [["registries"], ["npm"], ["pip", "ignore scipy"], ["schedule"]]
+    assert left_out == [["registries"], ["maven"], ["pip", "ignore scipy"], ["schedule"]]
 
 
 def test_renovates_settings():

@@ -25,6 +25,10 @@ PATHS = (".github/dependabot.yml", ".github/dependabot.yaml")
 _KINDS = {
     "pip": "pypi",
     "uv": "pypi",
+    "npm": "npm",
+    "gomod": "go",
+    "cargo": "cargo",
+    "conda": "conda",
     "docker": "image",
     "docker-compose": "image",
     "github-actions": "action",
