@@ -84,6 +84,7 @@ class Project(ABC):
         if any(version in (None, *lock.versions(each.name)) for lock, each in held):
             self._locked.add(name)
             self._learnt.add(name, (), self.declared_config)
+            vars(self).pop("config", None)  # it may have listed the dependencies already
 
     @property
     def default_branch(self) -> str:

@@ -54,7 +54,10 @@ def final_tree(
             raise
         final = replace(final, faults=(str(fault),))
     if relocked:
-        return _with_report(ctx, final, relocked, may_be_stale=urgent or ctx.config.stale_locks == "warn")
+        # A change of nothing but a lock would be empty without it.
+        may_be_stale = urgent or ctx.config.stale_locks == "warn"
+        may_be_stale = may_be_stale and bool(ctx.git.changes(ctx.tip(branch), final.tree))
+        return _with_report(ctx, final, relocked, may_be_stale=may_be_stale)
     return final if ctx.config.discover else _with_warnings(ctx, branch, final, moved)
 
 
@@ -88,7 +91,7 @@ def _with_report(ctx: Context, final: FinalTree, relocked: "Relocked", *, may_be
     rewritten = {each.path for each in ctx.git.changes(relocked.tree, final.tree)} if relocked.faults else ()
     stale = {path: fault for path, fault in relocked.faults.items() if path not in rewritten}
     if stale and not may_be_stale:
-        raise Refused(say_locks.refusal(list(stale.values())))
+        raise Refused(say_locks.refusal(list(stale.values()), is_strict=ctx.config.stale_locks == "refuse"))
     notes = [say_locks.left_stale(list(stale)), *stale.values()] if stale else []
     for path, changes in relocked.moved.items():
         if others := [each for each in changes if each.package not in relocked.asked]:

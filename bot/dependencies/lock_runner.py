@@ -53,7 +53,7 @@ def run_tool(ctx: Context, lock: Lock, moves: Sequence[LockMove]) -> dict[str, b
 
 def _settings(*, is_service: bool) -> dict[str, str]:
     # With another HOME, rustup's `cargo` would not find its toolchain.
-    rustup = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME") or os.path.expanduser(Path("~/.rustup"))}  # noqa: PTH111
+    rustup = {"RUSTUP_HOME": os.environ.get("RUSTUP_HOME") or str(Path.home() / ".rustup")}
     if not is_service:
         return rustup | {name: value for name, value in os.environ.items() if _OF_A_PERSON.fullmatch(name)}
     addresses = {name: value for name, value in os.environ.items() if _OF_THE_SERVICE.fullmatch(name)}

@@ -71,6 +71,8 @@ def _next(waiting: Sequence[Lock], touched: Collection[str], changed: Collection
     """A lock that is due. One that is made from another lock comes after it."""
     due = [lock for lock in waiting if lock.path in touched or lock.is_made_from(changed)]
     paths = {lock.path for lock in due}
+    while more := {lock.path for lock in waiting if lock.path not in paths and lock.is_made_from(paths)}:
+        paths |= more
     return min(due, key=lambda lock: lock.is_made_from(paths), default=None)
 
 

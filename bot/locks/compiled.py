@@ -56,6 +56,8 @@ def _check_out(checkout: Checkout) -> CompileCommand:
     lock = checkout.lock
     command = _allowed_command(lock)
     for path in sorted(lock.members):
+        if "/.relbot" in f"/{path}":  # Python imports from those folders
+            raise Refused(f"{code(path)} is in a folder that I need for my own files.")
         if path.endswith((".py", ".cfg")):
             raise Refused(f"Only a build can tell what {code(path)} requires, and I run no build.")
         for local in _LOCAL.findall(lock.files.text(path)):

@@ -37,8 +37,8 @@ def _refresh(checkout: Checkout, moves: Sequence[LockMove]) -> None:
     sums = (joined(posixpath.dirname(path), "go.sum") for path in lock.members)
     checkout.copy([*lock.members, *sums, *sources])
     if moves:
-        checkout.run("get", *_specs(moves), folder=None, **_VARIABLES)
-    checkout.run("mod", "tidy", folder=None, **_VARIABLES)
+        checkout.run("get", *_specs(moves), **_VARIABLES)
+    checkout.run("mod", "tidy", **_VARIABLES)
 
 
 def _by_hand(lock: Lock, moves: Sequence[LockMove]) -> str:

@@ -47,7 +47,7 @@ def _refresh_npm(checkout: Checkout, moves: Sequence[LockMove]) -> None:
             root["overrides"] = table(root, "overrides") | _override(lock, move)
     for manifests in (pinned, package_json.manifests(lock)):
         package_json.write(checkout, manifests)
-        checkout.run(*_NPM, folder=None, **package_json.VARIABLES)
+        checkout.run(*_NPM, **package_json.VARIABLES)
 
 
 def _holders(lock: Lock, move: LockMove) -> list[str]:
@@ -85,7 +85,7 @@ def _refresh_pnpm(checkout: Checkout, moves: Sequence[LockMove]) -> None:
         if listed:
             checkout.write(lock.beside(_WORKSPACE), yaml.safe_dump(own, sort_keys=False))
         package_json.write(checkout, manifests)
-        checkout.run(*_PNPM, folder=None, **package_json.VARIABLES)
+        checkout.run(*_PNPM, **package_json.VARIABLES)
 
     install(pinned, overrides)
     install(package_json.manifests(lock), {})

@@ -36,7 +36,7 @@ def _refresh(checkout: Checkout, moves: Sequence[LockMove]) -> None:
             groups["relbot"] = {"dependencies": {move.package: _exactly(lock, move) for move in pinned}}
         pyproject.write_toml(checkout, manifest, data)
         # Only Poetry 2 has `--project`. Poetry 1 would update every package.
-        checkout.run("lock", "--project=.", "--no-plugins", "--no-interaction", folder=None, **_NO_BUILDS)
+        checkout.run("lock", "--project=.", "--no-plugins", "--no-interaction", **_NO_BUILDS)
 
     def exact() -> None:
         relock(moves)

@@ -143,7 +143,7 @@ class Checkout:
         return file.read_text("utf-8", "surrogateescape")
 
     def run(self, *arguments: str, folder: str | None = None, **variables: str) -> None:
-        """Runs the tool, by default beside the lock. Raises ToolFailed."""
+        """Runs the tool, by default beside the lock, with these environment variables. Raises ToolFailed."""
         self.runner([self.program, *arguments], self.lock.folder if folder is None else folder, variables)
 
     def versions(self, package: str) -> list[str]:

@@ -132,7 +132,7 @@ def _refresh_classic(checkout: Checkout, moves: Sequence[LockMove]) -> None:
 
     def install() -> None:
         # `--force` has yarn write the file even when it would do as it is.
-        checkout.run(*_CLASSIC, "--force", folder=None, **_VARIABLES)
+        checkout.run(*_CLASSIC, "--force", **_VARIABLES)
 
     _refresh(checkout, moves, install)
 
@@ -149,9 +149,7 @@ def _refresh_berry(checkout: Checkout, moves: Sequence[LockMove]) -> None:
         key: value for key, value in listed.items() if key in _BERRY_KEYS.split() and "${" not in str(value)
     }
     checkout.write(lock.beside(".yarnrc.yml"), yaml.safe_dump(kept | _BERRY_SETTINGS))
-    _refresh(
-        checkout, moves, lambda: checkout.run("install", "--mode=update-lockfile", folder=None, **_VARIABLES)
-    )
+    _refresh(checkout, moves, lambda: checkout.run("install", "--mode=update-lockfile", **_VARIABLES))
 
 
 def _specs(manifest: dict[str, object]) -> list[object]:

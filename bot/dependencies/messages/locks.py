@@ -26,10 +26,9 @@ def stale(path: str, cause: str, folder: str, command: str) -> str:
     )
 
 
-def refusal(faults: Sequence[str]) -> str:
-    return paragraphs(
-        *faults, "Nothing was changed. With `stale_locks: warn`, I make the change without the lock."
-    )
+def refusal(faults: Sequence[str], *, is_strict: bool) -> str:
+    advice = " With `stale_locks: warn`, I change the manifests without the lock." if is_strict else ""
+    return paragraphs(*faults, f"Nothing was changed.{advice}")
 
 
 def left_stale(paths: Sequence[str]) -> str:
