@@ -29,9 +29,7 @@ finally:
     print(*sys.modules)
 """
 NEVER_LOCAL = "requests ssl github jwt pypi_simple rattler dbos sqlalchemy flask rich croniter markdown_it"
-NOT_FOR_A_DECLARED_PIN = (
-    "bot.discovery.inventory bot.discovery.scanning bot.features.check bot.features.merge"
-)
+NOT_FOR_A_DECLARED_PIN = "bot.dependencies.python bot.discovery.inventory bot.discovery.scanning"
 
 
 def loaded(words, unwanted):

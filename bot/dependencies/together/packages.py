@@ -1,4 +1,7 @@
-"""The pinned packages of a tree, and which of them are installed with one another."""
+"""The pinned packages of a tree, and which of them are installed with one another.
+
+Every bump loads this module, so the readers of Python's files are imported only where they are used.
+"""
 
 import posixpath
 import re
@@ -6,17 +9,19 @@ import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
+from typing import TYPE_CHECKING
 
 from bot.config import Dependency, SourceConfig
 from bot.context import Project
 from bot.dependencies.pinned import Pinned, PinnedFile, read_pins
-from bot.dependencies.python.environments import Environments, declared_pythons
-from bot.dependencies.python.files import PythonTree
 from bot.dependencies.ranges import within
 from bot.dependencies.spelling import sources_of
-from bot.pins.formats.requirement import is_list
 from bot.sources.base import Source
 from bot.versions.values import highest
+
+if TYPE_CHECKING:
+    from bot.dependencies.python.environments import Environments
+    from bot.dependencies.python.files import PythonTree
 
 _LOCAL_LABEL = re.compile(r"\+[\w.]+")
 
@@ -26,7 +31,7 @@ class Package:
     """One variant's pins, as the package that one of its sources lists."""
 
     project: Project
-    tree: PythonTree
+    tree: "PythonTree"
     pinned: Pinned
     variant: str
     config: SourceConfig
@@ -47,6 +52,8 @@ class Package:
     @cached_property
     def installed_with(self) -> set[str]:
         """Its files, and those that they include."""
+        from bot.pins.formats.requirement import is_list
+
         lists = filter(None, (self.tree.file(path) for path in self.paths if is_list(path)))
         return self.paths | {each.path for file in lists for each in self.tree.installed_with(file)}
 
@@ -87,8 +94,10 @@ class Package:
         return all(self.config.scheme.satisfies(version, each) for each in ranges or ())
 
     @cached_property
-    def _environment(self) -> Environments:
+    def _environment(self) -> "Environments":
         """Linux, with the oldest Python that the project declares, or else with relbot's own."""
+        from bot.dependencies.python.environments import Environments, declared_pythons
+
         file = self.tree.file(self.places[0].path)
         declared = declared_pythons(self.tree, file) if file else ""
         pairs = Environments.of(declared, "").pairs if declared else ()
@@ -102,6 +111,8 @@ def declares_requirements(dependency: Dependency) -> bool:
 
 
 def read_packages(project: Project, base: str) -> list[Package]:
+    from bot.dependencies.python.files import PythonTree
+
     dependencies = project.config_on(base).dependencies
     wanted = {name: each for name, each in dependencies.items() if declares_requirements(each)}
     tree = PythonTree(project, project.tip(base))
@@ -109,7 +120,7 @@ def read_packages(project: Project, base: str) -> list[Package]:
     return [package for pinned in read.values() for package in _packages(project, tree, pinned)]
 
 
-def _packages(project: Project, tree: PythonTree, pinned: Pinned) -> Iterator[Package]:
+def _packages(project: Project, tree: "PythonTree", pinned: Pinned) -> Iterator[Package]:
     for variant in pinned.dependency.all_variants:
         places = [place for place in pinned.places_of(variant) if not place.pin.on_request]
         config = next((each for each in sources_of(pinned, variant) if each.kind.has_requirements), None)
