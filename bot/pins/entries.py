@@ -81,10 +81,9 @@ def selected(document: Document, pin: Pin, read: Reader) -> list[Entry]:
 
 @lru_cache(maxsize=64)  # a manifest has a pin for each package, and is parsed once for them all
 def _by_package(read: Reader, path: str, text: str) -> dict[str, list[Entry]]:
+    data = text.replace("\r", " ").encode(errors="replace")  # so that the offsets stay the same
     packages: dict[str, list[Entry]] = {}
-    for entry in sorted(
-        read(Document(path, text.encode(errors="replace"))), key=lambda each: each.span.start
-    ):
+    for entry in sorted(read(Document(path, data)), key=lambda each: each.span.start):
         if not entry.doubt:
             packages.setdefault(entry.package, []).append(entry)
     return packages

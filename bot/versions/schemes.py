@@ -8,4 +8,4 @@ from bot.versions.semantic import Semver
 
 PEP440, SEMVER, LOOSE, CONDA = Pep440(), Semver(), Loose(), Conda()
 
-SCHEMES: dict[str, Scheme] = {scheme.name: scheme for scheme in (PEP440, SEMVER, LOOSE, CONDA)}
+SCHEMES: dict[str, Scheme] = {scheme.name: scheme for scheme in (CONDA, PEP440, SEMVER, LOOSE)}

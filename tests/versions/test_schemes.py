@@ -9,6 +9,7 @@ from bot.versions.tags import read_tag
 from tests.seeded import seeded
 
 ASCENDING = {
+    "conda": "0.5a1 0.5 1.1dev1 1.1a1 1.1.0rc1 1.1 1.1.post1 1.10 2024a 2024b 1!0.4",
     "pep440": "1.0.dev1 1.0a 1.0b2 1.0rc1 1.0 1.0+cpu 1.0.post1 1.0.1 1.9 1.10 1!0.1",
     "semver": "1.0.0-1 1.0.0-a 1.0.0-alpha.2 1.0.0-alpha.11 1.0.0-alpha.beta 1.0.0-next 1.0.0 v1.9 1.10.0",
     "loose": "3.5a1 3.5-rc1 3.5 3.5a 3.5c 3.5z 3.5za 3.5.1 3.10-slim 2023-09-01 2023-11-01 2024a 2024b",

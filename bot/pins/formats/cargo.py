@@ -13,7 +13,7 @@ from bot.pins.trees import read_trees
 
 _TABLE = re.compile(r"(?:(?:dev|build)[-_])?dependencies")
 _RANGE = re.compile(
-    r"(?P<operator>\^|~|>=|=|)\s*(?P<version>\d+(?:\.(?:\d+|\*)){0,2}(?:[-+][\w.+-]+)?)"
+    r"(?P<operator>\^|~|>=|=|)\s*(?P<version>\d[\w.*+-]*+)"
     r"(?P<ceiling>\s*,\s*<=?\s*\d[\w.-]*)?"
 )
 

@@ -14,7 +14,7 @@ from bot.pins.trees import read_trees
 _INSTALLED = ("dependencies", "devDependencies", "optionalDependencies")
 _ALIAS = re.compile(rf"npm:(?:(?!\d+\.)(?P<package>{NPM_PACKAGE})(?:@|$))?")
 _RANGE = re.compile(
-    r"\s*(?P<operator>\^|~|>=|=|)\s*v?(?P<version>\d+(?:\.(?:\d+|[xX*])){0,2}(?:[-+][\w.+-]+)?)"
+    r"\s*(?P<operator>\^|~|>=|=|)\s*v?(?P<version>\d[\w.*+-]*+)"
     r"(?:\s+(?P<ceiling><=?)\s*(?P<limit>\d[\w.-]*))?\s*"
 )
 _UNVERSIONED = re.compile(r"(?:workspace|file|link|portal|catalog):.*|[.~]*/.*|\$.*|\*?|[a-z]+")

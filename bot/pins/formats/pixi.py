@@ -15,7 +15,7 @@ from bot.pins.trees import Node, read_trees
 
 _TABLE = re.compile(r"(?:(?:pypi|host|build|run)-)?dependencies")
 _RANGE = re.compile(
-    r"(?P<operator>~=|>=|==?|)\s*(?P<version>\d[\w.!+]*+\*?)"
+    r"(?P<operator>~=|>=|==?|)\s*(?P<version>\d[\w.!+-]*+\*?)"
     r"(?:\s*,\s*(?:<=?|!=)\s*[\w.*]+)*(?: (?P<build>\S+))?"
 )
 
