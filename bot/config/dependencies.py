@@ -95,6 +95,7 @@ class Policy(Section):
     separate: Literal["none", "minor", "major"] = "none"
     lockstep: bool = True
     automerge: bool = False
+    bisect: bool = False
     companions: OneOrMany[RepoName] = ()
 
     @model_validator(mode="after")

@@ -18,6 +18,7 @@ from bot.config.base import (
     shaped,
     unknown_key,
 )
+from bot.config.bisect import BisectConfig
 from bot.config.ci import CiConfig
 from bot.config.commit import CommitConfig
 from bot.config.dependencies import CiflowName, Dependency
@@ -110,6 +111,7 @@ class Config(Section):
     release: ReleaseConfig = Field(default_factory=ReleaseConfig)
     stable_branch: BranchName | None = None
     ci: CiConfig = Field(default_factory=CiConfig)
+    bisect: BisectConfig = Field(default_factory=BisectConfig)
     merge: MergeConfig = Field(default_factory=MergeConfig)
     run: RunSettings = Field(default_factory=RunSettings)
     dry_run: Switch = ()

@@ -14,6 +14,7 @@ _PULL_NUMBER = re.compile(r"[1-9]\d{0,10}")  # a SHA in a name has twelve charac
 
 class BranchKind(StrEnum):
     ADD = "add"
+    BISECT = "bisect"
     BUMP = "bump"
     CHERRY_PICK = "cherry-pick"
     RELEASE = "release"

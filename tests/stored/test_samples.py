@@ -12,6 +12,7 @@ from bot.core.model import Event
 from bot.core.settings import Settings
 from bot.core.stored import read, read_if_fits, write
 from bot.features import listener_registry
+from bot.features.bisect.rules.state import Bisection
 from bot.features.merge.rules.requests import WaitingMerge
 from bot.features.rebase.rebase import RebaseHistory
 from bot.features.release.release_pulls import EligibilityState, ReleaseFacts
@@ -70,6 +71,7 @@ MODELS = {
     "cherry-pick": PicksState,
     "cherry-pick-labels": LabelRequesters,
     "ciflow": LabelApproval,
+    "bisect": Bisection,
 }
 STATES = [(MODELS[sample["kind"]], sample["content"]) for sample in MARKERS]
 STATES += [(ReleaseFacts, content["facts"]) for _, content in STATES if content.get("facts")]

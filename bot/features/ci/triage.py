@@ -44,14 +44,14 @@ def _read(ctx: HostedContext, pull: PullRequest) -> Triage:
         merge_base,
         passed=tuple(job for job in jobs if job.check.state == "passed"),
         pending=tuple(job for job in jobs if job.check.state == "pending"),
-        failures=_classified(ctx, pull.base, merge_base, failed) if failed else (),
+        failures=classified(ctx, pull.base, merge_base, failed) if failed else (),
         own=tuple(job for job in reported if job.is_own),
         by_ciflow=by_ciflow,
         idle_tags=tuple(tag for tag in tags if tag not in by_ciflow),
     )
 
 
-def _classified(
+def classified(
     ctx: HostedContext, base: str, merge_base: str | None, failed: Sequence[CiJob]
 ) -> tuple[Failure, ...]:
     config = ctx.config.ci

@@ -86,10 +86,13 @@ class PullsArea(Session):
             return list(map(reading.pull, self._api.pages(f"{self._path}/commits/{segment(sha)}/pulls")))
         return []
 
-    def create_pull(self, branch: str, base: str, title: str, body: str) -> PullRequest:
+    def create_pull(
+        self, branch: str, base: str, title: str, body: str, *, draft: bool = False
+    ) -> PullRequest:
         text = {"title": outgoing.title(title), "body": outgoing.body(body)}
         with self._gate(f"open a PR from {branch}"):
-            return reading.pull(self._api.send("POST", f"{self._path}/pulls", head=branch, base=base, **text))
+            made = self._api.send("POST", f"{self._path}/pulls", head=branch, base=base, draft=draft, **text)
+            return reading.pull(made)
 
     def edit_pull(self, number: int, title: str, body: str) -> PullRequest:
         text = {"title": outgoing.title(title), "body": outgoing.body(body)}

@@ -40,7 +40,8 @@ def create_pull(request):
     data = request.call.json
     text = (data["title"], data.get("body", ""))
     branches = {"base": data["base"], "branch": data["head"].removeprefix(f"{request.repo.owner}:")}
-    return shapes.pull(request.repo.open_pull(request.token.login, None, *text, **branches))
+    draft = data.get("draft", False)
+    return shapes.pull(request.repo.open_pull(request.token.login, None, *text, draft=draft, **branches))
 
 
 @route(f"GET {PULL}", READ)

@@ -3,6 +3,7 @@
 from datetime import timedelta
 
 from bot.context import HostedContext
+from bot.core.branch_names import BranchKind, kind_of
 from bot.core.events import (
     PullChecksChanged,
     PullEdited,
@@ -42,7 +43,7 @@ def listen(ctx: HostedContext, event: Events) -> None:
         ci_report.look_at(ctx, event.number, ctx.now() + wait)
         return
     pull = ctx.pull(event.number)
-    if not pull.open:
+    if not pull.open or kind_of(pull.branch) is BranchKind.BISECT:  # a bisection looks after its probes
         watching.mark_examined(ctx, pull.number)
         return
     config, own, comment = ctx.config.ci, is_own(ctx, pull), ci_report.ci_comment(ctx, pull.number)

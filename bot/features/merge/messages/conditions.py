@@ -15,6 +15,7 @@ _SENTENCES = {
     BlockReason.LANDED: "{landed}",
     BlockReason.CONFIG_INVALID: "Until `.github/relbot.yaml` is valid again, I merge only my reverts and PRs "
     "that change that file.\n\n{config_mistake}",
+    BlockReason.PROBES: "It holds the probes of a bisection, and is never merged.",
     BlockReason.DRAFT: "It is a draft. Mark it ready for review.",
     BlockReason.STACKED: "It is stacked on another PR. Land that one first, or use the stack's own tool.",
     BlockReason.MERGE_QUEUE: ACTIONS_TOKEN,

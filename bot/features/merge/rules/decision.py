@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+from bot.core.branch_names import BranchKind, kind_of
 from bot.features.merge.rules import approval
 from bot.features.merge.rules.checks import CiVerdict, judge_ci
 from bot.features.merge.rules.facts import ApprovalRule, BlockReason, MergeFacts, UnmetCondition, Waivers
@@ -29,8 +30,10 @@ class Decision:
 
 
 def _can_merge_directly(facts: MergeFacts) -> Iterator[UnmetCondition]:
+    holds_probes = kind_of(facts.pull.branch) is BranchKind.BISECT
     obstacles = {
-        BlockReason.DRAFT: facts.pull.draft,
+        BlockReason.PROBES: holds_probes,
+        BlockReason.DRAFT: facts.pull.draft and not holds_probes,
         BlockReason.STACKED: facts.is_stacked,
         BlockReason.MERGE_QUEUE: facts.branch.merge_queue and not facts.may_enqueue,
         BlockReason.CONFLICT: facts.pull.mergeable is False,

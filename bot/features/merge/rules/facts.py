@@ -14,6 +14,7 @@ from bot.forge.records import BranchRules, PullRequest
 class BlockReason(StrEnum):
     LANDED = "landed"
     CONFIG_INVALID = "config-invalid"
+    PROBES = "probes"
     DRAFT = "draft"
     STACKED = "stacked"
     MERGE_QUEUE = "merge-queue"
