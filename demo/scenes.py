@@ -111,6 +111,32 @@ def revert(stage: Stage) -> None:
     undo.land("squash")
 
 
+def bisect(stage: Stage) -> None:
+    """Find the upstream commit that broke a bump"""
+    repo, vision = stage.repo, stage.project.vision
+    subjects = [
+        "Add a rotated box type",
+        "Fix a typo",
+        "Drop the FP16 fallback",
+        "Tidy imports",
+        "Speed up RoI",
+    ]
+    commits = [vision.commit({f"ops/{at}.py": "\n"}, subject) for at, subject in enumerate(subjects)]
+    stage.ask("alice", stage.project.issue, "@bot bump vision")
+    pull = stage.pull_from("relbot/bump-vision")
+    stage.narrate("The bump takes five upstream commits, and one of them breaks a test.")
+    repo.check(pull.head, "linux-h100", "failure")
+    stage.ask("alice", pull, "@bot bisect")
+    stage.narrate("CI tests each probe that the bot pushes to its draft PR.")
+    probes, tested = stage.pull_from(f"relbot/bisect-{pull.number}"), set()
+    while stage.until(lambda: not probes.open or probes.head not in tested) and probes.open:
+        tested.add(head := probes.head)
+        is_broken = repo.gitlink("third_party/vision", head) in commits[2:]
+        repo.check(head, "linux-h100", "failure" if is_broken else "success")
+    stage.show_comment(pull, "To keep it out")
+    pull.close()
+
+
 def check(stage: Stage) -> None:
     """The scheduled check, run now"""
     stage.project.vision.commit({"ops.py": "# faster\n"}, "Speed up NMS")
@@ -124,4 +150,4 @@ def check(stage: Stage) -> None:
     stage.show_issue(dashboard)
 
 
-SCENES = [bump, merge, point_release, release, revert, check]
+SCENES = [bump, merge, point_release, release, revert, bisect, check]
