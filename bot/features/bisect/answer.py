@@ -48,6 +48,8 @@ def last_good(spans: Sequence[Span], found: Position) -> str:
 
 
 def _described(subject: Subject, span: Span, at: str) -> say.Culprit:
+    if subject.pinned(span.name).opaque:
+        return say.Culprit(at, None)
     source, value = subject.source(span.name), subject.value(span, at)
     release = Release("", sha=at) if span.by_commit else source.find(at)
     culprit = say.Culprit(at, source.link(release) if release else None)
@@ -73,6 +75,10 @@ def _commands(
     prefix, commands = ctx.command_prefix, {}
     if culprit:
         commands["To keep it out"] = command(prefix, "hold", name, culprit.at, "-m", "found by bisect")
+        if span.by_commit and (release := subject.first_release_with(span, culprit.at)):
+            commands["To keep out the first release that has it"] = command(
+                prefix, "hold", name, release, "-m", "found by bisect"
+            )
     pinned, target = subject.pinned(name), subject.value(span, good)
     held = [value for variant in span.variants for value in pinned.values(variant, ask_upstream=False)]
     if not all(value.is_same_as(target) for value in held):

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import timedelta
 
@@ -190,9 +191,13 @@ def _span(
     commits: bool,
     is_alone: bool,
 ) -> Span:
-    """In a group, `--commits` goes for the members that have commits to pin."""
-    commits = commits and (is_alone or bool(subject.holding_commits(name, variants)))
-    return subject.span(name, good, bad, commits=commits, variants=variants)
+    """A group's member may lack commits or a source, or go down. It is still tested at its ends."""
+    if is_alone:
+        return subject.span(name, good, bad, commits=commits, variants=variants)
+    with suppress(Invalid, Refused):
+        commits = commits and bool(subject.holding_commits(name, variants))
+        return subject.span(name, good, bad, commits=commits, variants=variants)
+    return Span(name, tuple(variants), good, bad, by_commit=False)
 
 
 def _moved(

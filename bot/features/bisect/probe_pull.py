@@ -45,6 +45,7 @@ class ProbePull:
     def start_ci(self, state: Bisection) -> Bisection:
         """Opens the PR if need be, and points its ciflow tags at the probe that was pushed last."""
         ctx, head = self._ctx, str(self.tip)
+        self.watch(head)  # again, since an earlier job may have pushed it
         number = state.pull or self._open(state, head).number
         if ctx.config.ciflow.push_tags and (tags := ciflow.wanted_tags(ctx, number, state.labels)):
             ciflow.set_tags(ctx, tags, head, ciflow.existing_tags(ctx, number))

@@ -94,6 +94,8 @@ class Subject:
         return self.ctx.once(span, lambda: self._commits(span) if span.by_commit else self._releases(span))
 
     def _releases(self, span: Span) -> list[str]:
+        if self.pinned(span.name).opaque:
+            return [span.good, span.bad]
         source = self.source(span.name)
         scheme = source.scheme
         with_prereleases = scheme.is_prerelease(span.good) or scheme.is_prerelease(span.bad)
@@ -135,6 +137,15 @@ class Subject:
         made = [step.move for step in edits.steps]
         moved = {move.name: read[move.name] for move in made}
         return final_tree(self.ctx, self.branch, edits.tree, moved, made).tree if made else edits.tree
+
+    def first_release_with(self, span: Span, sha: str) -> str | None:
+        """The lowest release that contains a commit. None for a branch source, which takes no releases."""
+        source, repository = self.upstream(span)
+        tags = set(repository.git("for-each-ref", "--format=%(refname:strip=2)", "--contains", sha).lines)
+        releases = () if source.branch else source.releases()
+        return next(
+            (each.version for each in releases if each.tag in tags and not source.is_floating(each)), None
+        )
 
     def within(self, span: Span, good: str, bad: str) -> Span | None:
         """The search of commits that could follow one of releases, if there is more than one commit."""

@@ -8,9 +8,7 @@ def configure(bot, small, tmp_path):
     tool = {"source": upstream(tmp_path), "pins": [{"file": "VERSION"}]}
 
     def configure(policy=None, others=(), **keys):
-        dependencies = {name: tool | {"pins": [{"file": name}]} for name in others} | {
-            "tool": tool | (policy or {})
-        }
+        dependencies = {name: {"pins": [{"file": name}]} for name in others} | {"tool": tool | (policy or {})}
         bot.configure(
             shipped=False, ciflow={"allowed": ["trunk", "periodic"]}, dependencies=dependencies, **keys
         )

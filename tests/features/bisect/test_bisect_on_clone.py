@@ -57,7 +57,10 @@ def test_it_finds_the_release_and_then_the_commit_and_leaves_the_clone_alone(rel
     within = relbot(*shlex.split(offer)[1:])
 
     assert (within["bisect"]["last_good"], within["bisect"]["first_bad"]) == tuple(upstream.shas[2:4])
-    assert all(text in within["message"] for text in ("`bug.c`", "alice", f"hold lib {upstream.shas[3]}"))
+    assert all(
+        text in within["message"]
+        for text in ("`bug.c`", "alice", f"hold lib {upstream.shas[3]}", "hold lib 1.2")
+    )
     assert not any(text in within["message"] for text in ("@bob", "#12"))
     assert (project.git("status", "--porcelain=v2", "--branch"), project.branches()) == before
 

@@ -76,12 +76,11 @@ def culprit(span: Span, good: str, found: Culprit) -> str:
     last = f"The last good one is {code(short(span, good))}."
     return paragraphs(
         f"The first bad {kind} of {code(span.name)} is {shown}{tagged}. {last}",
-        found.author
-        and f"Subject: {plain(clip(found.subject, 200))}\nAuthor: {plain(clip(found.author, 100))}",
+        found.author and f'It is "{plain(clip(found.subject, 200))}", by {plain(clip(found.author, 100))}.',
         "The good end holds this commit too, so it has a fix that the bad end lacks."
         if found.is_in_good
         else None,
-        f"It changes {count(len(found.files), 'file')}:" if found.files else None,
+        f"The commit changes {count(len(found.files), 'file')}:" if found.files else None,
         bullets((code(clip(path, 200)) for path in found.files), _MOST_LISTED),
     )
 

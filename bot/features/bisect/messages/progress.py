@@ -35,7 +35,7 @@ def comment(state: Bisection, prefix: str) -> str:
 
 
 def started(url: str | None, notes: Sequence[str]) -> str:
-    return paragraphs(f"I started a bisection. {link('This comment', url)} shows how it stands.", *notes)
+    return paragraphs(f"I started a bisection. See {link('how it stands', url)}.", *notes)
 
 
 def running(state: Bisection, prefix: str) -> str:
