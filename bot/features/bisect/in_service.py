@@ -20,7 +20,7 @@ from bot.features.bisect.rules.state import Bisection, Ending, Probe
 from bot.features.bisect.subject import Subject
 from bot.pulls.sticky import Sticky, own_comment, write_part
 
-_MOST_RESULTS = 120  # with the probes that could not be made; more would not fit in a comment
+_MOST_RESULTS = 70  # with the probes that could not be made; more would not fit in a comment
 
 
 @dataclass(frozen=True)

@@ -87,7 +87,7 @@ def culprit(span: Span, good: str, found: Culprit) -> str:
 
 def hidden(spans: Sequence[Span], found: Position) -> str:
     return paragraphs(
-        f"Skipped probes hide the culprit. It is one of {remaining(spans, found)}:",
+        f"Skipped probes hide the culprit. It is one of {remaining(spans, found)}.",
         bullets((code(named(spans, point)) for point in found.suspects), _MOST_LISTED),
     )
 

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 
-from bot.core.markdown import clip, code, codes, count, details, link, paragraphs, table
+from bot.core.markdown import clip, code, codes, count, details, link, one_line, paragraphs, table
 from bot.features.bisect.messages.answer import named, scope
 from bot.features.bisect.rules.state import Bisection, Probe
 
 _MARKS = {"good": "✅ good", "bad": "❌ bad", "skip": "⏭️ skipped"}
-_MOST_ROWS = 30
+_MOST_ROWS, _LONGEST_NOTE = 30, 300
 
 CLOSED = "Its PR was closed."
 PUSHED_TO = "Someone else changed its branch."
@@ -70,7 +70,8 @@ def over_budget(state: Bisection) -> str:
 
 def note(text: str) -> str:
     """Shortens a refusal for the table, in which every probe's note is stored too."""
-    return clip(" ".join(text.replace("\n- ", " ").split()), 300)
+    cause = one_line(" ".join(text.split("\n\n")[:2]).replace(" - ", " "))
+    return cause if len(cause) <= _LONGEST_NOTE and "```" not in cause else code(clip(cause, _LONGEST_NOTE))
 
 
 def pull_title(number: int) -> str:
