@@ -1,5 +1,7 @@
 """Wakes a bisection when its probes' checks or its PR change, and starts one on a scheduled PR that fails."""
 
+from collections.abc import Iterable
+
 from bot.context import HostedContext
 from bot.core.branch_names import BranchKind
 from bot.core.events import CommitChecksChanged, PullChecksChanged, PullClosed, SweepDue
@@ -16,15 +18,19 @@ def listen(ctx: HostedContext, event: Events) -> Outcome | None:
         return None
     if isinstance(event, BisectionDue):
         return Bisector(ctx, event.number).look()
-    if isinstance(event, PullChecksChanged):
-        return start_unasked(ctx, event.number)
-    if isinstance(event, CommitChecksChanged):
-        numbers = list(map(int, ctx.index.members(ctx.name, topic(event.sha))))
-    else:
-        branches = (
-            [event.branch] if isinstance(event, PullClosed) else ctx.git.branches(BranchKind.BISECT.prefix)
-        )
-        numbers = list(filter(None, map(bisected_pull, branches)))
-    for number in numbers:
+    for number in filter(None, _concerned(ctx, event)):
         look_later(ctx, number, ctx.request.id)
-    return None
+    return start_unasked(ctx, event.number) if isinstance(event, PullChecksChanged) else None
+
+
+def _concerned(
+    ctx: HostedContext, event: CommitChecksChanged | PullChecksChanged | PullClosed | SweepDue
+) -> Iterable[int | None]:
+    """The PRs whose bisection an event may concern."""
+    if isinstance(event, CommitChecksChanged):
+        return map(int, ctx.index.members(ctx.name, topic(event.sha)))
+    if isinstance(event, PullChecksChanged):  # the way that is left if the index was lost
+        return [bisected_pull(ctx.pull(event.number).branch)]
+    if isinstance(event, PullClosed):
+        return [bisected_pull(event.branch)]
+    return map(bisected_pull, ctx.git.branches(BranchKind.BISECT.prefix))

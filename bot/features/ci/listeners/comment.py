@@ -43,7 +43,9 @@ def listen(ctx: HostedContext, event: Events) -> None:
         ci_report.look_at(ctx, event.number, ctx.now() + wait)
         return
     pull = ctx.pull(event.number)
-    if not pull.open or kind_of(pull.branch) is BranchKind.BISECT:  # a bisection looks after its probes
+    if pull.open and kind_of(pull.branch) is BranchKind.BISECT:
+        return  # a bisection looks after its own probes
+    if not pull.open:
         watching.mark_examined(ctx, pull.number)
         return
     config, own, comment = ctx.config.ci, is_own(ctx, pull), ci_report.ci_comment(ctx, pull.number)
