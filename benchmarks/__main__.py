@@ -7,13 +7,14 @@ from pathlib import Path
 
 import click
 
-from benchmarks import budget, check, idle, local, memory, one_shot, service, webhook
+from benchmarks import budget, check, idle, local, memory, notes, one_shot, service, webhook
 from benchmarks.comparing import Side
 from benchmarks.measure import RELBOT, Row
 
 BENCHMARKS = {
     "service": service,
     "local": local,
+    "notes": notes,
     "check": check,
     "webhook": webhook,
     "memory": memory,

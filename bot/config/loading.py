@@ -149,6 +149,9 @@ def _overreach(config: Config) -> Iterator[tuple[KeyPath, str]]:
     for index, edit in enumerate(config.release.edits):
         if edit.source and not edit.source.repository_may_set:
             yield ("release", "edits", index, "source"), not_https
+    for path, source in config.release.freeze.items():
+        if not source.repository_may_set:
+            yield ("release", "freeze", path), not_https
 
 
 def is_safe(dependency: Dependency) -> bool:

@@ -13,6 +13,7 @@ _Path = Annotated[str, shaped(r"(?!/|(.*/)?\.\.?(/|$)).+", "a path from the repo
 _VersionPin = Annotated[
     PinConfig, BeforeValidator(lambda given: {"file": given} if isinstance(given, str) else given)
 ]
+_Upstream = Annotated[SourceConfig, BeforeValidator(lambda url: {"git": url})]
 _CandidateTag = Annotated[
     str,
     shaped(
@@ -85,5 +86,6 @@ class ReleasingKeys(Section):
     version_file: OneOrMany[_VersionPin] | None = None  # None: look in the usual files
     next_version: _NextVersion | None = None
     edits: OneOrMany[ReleaseEdit] = ()
+    freeze: dict[_Path, _Upstream] = {}
     companions: OneOrMany[RepoName] = ()
     notes: NotesConfig = Field(default_factory=NotesConfig)

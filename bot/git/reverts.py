@@ -202,7 +202,9 @@ class _Files:
 
     def _difference(self, edit: _Edit) -> tuple[Counter[bytes], Counter[bytes]]:
         old, new = self.lines(edit.old), self.lines(edit.new)
-        return new - old, old - new
+        differing = {line for line, _ in old.items() ^ new.items()}  # few, and much quicker to subtract
+        net = Counter({line: new[line] - old[line] for line in differing})
+        return +net, -net
 
     def added_and_removed(self, edit: _Edit) -> tuple[Counter[bytes], Counter[bytes]]:
         return self._differences[edit]

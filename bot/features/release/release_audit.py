@@ -11,12 +11,13 @@ from bot.features.release.cherry_pick import pick_branch
 from bot.features.release.messages import release_audit as say
 from bot.features.release.messages.release_audit import PlannedPull, StalePick
 from bot.features.release.releases import Releases, release_named
+from bot.features.release.tracking import find_milestone
 from bot.forge.records import PullRequest
 from bot.git import Commit
 from bot.history.landed import ChangeRef, Landing, OwnName, too_shallow
 from bot.history.reverted import holds, is_undoing, reverted_by, reverts_between
 from bot.history.rules import landings
-from bot.versions.releases import ReleaseVersion, parse_release
+from bot.versions.releases import ReleaseVersion
 
 
 def audit_release(ctx: Context, version: str) -> Outcome:
@@ -50,11 +51,10 @@ def audit_release(ctx: Context, version: str) -> Outcome:
 
 
 def _milestone(ctx: HostedContext, release: ReleaseVersion) -> list[PullRequest] | None:
-    for milestone in ctx.forge.milestones():
-        if parse_release(milestone.title) == release:
-            issues = ctx.forge.issues(state="all", milestone=milestone.number)
-            return [ctx.pull(issue.number) for issue in reversed(issues) if issue.is_pull]
-    return None
+    if (milestone := find_milestone(ctx, release)) is None:
+        return None
+    issues = ctx.forge.issues(state="all", milestone=milestone.number)
+    return [ctx.pull(issue.number) for issue in reversed(issues) if issue.is_pull]
 
 
 def _planned(ctx: Context, pull: PullRequest, landing: Landing | None, branch: str) -> PlannedPull | None:

@@ -13,9 +13,9 @@ from bot.features.release.messages import eligibility as say
 from bot.features.release.overrides import Override
 from bot.features.release.releases import Releases
 from bot.features.release.rules.eligibility import Judgement
-from bot.forge.records import Issue
+from bot.features.release.tracking import find_tracker
 from bot.pulls.sticky import Sticky
-from bot.versions.releases import Category, ReleaseVersion, names_release
+from bot.versions.releases import Category
 
 
 @dataclass(frozen=True)
@@ -93,24 +93,9 @@ def requested(ctx: Context, outcome: Outcome, judgement: Judgement, landed_url: 
     ):
         return outcome
     version = judgement.facts.window.version
-    tracker = _tracker(ctx, version)
+    tracker = find_tracker(ctx, version, only_open=True)
     if tracker:
         request = Sticky(ctx, tracker.number, f"release-request-{change.number}")
         if request.comment is None:
             request.show(say.tracker_request(landed_url, change.url, judgement))
     return replace(outcome, message=paragraphs(outcome.message, say.tracked(tracker, version)))
-
-
-def _tracker(ctx: HostedContext, version: ReleaseVersion) -> Issue | None:
-    """Finds the release's tracker issue.
-
-    It goes by the label; older ones have only the title. Of several, it takes the first opened.
-    """
-    config = ctx.config.release.tracker
-
-    def first(issues: list[Issue]) -> Issue | None:
-        fitting = (each for each in issues if each.open and not each.is_pull)
-        exact = (issue for issue in fitting if names_release(issue.title, version))
-        return min(exact, key=lambda issue: issue.number, default=None)
-
-    return first(ctx.forge.issues(label=config.label)) or first(ctx.forge.search_issues(config.title))

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.context import Project
-from bot.features.releasing.picks import find_originals
+from bot.features.releasing.picks import Originals, find_originals, is_named_by
 from bot.git import Commit
 from bot.git.reverts import standing
 from bot.history.landed import OwnName
@@ -39,13 +39,16 @@ def changes_between(project: Project, since: str | None, tip: str) -> Changes:
     git, default = project.git, project.tip(project.default_branch)
     after = [f"^{since}"] if since else []
     commits = git.log(tip, *after)
-    on_branch = git.log("--no-merges", tip, f"^{default}", *after)
-    on_earlier = _still_on(project, since, tip, default) if since else []
+    on_branch = _own_commits(project, tip, default, *after)
+    on_earlier = _own_commits(project, since, default, f"^{tip}") if since else []
     on_default = git.log(default, *after) if on_branch or on_earlier else []
     originals = find_originals(project, [*on_branch, *on_earlier], on_default)
-    shipped = _shipped(project, on_earlier, on_branch, originals)
+    shipped = _shipped(project, since, on_earlier, on_branch, originals) if since and on_earlier else set()
     new = {commit.sha: commit for commit in commits if commit.sha not in shipped}
-    cancelled = _cancelled(undone_between(project, since, tip), new)
+    undone = undone_between(project, since, tip)
+    surviving = _surviving(project, originals, undone)
+    cancelled = _cancelled(undone, new) - surviving.keys()
+    originals |= surviving
     whole = {
         commit.sha: change
         for change in _grouped(project, on_default, default, {})
@@ -57,30 +60,44 @@ def changes_between(project: Project, since: str | None, tip: str) -> Changes:
             left_out["shipped"] += 1
         elif _is_among(change, cancelled):
             left_out["reverted"] += 1
-        elif original := originals.get(change.commit.sha):
-            landed.append(replace(whole.get(original.sha, Landed(original)), is_pick=True))
+        elif change.commit.sha in originals:
+            copied = (each for each in originals[change.commit.sha] if each.sha not in shipped)
+            landed += [replace(whole.get(each.sha, Landed(each)), is_pick=True) for each in copied]
         else:
             landed.append(change)
     return Changes(landed, left_out["shipped"], left_out["reverted"])
 
 
-def _still_on(project: Project, earlier: str, tip: str, default: str) -> list[Commit]:
-    """The earlier release's own commits, less those that were reverted before it was made."""
-    own = project.git.log("--no-merges", earlier, f"^{tip}", f"^{default}")
-    undone = undone_between(project, tip, earlier) if own else {}
-    reverted = standing(undone, undone)
-    return [commit for commit in own if commit.sha not in reverted]
+def _own_commits(project: Project, tip: str, default: str, *excluded: str) -> list[Commit]:
+    """A release branch's own commits. Of any that were merged back, only those with a pick's trailer."""
+    revisions = ("--no-merges", tip, f"^{default}", *excluded)
+    picks = project.git.log("--exclude-first-parent-only", "--grep=cherry picked from commit", *revisions)
+    return list(dict.fromkeys([*project.git.log(*revisions), *picks]))
 
 
 def _shipped(
-    project: Project, on_earlier: list[Commit], on_branch: list[Commit], originals: Mapping[str, Commit]
+    project: Project, earlier: str, on_earlier: list[Commit], on_branch: list[Commit], originals: Originals
 ) -> set[str]:
     """The commits of which the earlier release has a copy. Some were never on the default branch."""
+    undone = undone_between(project, next(iter(on_earlier[-1].parents), None), earlier)
     direct = find_originals(project, [each for each in on_earlier if each.sha not in originals], on_branch)
-    copied = {
-        original.sha for each in on_earlier if (original := originals.get(each.sha) or direct.get(each.sha))
-    }
-    return copied | {sha for sha, original in originals.items() if original.sha in copied}
+    held = {each.sha: originals.get(each.sha) or direct.get(each.sha, []) for each in on_earlier}
+    surviving = _surviving(project, held, undone)
+    held |= {sha: surviving.get(sha, []) for sha in standing(undone, undone)}
+    copied = {original.sha for each in held.values() for original in each}
+    return copied | {sha for sha, each in originals.items() if all(one.sha in copied for one in each)}
+
+
+def _surviving(project: Project, originals: Originals, undone: Mapping[str, set[str]]) -> Originals:
+    """What is left of each squash of several picks whose reverts name only some of them."""
+    surviving = {}
+    for sha in standing(undone, undone):
+        if len(picked := originals.get(sha, [])) > 1:
+            reverts = [project.git.commit(revert) for revert, targets in undone.items() if sha in targets]
+            left = [each for each in picked if not any(is_named_by(revert, each) for revert in reverts)]
+            if 0 < len(left) < len(picked):
+                surviving[sha] = left
+    return surviving
 
 
 def _cancelled(undone: Mapping[str, set[str]], new: Mapping[str, Commit]) -> set[str]:
@@ -108,9 +125,7 @@ def _is_among(change: Landed, shas: set[str]) -> bool:
     )
 
 
-def _grouped(
-    project: Project, commits: Sequence[Commit], tip: str, originals: Mapping[str, Commit]
-) -> Iterator[Landed]:
+def _grouped(project: Project, commits: Sequence[Commit], tip: str, originals: Originals) -> Iterator[Landed]:
     """Yields the changes among these commits, oldest first.
 
     A PR's merge commit stands for all that it brought in, unless that is cherry-picks. Any other merge is

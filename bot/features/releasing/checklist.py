@@ -12,10 +12,10 @@ from bot.dependencies.pinned import read_pins
 from bot.features.ci.ci_history import read_jobs, workflow_runs
 from bot.features.ci.rules.attempts import truly_passed
 from bot.features.release.release_audit import audit_release
+from bot.features.release.tracking import find_milestone
 from bot.features.releasing.edits import version_places
 from bot.features.releasing.messages.checklist import listed, pull
 from bot.features.releasing.plan import ReleasePlan
-from bot.features.releasing.tracking import find_milestone
 
 _THREADS = 8
 

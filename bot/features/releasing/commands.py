@@ -6,10 +6,8 @@ from bot.context import Context
 from bot.core.errors import Invalid
 from bot.core.markdown import code
 from bot.core.model import Outcome
-from bot.features.releasing.cut import cut_with_companions
 from bot.features.releasing.notes import release_notes
 from bot.features.releasing.plan import ReleasePlan, version_named
-from bot.features.releasing.publish import publish, tag_candidate
 from bot.grammar import command
 from bot.grammar.command import FreeText
 from bot.history.landed import too_shallow
@@ -82,8 +80,10 @@ def release(
     plan = ReleasePlan(ctx, version_named(version, may_be_series=step == "cut"))
     if ctx.git.is_shallow():
         raise too_shallow(f"of {plan.version}")
-    if step == "cut":
-        return cut_with_companions(ctx, plan, start, None if alone else companions)
     if step == "notes":
         return release_notes(ctx, plan, since)
-    return (tag_candidate if step == "rc" else publish)(ctx, plan, override)
+    from bot.features.releasing import cut, publish  # slow to import, and the notes need neither
+
+    if step == "cut":
+        return cut.cut_with_companions(ctx, plan, start, None if alone else companions)
+    return (publish.tag_candidate if step == "rc" else publish.publish)(ctx, plan, override)

@@ -11,10 +11,10 @@ from bot.core.branch_names import BranchKind, branch_name
 from bot.core.errors import Invalid, Refused
 from bot.core.markdown import code, paragraphs, suggestion
 from bot.core.model import Change, Outcome, Status, combined
-from bot.features.releasing.edits import version_places, with_edits, with_version
+from bot.features.release.tracking import find_milestone, find_tracker
+from bot.features.releasing.edits import version_places, with_edits, with_frozen_branches, with_version
 from bot.features.releasing.messages import cut as say
-from bot.features.releasing.plan import ReleasePlan, commit_named, version_named
-from bot.features.releasing.tracking import find_milestone, find_tracker
+from bot.features.releasing.plan import ReleasePlan, commit_named, current_tip, version_named
 from bot.history.landed import release_branches
 from bot.pulls import propose
 from bot.pulls.messages import companions as companion_messages
@@ -97,6 +97,7 @@ def _prepare(ctx: Context, plan: ReleasePlan, start: str | None) -> _Cut:
     commit = existing or wanted or _usual_start(ctx, plan)
     names = {"version": str(version), "major": str(version.major), "minor": str(version.minor)}
     tree, warnings = with_edits(ctx, ctx.git.commit(commit).tree, names | {"branch": plan.branch})
+    tree, unfrozen = with_frozen_branches(ctx, tree)
     tree = with_version(ctx, tree, str(version))
     pulls = [_Pull(str(version), plan.branch, commit, tree, *say.release_only(version, plan.branch))]
     default = ctx.tip(ctx.default_branch)
@@ -106,7 +107,7 @@ def _prepare(ctx: Context, plan: ReleasePlan, start: str | None) -> _Cut:
             _Pull("next", ctx.default_branch, default, tree, *say.next_version(following, plan.branch))
         )
     pulls = [pull for pull in pulls if pull.tree != ctx.git.commit(pull.parent).tree]
-    return _Cut(plan, commit, existing is None, pulls, warnings)
+    return _Cut(plan, commit, existing is None, pulls, warnings + unfrozen)
 
 
 def _usual_start(ctx: Context, plan: ReleasePlan) -> str:
@@ -122,7 +123,7 @@ def _usual_start(ctx: Context, plan: ReleasePlan) -> str:
     ]
     if (newest := max(filter(None, series), default=version.series)) > version.series:
         raise Refused(say.is_behind(version, newest))
-    return ctx.tip(ctx.config.stable_branch or ctx.default_branch)
+    return current_tip(ctx, ctx.config.stable_branch or ctx.default_branch)
 
 
 def _next_version(ctx: Context, plan: ReleasePlan, default: str) -> str | None:

@@ -1,8 +1,9 @@
 """Reads and sets the project's own version, and makes a release branch's other edits."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from bot import pins
 from bot.config.releasing import ReleaseEdit
@@ -16,7 +17,11 @@ from bot.git.objects import SYMLINK
 from bot.pins import Match, Pin
 
 _USUAL_PLACES = (
-    *(Pin("file", (name,)) for name in ("version.txt", "VERSION", "VERSION.txt", "VERSION_NUMBER")),
+    *(
+        Pin("file", (name,), value=value)
+        for name in ("version.txt", "VERSION", "VERSION.txt", "VERSION_NUMBER")
+        for value in ("{version}", "v{version}")
+    ),
     Pin("key", ("pyproject.toml",), "project.version"),
     Pin("key", ("pyproject.toml",), "tool.poetry.version"),
     Pin("key", ("Cargo.toml",), "package.version"),
@@ -24,6 +29,13 @@ _USUAL_PLACES = (
     Pin("key", ("package.json",), "version"),
 )
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+# What comes before a ref, and the ref: the file's only word, or what follows the repository's name and `@`.
+_BRANCH_PIN = (
+    r"(\A(?:\xef\xbb\xbf)?\s*+(?=\S++\s*+\Z)(?!\S*@)|/NAME(?:\.git)?(?:/[\w./-]{0,200})?@)([\w./+-]+)"
+)
+_SHA = re.compile(rb"[0-9a-f]{40,64}")
+
+_Files = dict[str, tuple[TreeEntry, bytes]]
 
 
 @dataclass(frozen=True)
@@ -37,7 +49,7 @@ class VersionPlace:
         return list(dict.fromkeys(match.fields.get("version") or match.text for match in self.matches))
 
 
-def _read(project: Project, tree: str, patterns: Sequence[str]) -> dict[str, tuple[TreeEntry, bytes]]:
+def _read(project: Project, tree: str, patterns: Sequence[str]) -> _Files:
     listed = project.git.entries(tree, map(globs.static_prefix, patterns))
     entries = {
         path: entry
@@ -104,16 +116,47 @@ def with_edits(project: Project, tree: str, names: Mapping[str, str]) -> tuple[s
         # The new text comes first, so that an edit which only adds to the old one is made once.
         spellings = [new, old] if old in new else [old]
         pattern = re.compile("|".join(map(_whole_words, spellings)).encode())
-        files, changed = _read(project, tree, edit.files), {}
-        for path, (entry, data) in files.items():
-            edited = data if b"\0" in data else pattern.sub(new.encode().replace(b"\\", rb"\\"), data)
-            if edited != data:
-                changed[path] = TreeEntry(entry.mode, project.git.write_blob(edited))
-        if changed:
-            tree = project.git.edit_tree(tree, changed)
+        files = _read(project, tree, edit.files)
+        edited = _substituted(project, files, pattern, new.encode().replace(b"\\", rb"\\"))
+        if edited:
+            tree = project.git.edit_tree(tree, edited)
         elif not any(new.encode() in data for _, data in files.values()):
             warnings.append(f"`release.edits`: {code(old)} is not in {codes(edit.files, 'or')}.")
     return tree, warnings
+
+
+def with_frozen_branches(project: Project, tree: str) -> tuple[str, list[str]]:
+    """Makes the pins in `release.freeze` hold commits. Returns the tree, and a warning for each not found."""
+    warnings = []
+    for path, config in project.config.release.freeze.items():
+        source, files = project.sources.git(config), _read(project, tree, [path])
+        assert source
+        name = re.escape(source.upstream.remote.shown.rstrip("/").removesuffix(".git").rpartition("/")[2])
+        pattern = re.compile(_BRANCH_PIN.replace("NAME", name).encode(), re.IGNORECASE)
+        if edited := _substituted(project, files, pattern, partial(_frozen, source.upstream.refs())):
+            tree = project.git.edit_tree(tree, edited)
+        elif not any(_SHA.fullmatch(ref) for _, data in files.values() for _, ref in pattern.findall(data)):
+            warnings.append(f"`release.freeze`: {code(path)} pins no branch of {code(source.name)}.")
+    return tree, warnings
+
+
+def _frozen(refs: Mapping[str, str], pin: re.Match[bytes]) -> bytes:
+    ref = pin[2].decode()
+    return pin[1] + refs.get(f"refs/heads/{ref}", ref).encode()
+
+
+def _substituted(
+    project: Project,
+    files: _Files,
+    pattern: re.Pattern[bytes],
+    new: bytes | Callable[[re.Match[bytes]], bytes],
+) -> dict[str, TreeEntry]:
+    """The new entries of the text files that a substitution changes."""
+    return {
+        path: TreeEntry(entry.mode, project.git.write_blob(edited))
+        for path, (entry, data) in files.items()
+        if b"\0" not in data and (edited := pattern.sub(new, data)) != data
+    }
 
 
 def _commit(project: Project, edit: ReleaseEdit) -> dict[str, str]:

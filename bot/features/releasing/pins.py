@@ -1,9 +1,13 @@
 """The dependencies whose versions differ between two releases."""
 
+from collections.abc import Mapping
 from contextlib import suppress
 
+from bot.config import Dependency
 from bot.context import Project
+from bot.core import globs
 from bot.core.errors import Failed
+from bot.dependencies.pin_changes import path_patterns
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.features.releasing.messages.notes import Move
 from bot.versions.values import Value, distinct
@@ -13,7 +17,13 @@ _Held = dict[str, tuple[Pinned, list[Value]]]
 
 def moved_pins(project: Project, before: str, after: str) -> list[Move]:
     """Reads each commit by the pins that it has, since a dependency may have moved to another file."""
-    old, new = _held(project, before), _held(project, after)
+    declared = {commit: project.config_at(commit).dependencies for commit in (before, after)}
+    edited = {change.path for change in project.git.changes(before, after)}
+    touched = {name for side in declared.values() for name in side if _is_in(side[name], edited)}
+    old, new = (
+        _held(project, commit, {name: each for name, each in declared[commit].items() if name in touched})
+        for commit in (before, after)
+    )
     titles = sorted(old.keys() | new.keys(), key=str.lower)
     written = {title: [side[title][1] if title in side else [] for side in (old, new)] for title in titles}
     return [
@@ -23,10 +33,14 @@ def moved_pins(project: Project, before: str, after: str) -> list[Move]:
     ]
 
 
-def _held(project: Project, commit: str) -> _Held:
+def _is_in(dependency: Dependency, paths: set[str]) -> bool:
+    return any(each in paths or globs.is_glob(each) for each in path_patterns(dependency))
+
+
+def _held(project: Project, commit: str, dependencies: Mapping[str, Dependency]) -> _Held:
     """The values by title. Only declared variants stand apart: found ones are named after their files."""
     held: _Held = {}
-    for name, pinned in read_pins(project, commit, project.config_at(commit).dependencies).items():
+    for name, pinned in read_pins(project, commit, dependencies).items():
         for variant in pinned.dependency.all_variants:
             title = pinned.title(variant) if name in project.config.declared else name
             values = [*held.get(title, (pinned, []))[1], *pinned.values(variant, ask_upstream=False)]

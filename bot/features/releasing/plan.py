@@ -82,8 +82,8 @@ class ReleasePlan:
         return next(earlier, next(iter(lower), None))
 
     def tip(self) -> str:
-        if tip := self._project.git.branch(self.branch):
-            return tip
+        if self._project.git.branch(self.branch):
+            return current_tip(self._project, self.branch)
         raise Invalid(
             f"There is no branch {code(self.branch)}. Create it with {code(f'release cut {self.version}')}, "
             "or set `release.branch` if yours are named otherwise."
@@ -95,6 +95,17 @@ class ReleasePlan:
         if series and (last := max(series)) >= self.version:
             following = last._replace(patch=last.patch + 1)
             raise Refused(f"{code(self.tag_of(last))} is released already, so the next patch is {following}.")
+
+
+def current_tip(project: Project, branch: str) -> str:
+    """A branch's tip. Refuses in a clone that has fetched commits of that branch and not taken them in."""
+    tip = project.tip(branch)
+    fetched = None if project.hosted else project.git.resolve(f"refs/remotes/origin/{branch}")
+    if fetched and not project.git.is_ancestor(fetched, tip):
+        raise Refused(
+            f"{code(branch)} lacks commits that {code(f'origin/{branch}')} has. Pull them, then try again."
+        )
+    return tip
 
 
 def commit_named(project: Project, typed: str) -> str:

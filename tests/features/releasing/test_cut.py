@@ -111,6 +111,7 @@ def test_companions_are_cut_too_or_none_is(bot, github, small):
         ("edits: {files: a, replace: b, with: '{commit}'}", "needs a `source`"),
         ("edits: {files: a, replace: b, with: c, source: {git: /srv/other, branch: main}}", "https"),
         ("edits: {files: ../a, replace: b, with: c}", "top folder"),
+        ("freeze: {a.txt: /srv/other}", "https"),
         ("candidate_tag: rc", "{number}"),
         ("next_version: '{patch}'", "{major}"),
     ],
@@ -119,3 +120,33 @@ def test_a_mistake_in_the_configuration_is_named(key, cause):
     with pytest.raises(Invalid) as mistake:
         load_repo_config(f"release:\n  {key}\n".encode())
     assert cause in str(mistake.value)
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        ("release/2.13\n", "TIP\n"),
+        ("\ufeffrelease/2.13\r\n", "\ufeffTIP\r\n"),
+        ("git+https://h/o/xla.git@release/2.13#egg=x\n", "git+https://h/o/xla.git@TIP#egg=x\n"),
+        (
+            "uses: o/xla/setup@release/2.13\nuses: o/xla@v1\nuses: o/xla-data@main\nref: main\n",
+            "uses: o/xla/setup@TIP\nuses: o/xla@v1\nuses: o/xla-data@main\nref: main\n",
+        ),
+    ],
+)
+def test_a_pinned_branch_is_frozen_whatever_its_name(clone, terminal, tmp_path, before, after):
+    upstream = GitRepo(tmp_path / "xla")
+    tip = upstream.create_branch("release/2.13", upstream.commit({"a": ""}))
+    upstream.commit({"a": "later"})
+    clone.commit({"pin.txt": before, "other.txt": "v1\n"})
+    terminal.configure(release={"freeze": dict.fromkeys(["pin.*", "other.txt"], str(upstream.path))})
+    assert "`other.txt` pins no branch" in terminal("release", "cut", "2.1")["message"]
+    assert clone.read("pin.txt", PREPARE) == after.replace("TIP", tip)
+    clone.create_branch("release/2.1", PREPARE)
+    assert "`pin.*`" not in terminal("release", "cut", "2.1")["message"]
+
+
+def test_a_version_keeps_its_v(clone, terminal):
+    clone.commit({"VERSION": "v2.1.0-dev\n"})
+    terminal("release", "cut", "2.1")
+    assert clone.read("VERSION", PREPARE) == "v2.1.0\n"

@@ -98,3 +98,46 @@ def test_a_thousand_commits_take_under_thirty_requests(bot, github, small):
     small.git("fast-import", "--quiet", stdin="".join(stream).encode())
     assert len(lines(bot.ask(small.thread(1), "@bot release notes 1.1.0"))) == 1000
     assert len(github.counted) < 30
+
+
+SQUASHES = [
+    "Fixes (#9)\n\n* One\n\n(cherry picked from commit {one})\n\n* Two\n\n(cherry picked from commit {two})",
+    "Fixes (#9)\n\n* One (#5)\n\n* Two (#6)",
+]
+
+
+@pytest.mark.parametrize("message", SQUASHES)
+def test_a_squash_of_several_picks_is_each_of_them(history, terminal, message):
+    one, two = history.commit({"1.py": "1\n"}, "One (#5)"), history.commit({"2.py": "2\n"}, "Two (#6)")
+    history.commit({"1.py": "1\n", "2.py": "2\n"}, message.format(one=one, two=two), branch="release/1.0")
+    history.tag("v1.0.1", history.sha("release/1.0"))
+    assert lines(notes(terminal, "1.0.1")) == ["One (#5) by alice", "Two (#6) by alice"]
+    assert lines(notes(terminal, "1.1.0")) == []
+
+
+def test_reverting_one_pick_of_a_squash_leaves_the_other(history, terminal):
+    one, two = history.commit({"1.py": "1\n"}, "One (#5)"), history.commit({"2.py": "2\n"}, "Two (#6)")
+    history.commit({"1.py": "1\n", "2.py": "2\n"}, SQUASHES[0].format(one=one, two=two), branch="release/1.0")
+    revert = f'Revert "One (#5)" (#10)\n\nThis reverts commit {one}.'
+    history.tag("v1.0.1", history.commit({"1.py": None}, revert, branch="release/1.0"))
+    assert lines(notes(terminal, "1.0.1")) == ["Two (#6) by alice"]
+    assert lines(notes(terminal, "1.1.0")) == ["One (#5) by alice"]
+
+
+def test_a_revert_that_ends_in_its_changes_number_is_no_pick_of_it(history, terminal):
+    for branch in ("main", "release/1.0"):
+        history.commit({"a.py": "a\n", f"{branch}.txt": ""}, "Fix a hang (#5)", branch=branch)
+    undone = {"a.py": None, "release/1.0.txt": None}
+    history.tag("v1.0.1", history.commit(undone, "Revert the fix (#5)", branch="release/1.0"))
+    assert lines(notes(terminal, "1.1.0")) == ["Fix a hang (#5) by alice"]
+
+
+def test_picks_are_known_after_their_branch_is_merged_back(history, terminal):
+    fix = history.commit({"a.py": "a\n"}, "Fix a hang (#5)", author="bob")
+    main = history.commit({"b.py": "b\n"}, "Add a thing (#6)")
+    message = f"Backport (#9)\n\n(cherry picked from commit {fix})"
+    history.tag("v1.0.1", pick := history.commit({"a.py": "a\n"}, message, branch="release/1.0"))
+    merge = history.git("commit-tree", f"{main}^{{tree}}", "-p", main, "-p", pick, "-m", "Merge v1.0.1")
+    history.create_branch("main", merge.strip())
+    assert lines(notes(terminal, "1.0.1")) == ["Fix a hang (#5) by bob"]
+    assert lines(notes(terminal, "1.1.0")) == ["Add a thing (#6) by alice"]

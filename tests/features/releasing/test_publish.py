@@ -116,3 +116,12 @@ def test_a_half_published_release_is_finished_from_its_stored_tag(bot, small):
     release, milestone = small.release("v2.1.0", "As it was."), small.create_milestone("v2.1.0")
     bot.ask(small.thread(1), "@bot release publish 2.1.0", by="maya")
     assert (small.releases, release.body, milestone.open) == ([release], "As it was.", False)
+
+
+@pytest.mark.parametrize(("branch", "step"), [("release/2.1", ("rc", "2.1.0")), ("main", ("cut", "2.2"))])
+def test_a_local_branch_that_is_behind_origins_is_not_used(branched, terminal, branch, step):
+    stale = branched.sha(branch)
+    branched.git("update-ref", f"refs/remotes/origin/{branch}", branched.commit({"b.py": ""}, branch=branch))
+    branched.create_branch(branch, stale)
+    assert f"that `origin/{branch}` has" in terminal("release", *step)["message"]
+    assert (branched.tags(), "release/2.2" in branched.branches()) == ({}, False)
