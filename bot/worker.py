@@ -12,6 +12,7 @@ from functools import partial
 from typing import NoReturn
 
 from bot import git
+from bot.bumping.notes import cache as notes_cache
 from bot.core.cache_files import prune_cache
 from bot.core.cleanup import prune_scratch_folders
 from bot.core.errors import Outage, RelbotError
@@ -140,6 +141,7 @@ class Worker:
             partial(prune_history, self._data_dir, _KEEP_CACHES),
             partial(prune_cache, self._data_dir / page_cache.FOLDER, _KEEP_CACHES),
             partial(prune_cache, self._data_dir / DIFFSTATS, _KEEP_CACHES),
+            partial(prune_cache, self._data_dir / notes_cache.FOLDER, _KEEP_CACHES),
             partial(self._queue.prune, _KEEP_JOBS),
             partial(self._index.prune, _KEEP_JOBS),
             partial(JobHistory(self._queue.database).prune, _KEEP_JOBS),

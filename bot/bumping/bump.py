@@ -25,7 +25,7 @@ from bot.dependencies.messages import bump as say
 from bot.dependencies.messages.pulls import reference
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.resolve import resolve, variants_for
-from bot.dependencies.rules.moves import BumpRequest, Edits, Move, moves_in
+from bot.dependencies.rules.moves import BumpRequest, Edits, Move, bumps_to, moves_in
 from bot.pulls import propose
 from bot.pulls.messages.propose import attribution
 from bot.sources.catalogue import NotAsked
@@ -342,10 +342,45 @@ def _description(
         if variant.frozen
     ]
     spans = {
-        (step.move.name, str(old), str(step.move.target)): (step.move.name, old, step.move.target)
+        (step.move.name, str(old), str(step.move.target)): (
+            planned.read[step.move.name],
+            old,
+            step.move.target,
+        )
         for step in edits.steps
         for old in step.old[:1]
     }
-    upstream = [upstream_notes(ctx, planned.read[name], old, new) for name, old, new in spans.values()]
+    upstream = upstream_notes(ctx, list(spans.values()))
     sections = paragraphs(planned.final(ctx).section, search_messages.section(searched))
-    return bump_pull.description([asked, *opening], edits, files, frozen, upstream, sections)
+    footer = bump_pull.commands_footer(
+        ctx.command_prefix,
+        _rebuild_commands(ctx, planned),
+        [each for each in upstream if not planned.read[each.name].opaque],
+        has_ci=request.origin != "terminal",
+    )
+    pull = planned.bot_branch.pull
+    return bump_pull.description(
+        [asked, *opening],
+        edits,
+        files,
+        frozen,
+        upstream,
+        search=sections,
+        footer=footer,
+        today=ctx.now().date(),
+        earlier=pull.body if pull else "",
+    )
+
+
+def _rebuild_commands(ctx: Context, planned: Plan) -> list[list[str]]:
+    """The check rebuilds only on the default branch, and only what it can read the versions of."""
+    base = None if planned.bot_branch.base == ctx.default_branch else planned.bot_branch.base
+    is_checked = not any(each.opaque or not each.places for each in planned.moved.values())
+    if is_checked and not base:
+        return [["check", *planned.moved]]
+    return [
+        words
+        for name, pinned in planned.moved.items()
+        if (targets := {m.variant: m.target for m in planned.moves if m.name == name and not m.follows})
+        for words in bumps_to(name, targets, pinned.unfrozen, base)
+    ]

@@ -2,57 +2,29 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, field
-from typing import Protocol
+from datetime import date
 
+from bot.bumping.notes import messages as upstream_messages
+from bot.bumping.notes.records import UpstreamNotes
 from bot.core.markdown import (
-    block,
     bullets,
     clip,
     code,
     codes,
-    count,
     defuse,
-    details,
-    link,
     one_line,
     paragraphs,
     series,
     table,
 )
+from bot.dependencies.messages.bump import command
 from bot.dependencies.rules.moves import AppliedMove, Edits, trailers
 from bot.dependencies.rules.rollbacks import Transition
 from bot.versions.values import Value, distinct
 
 _MOST_NAMES_IN_TITLE = 3
-_MOST_COMMITS = 30
-_ROOM_FOR_NOTES = 16_000
-
-
-class HasDiffstat(Protocol):
-    @property
-    def files(self) -> int: ...
-    @property
-    def added(self) -> int: ...
-    @property
-    def removed(self) -> int: ...
-
-
-@dataclass
-class UpstreamNotes:
-    name: str
-    old: Value
-    new: Value
-    compare_url: str | None = None
-    release_url: str | None = None
-    diffstat: HasDiffstat | None = None
-    commits: list[tuple[str, str]] = field(default_factory=list)  # SHA and subject
-    release_notes: str | None = None
-    failure: str | None = None
-
-
-def diffstat(stat: HasDiffstat) -> str:
-    return f"{count(stat.files, 'file')}, +{stat.added:,} −{stat.removed:,}"
+_LONGEST_DESCRIPTION = 55_000  # GitHub takes 65,536 characters, and people's own words need some
+_MOST_COMMANDS = 5  # of one kind
 
 
 def title(steps: Sequence[AppliedMove], base: str | None, is_reland: bool) -> str:
@@ -110,8 +82,13 @@ def description(
     files: Sequence[str],
     unmoved: Sequence[str],
     upstream: Sequence[UpstreamNotes],
-    search: str | None = None,
+    *,
+    search: str | None,
+    footer: str,
+    today: date,
+    earlier: str,
 ) -> str:
+    """Words a PR's description. Upstream's text gets the room that ours leaves."""
     rows = [
         [code(_label(step)), codes(step.old) or "unknown", code(step.move.target)] for step in edits.steps
     ]
@@ -121,38 +98,53 @@ def description(
         for step in edits.steps
         if step.drift
     ]
-    return paragraphs(
-        *opening,
-        table(["Dependency", "From", "To"], rows),
-        bullets(unmoved),
-        _section("Warnings", bullets(dict.fromkeys(edits.warnings), most=20)),
-        search,
+    start = paragraphs(*opening, table(["Dependency", "From", "To"], rows), bullets(unmoved))
+    warnings = paragraphs(_section("Warnings", bullets(dict.fromkeys(edits.warnings), most=20)), search)
+    end = paragraphs(
         _section("Drift mended", bullets(clip(line, 2000) for line in drift)),
         _section("Files", bullets(map(code, files), most=300)),
         _section("Verified", bullets(dict.fromkeys(edits.verified), most=50)),
-        *(_upstream(notes, _ROOM_FOR_NOTES // len(upstream)) for notes in upstream),
+        footer,
     )
+    room = _LONGEST_DESCRIPTION - len(start) - len(warnings) - len(end)
+    lifted = upstream_messages.lifted(upstream, room // 4)
+    room -= len(lifted or "")
+    changes = []
+    for done, notes in enumerate(upstream):
+        changes.append(upstream_messages.section(notes, room // (len(upstream) - done), today, earlier))
+        room -= len(changes[-1] or "") + 2
+    return paragraphs(start, lifted, warnings, *changes, end)
+
+
+def commands_footer(
+    prefix: str, rebuilds: Sequence[Sequence[str]], upstream: Sequence[UpstreamNotes], *, has_ci: bool
+) -> str:
+    """Words the commands that a reviewer may want. `upstream` is of the dependencies that have a source."""
+    holds = [["hold", each.name, _typed(each.new), "-m", "REASON"] for each in upstream]
+    ends = [
+        ["bisect", each.name, "--good", _typed(each.old), "--bad", _typed(each.new), "--run", "COMMAND"]
+        for each in upstream
+        if not each.is_downgrade and _typed(each.old) != _typed(each.new)
+    ]
+    purposes = {
+        "To rebuild this if it conflicts": rebuilds,
+        "To keep a version out": holds,
+        "To find the upstream change that broke it": [["bisect"]] if has_ci and ends else ends,
+    }
+    lines = (
+        f"{purpose}: " + ", ".join(code(command(prefix, *words)) for words in commands[:_MOST_COMMANDS])
+        for purpose, commands in purposes.items()
+        if commands
+    )
+    return f"---\n\n{bullets(lines)}"
+
+
+def _typed(value: Value) -> str:
+    return value.sha if value.sha and (value.past_tag or not value.version) else value.version or str(value)
 
 
 def _section(heading: str, text: str) -> str | None:
     return f"### {heading}\n\n{text}" if text else None
-
-
-def _upstream(notes: UpstreamNotes, room: int) -> str | None:
-    facts = [
-        notes.compare_url and link("Compare", notes.compare_url),
-        notes.release_url and link("Release", notes.release_url),
-        diffstat(notes.diffstat) if notes.diffstat else None,
-    ]
-    subjects = (f"{code(sha[:7])} {code(clip(subject, 120))}" for sha, subject in notes.commits)
-    commits = bullets(subjects, most=max(1, min(_MOST_COMMITS, room // 300)), fold=False)
-    text = paragraphs(
-        " · ".join(filter(None, facts)),
-        commits and details(count(len(notes.commits), "commit"), commits),
-        notes.release_notes and details("Release notes", block(clip(defuse(notes.release_notes), room))),
-        notes.failure and f"I could not read what changed upstream. {notes.failure}",
-    )
-    return _section(f"Upstream: {code(notes.name)} {code(notes.old)} to {code(notes.new)}", text)
 
 
 def reland(name: str, value: Value, undone: Transition) -> str:

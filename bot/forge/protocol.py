@@ -190,6 +190,9 @@ class HostedForge(Forge, Pulls, Issues, Comments, Checks, Releases, Protocol):
     def release_notes(self, repo: str, tag: str) -> str | None:
         """The notes of any repository's release on the same server."""
 
+    def notes_of_releases(self, repo: str, tags: Sequence[str]) -> dict[str, str]:
+        """The notes by tag, of the first tag's release and of those among the repository's newest 100."""
+
     def pull_elsewhere(self, repo: str, number: int) -> PullRequest | None:
         """A PR of another repository on the same server."""
 

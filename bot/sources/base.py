@@ -113,6 +113,10 @@ class Source(ABC):
         """What a release declares. None if the source does not tell."""
         return None
 
+    def project_links(self, release: Release) -> dict[str, str]:
+        """The links in a release's metadata, by label. Its author wrote them, so they are not trusted."""
+        return {}
+
     def digest(self, release: Release) -> str | None:
         """An image's `sha256:...`."""
         return None

@@ -115,6 +115,21 @@ class CargoSource(PackageSource):
     def find(self, wanted: str) -> Release | None:
         return super().find(wanted.partition("+")[0])
 
+    def project_links(self, release: Release) -> dict[str, str]:
+        """An index has no links, but names the registry's API, which does."""
+        configs = self._resources.once(_user_configs, _user_configs)
+        index = self._index(self._registries()[0] or DEFAULT, configs).removeprefix(_SPARSE).rstrip("/")
+        api = self._document(f"{index}/config.json", _token(index, configs)).get("api")
+        if not isinstance(api, str):
+            return {}
+        about = self._document(http.follow(index, f"{api.rstrip('/')}/api/v1/crates/{self.name}"))
+        return {label: _setting([about], "crate", label) or "" for label in ("repository", "homepage")}
+
+    def _document(self, url: str, token: str | None = None) -> dict[str, Any]:
+        login = token or credentials.login_for(url)
+        with http.request(self._resources.connections(), url, {}, login) as answer:
+            return answer.json() if answer.status == 200 else {}
+
     def _index(self, registry: str, configs: list[Mapping[str, Any]]) -> str:
         index = registry if "://" in registry else resolved(registry, configs)
         if index == DEFAULT:

@@ -245,11 +245,6 @@ class GitSource(Source):
         seconds = repository.git("for-each-ref", "--format=%(creatordate:unix)", _TAGS + release.tag).text
         return datetime.fromtimestamp(int(seconds), UTC) if seconds.isdecimal() else None
 
-    def tag_message(self, name: str) -> str | None:
-        """An annotated tag's text below its subject. For a plain tag, its commit's."""
-        repository = self.upstream.repository(filter(None, [self.commit(name)]))
-        return repository.git("for-each-ref", "--format=%(contents:body)", _TAGS + name).text.strip() or None
-
     def compare(self, old: str, new: str) -> Comparison:
         """What changes between two upstream commits."""
         first, second = self.commit(old), self.commit(new)

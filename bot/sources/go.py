@@ -101,6 +101,9 @@ class GoSource(PackageSource):
         described = release if release.date else self._info(f"@v/v{_escaped(release.version)}.info")
         return described.date if described else None
 
+    def project_links(self, release: Release) -> dict[str, str]:
+        return {"module": f"https://{self.name}"}
+
     def _release(self, version: str, date: datetime | None = None) -> Release:
         return Release(version, prerelease=self.scheme.is_prerelease(version), date=date)
 

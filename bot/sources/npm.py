@@ -84,11 +84,21 @@ class NpmSource(PackageSource):
         return [each for each in self.releases() if not self.scheme.is_lower(latest, each.version)]
 
     def date(self, release: Release) -> datetime | None:
-        """Only the full document has dates, and it is many times larger."""
-        times = self._once(
-            "times", lambda: _mapping(self._fetch(self._registries()[0], "application/json"), "time")
-        )
-        return parse_date(times.get(release.version))
+        return parse_date(self._details()[0].get(release.version))
+
+    def project_links(self, release: Release) -> dict[str, str]:
+        return self._details()[1]
+
+    def _details(self) -> tuple[dict[str, Any], dict[str, str]]:
+        """The dates and the links. Only the full document has them, and it is many times larger."""
+
+        def read() -> tuple[dict[str, Any], dict[str, str]]:
+            document = self._fetch(self._registries()[0], "application/json")
+            repository = str(_mapping(document, "repository").get("url") or document.get("repository"))
+            address = re.sub(r"^(?:github:)?(?=[\w-]+/[\w.-]+$)", "https://github.com/", repository)
+            return _mapping(document, "time"), {"repository": address, "home": str(document.get("homepage"))}
+
+        return self._once("details", read)
 
     def requirements(self, release: Release) -> list[Requirement]:
         """Its peers. Any other dependency gets a copy of its own, whatever the project pins."""

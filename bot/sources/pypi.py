@@ -7,6 +7,7 @@ from functools import partial
 from pathlib import Path
 from typing import Self
 
+from packaging.metadata import RawMetadata
 from packaging.utils import canonicalize_name
 
 from bot.config import SourceConfig
@@ -82,6 +83,10 @@ class PypiSource(Source):
         answers = (page.requirements(release.version) for page in self._once("pages", self._pages))
         return next((each for each in answers if each is not None), None)
 
+    def project_links(self, release: Release) -> dict[str, str]:
+        answers = (page.metadata(release.version) for page in self._once("pages", self._pages))
+        return next(map(python_metadata.links, filter(None, answers)), {})
+
     def link(self, release: Release) -> str | None:
         return next(filter(None, (page.link(release) for page in self._once("pages", self._pages))), None)
 
@@ -104,11 +109,18 @@ class _Page:
         return self._once("releases", self._list)
 
     def requirements(self, version: str) -> list[Requirement] | None:
-        def read() -> list[Requirement] | None:
+        def parse() -> list[Requirement] | None:
+            metadata = self.metadata(version)
+            return None if metadata is None else python_metadata.declared(metadata)
+
+        return self._once(("requirements", version), parse)
+
+    def metadata(self, version: str) -> RawMetadata | None:
+        def read() -> RawMetadata | None:
             for release in self.releases():
                 if release.version == version and release.wheel:
                     page = f"{self._index}{self._project}/"
-                    return python_metadata.declared(self._connections, page, release.wheel)
+                    return python_metadata.read(self._connections, page, release.wheel)
             return None
 
         return self._once(version, read)

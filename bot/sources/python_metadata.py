@@ -1,11 +1,11 @@
-"""What a release on a Python index requires, read without downloading it."""
+"""What a release on a Python index requires and links to, read without downloading it."""
 
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 
 from packaging import requirements
-from packaging.metadata import parse_email
+from packaging.metadata import RawMetadata, parse_email
 from packaging.utils import canonicalize_name
 
 from bot.sources import credentials, http
@@ -15,7 +15,7 @@ _LIMITS = http.HttpLimits(size=16 * 2**20)
 _LONGEST_LINE = 1000
 
 
-def declared(connections: http.Connections, page: str, wheel: str) -> list[Requirement] | None:
+def read(connections: http.Connections, page: str, wheel: str) -> RawMetadata | None:
     """Reads the metadata beside a wheel that a page links to (PEP 658). None if it is not there."""
     url = http.follow(page, wheel).partition("#")[0] + ".metadata"
     login = credentials.login_for(page if credentials.origin(url) == credentials.origin(page) else url)
@@ -23,7 +23,18 @@ def declared(connections: http.Connections, page: str, wheel: str) -> list[Requi
         if answer.status in (404, 410):
             return None
         answer.require_success()
-        return list(_parsed(parse_email(answer.body())[0].get("requires_dist", ())))
+        metadata = parse_email(answer.body())[0]
+    metadata.pop("description", None)  # a whole README, which nobody here reads
+    return metadata
+
+
+def declared(metadata: RawMetadata) -> list[Requirement]:
+    return list(_parsed(metadata.get("requires_dist", ())))
+
+
+def links(metadata: RawMetadata) -> dict[str, str]:
+    older = {"home": metadata.get("home_page", ""), "download": metadata.get("download_url", "")}
+    return older | metadata.get("project_urls", {})
 
 
 def _parsed(lines: Iterable[str]) -> Iterator[Requirement]:

@@ -2,7 +2,7 @@
 
 import re
 import shlex
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
@@ -105,3 +105,19 @@ def moves_in(message: str) -> list[Move]:
         flags = (flag in said for flag in ("all", "chosen", "follows"))
         moves.append(Move(name, said.get("variant", ""), target, said.get("from"), *flags))
     return moves
+
+
+def bumps_to(
+    name: str, targets: Mapping[str, Value], unfrozen: Sequence[str], base: str | None
+) -> Iterator[list[str]]:
+    """The words of the `bump` commands that take these variants there: one for each value."""
+    groups: dict[tuple[str, ...], list[str]] = {}
+    for variant, value in targets.items():
+        version = [value.version + ".*" * value.series] if value.version else []
+        ref = value.sha if value.past_tag else None if value.version else value.sha or value.tag
+        groups.setdefault((*version, *(["--ref", ref] if ref else [])), []).append(variant)
+    for words, variants in groups.items():
+        limits = (
+            [] if variants == list(unfrozen) else [word for each in variants for word in ("--variant", each)]
+        )
+        yield ["bump", name, *words, *limits, *(["--base", base] if base else [])]

@@ -4,8 +4,7 @@ from bot.context import HostedContext
 from bot.core.branch_names import BranchKind, kind_of
 from bot.core.markdown import codes
 from bot.dependencies.messages.bump import command
-from bot.dependencies.rules.moves import Move, moves_in
-from bot.features.revert.rules import bumps_to
+from bot.dependencies.rules.moves import Move, bumps_to, moves_in
 from bot.forge.records import PullRequest
 from bot.pulls.own_pulls import is_untouched, own_commits
 

@@ -1,6 +1,6 @@
 """A revert as plain values."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
@@ -47,19 +47,3 @@ class Revert:
     restored: Sequence[Restored]
     moves_submodule: bool
     options: RevertOptions
-
-
-def bumps_to(
-    name: str, targets: Mapping[str, Value], unfrozen: Sequence[str], base: str | None
-) -> Iterator[list[str]]:
-    """The words of the `bump` commands that take these variants there: one for each value."""
-    groups: dict[tuple[str, ...], list[str]] = {}
-    for variant, value in targets.items():
-        version = [value.version + ".*" * value.series] if value.version else []
-        ref = value.sha if value.past_tag else None if value.version else value.sha or value.tag
-        groups.setdefault((*version, *(["--ref", ref] if ref else [])), []).append(variant)
-    for words, variants in groups.items():
-        limits = (
-            [] if variants == list(unfrozen) else [word for each in variants for word in ("--variant", each)]
-        )
-        yield ["bump", name, *words, *limits, *(["--base", base] if base else [])]

@@ -13,9 +13,10 @@ from bot.dependencies.pin_changes import MOST_PATHS, PinChange, changes_of
 from bot.dependencies.pin_history import pin_history
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.revert_pins import Untraceable, restore_pins, without_pin_changes
+from bot.dependencies.rules.moves import bumps_to
 from bot.features.revert.messages import refusals as say
 from bot.features.revert.messages.revert import not_regenerated
-from bot.features.revert.rules import RevertMethod, bumps_to
+from bot.features.revert.rules import RevertMethod
 from bot.features.revert.targets import landing_containing
 from bot.history.landed import Landing
 

@@ -1,7 +1,9 @@
 """One repository on GitHub: who may do what there, and every other area of the API."""
 
 import time
+from collections.abc import Sequence
 from functools import cached_property
+from itertools import islice
 
 from bot.core.model import Role
 from bot.forge.github import reading
@@ -20,6 +22,7 @@ from bot.forge.github.session import repo_path, segment
 from bot.forge.records import Access, Account, BranchRules, RepoInfo
 
 _INFO_SECONDS = 30
+_LISTED_RELEASES = 100  # one page
 _STOP_A_FORCE_PUSH = {"non_fast_forward", "update", "pull_request", "required_status_checks", "merge_queue"}
 _ROLES = {str(role): role for role in Role}
 
@@ -108,6 +111,16 @@ class GitHubForge(
     def release_notes(self, repo: str, tag: str) -> str | None:
         release = self._api.find(f"{repo_path(repo)}/releases/tags/{segment(tag)}") or {}
         return release.get("body") or None
+
+    def notes_of_releases(self, repo: str, tags: Sequence[str]) -> dict[str, str]:
+        listed: list[Json] = []
+        if len(tags) > 1:
+            with ignoring(404):
+                listed += islice(self._api.pages(f"{repo_path(repo)}/releases"), _LISTED_RELEASES)
+        found = {each["tag_name"]: each.get("body") or "" for each in listed if not each["draft"]}
+        if tags[0] not in found and (len(tags) == 1 or len(listed) == _LISTED_RELEASES):
+            found[tags[0]] = self.release_notes(repo, tags[0]) or ""
+        return {tag: found[tag] for tag in tags if found.get(tag)}
 
     def access(self) -> Access:
         if app := self._credentials.app:

@@ -1,0 +1,1 @@
+"""Reads the text of changelogs, release notes and package metadata."""
