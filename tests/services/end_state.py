@@ -6,7 +6,7 @@ from bot.core.markers import without_markers
 
 _SHA = re.compile(r"\b[0-9a-f]{7,40}\b")
 _TIME = re.compile(r"\d{4}-\d\d-\d\d[ T]\d\d:\d\d(:\d\d)?")
-_COMMENT_ID = re.compile(r"(?<=comment-)\d+")
+_ID = re.compile(r"(?:(?<=comment-)|(?<=/runs/)|(?<=/job/))\d+")
 # A job that dies right after the merge finds the PR merged when it runs again, and says that instead.
 _MERGED = re.compile(r"Merged (?:already: )?(`\w+`) (?:into|is in) (`\w+` as \w+\.)(?: Approved by `\w+`\.)?")
 
@@ -62,4 +62,4 @@ class EndState:
 
     def _text(self, text):
         text = _SHA.sub(lambda sha: self._names.get(sha[0][:7], "<a replaced commit>"), text)
-        return _TIME.sub("TIME", _COMMENT_ID.sub("ID", text.replace(self._repo.github.url, "")))
+        return _TIME.sub("TIME", _ID.sub("ID", text.replace(self._repo.github.url, "")))
