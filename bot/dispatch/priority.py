@@ -33,7 +33,7 @@ def yield_if_low(ctx: HostedContext, job: Job) -> None:
     wait = budget.resets_at - ctx.now().timestamp()
     if wait > 0 and budget.remaining < budget.limit * _priority(ctx, job.work).value:
         raise Outage(
-            f"Only {budget.remaining} of GitHub's {budget.limit} requests an hour are left, "
+            f"Only {budget.remaining} of the {budget.limit} requests in GitHub's hourly rate limit are left, "
             "and they are kept for more urgent work.",
             wait + 1,
         )

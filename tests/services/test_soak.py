@@ -209,7 +209,8 @@ def test_a_rate_limit_delays_jobs_and_holds_no_worker(limit, github, postgres, t
         assert all(fleet.deliver(delivery) for delivery in github.outbox.drain())
 
         def delayed():
-            return [row.attempt for row in fleet.queue.unfinished(1000) if row.state == "delayed"]
+            waiting = (row.attempt for row in fleet.queue.unfinished(1000) if row.state == "delayed")
+            return [each for each in waiting if not each.id.startswith("sweep-")]  # spread over their period
 
         eventually(lambda: free.replies and len(delayed()) == len(limited))
         assert all("rate limit" in attempt.outage and attempt.number == 2 for attempt in delayed())
