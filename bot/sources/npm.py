@@ -87,16 +87,16 @@ class NpmSource(PackageSource):
         return parse_date(self._details()[0].get(release.version))
 
     def project_links(self, release: Release) -> dict[str, str]:
-        return self._details()[1]
+        return self._details()[1].get(release.version, {})
 
-    def _details(self) -> tuple[dict[str, Any], dict[str, str]]:
-        """The dates and the links. Only the full document has them, and it is many times larger."""
+    def _details(self) -> tuple[dict[str, Any], dict[str, dict[str, str]]]:
+        """Dates and links by version. Only the full document has them, and it is many times larger."""
 
-        def read() -> tuple[dict[str, Any], dict[str, str]]:
+        def read() -> tuple[dict[str, Any], dict[str, dict[str, str]]]:
             document = self._fetch(self._registries()[0], "application/json")
-            repository = str(_mapping(document, "repository").get("url") or document.get("repository"))
-            address = re.sub(r"^(?:github:)?(?=[\w-]+/[\w.-]+$)", "https://github.com/", repository)
-            return _mapping(document, "time"), {"repository": address, "home": str(document.get("homepage"))}
+            versions = _mapping(document, "versions")
+            links = {each: _links(document) | _links(_mapping(versions, each)) for each in versions}
+            return _mapping(document, "time"), links
 
         return self._once("details", read)
 
@@ -132,6 +132,14 @@ def _default_registry() -> str:
     if credentials.origin(url := answer.stdout.strip()) is None:
         raise Failed(f"`npm config get registry` gave no address. {instead}")
     return url
+
+
+def _links(manifest: dict[str, Any]) -> dict[str, str]:
+    repository = _mapping(manifest, "repository").get("url") or manifest.get("repository")
+    if isinstance(repository, str):  # `OWNER/NAME` is short for a repository on GitHub
+        repository = re.sub(r"^(?:github:)?(?=[\w-]+/[\w.-]+$)", "https://github.com/", repository)
+    links = {"repository": repository, "homepage": manifest.get("homepage")}
+    return {label: link for label, link in links.items() if isinstance(link, str)}
 
 
 def _deprecation(manifest: object) -> str | None:
