@@ -27,12 +27,18 @@ class _Handler(BaseHTTPRequestHandler):
     disable_nagle_algorithm = True
 
     def do_GET(self):
-        reply = self.server.owner.receive(self.path, self.headers)
+        self._send(self.server.owner.receive(self.path, self.headers))
+
+    def do_POST(self):
+        body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
+        self._send(self.server.owner.receive(self.path, self.headers, body))
+
+    def _send(self, reply):
         self.send_response(reply.status)
         for name, value in {"Content-Length": str(len(reply.body)), **reply.headers}.items():
             self.send_header(name, value)
         self.end_headers()
-        if self.command == "GET":
+        if self.command != "HEAD":
             self.wfile.write(reply.body)
 
     def do_HEAD(self):
@@ -70,13 +76,18 @@ class LoopbackServer:
         self.root = f"{'https' if tls else 'http'}://{self.host}"
         threading.Thread(target=self._server.serve_forever, args=(0.01,), daemon=True).start()
 
-    def receive(self, path: str, headers: Message) -> Reply:
+    def receive(self, path: str, headers: Message, posted: bytes | None = None) -> Reply:
         self.requests.append(path)
         self.authorizations.append(headers["Authorization"])
         time.sleep(self.delay)
         if self.down:
             return Reply(503)
+        if posted is not None:
+            return self.replies.get(path) or self.answer_post(path, posted)
         return self.replies.get(path) or self.answer(path, headers)
+
+    def answer_post(self, path: str, body: bytes) -> Reply:
+        return Reply(501)
 
     def answer(self, path: str, headers: Message) -> Reply:
         return Reply(404)

@@ -16,6 +16,7 @@ from bot.core.errors import Refused
 from bot.core.markdown import code, paragraphs, plain
 from bot.core.model import Outcome, Status
 from bot.dependencies import scopes, vetting
+from bot.dependencies.advisories import advisory_remarks
 from bot.dependencies.choose import Objection, choose
 from bot.dependencies.edit_pins import edit_pins
 from bot.dependencies.final_tree import FinalTree, final_tree
@@ -234,6 +235,8 @@ def propose_bump(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
     require_no_other_pull(ctx, bot_branch, names)
     tree = planned.tree(ctx)
     relands = _relands(ctx, planned)
+    fixes, exposures = advisory_remarks(ctx, bot_branch.base, tree)
+    edits.warnings[:0] = exposures
     title = bump_pull.title(
         edits.steps, bot_branch.base if bot_branch.base != ctx.default_branch else None, bool(relands)
     )
@@ -255,7 +258,7 @@ def propose_bump(ctx: Context, planned: Plan, extras: PullExtras) -> Outcome:
             ctx,
             planned,
             searched,
-            [*relands, *extras.opening, following.note(planned.moves), skipped],
+            [*relands, fixes, *extras.opening, following.note(planned.moves), skipped],
             extras.reason,
         ),
         labels=[*ctx.config.labels.bump, *labels, *extras.labels],

@@ -9,6 +9,7 @@ from pydantic import ValidationError
 from pydantic_core import ErrorDetails
 
 from bot.config import cron
+from bot.config.advisories import OPERATOR_KEYS
 from bot.config.base import KeyMistake, Section, unknown_key
 from bot.config.dependencies import Dependency
 from bot.config.document import ConfigDocument, KeyPath, Mistake
@@ -142,6 +143,9 @@ def _sections_in(annotation: Any) -> Iterator[type[Section]]:
 def _overreach(config: Config) -> Iterator[tuple[KeyPath, str]]:
     for key in sorted(config.model_fields_set & {"repositories", "run"}):
         yield (key,), "only the operator's configuration may set this"
+    for key in OPERATOR_KEYS:
+        if config.advisories and key in config.advisories.model_fields_set:
+            yield ("advisories", key), "only the operator's configuration may set this"
     not_https = "only the operator's configuration may name a source that is not `https://`"
     for name, dependency in config.dependencies.items():
         for place in _unsafe_keys(dependency):

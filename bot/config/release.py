@@ -35,6 +35,15 @@ def _moment(given: Any) -> datetime:
         raise ValueError("expected a date or a time, such as `2027-01-15T17:00:00-08:00`") from None
 
 
+def _supported(given: Any) -> int | tuple[str, ...]:
+    if re.fullmatch(r"\d{1,4}", str(given)):
+        return int(given)
+    names = given if isinstance(given, list) else [given]
+    if not all(isinstance(each, str) and re.search(r"\d\D+\d", each) for each in names):
+        raise ValueError("expected how many series get fixes, or a list of them, such as `[2.1, 1.13]`")
+    return tuple(names)
+
+
 def _zone(name: str) -> str:
     from zoneinfo import ZoneInfo  # few configurations need it
 
@@ -68,6 +77,7 @@ class ReasonLabels(Section):
         "module: deadlock",
     )
     fixnewfeature: OneOrMany[Label] = ()
+    security: OneOrMany[Label] = ()
     docs: OneOrMany[Label] = ("module: docs", "topic: docs", "documentation")
     release: OneOrMany[Label] = ()
     feature: OneOrMany[Label] = ("feature", "enhancement", "topic: new features")
@@ -83,6 +93,7 @@ class ReleaseConfig(ReleasingKeys):
         "release/{major}.{minor}"
     )
     tag: Annotated[str, shaped(r"[^{}]*\{version\}[^{}]*", "a template with `{version}`")] = "v{version}"
+    supported: Annotated[int | tuple[str, ...], PlainValidator(_supported)] = 2
     cutoffs: dict[str, Annotated[datetime, PlainValidator(_moment)]] = {}
     timezone: Annotated[str, AfterValidator(_zone)] | None = None
     reasons: ReasonLabels = Field(default_factory=ReasonLabels)

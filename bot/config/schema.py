@@ -6,6 +6,7 @@ from typing import Annotated, Any, Literal, Self
 from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
 
 from bot.config import cron
+from bot.config.advisories import Advisories
 from bot.config.base import (
     BranchName,
     DependencyName,
@@ -109,6 +110,7 @@ class Config(Section):
     commit: CommitConfig = Field(default_factory=CommitConfig)
     revert: RevertSettings = Field(default_factory=RevertSettings)
     release: ReleaseConfig = Field(default_factory=ReleaseConfig)
+    advisories: Advisories = None
     stable_branch: BranchName | None = None
     ci: CiConfig = Field(default_factory=CiConfig)
     bisect: BisectConfig = Field(default_factory=BisectConfig)
@@ -205,6 +207,8 @@ class Config(Section):
         A repository's top-level keys replace the operator's, but cannot lift `paused` or `dry_run`.
         """
         replaced = {key: getattr(own, key) for key in own.model_fields_set}
+        if own.advisories:
+            replaced["advisories"] = own.advisories.run_by(self.advisories)
         switches = {"paused": self.paused + own.paused, "dry_run": self.dry_run + own.dry_run}
         return self.model_copy(update=replaced | switches)
 

@@ -58,7 +58,10 @@ class LocalContext(Context):
 
     def _load_config(self) -> Config:
         if self._given_config or self.config_path.exists():
-            return load_file(self.config_path, may_run=self._given_config is not None, check_schedule=False)
+            config = load_file(self.config_path, may_run=self._given_config is not None, check_schedule=False)
+            # A file that only says where the advisories are leaves the clone as it is with no file.
+            is_bare = config.advisories and not config.model_fields_set & {"discover", "dependencies"}
+            return config.model_copy(update={"discover": True}) if is_bare else config
         committed = self.config_file[1]
         if committed is None:
             return Config.model_construct(set(), discover=True)

@@ -14,6 +14,7 @@ class CommandRow(NamedTuple):
 COMMANDS = {
     "add": CommandRow("add.commands", Role.WRITE),
     "bisect": CommandRow("bisect.commands", Role.WRITE),
+    "audit": CommandRow("audit.commands", Role.READ),
     "bump": CommandRow("bump.commands", Role.WRITE),
     "check": CommandRow("check.commands.check", Role.WRITE),
     "cherry-pick": CommandRow("release.commands.cherry_pick", Role.WRITE),

@@ -218,6 +218,10 @@ class _Chooser:
         yield self._too_young(release)
         moving = [variant for variant in self.variants if would_change(self.pinned, variant, value)]
         yield self.objection(self.pinned.name, moving, value)
+        if self.project.config.advisories:
+            from bot.dependencies.advisories.changes import malware
+
+            yield malware(self.project, self.pinned, self.variants, value)
 
     def _rebuilds(self) -> Iterator[Choice]:
         value = rebuild_of(self.project, self.pinned, self.variants[0])

@@ -85,7 +85,7 @@ def with_locked(
         variants = {lock.path: _variant(lock, each, is_alone=len(held) == 1) for lock, each in held}
         update = {
             "variants": dependency.variants | variants,
-            "source": dependency.source or _source(*held[0], trusted=trusted),
+            "source": dependency.source or source_of(*held[0], trusted=trusted),
         }
         own = {name: dependency.model_copy(update=update)}
         joined |= own if name in found else with_policy(own, config.defaults, config.ignore)
@@ -97,7 +97,7 @@ def _variant(lock: Lock, package: Locked, *, is_alone: bool) -> Variant:
     return Variant.model_construct(pins=(pin,))
 
 
-def _source(lock: Lock, package: Locked, *, trusted: bool) -> SourceConfig | None:
+def source_of(lock: Lock, package: Locked, *, trusted: bool) -> SourceConfig | None:
     """Unless `trusted`, a source that is not https is dropped, as it is refused in a repository's file."""
     try:
         source = SourceConfig(**{ecosystem_of(lock, package): package.name}, **_address(lock, package))

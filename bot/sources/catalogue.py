@@ -34,6 +34,7 @@ class Catalogue:
     """
 
     is_offline = False
+    is_auditing = False
 
     def __init__(
         self,
@@ -56,6 +57,12 @@ class Catalogue:
         silent = copy.copy(self)
         silent.is_offline = True
         return silent
+
+    def for_audit(self) -> "Catalogue":
+        """A copy that may ask about advisories, even where `advisories` is not set."""
+        auditing = copy.copy(self)
+        auditing.is_auditing = True
+        return auditing
 
     def _require_online(self, what: str) -> None:
         if self.is_offline:
@@ -87,10 +94,11 @@ class Catalogue:
         return self._shared(Connections, Connections)
 
     def remote(self, address: str) -> Remote:
-        url = self._located(address)
+        url = self.located(address)
         return Remote(url, self._token_for(url))
 
-    def _located(self, url: str) -> str:
+    def located(self, url: str) -> str:
+        """A URL as it is; or the absolute path that a relative one stands for."""
         if ":" in url.partition("/")[0]:
             return url
         places = [folder / Path(url).expanduser() for folder in self._folders]

@@ -97,6 +97,7 @@ def request(
     authorization: str | None = None,
     method: str = "GET",
     limits: HttpLimits = PAGE,
+    body: bytes | None = None,
 ) -> Iterator[OpenResponse]:
     """Sends a request, and yields its open response.
 
@@ -114,7 +115,7 @@ def request(
         with (
             waiting_on(urlsplit(url).netloc),
             _explained(url),
-            connections.send(method, url, sent, limits) as response,
+            connections.send(method, url, sent, limits, body) as response,
         ):
             if not response.is_redirect:
                 _raise_outage(url, response)
@@ -204,7 +205,7 @@ class Connections:
         self._proxies = Once()  # finding them reads the whole environment, twice
 
     def send(
-        self, method: str, url: str, headers: Mapping[str, str], limits: HttpLimits
+        self, method: str, url: str, headers: Mapping[str, str], limits: HttpLimits, body: bytes | None = None
     ) -> requests.Response:
         """Sends one request.
 
@@ -213,6 +214,6 @@ class Connections:
         bundles = (os.environ.get(name) for name in ("REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_FILE"))
         authorities = next(filter(None, bundles), requests.utils.DEFAULT_CA_BUNDLE_PATH)
         adapter = self._adapters(authorities, lambda: _SharedTrust(authorities))
-        prepared = requests.Request(method, url, headers=dict(headers)).prepare()
+        prepared = requests.Request(method, url, headers=dict(headers), data=body).prepare()
         proxies = self._proxies(credentials.origin(url), lambda: requests.utils.get_environ_proxies(url))
         return adapter.send(prepared, stream=True, timeout=limits.silence, proxies=proxies)

@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple, get_args
 Series = tuple[int, int]
 RuleResult = Literal["pass", "fail", "unknown", "review"]
 ReleaseRule = Literal["open", "landed", "reason", "size", "dependency", "applies"]
-Category = Literal["regression", "critical", "fixnewfeature", "docs", "release", "feature"]
+Category = Literal["regression", "critical", "fixnewfeature", "security", "docs", "release", "feature"]
 VersionStep = Literal["minor", "major"]
 
 CATEGORIES: tuple[Category, ...] = get_args(Category)

@@ -74,8 +74,12 @@ def _repository(name: str, found: list[DependencyRow], config: Config) -> _Repos
             name, None, [(dependency, "unchecked", "") for dependency in config.dependencies]
         )
     own.sort(key=lambda dependency: list(DEPENDENCY_STATES).index(dependency.result))
-    rows = [(each.name, DEPENDENCY_STATES[each.result], each.reason) for each in own]
+    rows = [(each.name, _state(each), each.reason) for each in own]
     return _RepositoryRows(name, max(dependency.at for dependency in own), rows)
+
+
+def _state(row: DependencyRow) -> str:
+    return "exposed" if row.reason.startswith("**Exposed**") else DEPENDENCY_STATES[row.result]
 
 
 def ago(moment: float) -> str:

@@ -39,6 +39,7 @@ class Move:
     every: bool = False
     chosen: bool = False  # a person named the version, so the scheduled check leaves it alone
     follows: bool = False  # another move's requirements call for it
+    security: bool = False  # it is the smallest fix of an advisory
 
 
 @dataclass(frozen=True)
@@ -82,6 +83,7 @@ def trailers(moves: Iterable[Move]) -> str:
             "all": move.every,
             "chosen": move.chosen,
             "follows": move.follows,
+            "security": move.security,
         }
         lines.append(f"{TRAILER}: {shlex.join([move.name, *words, *filter(flags.get, flags)])}")
     return "\n".join(lines)
@@ -102,7 +104,7 @@ def moves_in(message: str) -> list[Move]:
             past_tag="past-tag" in said,
             build=said.get("build"),
         )
-        flags = (flag in said for flag in ("all", "chosen", "follows"))
+        flags = (flag in said for flag in ("all", "chosen", "follows", "security"))
         moves.append(Move(name, said.get("variant", ""), target, said.get("from"), *flags))
     return moves
 

@@ -102,7 +102,8 @@ class Declined:
         return None
 
     def _branches_of(self, name: str) -> list[str]:
-        steps = self._ctx.config.dependencies[name].separate_steps
+        known = self._ctx.config.dependencies.get(name)  # only a release branch may have it
+        steps = known.separate_steps if known else ()
         topics = [name, *(step_topic(name, step) for step in steps)]
         own = (branch_for(self._ctx, self._base, topic) for topic in topics)
         return list(dict.fromkeys([self._branch_by_dependency[name], *own]))

@@ -9,12 +9,13 @@ from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Outage, RelbotError, Withheld
 from bot.core.events import TypedEvent
 from bot.core.markdown import paragraphs
-from bot.core.model import Change, Outcome, Status, branch_lane
+from bot.core.model import Change, Finding, Outcome, Status, branch_lane, combined
 from bot.core.redact import redact
 from bot.core.stored import stored_as
 from bot.dependencies.holds import active_holds
-from bot.dependencies.rules.moves import Move
+from bot.dependencies.rules.moves import Move, moves_in
 from bot.dependencies.together.solver import Solver
+from bot.features.check import security
 from bot.features.check.bump_pulls import Declined, branch_for, branches_by_dependency, open_changes
 from bot.features.check.dashboard import publish
 from bot.features.check.messages import check as say
@@ -42,6 +43,8 @@ class CheckProgress:
     job: str = ""  # starts the ids of its jobs
     steps: int = 0
     opens: bool = True  # False: it only keeps current the PRs and the dashboard that there are
+    exposed: list[Finding] | None = None  # to advisories; None: this check did not look
+    has_fixes: bool = False  # still to propose, before the tasks
 
     @property
     def outlook(self) -> list[TaskResult]:
@@ -83,7 +86,11 @@ def look_up(ctx: Context, base: str, names: Sequence[str] = ()) -> CheckProgress
     ]
     check = CheckProgress(base, standings, [task for task in tasks if task.action != "leave"])
     check.results = [TaskResult(task, "kept") for task in tasks if task.action == "leave"]
-    staying = sum(kind_of(change.pull.branch) is BranchKind.BUMP for change in changes)
+    if ctx.config.advisories and not names:
+        check.exposed = security.exposure(ctx)
+        check.has_fixes = any(each.result == "fail" for each in check.exposed)
+    counted = (change for change in changes if not any(move.security for move in change.moves))
+    staying = sum(kind_of(change.pull.branch) is BranchKind.BUMP for change in counted)
     if staying - sum(task.action in ("close", "rebuild") for task in tasks) >= ctx.config.max_open_prs:
         _defer_new(check)
     return check
@@ -100,10 +107,11 @@ def run_here(ctx: Context, check: CheckProgress) -> Outcome:
 
     For a job in the branch lane, or where there is no queue.
     """
+    fixed = [_fix(ctx, check)] if check.has_fixes else []
     changes: list[Change] = []
     while check.tasks:
         changes += _step(ctx, check)
-    return _with_dashboard(ctx, check, _outcome(ctx, check, changes))
+    return _with_dashboard(ctx, check, combined([_outcome(ctx, check, changes), *fixed]))
 
 
 def run_soon(ctx: Context, check: CheckProgress, run: str) -> Outcome:
@@ -140,9 +148,12 @@ def resume(ctx: Context, check: CheckProgress) -> Outcome:
     """Runs one queued step. The last one brings the dashboard up to date."""
     ctx = share_look_ups(ctx, check.run, [ctx.name])
     earlier = len(check.results)
-    changes = _step(ctx, check) if check.tasks else ()
-    results = check.results[earlier:]
-    outcome = Outcome(_status(ctx, results), say.step(results, ctx.dry_run), changes)
+    if check.has_fixes:
+        outcome = _fix(ctx, check)
+    else:
+        changes = _step(ctx, check) if check.tasks else ()
+        results = check.results[earlier:]
+        outcome = Outcome(_status(ctx, results), say.step(results, ctx.dry_run), changes)
     if check.tasks:
         _queue(ctx, check)
         return outcome
@@ -153,6 +164,20 @@ def resume(ctx: Context, check: CheckProgress) -> Outcome:
 def _queue(ctx: Context, check: CheckProgress) -> None:
     check.steps += 1
     ctx.later(CheckStep(check), job_id=f"{check.job}-{check.steps}", lane=branch_lane(ctx.name))
+
+
+def _fix(ctx: Context, check: CheckProgress) -> Outcome:
+    """Proposes the security fixes. Each takes the place of its dependency's ordinary bump."""
+    outcome, check.has_fixes = security.fix(ctx), False
+    fixes = {change.branch: change for change in outcome.changes}
+    for task in list(check.tasks):
+        if own := [fixes[each] for n in task.names if (each := branch_for(ctx, check.base, n)) in fixes]:
+            check.tasks.remove(task)
+            kept = replace(task, why="chosen", number=own[0].number or 0, url=own[0].url)
+            check.results.append(
+                TaskResult(kept, "kept") if len(task.names) == 1 else TaskResult(task, "overtaken")
+            )
+    return outcome
 
 
 def _step(ctx: Context, check: CheckProgress) -> tuple[Change, ...]:
@@ -191,7 +216,17 @@ def _has_room(ctx: Context, check: CheckProgress) -> bool:
     if ctx.dry_run:
         room += sum({"closed": 1, "opened": -1}.get(result.ending, 0) for result in check.results)
     branches = own_branches(ctx, check.base, BranchKind.BUMP)
-    return len(branches) < room or sum(bool(ctx.forge.open_pull_from(each)) for each in branches) < room
+    if len(branches) < room:
+        return True
+    fixes = {
+        commit.sha
+        for commit in (ctx.git.log("--no-walk", *branches.values()) if branches else ())
+        if any(move.security for move in moves_in(commit.message))
+    }
+    return (
+        sum(tip not in fixes and bool(ctx.forge.open_pull_from(each)) for each, tip in branches.items())
+        < room
+    )
 
 
 def _defer_new(check: CheckProgress) -> None:
@@ -201,7 +236,7 @@ def _defer_new(check: CheckProgress) -> None:
 
 def _with_dashboard(ctx: Context, check: CheckProgress, outcome: Outcome) -> Outcome:
     try:
-        shown = publish(ctx, check.standings, check.results, create=check.opens)
+        shown = publish(ctx, check.standings, check.results, check.exposed, create=check.opens)
     except RelbotError as error:
         if isinstance(error, Outage) and ctx.queue:
             raise
@@ -216,15 +251,22 @@ def _with_dashboard(ctx: Context, check: CheckProgress, outcome: Outcome) -> Out
 
 def _outcome(ctx: Context, check: CheckProgress, changes: Sequence[Change]) -> Outcome:
     results = check.outlook
-    status = _status(ctx, results, is_broken=any(each.error for each in check.standings.values()))
+    unaudited = [each.reason for each in check.exposed or () if each.result == "unknown"]
+    is_broken = bool(unaudited) or any(each.error for each in check.standings.values())
+    status = _status(ctx, results, is_broken=is_broken)
     is_blind = (
         any(each.moves or any(each.separate_moves.values()) for each in check.standings.values())
         and ctx.git.is_shallow()
     )
     message = paragraphs(
-        say.report(check.standings, results, ctx.dry_run), say.shallow() if is_blind else None
+        say.report(check.standings, results, ctx.dry_run), say.shallow() if is_blind else None, *unaudited[:1]
     )
-    return Outcome(status, message, tuple(changes), findings=findings(check.standings, results))
+    return Outcome(
+        status,
+        message,
+        tuple(changes),
+        findings=(*findings(check.standings, results), *(check.exposed or ())),
+    )
 
 
 def _status(ctx: Context, results: Sequence[TaskResult], *, is_broken: bool = False) -> Status:

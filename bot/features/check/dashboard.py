@@ -6,7 +6,8 @@ from dataclasses import dataclass
 from bot.context import Context, HostedContext
 from bot.core import markers
 from bot.core.errors import Failed, Rejected
-from bot.core.model import Role
+from bot.core.markdown import paragraphs
+from bot.core.model import Finding, Role
 from bot.core.redact import redact
 from bot.features.check.messages import dashboard as say
 from bot.features.check.rules.dependency_status import DependencyStatus
@@ -23,7 +24,12 @@ class PublishedDashboard:
 
 
 def publish(
-    ctx: Context, standings: Mapping[str, DependencyStatus], results: Sequence[TaskResult], *, create: bool
+    ctx: Context,
+    standings: Mapping[str, DependencyStatus],
+    results: Sequence[TaskResult],
+    exposed: Sequence[Finding] | None,
+    *,
+    create: bool,
 ) -> PublishedDashboard | None:
     """Creates or updates the dashboard issue. A dependency that this check did not look at keeps its rows."""
     if not (isinstance(ctx, HostedContext) and ctx.config.dashboard) or ctx.dry_run:
@@ -34,7 +40,10 @@ def publish(
     before = issue.body.replace("\r\n", "\n").strip() if issue else ""
     rows = say.rows_in(before) | say.rows(standings, results)
     listed = {name: rows.get(name) or [say.unchecked(name)] for name in ctx.config.dependencies}
-    body = redact(f"{_TAG}\n{say.page(listed, ctx.config.address)}")
+    warning = (
+        say.exposure_in(before) if exposed is None and ctx.config.advisories else say.exposure(exposed or ())
+    )
+    body = redact(f"{_TAG}\n{paragraphs(warning, say.page(listed, ctx.config.address))}")
     try:
         if issue is None:
             return PublishedDashboard(ctx.forge.create_issue(say.TITLE, body), changed=True)

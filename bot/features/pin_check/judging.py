@@ -9,6 +9,7 @@ from bot.config.loading import describe, read_repo_config
 from bot.context import HostedContext
 from bot.core.errors import Failed, Invalid
 from bot.core.model import Finding
+from bot.dependencies.advisories import advisory_warnings
 from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import pin_check as say
 from bot.dependencies.pin_changes import PinChange, declared_in, pin_changes
@@ -17,6 +18,7 @@ from bot.dependencies.rules.policy import VersionPolicy
 from bot.dependencies.validation import mistakes_in
 from bot.features.pin_check.messages import held
 from bot.forge.records import PullRequest
+from bot.locks import may_concern_a_lock
 from bot.pulls.own_pulls import is_untouched
 
 
@@ -28,22 +30,31 @@ def judge(ctx: HostedContext, pull: PullRequest) -> list[Finding] | None:
     base = ctx.tip(pull.base)
     paths = _paths(ctx, base, pull.head)
     touched = declared_in(_dependencies(ctx, pull.base), paths)
-    if not touched and REPO_CONFIG not in paths:
+    may_lock = _audits_a_lock(ctx, paths)
+    if not (touched or may_lock) and REPO_CONFIG not in paths:
         return None
     before, after = _as_merged(ctx, base, pull.head)
     moved = pin_changes(ctx, before, after, touched, ask_upstream=False)
     findings = [finding for change in moved for finding in _checked(ctx, change)]
     if moved and not is_untouched(ctx, pull):  # a bump is judged by its trailers, and a revert is never held
         findings += _held(ctx, moved)
+    if (moved or may_lock) and not is_untouched(ctx, pull):  # the bot's own PR says so in its text
+        findings += [Finding("advisory", "review", each) for each in advisory_warnings(ctx, before, after)]
     if REPO_CONFIG in paths:  # it may be moving a pin to another file, so its own file judges that
         return [*(each for each in findings if each.rule != "readable"), *_validated(ctx, after)]
-    return findings if moved else None
+    return findings if moved or findings else None
 
 
 def touches_pins(ctx: HostedContext, base_branch: str, head: str) -> bool:
     """Whether a head changes the configuration, or a file that holds a pin. It asks only git."""
     paths = _paths(ctx, ctx.tip(base_branch), head)
-    return REPO_CONFIG in paths or bool(declared_in(_dependencies(ctx, base_branch), paths))
+    if REPO_CONFIG in paths or _audits_a_lock(ctx, paths):
+        return True
+    return bool(declared_in(_dependencies(ctx, base_branch), paths))
+
+
+def _audits_a_lock(ctx: HostedContext, paths: set[str]) -> bool:
+    return bool(ctx.readable_config.advisories) and any(map(may_concern_a_lock, paths))
 
 
 def _checked(ctx: HostedContext, change: PinChange) -> list[Finding]:

@@ -72,10 +72,15 @@ def assess(
     if fit is None:
         fit = transplant(ctx, candidate, branch).fit if window.has_branch else ApplyResult()
     paths = [change.path for change in ctx.git.changes(candidate.before, candidate.after)]
+    evidence = _reason(ctx, candidate, reason)
+    if evidence.category == "security" and window.has_branch and not fit.is_there:
+        from bot.features.release.security import with_advisories  # no other reason needs it
+
+        evidence = with_advisories(ctx, candidate, branch, evidence)
     facts = EligibilityFacts(
         window,
         landing_state_of(ctx, candidate, branch),
-        _reason(ctx, candidate, reason),
+        evidence,
         Size(*astuple(ctx.git.diffstat(candidate.before, candidate.after))),
         code=[path for path in paths if not any(globs.matches(glob, path) for glob in config.docs)],
         steps=[] if fit.is_there else dependency_steps(ctx, candidate, branch),

@@ -11,7 +11,7 @@ category_option = click.option(
     "category",
     type=click.Choice(CATEGORIES, case_sensitive=False),
     metavar="CLASS",
-    help="Why the release needs it: regression, critical, fixnewfeature, docs or release.",
+    help="Why the release needs it: regression, critical, fixnewfeature, security, docs or release.",
 )
 fixes_option = click.option("--fixes", metavar="ISSUE", help="The issue that it fixes, for a release.")
 override_option = click.option(

@@ -88,6 +88,13 @@ def _pins(ctx: Context, plan: ReleasePlan, commit: str) -> Iterator[Finding]:
         yield Finding("pins", "pass", f"Found {total} upstream." if found else "No pin has a source to ask.")
 
 
+def _advisories(ctx: Context, plan: ReleasePlan, commit: str) -> Iterator[Finding]:
+    if ctx.config.advisories:
+        from bot.dependencies.advisories.changes import release_finding
+
+        yield release_finding(ctx, plan.branch, commit)
+
+
 def _version(ctx: Context, plan: ReleasePlan, commit: str) -> Iterator[Finding]:
     try:
         places = version_places(ctx, commit)
@@ -105,4 +112,4 @@ def _version(ctx: Context, plan: ReleasePlan, commit: str) -> Iterator[Finding]:
         yield Finding("version", "pass", f"{evidence}." if said else none)
 
 
-_CHECKS = (_ci, _milestone_and_reverts, _pins, _version)
+_CHECKS = (_ci, _milestone_and_reverts, _pins, _advisories, _version)

@@ -8,6 +8,7 @@ from bot.context import Context, HostedContext
 from bot.core.errors import Invalid
 from bot.core.markdown import code, paragraphs
 from bot.core.model import Outcome, Status
+from bot.dependencies.advisories import advisories_fixed
 from bot.features.releasing.changes import Landed, changes_between
 from bot.features.releasing.messages import notes as say
 from bot.features.releasing.messages.notes import Entry
@@ -57,6 +58,7 @@ def write_notes(ctx: Context, plan: ReleasePlan, tip: str, since: str | None = N
     text = paragraphs(
         say.summary(shown, since, changes.shipped, changes.reverted, len(entries) - shown),
         say.NO_LABELS if wants_labels and not ctx.hosted else None,
+        advisories_fixed(ctx, start, tip) if start else None,
         say.dependencies(moves.result()),
         *(say.group(title, members) for title, members in groups.items()),
     )

@@ -9,6 +9,7 @@ from bot.core.branch_names import BranchKind
 from bot.core.errors import Failed, Refused, Rejected
 from bot.core.markdown import paragraphs
 from bot.core.model import Finding, Outcome, Status
+from bot.dependencies.advisories import advisory_remarks
 from bot.dependencies.holds import active_holds
 from bot.dependencies.messages.bump import command
 from bot.dependencies.pin_changes import PinChange, pin_changes
@@ -56,6 +57,8 @@ def revert_landing(ctx: Context, landing: Landing, options: RevertOptions) -> Ou
         return Outcome(Status.UNCHANGED, say.nothing_left(str(landing.ref), options.only, landing.branch))
     restored = pin_changes(ctx, tip, undoing.tree, ctx.config_on(landing.branch).dependencies)
     findings = _verified(ctx, landing, restored)
+    _, exposures = advisory_remarks(ctx, landing.branch, undoing.tree)
+    findings[:0] = [Finding("advisory", "review", each) for each in exposures]
     outcome = _propose(ctx, landing, _described(ctx, landing, undoing, restored, options), undoing, findings)
     if outcome.status is Status.DONE:
         _link_back(ctx, landing, outcome.changes[0].number, options)

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
+from itertools import accumulate
 from typing import Literal
 
 from bot.core.markdown import bullets, code, codes, count, paragraphs, plain, table
@@ -20,6 +21,8 @@ _ROW = re.compile(r"^\| (`([^` ]+)`.*) \|$", re.MULTILINE)
 _STATE = _HEADER.index("State")
 _CURRENT = "up to date"
 _ROOM = 60_000
+_EXPOSURE = "**Security advisories** (`audit` has the details):"
+_ROOM_FOR_EXPOSURE = 4_000
 _RESULTS: dict[VariantState, Literal["pass", "fail", "unknown", "review"]] = {
     "error": "fail",
     "behind": "review",
@@ -137,6 +140,19 @@ def page(by_name: Mapping[str, Sequence[Row]], prefix: str) -> str:
         "Commands work as comments here:",
         bullets(f"{code(f'{prefix} {words}')} {effect}" for words, effect in commands.items()),
     )
+
+
+def exposure(found: Sequence[Finding]) -> str:
+    """Lists what is exposed to advisories, as one paragraph."""
+    lines = [f"{code(each.rule)}: {each.reason}" for each in found]
+    most = sum(size <= _ROOM_FOR_EXPOSURE for size in accumulate(map(len, lines)))
+    return f"{_EXPOSURE}\n{bullets(lines, most, fold=False)}" if lines else ""
+
+
+def exposure_in(body: str) -> str:
+    """Reads back what `exposure` wrote."""
+    _, heading, rest = body.partition(_EXPOSURE)
+    return heading + rest.partition("\n\n")[0]
 
 
 def cannot_write(cause: str) -> str:

@@ -78,7 +78,7 @@ def _advice(judgement: Judgement, prefix: str) -> str | None:
     rules = {finding.rule for finding in judgement.deciding}
     if judgement.verdict == "not-eligible":
         return paragraphs("Ways out:", bullets(_ways_out(judgement.facts, rules, prefix)))
-    if judgement.verdict == "needs-information" and "reason" in rules:
+    if judgement.verdict == "needs-information" and "reason" in rules and not judgement.facts.reason.unasked:
         classes = codes((each for each in CATEGORIES if each != "feature"), "or")
         return (
             f"Say why with `-c` ({classes}) and link the issue with `--fixes`, as in "
@@ -170,7 +170,8 @@ def status_line(judgement: Judgement, overridden_by: str | None, approved_by: st
 def tracker_request(landed_url: str | None, pick_url: str, judgement: Judgement) -> str:
     """The three-part form that release teams read, and that their scripts parse."""
     reason = judgement.facts.reason
-    issues = f" - {evidence(', '.join(reason.issues))}" if reason.issues else ""
+    cited = [*reason.issues, *dict.fromkeys(each for _, each in reason.advisories)][:20]
+    issues = f" - {evidence(', '.join(cited))}" if cited else ""
     flag = "" if judgement.verdict == "eligible" else f" ({judgement.verdict})"
     return paragraphs(
         f"Link to landed trunk PR (if applicable):\n* {landed_url or 'NA'}",

@@ -55,6 +55,8 @@ class ReasonEvidence:
     category: Category | None = None
     label: str | None = None  # that gave the category, where nobody stated it
     issues: Sequence[str] = ()
+    advisories: Sequence[tuple[str, str]] = ()  # for `security`: each dependency with an id that it leaves
+    unasked: str | None = None  # why those are not known
 
 
 @dataclass(frozen=True)
@@ -176,11 +178,27 @@ def _reason(facts: EligibilityFacts, policy: ReleasePolicy) -> RuleAnswer:
         return "fail", f"{given}, and a release branch takes no features."
     if reason.category == "docs" and facts.code:
         return "fail", f"{given}, but it changes code: {_some(facts.code)}."
+    if reason.category == "security":
+        return _security(facts, given)
     if reason.issues:
         return "pass", f"{given}, for {_some(reason.issues)}."
     if reason.category in policy.needs_issue:
         return "unknown", f"{given}, which needs a linked issue."
     return "pass", f"{given}."
+
+
+def _security(facts: EligibilityFacts, given: str) -> RuleAnswer:
+    reason = facts.reason
+    if reason.advisories:
+        return (
+            "pass",
+            f"{given}: it fixes {_some(list(dict.fromkeys(each for _, each in reason.advisories)))}.",
+        )
+    if facts.fit.is_there or not facts.window.has_branch:
+        return "pass", f"{given}."
+    if reason.unasked:
+        return "unknown", f"{given}, which I could not confirm. {reason.unasked}"
+    return "fail", f"{given}, but it takes no dependency of {facts.window.branch} out of a known advisory."
 
 
 def _size(facts: EligibilityFacts, policy: ReleasePolicy) -> RuleAnswer:
@@ -192,7 +210,8 @@ def _size(facts: EligibilityFacts, policy: ReleasePolicy) -> RuleAnswer:
 def _dependency(facts: EligibilityFacts, policy: ReleasePolicy) -> RuleAnswer:
     if facts.fit.is_there:
         return "pass", "It would move nothing on the release branch."
-    answers = [_step(step, policy) for step in facts.steps]
+    fixing = {name for name, _ in facts.reason.advisories}
+    answers = [(_fixing_step if step.name in fixing else _step)(step, policy) for step in facts.steps]
     evidence = " ".join(dict.fromkeys(text for _, text in answers))
     return _weightiest(result for result, _ in answers), evidence or "It moves no dependency."
 
@@ -212,6 +231,14 @@ def _step(step: DependencyStep, policy: ReleasePolicy) -> RuleAnswer:
     if policy.upstream_size.admits(step.upstream):
         return "pass", f"{moved} is small (upstream: {step.upstream})."
     return "review", f"{moved} is over the limit of {policy.upstream_size} (upstream: {step.upstream})."
+
+
+def _fixing_step(step: DependencyStep, policy: ReleasePolicy) -> RuleAnswer:
+    """A security fix passes as a patch step. Whatever else would fail is left to a manager."""
+    if step.old and step.old.version and step.new.version and not (step.version_step or step.is_still):
+        return "pass", f"{step.name} {step.old} to {step.new} is a patch step that fixes an advisory."
+    result, evidence = _step(step, policy)
+    return "review" if result == "fail" else result, evidence
 
 
 def _applies(facts: EligibilityFacts, _: ReleasePolicy) -> RuleAnswer:
