@@ -150,12 +150,13 @@ def fixing_commits(advisory: Advisory, subject: Subject) -> list[str]:
 
 
 def first_fixed(advisory: Advisory, subject: Subject) -> str | None:
-    """The lowest version above a package's that the records call fixed. Asks no source."""
-    scheme = subject.scheme
-    spans = (span for entry in _entries(advisory.records, subject) for span in entry.ranges)
-    fixed = {version for span in spans if span.type != GIT for version in span.at("fixed")}
-    higher = sorted((each for each in fixed if scheme.is_lower(subject.compared, each)), key=scheme.order)
-    sound = (
-        each for each in higher if not affects(advisory.records, replace(subject, version=each, series=False))
-    )
-    return next(sound, None)
+    """The lowest version above the subject's that the records call fixed. Asks no source."""
+    scheme, entries = subject.scheme, list(_entries(advisory.records, subject))
+    fixed = {
+        each for entry in entries for span in entry.ranges if span.type != GIT for each in span.at("fixed")
+    }
+    for version in sorted(fixed, key=scheme.order):
+        moved = replace(subject, version=version, series=False)
+        if scheme.is_lower(subject.compared, version) and not any(_covers_version(e, moved) for e in entries):
+            return version
+    return None

@@ -26,6 +26,7 @@ from bot.features.audit.smallest import Fix, SmallestFix
 from bot.features.audit.survey import Survey, survey_named
 from bot.features.release.eligibility import ReleaseReason
 from bot.features.release.release_requests import ReleaseRequest, propose_release_bump
+from bot.features.release.releases import Releases
 from bot.osv.records import Advisory
 from bot.pulls import propose
 from bot.pulls.provenance import unverified_provenance
@@ -103,6 +104,8 @@ class Fixer:
 
     def _fix(self, name: str, branch: str, affected: Sequence[Assessment]) -> Outcome:
         ctx, tip = self.ctx, self.ctx.tip(branch)
+        if branch != ctx.default_branch and not ctx.is_release_branch(branch):
+            raise Refused(say.guessed_branches(Releases(ctx).naming_hint()))
         if any(each.holding.pinned is None for each in affected) and ctx.config.discover:
             ctx.learn_locked(name, tip)
         if (dependency := ctx.config_on(branch).dependencies.get(name)) is None:

@@ -126,8 +126,8 @@ def unchecked(reasons: Mapping[str, str]) -> str | None:
     return paragraphs("Not checked:", bullets(lines, 30)) if lines else None
 
 
-def no_release_branch(hint: str) -> str:
-    return f"I audited no release branch.{hint}"
+def guessed_branches(hint: str) -> str:
+    return f"No branch fits `release.branch`, and I propose a release's fix only on one that does.{hint}"
 
 
 def how_to_fix(prefix: str) -> str:

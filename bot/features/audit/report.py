@@ -33,7 +33,7 @@ def report(ctx: Context, words: Sequence[str]) -> Outcome:
         say.only_newest(MOST_RELEASES) if rows and len(releases.tags) > MOST_RELEASES else None,
         say.ignored({advisory: entry for advisory, entry in ignored.items() if entry}),
         say.unchecked(found.unchecked),
-        say.no_release_branch(releases.naming_hint()) if releases.misfits and not releases.branches else None,
+        say.guessed_branches(releases.naming_hint()) if releases.misfits and not releases.branches else None,
         say.how_to_fix(ctx.command_prefix) if rows else None,
     )
     findings = [Finding(row.advisory.id, "fail", say.finding(row)) for row in rows]
@@ -70,7 +70,7 @@ def _lowest_fix(assessment: Assessment, advisory: Advisory) -> str | None:
 
 
 def _fix_upstream(advisory: Advisory, subject: Subject) -> str | None:
-    """The lowest later release that has a fixing commit; else that commit."""
+    """The lowest later release that has a fixing commit; else the version or commit that the records name."""
     commits, upstream = fixing_commits(advisory, subject), subject.upstream
     with suppress(Failed, Invalid):
         if upstream and commits and subject.commit:
@@ -81,7 +81,7 @@ def _fix_upstream(advisory: Advisory, subject: Subject) -> str | None:
                     continue
                 if any(upstream.is_ancestor(commit, str(each.sha)) for commit in commits):
                     return each.version
-    return commits[0][:7] if commits else None
+    return first_fixed(advisory, subject) or (commits[0][:7] if commits else None)
 
 
 def _add_releases(project: Project, found: Survey, rows: Sequence[Row], releases: Releases) -> None:

@@ -11,6 +11,7 @@ from bot.dependencies.advisories.advisor import Advisor, Assessment
 from bot.dependencies.advisories.holdings import holdings_in
 from bot.features.release.releases import Releases
 from bot.osv.records import Advisory
+from bot.versions.releases import branch_template
 
 
 @dataclass(frozen=True)
@@ -39,15 +40,20 @@ class Survey:
 def supported_branches(project: Project) -> list[str]:
     """The release branches that get fixes, newest first. Of a series with several, it is the newest."""
     config, releases = project.config.release, Releases(project)
-    newest = {"{}.{}".format(*config.numbers_of(name)): name for name in releases.branches}
+    branches = releases.branches
+    if not branches and releases.misfits and "branch" not in config.model_fields_set:
+        # A clean report that left the release branches out would mislead.
+        config = config.model_copy(update={"branch": branch_template(releases.misfits)})
+        branches = sorted(filter(config.numbers_of, releases.misfits), key=config.numbers_of)
+    newest = {"{}.{}".format(*config.numbers_of(name)): name for name in branches}
     if isinstance(config.supported, int):
         return list(reversed(newest.values()))[: config.supported]
     named = {each: newest.get(each.removeprefix("v").removesuffix(".x"), each) for each in config.supported}
     for typed, branch in named.items():
-        if branch not in releases.branches:
+        if branch not in branches:
             hint = releases.naming_hint()
             raise Invalid(f"`release.supported` names {code(typed)}, which has no release branch.{hint}")
-    return [name for name in reversed(releases.branches) if name in named.values()]
+    return [name for name in reversed(branches) if name in named.values()]
 
 
 def survey(project: Project, names: Collection[str] | None = None) -> Survey:

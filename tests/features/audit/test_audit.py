@@ -76,6 +76,15 @@ def test_the_reason_security_needs_real_evidence(clone, terminal, configure, wit
     assert answer["verdict"] == verdict
 
 
+def test_branches_of_another_name_are_reported_but_not_fixed(pinned, clone, terminal):
+    for name in ("rel-1.0.0", "rel-1.1.0", "rel-1.1.1", "rel-1.2.0"):
+        clone.create_branch(name)
+    assert "on `main`, `rel-1.2.0` and `rel-1.1.1`." in terminal("audit")["message"]
+    answer = terminal("audit", "--fix")
+    assert list(proposed(clone, answer)) == ["main"]
+    assert 'release.branch: "rel-{version}"' in answer["message"]
+
+
 def test_a_cherry_pick_is_measured_from_the_release_branch(clone, terminal, configure, with_releases):
     fix = with_releases(clone).commit({"requirements.txt": "imagelib==8.2.0\n"})
     answer = terminal("cherry-pick", fix, "--onto", "release/1.2", "-c", "security")
