@@ -180,3 +180,21 @@ def test_the_check_chooses_as_a_bump_does(bump, releases, clone, terminal):
     (change,) = terminal("check")["changes"]
 
     assert clone.read("requirements.txt", change["branch"]) == "foo==1.5,<3\n"
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("requirements.txt", "--extra-index-url {}\nalpha==1\n"),
+        ("install.sh", "pip install -i {} alpha\n"),
+    ],
+)
+def test_add_keeps_to_the_files_index_and_pythons(clone, terminal, index, private, path, text):
+    index.add("foo", "9.0")
+    private.add("foo", "1.0")
+    private.add("foo", "2.0", requires_python=">=3.12")
+    clone.commit({path: text.format(private.url), "pyproject.toml": PYPROJECT.format(">=3.9", "")})
+
+    assert "is for Python `>=3.12`" in terminal("add", "foo", "2.0", "--to", path)["message"]
+    assert terminal("add", "foo", "--to", path)["status"] == "done"
+    assert "foo==1.0" in clone.read(path, "relbot/add-foo")

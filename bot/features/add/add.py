@@ -1,12 +1,13 @@
 """Adds a Python package to files, in one PR: every file takes it, or none."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from posixpath import dirname
 
 from packaging.utils import canonicalize_name
 
-from bot.config import SourceConfig
+from bot.config import Dependency, SourceConfig
 from bot.context import Context
 from bot.core.branch_names import BranchKind
 from bot.core.errors import NoSuchPackage, Refused
@@ -15,6 +16,7 @@ from bot.core.model import Outcome, Status
 from bot.dependencies.availability import nearest, usable
 from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import availability as available
+from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.policy import VersionPolicy
 from bot.features.add import messages as say
 from bot.features.add.formats import Added, add_requirement
@@ -26,6 +28,8 @@ from bot.pulls.messages.propose import attribution
 from bot.sources.base import Release, Source
 from bot.versions.schemes import PEP440
 from bot.versions.values import Value
+
+_Files = dict[str, tuple[TreeEntry, bytes]]
 
 
 @dataclass(frozen=True)
@@ -53,9 +57,10 @@ def propose_addition(ctx: Context, addition: Addition) -> Outcome:
     base = ctx.current_branch
     files = _read(ctx, base, addition.paths)
     policy, config = _configured(ctx, addition.package)
-    source = ctx.sources.get(config)
+    pinned = _as_if_pinned(ctx, base, addition, files, config)
+    source = ctx.sources.get(pinned.dependency.source or config)
     try:
-        release = _release(addition, source, policy)
+        release = _release(addition, source, policy, pinned)
     except NoSuchPackage as absent:
         raise Refused(str(absent)) from None
     is_range = addition.specifier is not None and addition.exact is None
@@ -63,7 +68,7 @@ def propose_addition(ctx: Context, addition: Addition) -> Outcome:
     requirement = addition.package + addition.extras + specifier
     results = _add_to_all(addition, files, specifier, () if is_range else release.hashes)
     for limited in (entry for added in results.values() for entry in added.limited):
-        release = _release(replace(addition, specifier=limited.specifier), source, policy)
+        release = _release(replace(addition, specifier=limited.specifier), source, policy, pinned)
     entries = {
         path: TreeEntry(files[path][0].mode, ctx.git.write_blob(added.data))
         for path, added in results.items()
@@ -88,7 +93,7 @@ def propose_addition(ctx: Context, addition: Addition) -> Outcome:
     return propose.propose(ctx, bot_branch, proposal)
 
 
-def _read(ctx: Context, base: str, paths: Sequence[str]) -> dict[str, tuple[TreeEntry, bytes]]:
+def _read(ctx: Context, base: str, paths: Sequence[str]) -> _Files:
     entries = ctx.git.entries(ctx.tip(base), paths)
     for path in paths:
         if path not in entries:
@@ -117,7 +122,22 @@ def _configured(ctx: Context, package: str) -> tuple[VersionPolicy, SourceConfig
     return VersionPolicy(package, None, ()), SourceConfig(pypi=package)
 
 
-def _release(addition: Addition, source: Source, policy: VersionPolicy) -> Release:
+def _as_if_pinned(ctx: Context, base: str, addition: Addition, files: _Files, config: SourceConfig) -> Pinned:
+    """The package as if the files pinned it already, which ties it to their indexes and their Pythons."""
+    drafts = {}
+    for path, (entry, data) in files.items():
+        with suppress(Refused):  # it lists the package already, or the real edit will say what is wrong
+            added = add_requirement(
+                path, data, addition.package, "==0", after=addition.after, hashes=[f"sha256:{'0' * 64}"]
+            )
+            drafts[path] = TreeEntry(entry.mode, ctx.git.write_blob(added.data))
+    pins = [{"requirement": path, "package": addition.package} for path in files]
+    dependency = Dependency.model_validate({"pins": pins}).model_copy(update={"source": config})
+    tree = ctx.git.edit_tree(ctx.tip(base), drafts)
+    return read_pins(ctx, tree, {addition.package: dependency})[addition.package]
+
+
+def _release(addition: Addition, source: Source, policy: VersionPolicy, pinned: Pinned) -> Release:
     """The release to pin; for a range, the newest within it."""
     if addition.exact:
         release = source.find(addition.exact)
@@ -130,24 +150,24 @@ def _release(addition: Addition, source: Source, policy: VersionPolicy) -> Relea
         fitting = [
             each for each in usable(source) if PEP440.satisfies(each.version, addition.specifier or "")
         ]
-        fitting = [each for each in fitting if "+" not in each.version]  # `==2.1` stands for `2.1+cpu` too
+        # `==2.1` stands for `2.1+cpu` too
+        fitting = [each for each in fitting if "+" not in each.version] or fitting
     if not fitting:
         raise Refused(
             say.no_release(source.name, addition.specifier, [each.version for each in usable(source)])
         )
-    restrictions = []
+    reasons = []
     for release in reversed(fitting):
-        if (restriction := policy.restriction(Value(release.version))) is None:
+        value = Value(release.version)
+        restriction = policy.restriction(value)
+        reason = available.restricted(restriction) if restriction else None
+        if (reason := reason or pinned.uninstallable(pinned.unfrozen, value)) is None:
             return release
-        restrictions.append(restriction)
-    raise Refused(
-        f"{code(source.name)} {code(fitting[-1].version)} is {available.restricted(restrictions[0])}"
-    )
+        reasons.append(reason.rstrip("."))
+    raise Refused(f"{code(source.name)} {code(fitting[-1].version)} is {reasons[0]}.")
 
 
-def _add_to_all(
-    addition: Addition, files: dict[str, tuple[TreeEntry, bytes]], specifier: str, hashes: Sequence[str]
-) -> dict[str, Added]:
+def _add_to_all(addition: Addition, files: _Files, specifier: str, hashes: Sequence[str]) -> dict[str, Added]:
     results, refusals = {}, []
     for path, (_, data) in files.items():
         try:
