@@ -100,10 +100,11 @@ class Policy(Section):
 
     @model_validator(mode="after")
     def _allows_a_range(self, info: ValidationInfo) -> Self:
-        is_open = (
+        # Defaults serve every scheme, and discovery may have yet to find the source.
+        is_open = not isinstance(self, Dependency) or (
             info.context and info.context["discover"] and not self.model_fields_set & {"source", "own_scheme"}
         )
-        schemes = SCHEMES.values() if is_open else [self.scheme]  # discovery has yet to find the source
+        schemes = SCHEMES.values() if is_open else [self.scheme]
         if self.allowed is not None and not any(each.is_range(self.allowed) for each in schemes):
             raise KeyMistake("allowed", "expected a version specifier, such as `<8.3`")
         return self

@@ -75,8 +75,7 @@ def full_names(dependency: Dependency) -> set[str]:
     for source in filter(None, (dependency.source, *(each for one in variants for each in one.requires))):
         repository = "/".join(re.split("[/:]", source.subject.rstrip("/"))[-2:]).removesuffix(".git")
         names.add(repository if source.kind.has_commits else source.subject)
-        if source.kind_name == "go":  # people leave out the major version
-            names.add(re.sub(r"[/.]v\d+$", "", source.subject))
+        names.add(re.sub(source.kind.unspoken, "", source.subject) if source.kind.unspoken else None)
     for pin in (pin for variant in variants for pin in variant.pins):
         if pin.kind in _NAMING_KINDS:
             names.add(pin.selector)

@@ -10,10 +10,12 @@ from pydantic import AfterValidator, model_validator
 from bot.config.base import OneOrMany, Section
 from bot.config.dependencies import Dependency, Policy
 from bot.config.names import full_names, plain_name
+from bot.config.sources import KINDS as SOURCE_KINDS
 from bot.core import globs
 from bot.core.markdown import code, codes
 
-KINDS = ("pypi", "image", "git", "action", "pre-commit", "submodule", "npm", "go", "cargo", "conda")
+KINDS = (*SOURCE_KINDS, "action", "pre-commit", "submodule")
+_SOURCE_OF_PIN = {kind.pin_kind: name for name, kind in SOURCE_KINDS.items()}
 _PATTERN = re.compile(r"(?P<negated>!?)(?:(?P<kind>[\w-]+):)?(?P<glob>[^\s:]{1,200})")
 
 
@@ -54,7 +56,7 @@ def _fits(pattern: str, name: str, dependency: Dependency) -> bool:
 
 def _kinds(dependency: Dependency) -> set[str]:
     pins = [pin for variant in (dependency, *dependency.variants.values()) for pin in variant.pins]
-    kinds = {"pypi" if pin.kind == "requirement" else pin.kind for pin in pins}
+    kinds = {_SOURCE_OF_PIN.get(pin.kind, pin.kind) for pin in pins}
     if any(".pre-commit-config." in path for pin in pins for path in pin.paths):
         kinds.add("pre-commit")
     return kinds | (dependency.source.model_fields_set if dependency.source else set())

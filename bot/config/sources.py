@@ -54,6 +54,7 @@ class SourceKind:
     ignores_spelling: bool = False  # whether `1.0` and `1.0.0` always name one release
     has_requirements: bool = False  # whether its releases limit the versions of other pins
     own_names: bool = False  # whether a namesake from anywhere else is another dependency
+    unspoken: str | None = None  # a regex for the part of a subject that people leave out
 
 
 _URL = Key(Annotated[str, shaped(r"https?://\S+", "an http(s) URL")])
@@ -110,7 +111,7 @@ KINDS = {
         canonical=lambda name: name.removeprefix("docker.io/").removeprefix("library/"),
     ),
     "npm": replace(_package_kind("npm", SEMVER, names.NPM_PACKAGE, "registry"), has_requirements=True),
-    "go": _package_kind("go", SEMVER, names.GO_MODULE, "proxy"),
+    "go": replace(_package_kind("go", SEMVER, names.GO_MODULE, "proxy"), unspoken=r"[/.]v\d+$"),
     "cargo": _package_kind("cargo", SEMVER, names.CRATE, "index"),
     "conda": _package_kind("conda", CONDA, names.CONDA_PACKAGE, "channel", _CHANNEL),
 }

@@ -6,7 +6,6 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename
-from typing import Literal
 
 _SOURCE = re.compile(
     r"\.(?:ya?ml|toml|cfg|conf|ini|in|txt|json|env|properties|py|ipynb|rb|go|groovy|gradle|nix|spec|def|tf|hcl"
@@ -74,7 +73,7 @@ class Location:
 class DraftSource:
     """A source, as the configuration spells it."""
 
-    kind: Literal["git", "pypi", "image", "npm", "go", "cargo", "conda"]
+    kind: str  # a row of the table of sources
     location: str
     tag: str | None = None
     branch: str | None = None

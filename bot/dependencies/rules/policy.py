@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from bot.config import Dependency
 from bot.dependencies.rules.holds import Hold, hold_on
 from bot.versions.scheme import Scheme
-from bot.versions.schemes import LOOSE
+from bot.versions.schemes import CONDA, LOOSE, SEMVER
 from bot.versions.values import Value
 
 
@@ -37,6 +37,8 @@ class VersionPolicy:
         """What keeps this value out, if anything. `allowed` says nothing of a commit that has no version."""
         if hold := self.hold(value):
             return hold
-        if self.allowed and value.version and not self.scheme.satisfies(value.version, self.allowed):
-            return NotAllowed(self.allowed)
-        return None
+        if not (self.allowed and value.version):
+            return None
+        # A range from `defaults`, or on a discovered dependency, may be in another scheme's notation.
+        scheme = next((each for each in (self.scheme, SEMVER, CONDA) if each.is_range(self.allowed)), LOOSE)
+        return None if scheme.satisfies(value.version, self.allowed) else NotAllowed(self.allowed)
