@@ -13,7 +13,7 @@ from bot.dependencies.availability import availability, availability_as_written
 from bot.dependencies.direction import ahead_of, changes_shape, value_of
 from bot.dependencies.messages import availability as say
 from bot.dependencies.messages.bump import containing, rolled_back
-from bot.dependencies.pin_history import rollback
+from bot.dependencies.pin_history import build_rollback, rollback
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.rebuilds import rebuild_of
 from bot.dependencies.rules.holds import Hold
@@ -228,8 +228,10 @@ class _Chooser:
         if value is None or "patch" not in self.steps or not self.pinned.dependency.takes("patch"):
             return
         restriction = self.policy.restriction(value)
+        step = build_rollback(self.project, self.base, self.pinned, self.variants[0], value)
         reason = (
             (restriction and say.restricted(restriction).rstrip("."))
+            or (step and rolled_back(step))
             or self._too_young(self.source.find(str(value.version)) or Release(str(value.version)))
             or self.objection(self.pinned.name, self.variants, value)
         )

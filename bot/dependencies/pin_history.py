@@ -1,17 +1,21 @@
 """How a dependency's pins have moved on a branch. Kept on disk, so that only new commits are read."""
 
 import posixpath
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from itertools import islice, product
 
+from bot import pins
 from bot.context import Project
+from bot.core.errors import Refused
 from bot.dependencies.history_cache import HistoryCache
 from bot.dependencies.past_values import past_values
 from bot.dependencies.pinned import Pinned, PinnedFile
 from bot.dependencies.rules.rollbacks import Transition, rollback_of
-from bot.git import FileChange
+from bot.git import FileChange, TreeEntry
 from bot.git.history import raw_change
 from bot.git.runner import decode
 from bot.pins import Pin
@@ -19,6 +23,7 @@ from bot.versions.values import Value
 
 MOST_COMMITS = 300
 _MOST_MOVES = 100  # of one pin in one commit
+_LARGEST_BUILD_FILE = 2**18  # all its versions are in memory at once
 _FILES_PER_PIN = 3  # a pin's files move together, and generated ones are large
 
 _Edit = tuple[str, str, FileChange]  # a commit, its subject, and what it did to one file
@@ -43,6 +48,31 @@ def rollback(
         precedes,
         pinned.scheme,
     )
+
+
+def build_rollback(
+    project: Project, base: str, pinned: Pinned, variant: str, wanted: Value
+) -> Transition | None:
+    """The commit that took a variant back from a build of its version: a digest, or a tag with a revision."""
+
+    def holding(place: PinnedFile, entry: TreeEntry | None) -> list[bool]:
+        data = blobs.get(entry.oid, b"") if entry else b""
+        with suppress(Refused):
+            found = pins.find(place.pin, place.path, data, opaque=pinned.opaque)
+            return [bool(build.search(f"{each.text} {each.fields.get('digest', '')}")) for each in found]
+        return []
+
+    build = re.compile(rf"(?<![\w.-]){re.escape(str(wanted.build).removeprefix('sha256:'))}(?![\w.-])")
+    places = _watched(pinned.places_of(variant))
+    edits = list(_edits(project, project.tip(base), sorted({place.path for place in places})))
+    oids = {side.oid for *_, change in edits for side in (change.old, change.new) if side}
+    blobs = project.git.blobs(oids, _LARGEST_BUILD_FILE)
+    for sha, subject, change in edits:
+        for place in (place for place in places if place.path == change.path):
+            before, after = holding(place, change.old), holding(place, change.new)
+            if any(before) and not any(after) and len(after) >= len(before):  # a dropped line is no roll-back
+                return Transition(sha, subject, variant, wanted, replace(wanted, build=None))
+    return None
 
 
 def pin_history(project: Project, base: str, pinned: Pinned) -> list[Transition]:

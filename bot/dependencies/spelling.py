@@ -10,10 +10,13 @@ from dataclasses import dataclass, replace
 from bot import pins
 from bot.config import SourceConfig
 from bot.context import Project
+from bot.dependencies.holds import active_holds
 from bot.dependencies.pinned import Pinned
+from bot.dependencies.rules.policy import VersionPolicy
 from bot.dependencies.tag_series import last_word
 from bot.pins import Match, Pin, Template
 from bot.sources.base import Source
+from bot.sources.git import GitSource
 from bot.versions.shapes import split_revision
 from bot.versions.values import Value
 
@@ -81,8 +84,8 @@ def spelling(
     template = match.template
     if (upstream := pinned.upstream) and target.tag:
         may_float = template.exact.text != template.text and (pin.kind == "action" or "sha" in match.fields)
-        if may_float and not upstream.named(_ref(plain) or target.tag):
-            return plain.using(template.exact)  # upstream has no floating tag for this series
+        if may_float and not _floats_to(project, pinned, upstream, plain, target):
+            return plain.using(template.exact)
         fields = template.any_revision.fit(target.tag) or {}
         if fields.get("version") == target.version and upstream.named(match.text):
             return plain.using(Template("{tag}"))  # so that the tag's revision moves too
@@ -93,6 +96,21 @@ def spelling(
             if revisions := [number for number in builds if number is not None]:
                 return plain.using(template.any_revision, revision=str(max(revisions)))
     return plain
+
+
+def _floats_to(project: Project, pinned: Pinned, upstream: GitSource, spelt: Spelling, target: Value) -> bool:
+    """Whether a floating tag exists, and leads neither past the target nor to a release that is kept out."""
+    floating = upstream.named(_ref(spelt) or str(target.tag))
+    if floating is None:
+        return False
+    if floating.sha == target.sha or "sha" in spelt.match.fields or spelt.text == spelt.match.text:
+        return True
+    at = upstream.release_at(str(floating.sha))
+    if at is None or upstream.is_floating(at):
+        return True
+    policy = VersionPolicy.of(pinned.name, pinned.dependency, active_holds(project))
+    is_past = pinned.scheme.is_lower(str(target.version), at.version)
+    return not (is_past or policy.restriction(Value(at.version, at.tag, at.sha)))
 
 
 def names_upstream(

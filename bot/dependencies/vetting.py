@@ -10,16 +10,19 @@ from bot.core.markdown import code
 from bot.dependencies.availability import availability, usable
 from bot.dependencies.choose import would_change
 from bot.dependencies.edit_pins import moving_part
-from bot.dependencies.held_commits import held_in
 from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import availability as available
 from bot.dependencies.messages import bump as say
 from bot.dependencies.pinned import Pinned
+from bot.dependencies.resolve import resolve
+from bot.dependencies.restrictions import restriction_on
 from bot.dependencies.rules.holds import Hold
-from bot.dependencies.rules.moves import Move
+from bot.dependencies.rules.moves import BumpRequest, Move
 from bot.dependencies.rules.policy import VersionPolicy
 from bot.dependencies.spelling import sources_of
 from bot.versions.values import Value
+
+_MOST_TRIES = 10
 
 
 def require_existing(ctx: Context, base: str, pinned: Pinned, moves: Sequence[Move]) -> list[str]:
@@ -66,7 +69,7 @@ def _ways_out(
     with suppress(Failed, Invalid):
         if pinned.upstream and not target.sha and pinned.upstream.commit(target.version):
             yield command("--ref", target.version, *limited)  # a branch, or a tag that is no release
-        for version in pinned.scheme.nearest(target.version, _acceptable(ctx, pinned, variants)):
+        for version in _nearest_writable(ctx, pinned, variants, target.version):
             if any(would_change(pinned, variant, Value(version)) for variant in variants):
                 yield command(version, *limited)
         able = [move.variant for move in moves if move not in lacking and pinned.places_of(move.variant)]
@@ -81,6 +84,24 @@ def _variant_options(variants: Sequence[str]) -> list[str]:
     return [word for variant in named_first for word in ("--variant", variant)]
 
 
+def _nearest_writable(project: Project, pinned: Pinned, variants: Sequence[str], wanted: str) -> list[str]:
+    """The versions on either side that exist in the pins' own spelling, and that the project can install."""
+
+    def is_refused(version: str) -> bool:
+        value = resolve(project, pinned, BumpRequest(pinned.name, version))
+        is_lacking = any(availability(project, pinned, variant, value).faults for variant in variants)
+        return is_lacking or pinned.uninstallable(variants, value) is not None
+
+    known = _acceptable(project, pinned, variants)
+    for _ in range(_MOST_TRIES):
+        nearest = pinned.scheme.nearest(wanted, known)
+        refused = set(filter(is_refused, nearest))
+        if not refused:
+            break
+        known -= refused
+    return [version for version in nearest if version not in refused]
+
+
 def _acceptable(project: Project, pinned: Pinned, variants: Sequence[str]) -> set[str]:
     configs = {config for variant in variants for config in sources_of(pinned, variant)}
     offered = [{release.version for release in usable(project.sources.get(config))} for config in configs]
@@ -89,14 +110,13 @@ def _acceptable(project: Project, pinned: Pinned, variants: Sequence[str]) -> se
 
 
 def require_permitted(ctx: Context, pinned: Pinned, target: Value, holds: Sequence[Hold]) -> None:
-    restriction = VersionPolicy.of(pinned.name, pinned.dependency, holds).restriction(target)
-    bad = next(held_in(pinned, holds, target.sha), None) if target.sha and not restriction else None
-    restriction = restriction or (bad.cause if bad and isinstance(bad.cause, Hold) else None)
-    if restriction is None:
+    found = restriction_on(pinned, holds, target)
+    if found is None:
         return
-    reason = available.restricted(restriction).rstrip(".")
-    why = f"{code(pinned.name)} {code(target)} is {say.containing(bad.sha, reason) if bad else reason}."
-    if isinstance(restriction, Hold):
+    reason = available.restricted(found.cause).rstrip(".")
+    reason = say.containing(found.commit, reason) if found.commit else reason
+    why = f"{code(pinned.name)} {code(found.value)} is {reason}."
+    if isinstance(found.cause, Hold):
         lift = say.command(ctx.command_prefix, "unhold", pinned.name)
         raise Refused(f"{why} To lift the hold: {code(lift)}")
     raise Refused(f"{why} Change that in the configuration first.")

@@ -10,6 +10,7 @@ from bot.core.markdown import clip, code, series
 from bot.pins.comments import comment_template
 from bot.pins.document import Document
 from bot.pins.formats import KINDS
+from bot.pins.formats.action import floating_template
 from bot.pins.pin import Match, Pin, Span
 from bot.pins.template import Template
 
@@ -36,9 +37,20 @@ def find(pin: Pin, path: str, data: bytes, *, opaque: bool) -> list[Match]:
         matches = [
             match for match in matches if not re.fullmatch("[0-9a-f]{40}", match.fields.get("tag", ""))
         ]
+        if pin.value == "{tag}":
+            as_series = list(map(_as_series, matches))
+            is_mixed = len({match.template.text == "{tag}" for match in as_series}) > 1
+            matches = as_series if is_found or is_mixed else matches
     # A comment follows the pin that it repeats. One about another version is history, not ambiguity.
     live = {match.text for match in matches if not match.span.commented}
     return [match for match in matches if not live or match.text in live]
+
+
+def _as_series(match: Match) -> Match:
+    """Reads a tag such as `v4` as a series, so that it agrees with `v4.0.0` and goes on floating."""
+    template = Template(floating_template(match.text) or "")
+    fields = template.fit(match.text)
+    return replace(match, fields=fields, template=template) if fields else match
 
 
 def _has_flavour(match: Match) -> bool:

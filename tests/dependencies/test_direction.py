@@ -3,6 +3,7 @@
 import pytest
 
 from tests.dependencies.support import bumped, release
+from tests.harness import Terminal
 from tests.standin import Gitlink
 
 
@@ -138,3 +139,24 @@ def test_the_reply_names_the_variant_that_holds_the_others_back(clone, terminal,
 
     assert text is None
     assert "`1.1` is held back by `lib (cu13)`: `lib-cu13` has no `1.1`" in answer["message"]
+
+
+def test_a_default_range_may_be_in_another_schemes_notation(clone, terminal, upstream):
+    for tag in ("v1.0.0", "v1.2.0", "v2.0.0"):
+        release(upstream, tag)
+    clone.commit({"pin": "1.0.0"})
+    lib = {"source": {"git": str(upstream.path)}, "pins": {"file": "pin"}}
+    terminal.configure(defaults=[{"allowed": "^1"}], dependencies={"lib": lib})
+
+    assert bumped(clone, terminal)[0] == "1.2.0"
+
+
+def test_a_bump_that_contains_a_commit_held_since_does_not_merge(bot, small, upstream):
+    pinned, bad, _ = (upstream.commit({name: ""}) for name in "abc")
+    small.commit({"pin": pinned})
+    lib = {"source": {"git": str(upstream.path), "branch": "main"}, "pins": {"file": "pin", "value": "{sha}"}}
+    bot.configure(shipped=False, dependencies={"lib": lib})
+    bot.ask(small.thread(1), "@bot bump lib")
+    Terminal(small.path, bot.config_path)("hold", "lib", bad, "-m", "crashes")
+
+    assert "to a version that is held" in bot.ask(small.pulls[0], "@bot merge")

@@ -216,6 +216,23 @@ def test_a_rebuilt_tag_gets_its_new_digest(clone, terminal, registry, image):
     assert clone.read("pin", "relbot/bump-lib").endswith(f":1.2@{registry.tags['1.2']}")
 
 
+@pytest.mark.parametrize("tags", [["1.2"] * 3, ["1.2-r1", "1.2-r2", "1.2-r3"]], ids=["digest", "revision"])
+def test_a_build_that_was_taken_back_is_skipped(clone, terminal, registry, image, tags):
+    def build(number):
+        registry.add(tags[number], created=f"2024-06-0{number + 1}T12:00:00Z")
+        return f"1.2@{registry.tags['1.2']}" if tags[number] == "1.2" else tags[number]
+
+    good, bad = build(0), build(1)
+    for text in (good, bad, good):
+        image(text, "{version}")
+    written, answer = bumped(clone, terminal)
+    assert written is None
+    assert "rolled back by" in answer["message"]
+
+    mended = build(2)
+    assert bumped(clone, terminal)[0].endswith(mended)
+
+
 @pytest.mark.parametrize(
     ("value", "tags", "new"),
     [
@@ -234,3 +251,44 @@ def test_a_build_revision_counts(clone, terminal, registry, image, value, tags, 
     text = bumped(clone, terminal)[0]
 
     assert (text and text.rpartition(":")[2]) == new
+
+
+@pytest.mark.parametrize(
+    ("held", "floating", "new"), [("4.1.0", "v4.1.0", "v4.0.0"), ("4.0.0", "v4.0.0", "v4.1.0")]
+)
+def test_a_floating_tag_does_not_bring_in_a_held_release(
+    clone, terminal, upstream, action, held, floating, new
+):
+    for tag in ("v3", "v4.0.0", "v4.1.0"):
+        release(upstream, tag)
+    upstream.tag("v4", floating)
+    action("uses: acme/tool@v3", "v{major}")
+    terminal("hold", "lib", held, "-m", "crashes")
+
+    assert f"`{held}` is held" in terminal("bump", "lib", "v4")["message"]
+    assert bumped(clone, terminal)[0] == f"uses: acme/tool@{new}"
+
+
+@pytest.mark.parametrize("values", [["{tag}"], ["v{major}", "{tag}"]])
+@pytest.mark.parametrize(
+    ("words", "new"), [(["4.1.0"], ("v4", "v4.1.0")), ([], ("v5", "v5.0.0"))], ids=["minor", "major"]
+)
+def test_a_floating_and_an_exact_tag_agree(clone, terminal, upstream, action, values, words, new):
+    for tags in (["v4.0.0"], ["v4.1.0", "v4"], ["v5.0.0", "v5"]):
+        release(upstream, *tags)
+    text = "- uses: acme/tool@{}\n- uses: acme/tool@{}\n"
+    action(text.format("v4", "v4.0.0"), *values)
+
+    assert terminal("status", "--strict")["status"] == "done"
+    assert bumped(clone, terminal, *words)[0] == text.format(*new)
+
+
+def test_a_refusal_offers_only_what_the_pin_can_hold(clone, terminal, index):
+    index.add("lib", "2.1.0+cpu", "2.2.0+cpu", "2.3.0", "2.3.0+cu121")
+    clone.commit({"pin": "lib==2.1.0+cpu"})
+    pin = {"requirement": "pin", "package": "lib", "value": "{version}+cpu"}
+    terminal.configure(dependencies={"lib": {"source": {"pypi": "lib"}, "pins": pin}})
+
+    message = terminal("bump", "lib", "2.3.0")["message"]
+
+    assert [line for line in message.splitlines() if "relbot bump" in line] == ["relbot bump lib 2.2.0+cpu"]

@@ -7,6 +7,8 @@ from bot.core.errors import Refused
 from bot.core.markdown import code
 from bot.core.model import Role
 from bot.dependencies.holds import active_holds
+from bot.dependencies.pinned import read_pins
+from bot.dependencies.restrictions import restriction_on
 from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import moves_in
 from bot.dependencies.rules.policy import NotAllowed, VersionPolicy
@@ -118,9 +120,13 @@ def _restricted(ctx: HostedContext, pull: PullRequest) -> dict[str, Hold | NotAl
     holds, declared = active_holds(ctx), ctx.config_on(pull.base).dependencies
     restricted = {}
     for move in (move for commit in own_commits(ctx, pull) for move in moves_in(commit.message)):
-        if restriction := VersionPolicy.of(move.name, declared.get(move.name), holds).restriction(
-            move.target
-        ):
+        dependency = declared.get(move.name)
+        restriction = VersionPolicy.of(move.name, dependency, holds).restriction(move.target)
+        if dependency and not restriction and any(hold.is_on(move.name) for hold in holds):
+            pinned = read_pins(ctx, pull.head, {move.name: dependency})[move.name]
+            found = restriction_on(pinned, holds, move.target)
+            restriction = found.cause if found else None
+        if restriction:
             restricted[move.name] = restriction
     return restricted
 

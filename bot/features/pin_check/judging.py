@@ -14,6 +14,8 @@ from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import pin_check as say
 from bot.dependencies.pin_changes import PinChange, declared_in, pin_changes
 from bot.dependencies.pin_check import check_existence, check_pins
+from bot.dependencies.restrictions import restriction_on
+from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.policy import VersionPolicy
 from bot.dependencies.validation import mistakes_in
 from bot.features.pin_check.messages import held
@@ -79,10 +81,13 @@ def _held(ctx: HostedContext, moved: Sequence[PinChange]) -> Iterator[Finding]:
     for change in moved:
         policy = VersionPolicy.of(change.name, change.after.dependency, holds)
         for value in change.new if any(hold.is_on(change.name) for hold in holds) else ():
-            named = value
+            named, hold = value, None
             with suppress(Failed):
                 named = change.after.identified(value)
-            if hold := policy.hold(named):
+                found = restriction_on(change.after, holds, named)
+                if found and isinstance(found.cause, Hold):
+                    hold, named = found.cause, found.value
+            if hold := hold or policy.hold(named):
                 yield Finding("hold", "review", held(change.title, named, hold))
 
 

@@ -27,11 +27,16 @@ def scan(file: TextFile) -> Iterator[Found]:
         repo, ref = found["repo"], found["ref"]
         place = DraftPin.of("action", ref, name=repo)
         seen = shapes.git_mention(file.at(found.start()), f"https://github.com/{repo}", ref, place)
-        shape = shapes.shape_of(ref)
-        if isinstance(seen, Mention) and shape and (floating := _FLOATING.get(shape.version.count("."))):
-            value = shape.template.replace("{version}", floating)
+        if isinstance(seen, Mention) and (value := floating_template(ref)):
             seen = replace(seen, places=(place.with_options(value=value),))
         yield shapes.commented(seen, found["rest"])
+
+
+def floating_template(ref: str) -> str | None:
+    """The template of a ref that is short enough to stand for a series: `v{major}` for `v4`."""
+    shape = shapes.shape_of(ref)
+    floating = shape and _FLOATING.get(shape.version.count("."))
+    return shape.template.replace("{version}", floating) if shape and floating else None
 
 
 def spans(document: Document, pin: Pin) -> Iterator[Span]:
