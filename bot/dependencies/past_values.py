@@ -80,7 +80,7 @@ class _Reader:
 
     def _matches(self, entry: TreeEntry, blobs: Mapping[str, bytes]) -> list[Match]:
         pin, path, opaque = self.place.pin, self.place.path, self._pinned.opaque
-        data = contents(pin, path, entry, blobs)
+        data = contents(pin, path, entry, blobs.get)
         if self._surroundings and (same := self._surroundings.find(data, opaque=opaque)):
             return [same]
         matches = pins.find(pin, path, data, opaque=opaque)

@@ -136,7 +136,7 @@ class Pinned:
 def read_pins(project: Project, tree: str, dependencies: Mapping[str, Dependency]) -> dict[str, Pinned]:
     """Reads what a tree pins of these dependencies.
 
-    It reads all their files in one go, and asks no source. A broken pin is recorded as a problem, not raised.
+    It keeps only the files that match, and asks no source. A broken pin is recorded as a problem, not raised.
     """
     every_pin = [
         pin for each in dependencies.values() for kind in each.all_variants.values() for pin in kind.pins
@@ -145,8 +145,8 @@ def read_pins(project: Project, tree: str, dependencies: Mapping[str, Dependency
         tree, {globs.static_prefix(path) for pin in every_pin for path in pin.paths}
     )
     files = {pin: dict(_files_of(pin, entries)) for pin in every_pin}
-    blobs = project.git.blobs(
-        {entry.oid for found in files.values() for entry in found.values() if entry.kind == "blob"},
+    blobs = project.git.blob_reader(
+        (entry.oid for found in files.values() for entry in found.values() if entry.kind == "blob"),
         largest=pins.MAX_FILE_BYTES,
     )
     read = {}
@@ -188,7 +188,7 @@ def _files_of(pin: Pin, entries: Mapping[str, TreeEntry]) -> Iterator[tuple[str,
                     yield path, entry
 
 
-def contents(pin: Pin, path: str, entry: TreeEntry, blobs: Mapping[str, bytes]) -> bytes:
+def contents(pin: Pin, path: str, entry: TreeEntry, blobs: Callable[[str], bytes | None]) -> bytes:
     """What a pin reads at a path: a gitlink's commit, or a file's bytes."""
     if (entry.mode == GITLINK) != (pin.kind == "submodule"):
         raise Refused(f"{code(path)} is {'a' if entry.mode == GITLINK else 'not a'} submodule.")
@@ -196,22 +196,24 @@ def contents(pin: Pin, path: str, entry: TreeEntry, blobs: Mapping[str, bytes]) 
         return entry.oid.encode()
     if entry.mode == SYMLINK:
         raise Refused(f"{code(path)} is a symlink. Pin the file that it points to.")
-    if entry.oid not in blobs:
+    if (data := blobs(entry.oid)) is None:
         raise Refused(f"{code(path)} is over {pins.MAX_FILE_BYTES >> 20} MB, too large to edit.")
-    return blobs[entry.oid]
+    return data
 
 
 def _places(
-    variant: str, pin: Pin, files: Mapping[str, TreeEntry], blobs: Mapping[str, bytes], opaque: bool
+    variant: str, pin: Pin, files: Mapping[str, TreeEntry], blobs: Callable[[str], bytes | None], opaque: bool
 ) -> list[PinnedFile]:
-    data = {path: contents(pin, path, entry, blobs) for path, entry in files.items()}
+    def each_file() -> Iterator[tuple[str, bytes]]:
+        return ((path, contents(pin, path, entry, blobs)) for path, entry in files.items())
+
     places = [
-        PinnedFile(variant, pin, path, files[path], data[path], matches)
-        for path in files
-        if (matches := pins.find(pin, path, data[path], opaque=opaque))
+        PinnedFile(variant, pin, path, files[path], data, matches)
+        for path, data in each_file()
+        if (matches := pins.find(pin, path, data, opaque=opaque))
     ]
     if places:
         return places
-    hints = (pins.why_no_match(pin, path, data[path]) for path in files)
+    hints = (pins.why_no_match(pin, path, data) for path, data in each_file())
     hint = next(filter(None, hints), "") if files else "There is no such file in this commit."
     raise Refused(f"{code(pins.describe(pin))} matches nothing. {hint}".strip())

@@ -2,8 +2,10 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
+from functools import lru_cache
+from itertools import accumulate
 from pathlib import Path
 from posixpath import basename, dirname
 
@@ -15,6 +17,7 @@ from bot.git.runner import GitOutput, decode, encode, failure
 
 _NOBODY = Person("relbot", "relbot@localhost")
 _LARGEST_READ = 20 * 2**20
+_BATCH_BYTES = 16 * 2**20
 
 
 class ObjectStore(ABC):
@@ -54,16 +57,33 @@ class ObjectStore(ABC):
 
     def blobs(self, oids: Iterable[str], largest: int | None = None) -> dict[str, bytes]:
         """The blobs' contents, leaving out any larger than `largest`."""
-        wanted = set(oids)
+        return self._contents(self._sizes_up_to(oids, largest))
+
+    def blob_reader(self, oids: Iterable[str], largest: int) -> Callable[[str], bytes | None]:
+        """Like `blobs(...).get`, but holds one batch at a time. It is quickest if asked in this order."""
+        sizes = self._sizes_up_to(oids, largest)
+        totals = accumulate(sizes.values())
+        batch_of = {oid: total // _BATCH_BYTES for oid, total in zip(sizes, totals, strict=True)}
+
+        @lru_cache(maxsize=1)
+        def batch(number: int) -> dict[str, bytes]:
+            return self._contents({oid: size for oid, size in sizes.items() if batch_of[oid] == number})
+
+        return lambda oid: batch(batch_of[oid])[oid] if oid in sizes else None
+
+    def _sizes_up_to(self, oids: Iterable[str], largest: int | None) -> dict[str, int]:
+        wanted = dict.fromkeys(oids)
         sizes = self.sizes(wanted)
-        for lost in wanted - sizes.keys():
+        for lost in wanted.keys() - sizes.keys():
             raise Failed(f"The repository lacks the file contents `{lost}`.")
-        small = [oid for oid in wanted if largest is None or sizes[oid] <= largest]
-        if not small:
+        return {oid: sizes[oid] for oid in wanted if largest is None or sizes[oid] <= largest}
+
+    def _contents(self, sizes: Mapping[str, int]) -> dict[str, bytes]:
+        if not sizes:
             return {}
-        stream = self.git("cat-file", "--batch", stdin="\n".join(small).encode() + b"\n").output
+        stream = self.git("cat-file", "--batch", stdin="\n".join(sizes).encode() + b"\n").output
         contents, position = {}, 0
-        for oid in small:
+        for oid in sizes:
             start = stream.index(b"\n", position) + 1
             contents[oid] = stream[start : start + sizes[oid]]
             position = start + sizes[oid] + 1
