@@ -16,7 +16,7 @@ from bot.core.once import Once
 from bot.discovery.learnt import LearntPins
 from bot.forge.protocol import Forge
 from bot.forge.records import PullRequest
-from bot.git import Repository
+from bot.git import Repository, TreeEntry
 from bot.pins import Pin
 from bot.sources.catalogue import Catalogue
 
@@ -112,6 +112,10 @@ class Project(ABC):
         """The policy, with the dependencies of any commit or tree."""
         return self._discovering(self.declared_config, lambda: tree, self.config.dependencies)
 
+    def entries(self, tree: str) -> Mapping[str, TreeEntry]:
+        """Every file of a commit or tree, listed once for the request."""
+        return self.once(("entries", tree), lambda: self.git.entries(tree, [""]))
+
     def discovered(self, tree: str, declared: Config | None = None) -> "Inventory":
         """Finds a tree's dependencies, and joins them with the declared ones. Asks no source."""
         from bot.discovery.inventory import take_inventory  # most events need none of it
@@ -120,7 +124,7 @@ class Project(ABC):
         config = declared or self.declared_config
 
         def take() -> "Inventory":
-            found = self.once(("scan", tree), lambda: scan_tree(self.git, tree, self.data_dir))
+            found = self.once(("scan", tree), lambda: scan_tree(self.git, self.entries(tree), self.data_dir))
             return take_inventory(found, config, trusted=not self.hosted)
 
         return self.once(("inventory", tree, repr(config.declared)), take)

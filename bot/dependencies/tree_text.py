@@ -1,6 +1,6 @@
 """Reads the files of a tree that are worth searching for a name."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass
 
 from bot.context import Project
@@ -18,12 +18,12 @@ class TreeText:
     """A submodule is a document that holds its commit. `left_out` counts the files that the limits spared."""
 
     documents: list[Document]
-    entries: dict[str, TreeEntry]
+    entries: Mapping[str, TreeEntry]
     left_out: int
 
 
 def read_text(project: Project, tree: str, name: Name, asked_for: Collection[str] = ()) -> TreeText:
-    entries = project.once(("entries", tree), lambda: project.git.entries(tree, [""]))
+    entries = project.entries(tree)
     ignore = project.config.ignore
     paths = [path for path, entry in entries.items() if entry.mode not in (SYMLINK, GITLINK)]
     if ignore.paths:

@@ -27,9 +27,9 @@ def is_oldest(path: str) -> bool:
     return not path.startswith(".github/workflows/") and bool(_OLDEST.search(path.lower().rpartition("/")[2]))
 
 
-def is_test_code(path: str) -> bool:
-    """Whether the versions in a file are examples. A test folder's scripts and lists do install theirs."""
-    return bool(_TEST_CODE.search(path)) and not path.endswith("/setup.py")
+def is_example(path: str) -> bool:
+    """Whether a file's versions are examples. A test folder's scripts and lists do install theirs."""
+    return is_foreign(path) or (bool(_TEST_CODE.search(path)) and not path.endswith("/setup.py"))
 
 
 class SubProjects:

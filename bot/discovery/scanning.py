@@ -10,7 +10,7 @@ from bot.core.errors import RelbotError
 from bot.discovery import paths
 from bot.discovery.cache import FileScan, ScanCache
 from bot.discovery.confirming import confirmed
-from bot.git import Clone, Mirror, Repository
+from bot.git import Clone, Mirror, Repository, TreeEntry
 from bot.git.objects import GITLINK, SYMLINK
 from bot.pins import formats, shapes
 from bot.pins.document import Document
@@ -23,9 +23,8 @@ _NOT_READ = (".md", ".rst", "-lock.json", "-lock.yaml", "relbot.yaml")
 _CLONED = re.compile(r"https://github\.com/[\w-]+/[\w.-]*\w")
 
 
-def scan_tree(git: Repository, tree: str, data_dir: Path) -> list[Found]:
-    """Everything that the formats see in a commit or tree. Reads only the files that no earlier run read."""
-    entries = git.entries(tree, [""])
+def scan_tree(git: Repository, entries: Mapping[str, TreeEntry], data_dir: Path) -> list[Found]:
+    """Everything that the formats see in a tree's files. Reads only the files that no earlier run read."""
     files = {path: entry.oid for path, entry in entries.items() if entry.mode not in (GITLINK, SYMLINK)}
     cache = ScanCache(data_dir, git.git_dir)
     if unseen := {path: oid for path, oid in files.items() if not cache.has(path, oid)}:
@@ -56,7 +55,7 @@ def _scan_files(git: Repository, files: Mapping[str, str]) -> Iterator[tuple[str
     scanners = formats.scanners()
     wanted = {}
     for path in files:
-        is_ours = not (path.endswith(_NOT_READ) or paths.is_foreign(path) or paths.is_test_code(path))
+        is_ours = not (path.endswith(_NOT_READ) or paths.is_example(path))
         if is_ours and (interested := [each for each in scanners if each.wants(path)]):
             wanted[path] = interested
         else:

@@ -16,7 +16,8 @@ def scan(tmp_path):
         commit = repo.commit(files)
         if origin:
             repo.git("config", "remote.origin.url", origin)
-        found = scan_tree(Clone(repo.path), commit, tmp_path / "data")
+        git = Clone(repo.path)
+        found = scan_tree(git, git.entries(commit, [""]), tmp_path / "data")
         return take_inventory(found, load_repo_config(f"discover: true\n{config}".encode()), trusted=trusted)
 
     return run

@@ -2,6 +2,8 @@
 
 import pytest
 
+from bot.git import Mirror
+
 
 @pytest.fixture
 def repo(bot, small, index):
@@ -23,3 +25,18 @@ def test_a_pull_may_remove_a_found_pin_but_not_name_a_missing_version(bot, repo,
     pull = repo.open_pull("bob", {"requirements.txt": text})
     bot.settle()
     assert repo.latest_status(pull.head, "relbot/pins").state == state
+
+
+def test_the_files_to_scan_and_to_search_are_fetched_in_batches(bot, repo, monkeypatch):
+    files = {f"ci/{number}.sh": f"pip install gizmo==1.0 # {number}\n" for number in range(20)}
+    repo.commit(files | {f"docs/{number}.md": f"Page {number}\n" for number in range(20)})
+    batches, fetch = [], Mirror.fetch_objects
+
+    def counted(mirror, oids):
+        batches.append(list(oids))
+        fetch(mirror, batches[-1])
+
+    monkeypatch.setattr(Mirror, "fetch_objects", counted)
+    assert "Bump gizmo" in bot.ask(repo.open_issue("alice", "Bumps", ""), "@bot bump gizmo 2.0")
+    assert len([batch for batch in batches if len(batch) >= 20]) == 2
+    assert len(batches) < 6

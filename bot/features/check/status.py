@@ -13,6 +13,7 @@ from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status
 from bot.dependencies.pin_check import check_pins
 from bot.dependencies.pinned import read_pins
+from bot.discovery.paths import is_example
 from bot.features.check.check import look_up
 from bot.features.check.messages import dashboard as say
 from bot.features.check.messages import unplaced as say_unplaced
@@ -25,8 +26,11 @@ def show_status(ctx: Context, base: str, names: Sequence[str], *, strict: bool) 
     dependencies = ctx.config_on(base).dependencies
     config = ctx.config_on(base)
     unplaced = ctx.discovered(ctx.tip(base), config).unplaced if config.discover and not names else []
+    paths = ctx.entries(ctx.tip(base)) if config.discover and not names else ()
+    unread = [path for path in paths if is_example(path) and not config.ignore.covers_path(path)]
+    passed_over = paragraphs(say_unplaced.listing(unplaced), say_unplaced.unread(unread))
     if not dependencies:
-        message = paragraphs(no_dependencies(ctx.command_prefix), say_unplaced.listing(unplaced))
+        message = paragraphs(no_dependencies(ctx.command_prefix), passed_over)
         return Outcome(Status.DONE, message, findings=say_unplaced.findings(unplaced))
     check = look_up(ctx, base, names)
     standings = {name: check.standings[name] for name in names or dependencies}
@@ -38,7 +42,7 @@ def show_status(ctx: Context, base: str, names: Sequence[str], *, strict: bool) 
     broken = [name for name, standing in standings.items() if standing.error]
     return Outcome(
         Status.FAILED if broken else Status.DONE,
-        paragraphs(table, say.errors(broken) if broken else None, say_unplaced.listing(unplaced)),
+        paragraphs(table, say.errors(broken) if broken else None, passed_over),
         findings=(*say.findings(standings, check.outlook), *say_unplaced.findings(unplaced)),
     )
 

@@ -1,9 +1,9 @@
 """Words what discovery saw and could not make a pin of."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 
-from bot.core.markdown import bullets, clip, code, paragraphs, plain
+from bot.core.markdown import bullets, clip, code, codes, count, paragraphs, plain
 from bot.core.model import Finding
 from bot.pins.mentions import Location, Unplaced
 
@@ -38,6 +38,18 @@ def listing(unplaced: Sequence[Unplaced]) -> str | None:
         is_cut |= bool(rest)
     hint = "`relbot status --json` lists every place." if is_cut else None
     return paragraphs("Seen, but not followed:", bullets(lines, most=30), hint) if lines else None
+
+
+def unread(paths: Sequence[str]) -> str | None:
+    """Accounts for the files that discovery passes over, by their top folders."""
+    if not paths:
+        return None
+    tops = Counter("".join(path.partition("/")[:2]) for path in paths)
+    where = codes(top for top, _ in tops.most_common(_MOST_NAMED))
+    return (
+        f"I did not read {count(len(paths), 'file')} of test code, fixtures or vendored code, "
+        f"{'mostly ' * (len(tops) > _MOST_NAMED)}in {where}. Declare any pin there that should move."
+    )
 
 
 def findings(unplaced: Sequence[Unplaced]) -> tuple[Finding, ...]:
