@@ -18,7 +18,7 @@ from bot.dependencies.python.bounds import Requirement, requirements_in
 from bot.dependencies.python.environments import Environments, declared_pythons, dotted, is_within
 from bot.dependencies.python.files import PythonFile, PythonTree
 from bot.dependencies.python.indexes import NamedIndex
-from bot.pins import Match
+from bot.pins import Match, Pin
 from bot.pins.formats.requirement import is_list
 from bot.sources.base import Release, Source
 from bot.sources.credentials import without_login
@@ -98,11 +98,15 @@ class PythonInstallation:
         return [
             _Line(place.variant, file, match, version, self._requirement_at(file, match))
             for place in self._pinned.places
-            if self._config.is_named_by(place.pin) or (is_source and place.pin.kind != "requirement")
+            if self._is_named_by(place.pin) or (is_source and place.pin.kind != "requirement")
             if (file := self._tree.file(place.path))
             for match in place.matches
             if (version := self._pinned.written(match).version) and not match.span.commented
         ]
+
+    def _is_named_by(self, pin: Pin) -> bool:
+        is_range = pin.kind in ("range", "poetry") and canonicalize_name(pin.selector or "") == self._package
+        return is_range or self._config.is_named_by(pin)
 
     def _requirements(self, file: PythonFile) -> list[Requirement]:
         every = self._project.once(("requirements", file), lambda: requirements_in(file))
