@@ -26,6 +26,8 @@ from bot.intake.comments import command_lines
 from bot.pins.formats import KINDS, scanners
 from bot.pins.mentions import TextFile
 from bot.pulls.rules import description
+from bot.search import meaning, patterns, places
+from bot.search.names import Name
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", "12"))
 LENGTH = 40_000
@@ -186,6 +188,19 @@ def pins_in(path):
 def test_no_file_crashes_or_stalls_a_format(path):
     found = faults(partial(read_file, path), FILES[path], ROUNDS // 2)
     assert found | faults(partial(read_pins, path, list(pins_in(path))), FILES[path], ROUNDS // 2) == {}
+
+
+def search(path, text):
+    texts, name = places.documents({path: text.encode()}), Name("cuda", "numpy")
+    meaning.candidates(places.named_versions(texts, name, "1.3"), "1.3")
+    spans = {(each.splice.start, each.splice.end) for each in places.places_of(texts, name, "1.2", "1.3")}
+    for document in texts:
+        list(patterns.pins_at(document, spans))
+
+
+@pytest.mark.parametrize("path", ["install.sh", "Dockerfile", "environment.yml"])
+def test_no_file_crashes_or_stalls_the_search(path):
+    assert faults(partial(search, path), FILES[path], ROUNDS // 2) == {}
 
 
 def test_every_format_has_a_sample():

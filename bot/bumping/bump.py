@@ -11,7 +11,7 @@ from bot.bumping.relands import undone_by
 from bot.bumping.upstream_notes import upstream_notes
 from bot.config.schema import CIFLOW
 from bot.context import Context
-from bot.core.branch_names import BranchKind, kind_of, separate_step
+from bot.core.branch_names import BranchKind, kind_of, separate_step, step_topic
 from bot.core.errors import Refused
 from bot.core.markdown import code, paragraphs, plain
 from bot.core.model import Outcome, Status
@@ -30,6 +30,7 @@ from bot.dependencies.rules.moves import BumpRequest, Edits, Move, bumps_to, mov
 from bot.pulls import propose
 from bot.pulls.messages.propose import attribution
 from bot.sources.catalogue import NotAsked
+from bot.versions.steps import step_to
 from bot.versions.values import Value, distinct
 
 
@@ -88,8 +89,9 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
     solver = following.solver_for(ctx, base)
     for bump_request in bump_requests:
         pinned = read[bump_request.name]
+        bump_request, taken = search_requests.with_old_version(ctx, base, pinned, bump_request, include)
         variants, left = scopes.meant(pinned, variants_for(pinned, bump_request.variants), bump_request)
-        stayed += left
+        stayed += taken + left
         asked |= {(bump_request.name, variant) for variant in variants}
         if search_requests.is_left_to_search(ctx, pinned, bump_request.only_from):
             moves.append(search_requests.move_for(ctx, base, pinned, bump_request, variants[0], include))
@@ -108,7 +110,7 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
                     bool(bump_request.version or bump_request.ref),
                 )
             )
-    bot_branch = propose.find_bot_branch(ctx, BranchKind.BUMP, "-".join(sorted(read)), base)
+    bot_branch = propose.find_bot_branch(ctx, BranchKind.BUMP, _topic(read, moves), base)
     asked_for = plan_moves(ctx, bot_branch, read, moves, include)
     search_requests.require_found(asked_for.searched, moves, include)
     earlier = moves_in(bot_branch.own_commit.message) if bot_branch.pull and bot_branch.own_commit else []
@@ -137,6 +139,20 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
             doubt for bump_request in bump_requests for doubt in _doubts(ctx, whole, bump_request)
         ]
     return whole
+
+
+def _topic(read: Mapping[str, Pinned], moves: Sequence[Move]) -> str:
+    """What the branch is named for. A choice left to relbot goes where the check would put it."""
+    topic = "-".join(sorted(read))
+    if topic not in read or not read[topic].dependency.separate_steps or any(move.chosen for move in moves):
+        return topic
+    pinned = read[topic]
+    steps = {
+        step_to(move.target.version or "", (value.version for value in pinned.values(move.variant)))
+        for move in moves
+    }
+    separate = [step for step in pinned.dependency.separate_steps if step in steps]
+    return step_topic(topic, separate[-1]) if separate else topic
 
 
 def _targets(
@@ -318,7 +334,8 @@ def _relands(ctx: Context, planned: Plan) -> list[str]:
     relands = []
     for step in planned.edits.steps:
         move = step.move
-        if move.chosen and (undone := undone_by(ctx, planned.bot_branch.base, planned.read[move.name], step)):
+        pinned, base = planned.read[move.name], planned.bot_branch.base
+        if move.chosen and (undone := undone_by(ctx, base, pinned, step, planned.edits.tree)):
             relands.append(bump_pull.reland(move.name, move.target, undone))
     return list(dict.fromkeys(relands))
 

@@ -2,16 +2,24 @@
 
 from bot.context import Project
 from bot.dependencies.pin_history import pin_history, rollback
-from bot.dependencies.pinned import Pinned
+from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.moves import AppliedMove
 from bot.dependencies.rules.rollbacks import Transition
+from bot.dependencies.searched import pins_of_change
 
 _MOST_STEPS = 10
 
 
-def undone_by(project: Project, base: str, pinned: Pinned, step: AppliedMove) -> Transition | None:
+def undone_by(
+    project: Project, base: str, pinned: Pinned, step: AppliedMove, edited: str
+) -> Transition | None:
     """The roll-back of the move's target or, for an untagged commit, of a commit that it brings back."""
     variants, target, upstream = [step.move.variant], step.move.target, pinned.upstream
+    if not pinned.places:  # only a search knows it, so the edited lines stand in for its pins
+        name, tip = pinned.name, project.tip(base)
+        found = pins_of_change(project, tip, edited, name, target.version or str(target.sha))
+        dependency = pinned.dependency.model_copy(update={"pins": tuple(found), "variants": {}})
+        pinned = read_pins(project, tip, {name: dependency})[name]
     if exact := rollback(project, base, pinned, variants, target):
         return exact
     if not (upstream and target.sha) or (target.version and not target.past_tag):

@@ -10,6 +10,7 @@ from bot.search.places import Place
 
 NO_PIN = "no pin covers it"
 CHECKSUM = "its checksum would have to change too"
+_UNLIKE = "unlike the new version, or not clearly its own"
 _TRAILER = "Relbot-Include"
 _MOST_QUOTED, _MOST_LISTED, _ROOM = 30, 150, 14_000
 
@@ -50,7 +51,7 @@ def _origin(place: Place) -> str:
 
 def _listing(places: Sequence[Place]) -> str:
     quoted = (
-        f"{code(each.address)} ({_origin(each) if each.generator is not None else each.doubt}): "
+        f"{code(each.address)} ({_origin(each) if each.generator is not None else each.doubt or _UNLIKE}): "
         + code(clip(each.line_text, 100))
         for each in places[:_MOST_QUOTED]
     )
@@ -151,6 +152,13 @@ def which_version(
         ),
         "Run one of these, or add `--all` to move every one:",
         block("\n".join(shlex.join(commands[old]) for old in shown)),
+    )
+
+
+def took(name: str, old: str, others: Sequence[str]) -> str:
+    return (
+        f"I moved {code(name)} from {code(old)}, which is in the new version's series, and not from "
+        f"{codes(others[-10:])}. `--from OLD` chooses otherwise."
     )
 
 

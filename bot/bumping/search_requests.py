@@ -1,6 +1,6 @@
 """Reads a request for a bump that only a search can make: what it names, and which version it means."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 
 from bot.bumping import search_messages as say
@@ -9,6 +9,7 @@ from bot.config import Dependency, Variant
 from bot.config.dependencies import DEFAULT_VARIANT
 from bot.context import Context
 from bot.core.errors import Invalid, Refused
+from bot.dependencies import scopes
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.resolve import resolve
 from bot.dependencies.rules.moves import BumpRequest, Move
@@ -16,6 +17,7 @@ from bot.dependencies.searched import may_search
 from bot.dependencies.tree_text import TreeText, read_text
 from bot.search import meaning, places
 from bot.search.names import Name
+from bot.versions import ordering
 from bot.versions.values import Value
 
 
@@ -49,6 +51,39 @@ def is_left_to_search(ctx: Context, pinned: Pinned, only_from: str | None) -> bo
     return bool(held) and not any(
         value.is_named(only_from) or (pinned.upstream and not value.version) for value in held
     )
+
+
+def with_old_version(
+    ctx: Context, base: str, pinned: Pinned, request: BumpRequest, include: Sequence[str]
+) -> tuple[BumpRequest, list[str]]:
+    """Supplies `--from`, with a note that says so, where only one version is in the new one's series.
+
+    It asks where the pins of a tool or an image are further from the new version than other places are.
+    """
+    new, source = request.version, pinned.dependency.source
+    is_settled = request.only_from or request.every or request.variants or request.ref
+    if not new or is_settled or not may_search(ctx, pinned.name):
+        return request, []
+    is_top = bool(pinned.places) and "" in scopes.by_scope(pinned, pinned.unfrozen)
+    if is_top and source and (source.kind.own_names or source.kind.has_requirements or pinned.upstream):
+        return request, []  # what the project itself installs is what is meant
+    new, name = new.lstrip("vV"), Name(pinned.name)
+    values = (value for variant in pinned.unfrozen for value in pinned.values(variant, ask_upstream=False))
+    held = {value.version for value in values if value.version}
+    named = places.named_versions(text_on(ctx, base, name, include).documents, name, new)
+    found = meaning.candidates(named, new)
+    nearest_pin = max((meaning.shared_numbers(each, new) for each in held), default=0)
+    nearer = [each for each in found if meaning.shared_numbers(each, new) > nearest_pin]
+    if is_top and not (held and any(ordering.is_lower(each, new) for each in nearer)):
+        return request, []
+    old = meaning.predecessor(held.union(found), new)
+    if old is None and is_top:
+        found |= {each: own for each in held if (own := [place for place in named if place.old == each])}
+        raise _question(ctx, base, Move(pinned.name, DEFAULT_VARIANT, Value(new)), found, include)
+    others = sorted(held.union(found) - {old, new}, key=ordering.order)
+    if not (old and others):
+        return request, []
+    return replace(request, only_from=old), [say.took(pinned.name, old, others)]
 
 
 def move_for(
@@ -95,10 +130,15 @@ def old_versions(
     if not found:
         raise Invalid(say.not_found(request.name, ctx.config.dependencies, named))
     if len(found) > 1 and not request.every:
-        move = Move(request.name, DEFAULT_VARIANT, target)
-        commands = {old: command_for(ctx, base, move, old, include) for old in found}
-        raise Refused(say.which_version(request.name, found, commands))
+        raise _question(ctx, base, Move(request.name, DEFAULT_VARIANT, target), found, include)
     return list(found)
+
+
+def _question(
+    ctx: Context, base: str, move: Move, found: Mapping[str, Sequence[places.Place]], include: Sequence[str]
+) -> Refused:
+    commands = {old: command_for(ctx, base, move, old, include) for old in found}
+    return Refused(say.which_version(move.name, found, commands))
 
 
 def text_on(ctx: Context, base: str, name: Name, include: Sequence[str]) -> TreeText:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import chain
 
 from bot import pins
 from bot.bumping import search_messages as say
@@ -11,6 +12,7 @@ from bot.bumping.search_requests import command_for, is_left_to_search, old_vers
 from bot.config import Dependency
 from bot.config.names import full_names
 from bot.context import Context
+from bot.dependencies.messages.bump import leftover_opening
 from bot.dependencies.pin_changes import declared_in
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.moves import AppliedMove, BumpRequest, Edits, Move
@@ -97,6 +99,9 @@ class _Search:
             self.edits.steps.append(_step(move, [value for value, _ in olds], moved, text, pinned))
         if moved and ctx.is_release_branch(self.base):  # so that it is judged as a bump
             learn_from(ctx, ctx.tip(self.base), self.edits.tree, pinned.name, new)
+        # The pins' warning about a line is needless once the search has moved or listed it.
+        dealt_with = tuple(leftover_opening(each.path, each.line) for each in (found if can_move else moved))
+        self.edits.warnings = [each for each in self.edits.warnings if not each.startswith(dealt_with)]
         done = {(place.path, place.splice.start) for place in moved}
         left = [
             replace(place, doubt=place.doubt or say.CHECKSUM)
@@ -158,6 +163,7 @@ class _Search:
         config, is_apart = self.ctx.config_on(self.base), _has_own_names(self.pinned.dependency)
         every = config.dependencies if paths else {}
         apart = {name: each for name, each in every.items() if is_apart or _has_own_names(each)}
+        apart = {name: each for name, each in apart.items() if not self._is_conda_twin(each)}
         rivals = declared_in({**apart, **config.declared}, paths)
         rivals.pop(self.pinned.name, None)
         read = read_pins(self.ctx, self.ctx.tip(self.base), rivals).values() if rivals else ()
@@ -170,6 +176,16 @@ class _Search:
             for match in place.matches
             if pinned is not self.pinned or self._documents[place.path].line(match.line) == match.line_text
         }
+
+    def _is_conda_twin(self, other: Dependency) -> bool:
+        """Whether this is the same Python package in conda environment files. A named version is for both."""
+        own, pins = self.pinned.dependency.source, (each.pins for each in other.all_variants.values())
+        if not (own and own.kind_name == "pypi" and all(move.chosen for move in self.moves)):
+            return False
+        return all(
+            pin.kind == "conda" and own.is_named("requirement", pin.selector or "")
+            for pin in chain.from_iterable(pins)
+        )
 
     def _move(self, text: TreeText, sure: Iterable[Place], asked: Collection[Place]) -> list[Place]:
         """Edits the places, except in a file where that strands a checksum and nobody has asked for it."""

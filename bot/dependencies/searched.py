@@ -88,10 +88,11 @@ def recall_change(project: Project, before: str, after: str) -> None:
 
 
 def learn_from(project: Project, before: str, after: str, name: str, new: str) -> None:
-    project.learn_pins(name, list(_pins_of_change(project, before, after, name, new)))
+    project.learn_pins(name, list(pins_of_change(project, before, after, name, new)))
 
 
-def _pins_of_change(project: Project, before: str, after: str, name: str, new: str) -> Iterator[Pin]:
+def pins_of_change(project: Project, before: str, after: str, name: str, new: str) -> Iterator[Pin]:
+    """Yields pins for the lines in which a change wrote `new`, unless a format has a pin there."""
     changes = [(each.path, each.old, each.new) for each in project.git.changes(before, after)[:_MOST_FILES]]
     edited = {path: (old, now) for path, old, now in changes if old and now and old.kind == now.kind}
     known = project.discovered(after).dependencies.get(name)

@@ -70,7 +70,7 @@ def rewrite(
 
 def _as_scalar(pin: Pin, match: Match, text: str) -> str:
     """Quotes what YAML would misread. A declared pin may not allow for quotes, so it gets a warning."""
-    is_misread = match.span.unquoted_in == "YAML" and _misread(text)
+    is_misread = match.span.unquoted_in == "YAML" and misread(text)
     return f'"{text}"' if is_misread and pin.scope is not None else text
 
 
@@ -172,7 +172,7 @@ def _confirm(
 
 def _warnings(match: Match, text: str, values: Mapping[str, str]) -> Iterator[str]:
     language = match.span.unquoted_in
-    if language and (number := _misread(text)):
+    if language and (number := misread(text)):
         yield f"{_place(match)}: {language} reads {code(text)} as {number} unless it is quoted."
     field = "version" if "version" in match.fields else "tag"
     old, new = match.fields.get(field, ""), values.get(field, "")
@@ -183,7 +183,7 @@ def _warnings(match: Match, text: str, values: Mapping[str, str]) -> Iterator[st
         yield f"{_place(match)}: {code(old)} became {code(new)}. To keep its shape, set {code(value)}."
 
 
-def _misread(text: str) -> str | None:
+def misread(text: str) -> str | None:
     """The number that an unquoted value turns into, where that loses some of it."""
     if re.fullmatch(r"\d+\.\d+0", text):
         return str(float(text))

@@ -3,6 +3,8 @@
 import re
 from collections.abc import Sequence
 
+from bot.pins.formats import conda
+from bot.pins.rewriting import misread
 from bot.search import files
 from bot.search.spellings import COMMIT, VERSION, is_commit, numbers
 from bot.versions import ordering
@@ -68,6 +70,12 @@ def _has_sibling(lines: Sequence[str], row: int, start: int, end: int) -> bool:
     return any(map(item.fullmatch, lines[max(0, row - 1) : row + 2]))
 
 
+def _is_bare_number(path: str, before: str, after: str) -> bool:
+    is_value = re.search(r"[:=] *$", before) and re.match(r" *(?:$|[#,}])", after)
+    is_quoted = before.count('"') % 2 or before.count("'") % 2
+    return path.endswith((".json", ".toml")) and bool(is_value) and not is_quoted
+
+
 def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: str) -> str | None:
     """The reason to leave `lines[row][start:end]` alone unless asked, if there is one."""
     line = lines[row]
@@ -79,6 +87,10 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
         return "in a notebook"
     if is_remark(path, before) and _PAST.search(f"{before[-60:]} {after[:60]}") and not is_commit(old):
         return "perhaps about the past"
+    if (build := re.match(r"=([\w.*+]+)", after)) and conda.is_one_build(build[1]):
+        return conda.ONE_BUILD
+    if _is_bare_number(path, before, after) and (misread(new) or not re.fullmatch(r"\d+(?:\.\d+)?", new)):
+        return "a bare number, which cannot hold the new version"
     if _EXCLUDES.search(before) and not re.search(r"\w> *v?$", before):
         return "an upper bound"
     if (ceiling := _CEILING.match(after)) and not ordering.satisfies(new, ceiling[1].replace(" ", "")):

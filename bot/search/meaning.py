@@ -1,6 +1,7 @@
 """Works out which old version a person means who named only the new one."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Collection, Sequence
+from itertools import takewhile
 
 from bot.search import files
 from bot.search.doubts import ONE_OF_SEVERAL
@@ -13,6 +14,7 @@ from bot.versions import ordering
 def candidates(named: Sequence[Place], new: str) -> dict[str, list[Place]]:
     """The versions that could be meant, with their places. More than one is a question."""
     usable = [place for place in named if place.doubt in (None, ONE_OF_SEVERAL) and _is_elsewhere(place, new)]
+    usable = [place for place in usable if _is_comparable(place.old, new)]
     likely = [place for place in usable if place.claim >= Claim.BLOCK or is_distinctive(place.old)]
     tests: list[Callable[[Place], bool]] = [
         lambda place: not place.is_remark,
@@ -32,6 +34,15 @@ def candidates(named: Sequence[Place], new: str) -> dict[str, list[Place]]:
             if not place.is_remark and len(numbers(place.old)) == len(numbers(old))
             if ordering.is_lower(old, place.old) and ordering.is_lower(place.old, new)
         ]
+    # So is one in the new version's own series, unless a likely one there is nearer.
+    own = {place.old for place in likely if shared_numbers(place.old, new) > 1}
+    likely += [
+        place
+        for place in usable
+        if not place.is_remark and shared_numbers(place.old, new) > 1
+        if all(ordering.is_lower(old, place.old) and ordering.is_lower(place.old, new) for old in own)
+    ]
+    likely = list(dict.fromkeys(likely))
     by_version: dict[str, list[Place]] = {}
     # `2.1` beside `2.1.3` is its series, and no rival. A search for `2.1` finds `2.1.0` too.
     for place in sorted(
@@ -42,6 +53,26 @@ def candidates(named: Sequence[Place], new: str) -> dict[str, list[Place]]:
     return _own_series(by_version, new) or {
         each: by_version[each] for each in sorted(by_version, key=ordering.order)
     }
+
+
+def shared_numbers(one: str, other: str) -> int:
+    """How many leading numbers two versions have in common."""
+    pairs = zip(numbers(one), numbers(other), strict=False)
+    return len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+
+
+def predecessor(versions: Collection[str], new: str) -> str | None:
+    """The lower version of the new one's series that shares more leading numbers with it than any other."""
+    shared = {each: shared_numbers(each, new) for each in versions if not _is_series_of(each, new)}
+    most = max(shared.values(), default=0)
+    nearest = [each for each in shared if shared[each] == most]
+    return nearest[0] if most > 1 and len(nearest) == 1 and ordering.is_lower(nearest[0], new) else None
+
+
+def _is_comparable(old: str, new: str) -> bool:
+    """Whether two numbers could be versions of one thing. A paper's `1909.08053` precedes no `0.8.0`."""
+    firsts = [len(each[0]) for each in (numbers(old), numbers(new)) if each]
+    return max(firsts, default=0) - min(firsts, default=0) < 3 and old not in ("127.0.0.1", "0.0.0.0")
 
 
 def _own_series(by_version: dict[str, list[Place]], new: str) -> dict[str, list[Place]]:

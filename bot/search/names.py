@@ -27,7 +27,7 @@ _FILLER = """
     min minimum required requires require pinned pin target current stable override number id return
     download downloads archive refs tags dist src source bin binary url uri at is to of the
     cpu gpu linux mac macos osx darwin win windows x amd arm aarch nightly dev devel base
-    package pkg pip image name note
+    package pkg pip image name note short full
 """
 FILLER = frozenset(_FILLER.split())
 
@@ -56,6 +56,7 @@ class Name:
         own = {_joined(alias) for name in names for alias in aliases(name)} - {""}
         self.joined_forms = own.union(*(group for group in _SAME_THING if not own.isdisjoint(group)))
         self._typed = [_joined(name.rpartition("/")[2]) for name in names]
+        self._paths = [name.lower().removeprefix("@") for name in names if "/" in name]
         forms = own - _ONLY_JOINED
         self._forms = forms | {f"lib{form}" for form in forms} | {f"{form}s" for form in forms if form[3:]}
         self._parts = {word for name in names for word in words(name) if word[2:] and word not in FILLER}
@@ -77,6 +78,10 @@ class Name:
     def is_literally_in(self, text: str) -> bool:
         """Whether the text has the name as it was typed. An abbreviation stands for any of its aliases."""
         return any(len(typed) < 4 or typed in _joined(text) for typed in self._typed)
+
+    def is_of_another_owner(self, path: str) -> bool:
+        """Whether a path such as `other/cache` is not this one's, which is `actions/cache`."""
+        return bool(self._paths) and not any(own in path.lower() for own in self._paths)
 
     def is_hinted(self, text: str) -> bool:
         """Whether the text has the name or one word of it, or has the name as its initials."""

@@ -16,6 +16,7 @@ _ASSIGNS = re.compile(r"""["'\]]? *(?:[:?]?=|:|>) *["'(\[]* *v?$|[ (]+["']?v?$""
 _NAMES_ANOTHER = re.compile(
     r"""(?i)(?:name|artifactId|repo\w*|package|image)["']? *[:=>] *["']?[\w@./:-]+["',<]*(?: {2}|/|$)"""
 )
+_PATH_AT = re.compile(r"(?<![\w./-])[\w.-]++/[\w./-]++@v?$")
 _QUALIFIERS = {"for", "with", "via", "docker", "default", "latest", "ci", "test", "build", "install"}
 
 
@@ -37,6 +38,8 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
     before = COMMIT.sub("", _LIST_ITEMS.sub("", line[max(0, start - _REACH) : start]))
     before = re.sub(r"\]\([^()\s]*\)", "]", before)  # a Markdown link's address
     after = line[end : end + _REACH]
+    if (path_before := _PATH_AT.search(before)) and name.is_of_another_owner(path_before[0]):
+        return Claim.FOREIGN
     owner = _owner(name, before)
     if owner and (own := _own_claim(name, owner)) is not None:
         return own
@@ -46,8 +49,10 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
     elif _is_foreign(name, owner):
         return Claim.FOREIGN
     above = " ".join(text[:_REACH] for text in lines[max(0, row - _NEAR_LINES) : row])
-    if name.is_in(f"{before} {after}") or name.is_in(above):
+    if name.is_in(f"{before} {after}"):
         return Claim.NEAR
+    if name.is_in(above):
+        return Claim.NONE if owner and _is_neighbour(name, owner, lines, row) else Claim.NEAR
     if owner and name.is_hinted(owner[0]) and _ASSIGNS.match(before[owner.end() :]):
         return Claim.NEAR
     if name.is_in(path):
@@ -87,10 +92,22 @@ def _own_claim(name: Name, owner: re.Match[str]) -> Claim | None:
 
 def _is_foreign(name: Name, owner: re.Match[str]) -> bool:
     between = owner.string[owner.end() :]
-    if _OPERATOR.match(between) and not name.is_hinted(owner[0]):
+    is_installed = between == "=" and re.search(r"\b(?:install|create|add)\b|^\s*- ", owner.string)
+    is_package = _OPERATOR.match(between) or (
+        is_installed and owner[0].islower() and "version" not in owner[0]
+    )
+    if is_package and not name.is_hinted(owner[0]):
         return True
     is_variable = re.search(r"(?i)[a-z][-_.]?ver(?:sion)?$", owner[0]) and _ASSIGNS.match(between)
     return bool(is_variable) and not name.is_hinted(owner[0])
+
+
+def _is_neighbour(name: Name, owner: re.Match[str], lines: Sequence[str], row: int) -> bool:
+    """Whether this is another thing's entry, below one that gives the name a version of its own."""
+    above = (text[:_REACH] for text in reversed(lines[max(0, row - _NEAR_LINES) : row]))
+    named = next(filter(name.is_in, above), "")
+    is_folder = owner.string.endswith(("/", "/v"))
+    return bool(re.search(r"\d\.\d", named)) and not (is_folder or name.is_hinted(owner[0]))
 
 
 def _heads(name: Name, lines: Sequence[str], row: int) -> bool:

@@ -8,6 +8,7 @@ from itertools import islice
 
 from bot.core.errors import Refused
 from bot.pins.document import Document, Splice
+from bot.pins.rewriting import misread
 from bot.search import doubts, files
 from bot.search.names import Name, words
 from bot.search.ownership import Claim, claim
@@ -27,6 +28,9 @@ _MOST_PER_FILE = 500
 _LINES_BELOW_NAME = 4
 _UNNAMED = "not clearly this dependency's"
 _ALIAS = "under another name"
+_BEFORE_SCALAR = re.compile(
+    r"""\s*+(?:- ++)*+(?:["']?[\w./-]++["']?: ++)?(?:&[\w-]++ ++)?(?:[\[{](?:.*(?:[,\[]|: ))? *+)?"""
+)
 
 
 @dataclass(frozen=True)
@@ -80,7 +84,7 @@ def _with_generated_held_back(found: list[Place]) -> list[Place]:
 
 
 def _with_weaker_signs(found: list[Place]) -> list[Place]:
-    """Where there is no better place, takes a weaker sign of the name as sure, if few files have one."""
+    """Where there is no better place, takes a weaker sign of the name as sure, if there are few such."""
     if any(not place.doubt and not place.is_remark for place in found):
         return found
     weaker = {
@@ -93,7 +97,8 @@ def _with_weaker_signs(found: list[Place]) -> list[Place]:
             and is_distinctive(place.old)
         )
     }
-    if len({place.path for place in weaker if place.doubt != _ALIAS}) > 2:
+    unnamed = [place for place in weaker if place.doubt != _ALIAS]
+    if min(len({place.path for place in unnamed}), len({place.line_text for place in unnamed})) > 2:
         return found
     return [replace(place, doubt=None) if place in weaker else place for place in found]
 
@@ -128,7 +133,7 @@ def _in_file(document: Document, name: Name, ways: Sequence[Spelling]) -> Iterat
             (
                 way,
                 replace(place, doubt=None)
-                if place.doubt == doubts.EQUALITY and is_distinctive(place.old)
+                if place.doubt == doubts.EQUALITY and (is_distinctive(place.old) or numbers(place.old)[2:])
                 else place,
             )
             for way, place in hits
@@ -164,7 +169,7 @@ def _is_worth_listing(way: Spelling, place: Place, is_pinned_here: bool) -> bool
     if way.form == "major":
         return is_pinned_here and place.claim is Claim.DIRECT
     if way.form != "whole":
-        return place.claim >= (Claim.NEAR if way.form == "separated" else Claim.BLOCK)
+        return place.claim >= (Claim.NEAR if way.form == "separated" or is_pinned_here else Claim.BLOCK)
     if is_distinctive(place.old):
         return is_pinned_here or place.claim > Claim.FOREIGN
     return place.claim >= Claim.NEAR or (is_pinned_here and place.claim > Claim.FOREIGN and "." in place.old)
@@ -178,8 +183,14 @@ def _is_sure(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> boo
     if way.form != "whole" or (old.isdecimal() and not is_distinctive(old)):
         return place.claim is Claim.DIRECT
     if is_distinctive(old):
-        return place.claim >= Claim.NEAR or (is_pinned_here and place.claim >= Claim.IN_FILE)
+        is_hinted = is_pinned_here and place.claim >= Claim.IN_FILE and not _is_a_relatives(place)
+        return place.claim >= Claim.NEAR or is_hinted
     return place.claim >= Claim.BLOCK
+
+
+def _is_a_relatives(place: Place) -> bool:
+    """Whether a place with a weak claim names a package of its own, as `NAME-utils==1.2` does."""
+    return bool(re.search(rf"[=~>]= *{re.escape(place.old)}", place.line_text))
 
 
 def _place(document: Document, name: Name, start: int, end: int, new: str) -> Place | None:
@@ -217,11 +228,11 @@ def _needs_quotes(path: str, before: str, text: str, after: str) -> bool:
     """Whether YAML would read the text as a number and lose some of it, as with `3.10`."""
     return bool(
         path.endswith((".yml", ".yaml"))
-        and re.fullmatch(r"\d+\.\d*0", text)
-        and not text.endswith(".0")
-        and re.fullmatch(r"\s*(?:- +)?(?:[\w.-]+: +)?(?:\[(?:[^\]]*,)? *)?", before)
+        and misread(text)
         and before.strip()
-        and re.match(r"\s*(?:$|[#,\]])", after)
+        and _BEFORE_SCALAR.fullmatch(before)
+        and not (before.count('"') % 2 or before.count("'") % 2)
+        and re.match(r"\s*(?:$|[#,\]}])", after)
     )
 
 
@@ -243,13 +254,15 @@ def _named_in(document: Document, name: Name, new: str) -> Iterator[Place]:
     )
     rows = {number + below for number in named for below in range(_LINES_BELOW_NAME + 1)}
     rows |= set(range(1, 30)) if is_own_file else set()
-    offset = 0
+    offset, room = 0, _MOST_PER_FILE
     for number, line in enumerate(document.lines[: max(rows, default=0)], 1):
         for found in versions_in(line) if number in rows and len(line) <= LONGEST_LINE else ():
             if is_commit(found[0]) != is_commit(new) or (
                 "." not in found[0] and not is_commit(new) and not _is_tag(line, found, new)
             ):
                 continue
+            if (room := room - 1) < 0:
+                return
             place = _place(document, name, offset + found.start(), offset + found.end(), new)
             least = Claim.NEAR if number in named or is_own_file or is_commit(new) else Claim.BLOCK
             if place and place.claim >= least and not line[: found.start()].endswith("://"):

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 _STAGE = r"[._-]?(?:alpha|beta|rc|dev|post)\d*|(?:a|b)\d+"
 _START = r"(?<!\d)(?<!\d\.)"
-_END = r"(?!\d|\.(?!7z)\d|(?:[._-]?(?:alpha|beta|rc)|\.?(?:dev|post))\d|(?:a|b)\d)"
+_END = r"(?!\d|\.(?!7z|\d{1,14}\*)\d|(?:[._-]?(?:alpha|beta|rc)|\.?(?:dev|post))\d|(?:a|b)\d)"
 VERSION = rf"\d{{1,14}}(?:\.(?!7z)\d{{1,14}}){{0,5}}(?:(?:{_STAGE})(?![a-z])){{0,2}}"
 COMMIT = re.compile(r"(?<![0-9a-zA-Z])[0-9a-f]{40}(?![0-9a-zA-Z])")
 _ANY = re.compile(rf"{COMMIT.pattern}|{_START}{VERSION}(?!\d)")
@@ -50,17 +50,22 @@ def spellings(old: str, new: str) -> Iterator[Spelling]:
         return
     if len(was) == 2:
         yield Spelling("whole", f"{old}.0", new if now[2:] else f"{new}.0", _bounded(f"{old}.0"))
-    for mark in "_-":
-        text = old.replace(".", mark)
-        pattern = re.compile(rf"{re.escape(text)}(?<!\d.{{{len(text)}}})(?!{mark}?\d)")
-        yield Spelling("separated", text, new.replace(".", mark), pattern)
+    yield from _separated("separated", old, new)
     if was[:2] != now[:2]:
         text = "".join(was[:2])
         yield Spelling("joined", text, "".join(now[:2]), re.compile(rf"{text}(?<=[A-Za-z]{text})(?!\.?\d)"))
         if was[2:]:
             yield Spelling("series", ".".join(was[:2]), ".".join(now[:2]), _bounded(".".join(was[:2])))
+            yield from _separated("series", ".".join(was[:2]), ".".join(now[:2]))
     if was[0] != now[0] and len(was[0]) > 1:
-        yield Spelling("major", was[0], now[0], _bounded(was[0]))
+        yield Spelling("major", was[0], now[0], re.compile(rf"{_bounded(was[0]).pattern}(?![-_]\d)"))
+
+
+def _separated(form: Form, old: str, new: str) -> Iterator[Spelling]:
+    for mark in "_-":
+        text = old.replace(".", mark)
+        pattern = re.compile(rf"{re.escape(text)}(?<!\d.{{{len(text)}}})(?!{mark}?\d)")
+        yield Spelling(form, text, new.replace(".", mark), pattern)
 
 
 def _bounded(text: str) -> re.Pattern[str]:

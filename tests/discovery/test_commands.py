@@ -122,3 +122,37 @@ def test_a_command_that_needs_no_dependencies_scans_nothing(clone, terminal, mon
     clone.commit({"requirements.txt": "gizmo==1.0\n"})
     monkeypatch.delattr(scanning, "scan_tree")
     assert terminal("help")["status"] == "done"
+
+
+def test_status_accounts_for_the_files_that_are_not_read(clone, terminal):
+    clone.commit({"tests/test_a.py": 'parse("gizmo==1.0")\n', "fixtures/requirements.txt": "gizmo==1.0\n"})
+    said = terminal("status", "--offline")["message"]
+    assert (
+        "I did not read 2 files of test code, fixtures or vendored code, in `fixtures/` and `tests/`." in said
+    )
+
+
+@pytest.mark.parametrize(
+    "table", ['[tool.poetry.dependencies]\nruff = "^{}"', '[project]\ndependencies = ["ruff~={}"]']
+)
+def test_a_range_is_raised_with_the_tools_hook(clone, terminal, table):
+    clone.commit({".pre-commit-config.yaml": HOOK.format("0.4.1"), "pyproject.toml": table.format("0.4.1")})
+    assert changed(clone, terminal("bump", "ruff", "0.6.0", "--offline")) == {
+        ".pre-commit-config.yaml": HOOK.format("0.6.0").strip(),
+        "pyproject.toml": table.format("0.6.0"),
+    }
+
+
+def test_a_named_version_is_for_conda_environments_too(clone, terminal):
+    clone.commit({"requirements.txt": "gizmo==1.26\n", "env.yml": "dependencies:\n- gizmo=1.26\n"})
+    assert changed(clone, terminal("bump", "gizmo", "2.1", "--offline")) == {
+        "requirements.txt": "gizmo==2.1",
+        "env.yml": "dependencies:\n- gizmo=2.1",
+    }
+
+
+def test_a_line_that_the_search_moved_is_not_said_to_stay(clone, terminal):
+    clone.commit({"Dockerfile": "FROM gizmo:22.04\nRUN get gizmo-22.04.tar\n"})
+    answer = terminal("bump", "gizmo", "24.04", "--offline")
+    assert "22.04" not in changed(clone, answer)["Dockerfile"]
+    assert "still" not in answer["message"] + answer["changes"][0]["body"]

@@ -1,5 +1,6 @@
 """Markers are stored in people's PRs, so the samples here must open in every later release."""
 
+from bot.bumping import search_messages
 from bot.core.markers import Signer, peek, without_markers
 from bot.core.settings import Settings
 from bot.dependencies.rules.moves import Move, moves_in, trailers
@@ -33,3 +34,11 @@ def test_a_stored_trailer_opens():
 
     assert moves_in(f"Bump\n\n{stored}\n") == [move]
     assert trailers([move]) == stored
+
+
+def test_stored_trailers_of_included_places_open():
+    stored = "\nRelbot-Include: docs/how to.md:12\nRelbot-Include: get.sh"
+    places = ["docs/how to.md:12", "get.sh"]
+
+    assert search_messages.included_in(f"Bump\n{stored}\n") == places
+    assert search_messages.trailers(places) == stored

@@ -107,6 +107,8 @@ def idle_path(pin: str, path: str) -> str:
 
 
 def leftover(path: str, line: int, version: str, text: str) -> str:
-    return (
-        f"{code(f'{path}:{line}')} still says {code(version)}, and no pin covers it: {code(clip(text, 120))}"
-    )
+    return f"{leftover_opening(path, line)} {code(version)}, and no pin covers it: {code(clip(text, 120))}"
+
+
+def leftover_opening(path: str, line: int) -> str:
+    return f"{code(f'{path}:{line}')} still says"

@@ -18,7 +18,7 @@ _LIST = re.compile(
 )
 _SPEC = re.compile(
     r"""^(?P<indent>[ ]*)-[ ]+["']?(?:(?P<channel>[\w/.-]++(?:://[\w/.-]++(?::\d[\w/.-]*+)?)?)::)?"""
-    r"""(?P<name>\w[\w.-]*+)[ ]*"""
+    r"""(?P<name>\w[\w.-]*+)[ ]*+"""
     r"""(?P<bounds>(?P<operator>==?|>=|(?<=[ ]))[ ]*(?P<version>\d[\w.-]*+\*?)(?:,[ ]*[<!]=?[\w.*]+)*)"""
     r"(?:[= ](?P<build>[\w*][\w.*+]*))?",
     re.MULTILINE,

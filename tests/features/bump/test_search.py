@@ -155,3 +155,38 @@ def test_on_github_it_outlives_a_check_and_is_reverted_once_merged(bot, small):
     assert small.read("get.sh", "main") == script("2.6.0")
     assert "Opened" in bot.ask(small.thread(1), "@bot revert quartz -m broken -c nosignal")
     assert small.open_pulls[0].read("get.sh") == script("2.5.3")
+
+
+def test_a_searched_name_can_be_held(project, terminal):
+    assert terminal("hold", "Quartz", "2.6.0", "-m", "crashes")["status"] == "done"
+    refusal = terminal("bump", "quartz", "2.6.0")
+    assert (refusal["status"], "crashes" in refusal["message"]) == ("refused", True)
+    assert terminal("unhold", "quartz")["status"] == "done"
+    assert terminal("hold", "basalt", "-m", "crashes")["status"] == "invalid"
+    bump(terminal, "quartz", "2.6.0")
+
+
+def test_a_searched_bump_says_that_it_was_reverted_before(project, terminal):
+    land(project, bump(terminal, "quartz", "2.6.0"))
+    land(project, terminal("revert", "quartz")["changes"][0])
+    assert bump(terminal, "quartz", "2.6.0")["title"].startswith("Re")
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        {"old.sh": "QUARTZ=2.4.0\n"},
+        {"Dockerfile": "FROM quartz:2.4.0\n"},
+        {"ci.yml": "- uses: a/b@v1\n  with:\n    quartz-version: 2.4.0\n"},
+    ],
+)
+def test_the_version_in_the_new_ones_series_is_meant(project, terminal, other):
+    project.commit(other)
+    answer = terminal("bump", "quartz", "2.5.4", "--offline")
+    assert project.git("diff", "--name-only", "main", answer["changes"][0]["commit"]).split() == ["get.sh"]
+    assert "from `2.5.3`, which is in the new version's series, and not from `2.4.0`" in answer["message"]
+
+
+def test_an_image_far_behind_other_places_is_not_taken_to_be_meant(project, terminal):
+    project.commit({"Dockerfile": "FROM quartz:1.0\n", "old.sh": "QUARTZ=2.4.0\n"})
+    assert "Which version" in terminal("bump", "quartz", "2.6.0", "--offline")["message"]

@@ -92,6 +92,13 @@ def test_a_person_may_pass_max_step_and_takes_over_a_separate_step(project, term
     assert [name for name in clone.branches() if "/bump-" in name] == ["relbot/bump-a"]
 
 
+def test_a_bump_with_no_version_makes_the_pull_that_the_check_would(project, terminal):
+    project(["a"], STEPS, defaults={"separate": "major"})
+    assert list(proposed(terminal("bump", "a"))) == ["a.major"]
+    assert list(proposed(terminal("check"))) == ["a"]
+    assert terminal("bump", "a")["status"] == "unchanged"
+
+
 def test_a_pending_major_hides_no_patch_and_can_be_declined_alone(bot, github, index):
     repo = host(github, index, "a")
     index.add("a", "2.0")

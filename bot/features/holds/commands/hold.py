@@ -14,6 +14,7 @@ from bot.dependencies.holds import STATE_BRANCH, change_holds
 from bot.dependencies.pinned import read_pins
 from bot.dependencies.rules.holds import Hold, with_hold
 from bot.dependencies.rules.moves import moves_in
+from bot.dependencies.searched import recall_name
 from bot.features.check.hold_effects import follows_up, holds_changed
 from bot.features.holds import messages as say
 from bot.features.holds.arguments import checked_specifier, name_and_specifier
@@ -38,7 +39,7 @@ def hold(ctx: Context, words: Sequence[str], reason: str, until: str | None) -> 
     SPECIFIER names the versions to keep out, such as `2.28.3` or `>=8.3`. With none, all are.
     """
     typed_name, typed = name_and_specifier(words)
-    name, today = ctx.config.dependency_name(typed_name), ctx.now().date()
+    name, today = recall_name(ctx, ctx.current_branch, typed_name), ctx.now().date()
     specifier = typed and checked_specifier(ctx, name, typed)
     by = ctx.request.actor or ctx.author.name
     new = Hold(name, specifier, reason, by, today, None if until is None else _last_day(until, today))

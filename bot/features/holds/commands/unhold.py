@@ -9,6 +9,7 @@ from bot.context import Context
 from bot.core.model import Outcome, Status
 from bot.dependencies.holds import active_holds, change_holds
 from bot.dependencies.rules.holds import Hold
+from bot.dependencies.searched import recall_name
 from bot.features.check.hold_effects import holds_changed
 from bot.features.holds import messages as say
 from bot.features.holds.arguments import checked_specifier, name_and_specifier
@@ -24,7 +25,8 @@ def unhold(ctx: Context, words: Sequence[str]) -> Outcome:
     """
     typed_name, specifier = name_and_specifier(words)
     held = [hold for hold in active_holds(ctx) if hold.is_on(typed_name)]
-    name = held[0].name if held else ctx.config.dependency_name(typed_name)  # it may be configured no more
+    # A held name may be configured no more.
+    name = held[0].name if held else recall_name(ctx, ctx.current_branch, typed_name)
     held = held or [hold for hold in active_holds(ctx) if hold.is_on(name)]
     if specifier and name in ctx.config.dependencies:
         specifier = checked_specifier(ctx, name, specifier)
