@@ -123,6 +123,7 @@ class IndexChoice:
 
     urls: tuple[str | None, ...]
     pinned: str
+    fallbacks: tuple[str, ...] = ()  # asked only if none of `urls` has the pinned version
 
 
 class _SourceConfig(Section):

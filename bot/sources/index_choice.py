@@ -35,6 +35,8 @@ def chosen_indexes(
     if files:
         first = next(iter(files))
         return [url for url in files if url == first or files[url] & files[first]]
+    if choice.fallbacks:
+        return chosen_indexes(IndexChoice((*choice.urls, *choice.fallbacks), choice.pinned), ask, scheme)
     hidden = [absent for absent in absences if isinstance(absent, HiddenPackage)]
     if hidden or not listings:
         raise (hidden or absences)[0]

@@ -198,3 +198,27 @@ def test_add_keeps_to_the_files_index_and_pythons(clone, terminal, index, privat
     assert "is for Python `>=3.12`" in terminal("add", "foo", "2.0", "--to", path)["message"]
     assert terminal("add", "foo", "--to", path)["status"] == "done"
     assert "foo==1.0" in clone.read(path, "relbot/add-foo")
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "chosen"),
+    [
+        ("Dockerfile", "RUN pip install --extra-index-url {} \\\n  -r /tmp/requirements.txt\n", "1.1"),
+        ("ci/setup.sh", "pip install --requirement=../requirements.txt -i {}\n", "1.1"),
+        (".github/workflows/a.yml", "env:\n  PIP_INDEX_URL: {}\nrun: pip install -r requirements.txt", "1.1"),
+        ("setup.sh", "pip install -i {} -r docs/requirements.txt\n", "9.0"),
+    ],
+)
+def test_the_command_that_installs_a_file_may_name_its_index(bump, index, private, path, text, chosen):
+    index.add("foo", "9.0")
+    private.add("foo", "1.0", "1.1")
+
+    assert bump({"requirements.txt": "foo==1.0\n", path: text.format(private.url)})[0] == chosen
+
+
+def test_a_commands_index_is_not_asked_about_a_version_that_the_default_has(bump, index, private):
+    index.add("foo", "1.0", "2.0")
+    private.down = True
+    script = f"pip install -r requirements.txt --extra-index-url {private.url}\n"
+
+    assert bump({"requirements.txt": "foo==1.0\n", "setup.sh": script})[0] == "2.0"

@@ -19,6 +19,7 @@ MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
 
 _INCLUDE = re.compile(r"""^[ \t]*(?:-[rc]|--requirement|--constraint)[ \t=]*["']?([^\s"']+)""", re.MULTILINE)
 _MOST_FILES = 200
+_LARGEST_SCRIPT = 2**18
 
 
 class PythonFile(Document):
@@ -95,6 +96,14 @@ class PythonTree:
             return list(dict.fromkeys(each for run in runs if file in run for each in run))
 
         return self._project.once(("installed with", self.id, file.path), find)
+
+    def holding(self, folder: str, name: re.Pattern[str], content: re.Pattern[bytes]) -> list[PythonFile]:
+        """The files of a folder whose path and bytes have these patterns. They are fetched in one go."""
+        entries = self._folder(folder)
+        oids = {path: each.oid for path, each in entries.items() if each.kind == "blob" and name.search(path)}
+        blobs = self._project.git.blobs(oids.values(), _LARGEST_SCRIPT) if oids else {}
+        paths = (path for path, oid in oids.items() if content.search(blobs.get(oid, b"")))
+        return list(filter(None, map(self.file, paths)))
 
     def _folder(self, folder: str) -> dict[str, TreeEntry]:
         return self._project.once(("folders", self.id), self._list).get(folder, {})

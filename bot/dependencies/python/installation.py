@@ -13,7 +13,7 @@ from bot.context import Project
 from bot.core.errors import Failed, NoSuchPackage
 from bot.core.markdown import code
 from bot.dependencies.pinned import Pinned
-from bot.dependencies.python import indexes
+from bot.dependencies.python import indexes, install_commands
 from bot.dependencies.python.bounds import Requirement, requirements_in
 from bot.dependencies.python.environments import Environments, declared_pythons, dotted, is_within
 from bot.dependencies.python.files import PythonFile, PythonTree
@@ -163,7 +163,8 @@ class PythonInstallation:
         anywhere = [index._replace(is_extra=True) for found in usable.values() for index in found]
         if len({index.url for index in anywhere}) > _MOST_INDEXES:
             raise Failed(f"The files that pin {code(self._package)} name more than {_MOST_INDEXES} indexes.")
-        return {line: self._choice(line, usable[line] or anywhere) for line in named} if anywhere else {}
+        choices = {line: self._choice(line, usable[line] or anywhere) for line in named}
+        return choices if anywhere or any(choice.fallbacks for choice in choices.values()) else {}
 
     def _named(self, line: _Line) -> list[NamedIndex]:
         once, file = self._project.once, line.file
@@ -181,10 +182,7 @@ class PythonInstallation:
                 *once(("settings", file), lambda: indexes.in_settings(file)),
                 *indexes.in_command(file, line.match.span.start),
             ]
-        # A file may not read our environment, so a login in variables is left to `RELBOT_CREDENTIALS`.
-        return [
-            index._replace(url=without_login(index.url)) if _is_variable(index) else index for index in found
-        ]
+        return list(map(_without_variable_login, found))
 
     def _may_ask(self, index: NamedIndex) -> bool:
         is_allowed = is_https(index.url) or (not self._project.hosted and index.url.startswith("http://"))
@@ -205,13 +203,28 @@ class PythonInstallation:
         is_from_file = configured and main and configured.rstrip("/") == main.rstrip("/")
         urls = [configured, *extras] if configured and not is_from_file else [*extras, main]
         series = ".*" if self._pinned.written(line.match).series else ""
+        pinned = line.version + series if series else line.spelt(line.version)
         return IndexChoice(
-            tuple(dict.fromkeys(urls)), line.version + series if series else line.spelt(line.version)
+            tuple(dict.fromkeys(urls)), pinned, () if configured else self._fallbacks(line.file)
         )
+
+    def _fallbacks(self, file: PythonFile) -> tuple[str, ...]:
+        """The indexes of the commands that install a requirements file."""
+        if not is_list(file.path):
+            return ()
+        find = partial(install_commands.given_to, self._project, self._tree, file)
+        named = self._project.once(("given indexes", self._tree.id, file.path), find)
+        usable = filter(self._may_ask, map(_without_variable_login, named))
+        return tuple(dict.fromkeys(index.url for index in usable))[:_MOST_INDEXES]
 
 
 def _is_variable(index: NamedIndex) -> bool:
     return bool(_VARIABLE.search(index.url))
+
+
+def _without_variable_login(index: NamedIndex) -> NamedIndex:
+    """A file may not read our environment, so a login in variables is left to `RELBOT_CREDENTIALS`."""
+    return index._replace(url=without_login(index.url)) if _is_variable(index) else index
 
 
 def _release(source: Source, version: str) -> Release | None:
