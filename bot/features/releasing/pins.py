@@ -17,12 +17,13 @@ _Held = dict[str, tuple[Pinned, list[Value]]]
 
 def moved_pins(project: Project, before: str, after: str) -> list[Move]:
     """Reads each commit by the pins that it has, since a dependency may have moved to another file."""
-    declared = {commit: project.config_at(commit).dependencies for commit in (before, after)}
+    found_now = project.config_at(after).dependencies
+    sides = _under_later_names(project.config_at(before).dependencies, found_now), found_now
     edited = {change.path for change in project.git.changes(before, after)}
-    touched = {name for side in declared.values() for name in side if _is_in(side[name], edited)}
+    touched = {name for side in sides for name in side if _is_in(side[name], edited)}
     old, new = (
-        _held(project, commit, {name: each for name, each in declared[commit].items() if name in touched})
-        for commit in (before, after)
+        _held(project, commit, {name: each for name, each in side.items() if name in touched})
+        for commit, side in zip((before, after), sides, strict=True)
     )
     titles = sorted(old.keys() | new.keys(), key=str.lower)
     written = {title: [side[title][1] if title in side else [] for side in (old, new)] for title in titles}
@@ -31,6 +32,21 @@ def moved_pins(project: Project, before: str, after: str) -> list[Move]:
         for title, (was, now) in written.items()
         if list(map(str, was)) != list(map(str, now))
     ]
+
+
+def _under_later_names(old: Mapping[str, Dependency], new: Mapping[str, Dependency]) -> dict[str, Dependency]:
+    """A found dependency's name changes when a namesake from another source comes or goes."""
+
+    def origins(side: Mapping[str, Dependency]) -> dict[tuple[str, str], str]:
+        return {
+            (each.source.kind_name, each.source.subject): name for name, each in side.items() if each.source
+        }
+
+    later = origins(new)
+    renamed = {
+        name: later[key] for key, name in origins(old).items() if key in later and later[key] not in old
+    }
+    return {renamed.get(name, name): each for name, each in old.items()}
 
 
 def _is_in(dependency: Dependency, paths: set[str]) -> bool:

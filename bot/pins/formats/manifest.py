@@ -26,7 +26,7 @@ _REFS = (
     "version",
 )
 _URLS = ("git", "giturl", "repositoryurl", "repourl", "repository", "repo", "remote", "url", "source")
-_HAS_REF = re.compile(r"""(?i)(?:commit|hash|sha|rev|revision|ref|tag|version)["']?[ ]*[:=][ ]*["']?\w*\d""")
+_HAS_REF = re.compile(r"""(?:commit|hash|sha|rev|revision|ref|tag|version)["']?[ ]*[:=][ ]*["']?\w*\d""")
 _OF_DEPENDENCIES = re.compile(
     r"(?i)dep(?:s|end)|versions|packages|tools|third|external|librar|components|pins"
 )
@@ -42,7 +42,7 @@ def wants(path: str) -> bool:
 
 
 def scan(file: TextFile) -> Iterator[Found]:
-    if len(file.content) > _LONGEST or not _HAS_REF.search(file.content):
+    if len(file.content) > _LONGEST or not _HAS_REF.search(file.content.lower()):
         return
     try:
         trees = read_trees(Document(file.path, file.content.encode(errors="surrogateescape")))

@@ -81,7 +81,7 @@ def scan(file: TextFile) -> Iterator[Found]:
     if is_compiled(file):
         yield Unplaced(file.at(0), "lock file", "a tool compiles it; regenerate it with `run` commands")
         return
-    if not re.search(r"""==[ \t]*\d|=="?\$|git\+""", file.content):
+    if "git+" not in file.content and not re.search(r'==(?:[ \t]*\d|"?\$)', file.content):
         return
     is_sure, index = sure_places(file), index_of(file)
     is_conda = file.is_yaml and conda.is_environment(file.content)

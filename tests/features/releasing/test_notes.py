@@ -141,3 +141,10 @@ def test_picks_are_known_after_their_branch_is_merged_back(history, terminal):
     history.create_branch("main", merge.strip())
     assert lines(notes(terminal, "1.0.1")) == ["Fix a hang (#5) by bob"]
     assert lines(notes(terminal, "1.1.0")) == ["Add a thing (#6) by alice"]
+
+
+def test_a_new_namesake_is_not_the_old_dependency_moving(history, terminal):
+    history.commit({"tools/requirements.txt": "git+https://localhost/acme/pillow.git@v9.0.0\n"})
+    terminal.configure(discover=True)
+    (row,) = re.findall(r"(?m)^\| `.*", notes(terminal, "1.1.0"))
+    assert row.endswith("| none | `9.0.0` |")
