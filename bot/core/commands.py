@@ -25,7 +25,7 @@ COMMANDS = {
     "label": CommandRow("labels.commands", Role.TRIAGE),
     "merge": CommandRow("merge.commands", Role.WRITE),
     "rebase": CommandRow("rebase.commands", Role.WRITE),
-    "release": CommandRow("releasing.commands", Role.MAINTAIN),
+    "release": CommandRow("make_release.commands", Role.MAINTAIN),
     "retry": CommandRow("ci.commands.retry", Role.WRITE),
     "revert": CommandRow("revert.commands", Role.WRITE),
     "status": CommandRow("check.commands.status", Role.READ),

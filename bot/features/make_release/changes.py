@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 
 from bot.context import Project
-from bot.features.releasing.picks import Originals, find_originals, is_named_by
+from bot.features.make_release.picks import Originals, find_originals, is_named_by
 from bot.git import Commit
 from bot.git.reverts import standing
 from bot.history.landed import OwnName

@@ -9,11 +9,11 @@ from bot.core.errors import Invalid
 from bot.core.markdown import code, paragraphs
 from bot.core.model import Outcome, Status
 from bot.dependencies.advisories import advisories_fixed
-from bot.features.releasing.changes import Landed, changes_between
-from bot.features.releasing.messages import notes as say
-from bot.features.releasing.messages.notes import Entry
-from bot.features.releasing.pins import moved_pins
-from bot.features.releasing.plan import ReleasePlan, commit_named
+from bot.features.make_release.changes import Landed, changes_between
+from bot.features.make_release.messages import notes as say
+from bot.features.make_release.messages.notes import Entry
+from bot.features.make_release.pins import moved_pins
+from bot.features.make_release.plan import ReleasePlan, commit_named
 from bot.history.landed import OwnName
 from bot.history.rules import landings
 

@@ -6,8 +6,8 @@ from bot.context import Context
 from bot.core.errors import Invalid
 from bot.core.markdown import code
 from bot.core.model import Outcome
-from bot.features.releasing.notes import release_notes
-from bot.features.releasing.plan import ReleasePlan, version_named
+from bot.features.make_release.notes import release_notes
+from bot.features.make_release.plan import ReleasePlan, version_named
 from bot.grammar import command
 from bot.grammar.command import FreeText
 from bot.history.landed import too_shallow
@@ -82,7 +82,7 @@ def release(
         raise too_shallow(f"of {plan.version}")
     if step == "notes":
         return release_notes(ctx, plan, since)
-    from bot.features.releasing import cut, publish  # slow to import, and the notes need neither
+    from bot.features.make_release import cut, publish  # slow to import, and the notes need neither
 
     if step == "cut":
         return cut.cut_with_companions(ctx, plan, start, None if alone else companions)

@@ -11,10 +11,10 @@ from bot.core.branch_names import BranchKind, branch_name
 from bot.core.errors import Invalid, Refused
 from bot.core.markdown import code, paragraphs, suggestion
 from bot.core.model import Change, Outcome, Status, combined
+from bot.features.make_release.edits import version_places, with_edits, with_frozen_branches, with_version
+from bot.features.make_release.messages import cut as say
+from bot.features.make_release.plan import ReleasePlan, commit_named, current_tip, version_named
 from bot.features.release.tracking import find_milestone, find_tracker
-from bot.features.releasing.edits import version_places, with_edits, with_frozen_branches, with_version
-from bot.features.releasing.messages import cut as say
-from bot.features.releasing.plan import ReleasePlan, commit_named, current_tip, version_named
 from bot.history.landed import release_branches
 from bot.pulls import propose
 from bot.pulls.messages import companions as companion_messages

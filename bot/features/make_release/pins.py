@@ -9,7 +9,7 @@ from bot.core import globs
 from bot.core.errors import Failed
 from bot.dependencies.pin_changes import path_patterns
 from bot.dependencies.pinned import Pinned, read_pins
-from bot.features.releasing.messages.notes import Move
+from bot.features.make_release.messages.notes import Move
 from bot.versions.values import Value, distinct
 
 _Held = dict[str, tuple[Pinned, list[Value]]]

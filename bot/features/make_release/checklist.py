@@ -11,11 +11,11 @@ from bot.dependencies.pin_check import check_pins
 from bot.dependencies.pinned import read_pins
 from bot.features.ci.ci_history import read_jobs, workflow_runs
 from bot.features.ci.rules.attempts import truly_passed
+from bot.features.make_release.edits import version_places
+from bot.features.make_release.messages.checklist import listed, pull
+from bot.features.make_release.plan import ReleasePlan
 from bot.features.release.release_audit import audit_release
 from bot.features.release.tracking import find_milestone
-from bot.features.releasing.edits import version_places
-from bot.features.releasing.messages.checklist import listed, pull
-from bot.features.releasing.plan import ReleasePlan
 
 _THREADS = 8
 

@@ -7,11 +7,11 @@ from bot.context import Context, HostedContext
 from bot.core.errors import Refused, Rejected
 from bot.core.markdown import defuse, one_line, paragraphs
 from bot.core.model import Finding, Outcome, Status
+from bot.features.make_release.checklist import blocking, checklist
+from bot.features.make_release.messages import checklist as say
+from bot.features.make_release.notes import write_notes
+from bot.features.make_release.plan import ReleasePlan
 from bot.features.release.tracking import find_milestone, find_tracker
-from bot.features.releasing.checklist import blocking, checklist
-from bot.features.releasing.messages import checklist as say
-from bot.features.releasing.notes import write_notes
-from bot.features.releasing.plan import ReleasePlan
 from bot.forge.records import Release
 from bot.git import tags
 from bot.pulls.messages import actions
