@@ -75,12 +75,9 @@ def _open_pulls(repo: Repo) -> list[Pull]:
     for number in range(model.number + 1, _OPEN_PULLS + 1):
         idle = Pull(repo, "alice", "Idle", "", number, repo, "idle", "main")
         idle.branch = f"idle-{number}"
+        idle.write_head_ref()
         repo.threads.append(idle)
     repo.webhooks = True
-    resolve = repo.sha
-    repo.sha = lambda *ref: (
-        ref[0] if ref and len(ref[0]) == 40 else resolve(*ref)
-    )  # spares each check a process
     return [*active, *repo.pulls[_PUSHES:]]
 
 

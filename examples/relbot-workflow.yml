@@ -16,6 +16,8 @@ on:
   check_suite: # other services' checks
     types: [completed]
   status:
+  # Only with a merge queue whose branch requires one of the bot's statuses.
+  merge_group:
   schedule:
     - cron: "0 2 * * *"
   workflow_dispatch:

@@ -21,8 +21,8 @@ from bot.pins.surroundings import Surroundings
 
 ROWS = {
     "A webhook's body": "web.webhook:LARGEST_PAYLOAD",
-    "Text read of a comment": "intake.comments:_LONGEST_COMMENT",
-    "Lines read of a comment": "intake.comments:_MOST_LINES_READ",
+    "Text read of a comment": "dispatch.command_lines:_LONGEST_COMMENT",
+    "Lines read of a comment": "dispatch.command_lines:_MOST_LINES_READ",
     "`<` and `[` in paragraphs with commands or HTML": "core.prose:_MOST_OPENERS",
     "Commands in a comment": "dispatch.comments:MOST_COMMANDS",
     "A command's arguments": "grammar.words:LONGEST_LINE",

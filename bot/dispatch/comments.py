@@ -10,6 +10,7 @@ from bot.core import markers
 from bot.core.errors import Failed, Invalid, Outage, Rejected
 from bot.core.model import CommandComment, CommandLine, Outcome, Status, combined
 from bot.dispatch.boundary import execute, guarded
+from bot.dispatch.command_lines import command_lines
 from bot.dispatch.flood import FLOODED, is_flood
 from bot.features import command_registry
 from bot.forge.records import Comment
@@ -51,8 +52,9 @@ def _answer(ctx: HostedContext, comment: CommandComment, flood: FloodGuard, may_
     tag = markers.tag("reply", comment.job_id)
     if any(tag in markers.tags_of(each.body) and ctx.is_bot(each.author) for each in conversation):
         return Outcome(Status.UNCHANGED, "Already answered.")
-    if _is_deleted(ctx, comment, conversation):
-        return Outcome(Status.UNCHANGED, "Ignored: the comment was deleted.")
+    kept = _lines_now(ctx, comment, conversation)
+    if not (lines := [line for line in lines if line in kept]):
+        return Outcome(Status.UNCHANGED, "Ignored: the comment was deleted, or its commands were edited out.")
     if len(lines) > MOST_COMMANDS:
         answers = [(_as_typed(lines[0]) + " …", Outcome(Status.INVALID, say.too_many(MOST_COMMANDS)))]
     else:
@@ -85,14 +87,19 @@ def _addressed(ctx: HostedContext, comment: CommandComment, may_wait: bool) -> l
     return [line for line in comment.lines if line.mention is None or line.mention in ours]
 
 
-def _is_deleted(ctx: HostedContext, comment: CommandComment, conversation: list[Comment]) -> bool:
-    """Whether the comment is gone. A list can lag, so GitHub is asked about one that it lacks.
+def _lines_now(
+    ctx: HostedContext, comment: CommandComment, conversation: list[Comment]
+) -> tuple[CommandLine, ...]:
+    """The commands that the comment holds now.
 
-    A review cannot be deleted once it is submitted.
+    A list can lag, so GitHub is asked about a comment that it lacks. A review cannot be deleted.
     """
-    if comment.kind == "review" or any(each.url == comment.url for each in conversation):
-        return False
-    return ctx.forge.comment(comment.id, on_diff=comment.kind == "review_comment") is None
+    if comment.kind == "review":
+        review = next((each for each in ctx.forge.reviews(comment.number) if each.id == comment.id), None)
+        return command_lines(review.body, ctx.operator.mention) if review else comment.lines
+    listed = next((each for each in conversation if each.url == comment.url), None)
+    found = listed or ctx.forge.comment(comment.id, on_diff=comment.kind == "review_comment")
+    return command_lines(found.body, ctx.operator.mention) if found else ()
 
 
 def _as_typed(line: CommandLine) -> str:

@@ -13,13 +13,13 @@ from bot.pulls.messages.propose import unsigned
 
 def default_branch(ctx: HostedContext, granted: Access) -> Iterator[Finding]:
     branch = ctx.default_branch
-    rules = ctx.forge.branch_rules(branch)
-    if rules.required_signatures or ctx.config.commit.sign:
+    rules, must_sign = ctx.forge.branch_rules(branch), ctx.forge.requires_signatures(branch)
+    if must_sign or ctx.config.commit.sign:
         if ctx.is_app:
             yield Finding("signatures", "pass", "GitHub will sign the bot's commits.")
         else:
-            yield Finding("signatures", "fail", unsigned(branch, is_required=rules.required_signatures))
-    if rules.required_signatures and ctx.config.merge.method == "rebase" and not rules.merge_queue:
+            yield Finding("signatures", "fail", unsigned(branch, is_required=must_sign))
+    if must_sign and ctx.config.merge.method == "rebase" and not rules.merge_queue:
         reason = f"{code(branch)} requires signed commits, and GitHub signs none in a rebase merge."
         yield Finding("merge method", "fail", f"{reason} Set `merge.method` to `squash` or `merge`.")
     if not rules.merge_queue:

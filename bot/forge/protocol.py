@@ -60,6 +60,9 @@ class Pulls(Protocol):
     def recent_pulls(self, since: datetime) -> list[PullRequest]:
         """Lists the PRs updated since then, open or closed, most recently updated first."""
 
+    def review_texts(self, numbers: Sequence[int]) -> dict[int, list[str]]:
+        """The texts of each PR's newest 100 reviews, for one request in 50 PRs."""
+
     def unedited_reviews(self, number: int) -> set[str]:
         """The URLs of those of its newest 100 reviews whose text is as it was submitted."""
 
@@ -175,8 +178,8 @@ class HostedForge(Forge, Pulls, Issues, Comments, Checks, Releases, Protocol):
     def pushes(self, repo: str, branch: str) -> list[Push]:
         """The latest pushes to a branch of this repository or a fork, newest first. Empty if hidden."""
 
-    def requires_signatures(self, branch: str) -> bool:
-        """Whether a ruleset requires signed commits. It costs one request less than `branch_rules`."""
+    def requires_signatures(self, branch: str, *, classic: bool = True) -> bool:
+        """Whether a ruleset or, for up to two more requests, classic protection requires signed commits."""
 
     def create_tree(self, base: str | None, edits: Sequence[TreeEdit]) -> str | None:
         """Makes a tree on GitHub from another one, or (None) from nothing."""

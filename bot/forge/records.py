@@ -150,7 +150,6 @@ class BranchRules:
     protected: bool = False
     required_checks: tuple[str, ...] = ()
     merge_queue: bool = False
-    required_signatures: bool = False
 
 
 @dataclass(frozen=True)

@@ -15,8 +15,7 @@ from bot.dispatch.comments import find_command
 from bot.dispatch.dispatcher import Dispatcher
 from bot.grammar.words import split
 from bot.intake import payloads
-from bot.intake.comments import comment_job
-from bot.intake.fetched import commands_in
+from bot.intake.comments import commands_in, comment_job
 from bot.intake.webhooks import jobs_for
 from bot.pulls.messages import actions as say
 

@@ -20,9 +20,10 @@ from bot.core.events import (
     ReviewEvent,
 )
 from bot.core.model import OWN_PREFIX, CommandComment, CommentKind, Event, Job, branch_lane, thread_lane
+from bot.dispatch.command_lines import command_lines
 from bot.features import listener_registry
 from bot.intake import payloads
-from bot.intake.comments import command_lines, comment_job
+from bot.intake.comments import comment_job
 from bot.intake.payloads import read
 from bot.jobs.timing import Timing
 

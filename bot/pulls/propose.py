@@ -237,8 +237,8 @@ def _why_unsigned(ctx: HostedContext, base: str) -> list[str]:
     """Explains that the PR needs signatures that the bot cannot give, if it does."""
     if ctx.is_app:
         return []
-    # A branch with that rule has a signed tip, so an unsigned tip spares the request.
-    is_required = signing.has_signed_tip(ctx, base) and signing.is_required(ctx, base)
+    # Classic protection costs more requests, and a branch that has had it for a while has a signed tip.
+    is_required = ctx.forge.requires_signatures(base, classic=signing.has_signed_tip(ctx, base))
     return [say.unsigned(base, is_required=is_required)] if is_required or ctx.config.commit.sign else []
 
 

@@ -5,7 +5,7 @@ from markdown_it import MarkdownIt
 
 from bot.core.markdown import block, bullets, code, defuse, plain
 from bot.core.redact import redact, remember
-from bot.intake.comments import command_lines
+from bot.intake import command_lines
 
 
 @pytest.mark.parametrize(

@@ -37,8 +37,8 @@ def commands_run(bot):
     return [job.work for job, _ in bot.outcomes if isinstance(job.work, CommandComment)]
 
 
-def tell_edits(github, pull, edited):
-    """The one GraphQL query that relbot makes."""
+def tell_edits(github, pull, edited, skip=0):
+    """Answers the GraphQL query for which reviews were edited."""
 
     def answer(call):
         assert call.json["variables"] == {"owner": "acme", "name": "torchlet", "number": pull.number}
@@ -52,7 +52,7 @@ def tell_edits(github, pull, edited):
         nodes[-1]["comments"] = {"nodes": inline}
         return Response.of(200, {"data": {"repository": {"pullRequest": {"reviews": {"nodes": nodes}}}}})
 
-    github.before("POST /graphql", answer, times=None)
+    github.before("POST /graphql", answer, times=None, skip=skip)
 
 
 def test_missed_commands_of_every_kind_are_answered_once_unless_edited(bot, github, repo, sweep):
@@ -209,6 +209,23 @@ def test_a_backlog_of_prs_is_spread_out_across_sweeps(bot, github, repo, monkeyp
 
     bot.wait(minutes=10)
     assert sorted(ran(bot, "sweep.reviews")) == [pull.number for pull in pulls]
+
+
+def test_one_query_shows_which_reviews_hold_commands(bot, github, repo, sweep):
+    pulls = [repo.open_pull("alice", {f"{name}.txt": "text\n"}, name) for name in "abc"]
+    bot.settle()
+    pulls[0].review("bob", "comment", "Looks fine.")
+    pulls[1].review("alice", "comment", "@bot help")
+    github.outbox.clear()
+    for pull in pulls:
+        pull.announce("edited", "alice", changes={})
+    bot.settle()
+    tell_edits(github, pulls[1], edited=[], skip=1)
+
+    sweep()
+
+    assert ran(bot, "sweep.reviews") == [pulls[1].number]
+    assert [len(pull.replies) for pull in pulls] == [0, 1, 0]
 
 
 def test_an_inline_comment_of_a_review_is_answered_unless_edited(bot, github, repo, sweep):

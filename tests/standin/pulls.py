@@ -75,7 +75,7 @@ class Pull(Issue):
             )
         if not self.commits():
             raise invalid("PullRequest", f"No commits between {self.base} and {self.branch}")
-        self._write_head_ref()
+        self.write_head_ref()
         super().publish(labels)
 
     def commits(self) -> list[str]:
@@ -179,6 +179,7 @@ class Pull(Issue):
                 if not self.repo.passed(self.head, name):
                     return f'Required status check "{name}" is expected.'
         needs_signatures = {"type": "required_signatures"} in self.repo.other_rules_of(self.base)
+        needs_signatures |= any(rule.signatures for rule in self.repo.protections_of(self.base))
         if needs_signatures and not all(map(self.repo.is_signed, self.commits())):
             return "Repository rule violations found\n\nCommits must have verified signatures."
         return None
@@ -192,7 +193,7 @@ class Pull(Issue):
         if self.merged or not (self.head_repo and self.head_repo.tip(self.branch)):
             raise invalid("PullRequest", "state cannot be changed.", "state")
         self.head = self.head_repo.tip(self.branch)
-        self._write_head_ref()
+        self.write_head_ref()
         super().reopen(by)
 
     def head_moved(self, sha: str | None, by: str, forced: bool) -> None:
@@ -203,7 +204,7 @@ class Pull(Issue):
         if self.queue_entry:
             self.queue_entry.remove()
         before, self.head, self.base_sha = self.head, sha, self.repo.tip(self.base)
-        self._write_head_ref()
+        self.write_head_ref()
         self.touch()
         if forced:
             self.record("head_ref_force_pushed", by, commit=sha)
@@ -213,7 +214,7 @@ class Pull(Issue):
         payload = {"action": action, "number": self.number, "pull_request": shapes.pull(self)}
         self.github.emit(self.repo, "pull_request", by or self.author, **payload, **more)
 
-    def _write_head_ref(self) -> None:
+    def write_head_ref(self) -> None:
         draft = self.repo.git_dir / "refs" / "pull" / str(self.number) / "head.lock"
         draft.parent.mkdir(parents=True, exist_ok=True)
         draft.write_text(f"{self.head}\n")

@@ -21,6 +21,7 @@ class Protection:
     approvals: int
     ruleset: bool
     merge_queue: bool
+    signatures: bool = False
 
 
 @dataclass
@@ -88,10 +89,12 @@ class Repo(GitRepo, Ci):
         role = self.roles.get(login.lower(), ("none",))[0]
         return "read" if role == "none" and not self.private and not login.endswith("[bot]") else role
 
-    def protect(self, pattern: str, *, checks=(), approvals=0, ruleset=False, merge_queue=False) -> None:
+    def protect(
+        self, pattern: str, *, checks=(), approvals=0, ruleset=False, merge_queue=False, signatures=False
+    ) -> None:
         """Refuse pushes over HTTP, and merges through the API that lack the checks or approvals."""
         self.protections.append(
-            Protection(pattern, tuple(checks), approvals, ruleset or merge_queue, merge_queue)
+            Protection(pattern, tuple(checks), approvals, ruleset or merge_queue, merge_queue, signatures)
         )
 
     def add_rule(self, pattern: str, kind: str, /, **parameters) -> None:

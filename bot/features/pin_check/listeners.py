@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from bot.context import HostedContext
 from bot.core.events import PullEdited, PullMissed, PullOpened, PullPushed, PullReopened, TypedEvent
 from bot.core.markdown import paragraphs
-from bot.core.model import Finding, thread_lane
+from bot.core.model import OWN_PREFIX, Finding, thread_lane
 from bot.dependencies.messages import pin_check as say
 from bot.features.pin_check.judging import judge, touches_pins
 from bot.features.pin_check.messages import holds_notice
@@ -37,6 +37,11 @@ Events = PullOpened | PullReopened | PullPushed | PullEdited | PullMissed | Retr
 def listen(ctx: HostedContext, event: Events) -> None:
     if isinstance(event, PullEdited) and not event.old_base:
         return
+    if isinstance(event, PullOpened | PullPushed) and _is_about_other_files(ctx, event):
+        return
+    if isinstance(event, PullOpened) and (own := _sound_own_pull(ctx, event)):
+        set_own_status(ctx, own, STATUS, "success", say.all_sound())
+        return
     pull = _pull_at_event(ctx, event)
     if pull is None or not ctx.git.branch(pull.base):
         return
@@ -46,8 +51,29 @@ def listen(ctx: HostedContext, event: Events) -> None:
     findings = judge(ctx, pull)
     if findings is not None:
         _report(ctx, pull, event, findings)
-    elif _may_have_complained(ctx, pull, event) and Sticky(ctx, pull.number, "pins").comment:
+    elif _may_have_complained(ctx, pull.base, event) and Sticky(ctx, pull.number, "pins").comment:
         _report(ctx, pull, event, [])
+
+
+def _is_about_other_files(ctx: HostedContext, event: PullOpened | PullPushed) -> bool:
+    """Whether git alone shows that neither the new head nor the old one touches a pin, as for most pushes."""
+    if not (event.base and event.sha and ctx.git.branch(event.base)):
+        return False
+    if not ctx.git.resolve(event.sha) and ctx.pull_head(event.number) != event.sha:
+        return False
+    return not touches_pins(ctx, event.base, event.sha) and not _may_have_complained(ctx, event.base, event)
+
+
+def _sound_own_pull(ctx: HostedContext, event: PullOpened) -> PullRequest | None:
+    """A new PR of the bot's as its event shows it, if its pins pass. That spares asking GitHub for it."""
+    if not (event.is_from(OWN_PREFIX) and ctx.is_bot(event.author) and event.base and event.sha):
+        return None
+    if not (ctx.git.branch(event.base) and ctx.git.branch(str(event.branch)) == event.sha):
+        return None
+    author, branch = str(event.author), str(event.branch)
+    pull = PullRequest(event.number, "", "", None, author, branch, event.sha, event.base, labels=event.labels)
+    findings = judge(ctx, pull)
+    return pull if findings and all(each.result == "pass" for each in findings) else None
 
 
 def _pull_at_event(ctx: HostedContext, event: Events) -> PullRequest | None:
@@ -71,12 +97,12 @@ def _lacks_status(ctx: HostedContext, pull: PullRequest) -> bool:
     )
 
 
-def _may_have_complained(ctx: HostedContext, pull: PullRequest, event: Events) -> bool:
+def _may_have_complained(ctx: HostedContext, base: str, event: Events) -> bool:
     """Whether an earlier check may have left a comment. It spares most pushes a look at the comments."""
     if not isinstance(event, PullPushed):
         return not isinstance(event, PullOpened | PullMissed)
     earlier = event.before and ctx.git.resolve(event.before)
-    return not earlier or touches_pins(ctx, pull.base, earlier)
+    return not earlier or touches_pins(ctx, base, earlier)
 
 
 def _report(ctx: HostedContext, pull: PullRequest, event: Events, findings: Sequence[Finding]) -> None:

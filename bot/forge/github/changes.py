@@ -1,5 +1,6 @@
 """What has changed lately, for those who missed the webhooks."""
 
+from collections.abc import Sequence
 from datetime import datetime
 from itertools import takewhile
 
@@ -8,6 +9,7 @@ from bot.forge.github import reading
 from bot.forge.github.session import Session
 from bot.forge.records import PullRequest
 
+_PULLS_A_QUERY = 50
 _REVIEW_EDITS = """
 query($owner: String!, $name: String!, $number: Int!) {
   repository(owner: $owner, name: $name) {
@@ -26,12 +28,23 @@ class ChangesArea(Session):
         recent = takewhile(lambda pull: datetime.fromisoformat(pull["updated_at"]) >= since, listed)
         return list(map(reading.pull, recent))
 
+    def review_texts(self, numbers: Sequence[int]) -> dict[int, list[str]]:
+        found = {}
+        for start in range(0, len(numbers), _PULLS_A_QUERY):
+            fields = " ".join(
+                f"p{number}: pullRequest(number: {number}) {{ reviews(last: 100) {{ nodes {{ body }} }} }}"
+                for number in numbers[start : start + _PULLS_A_QUERY]
+            )
+            for key, pull in self._ask("list reviews", fields).items():
+                found[int(key[1:])] = [review["body"] for review in pull["reviews"]["nodes"] if review]
+        return found
+
     def unedited_reviews(self, number: int) -> set[str]:
         """The URLs of a PR's reviews, and of their inline comments, that were never edited.
 
         REST does not say whether a review was edited. This POST only reads.
         """
-        where = {"owner": self._owner, "name": self._name.partition("/")[2], "number": number}
+        where = self._where | {"number": number}
         answer = self._api.send("POST", self._api.graphql_url, query=_REVIEW_EDITS, variables=where)
         if answer.get("errors"):
             raise Failed(f"GitHub would not say which reviews of #{number} were edited.")

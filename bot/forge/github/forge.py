@@ -2,9 +2,11 @@
 
 import time
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import cached_property
 from itertools import islice
 
+from bot.core.errors import Rejected
 from bot.core.model import Role
 from bot.forge.github import reading
 from bot.forge.github.activity import ActivityArea
@@ -24,6 +26,7 @@ from bot.forge.records import Access, Account, BranchRules, RepoInfo
 _INFO_SECONDS = 30
 _LISTED_RELEASES = 100  # one page
 _STOP_A_FORCE_PUSH = {"non_fast_forward", "update", "pull_request", "required_status_checks", "merge_queue"}
+_SIGNATURES = "ref(qualifiedName: $ref) { refUpdateRule { requiresSignatures } }"
 _ROLES = {str(role): role for role in Role}
 
 
@@ -93,11 +96,16 @@ class GitHubForge(
             protected=bool(classic.get("protected") or kinds & _STOP_A_FORCE_PUSH),
             required_checks=tuple(dict.fromkeys(names)),
             merge_queue="merge_queue" in kinds,
-            required_signatures="required_signatures" in kinds,
         )
 
-    def requires_signatures(self, branch: str) -> bool:
-        return any(rule["type"] == "required_signatures" for rule in self._rules(self._path, branch))
+    def requires_signatures(self, branch: str, *, classic: bool = True) -> bool:
+        if any(rule["type"] == "required_signatures" for rule in self._rules(self._path, branch)):
+            return True
+        if classic and (self._api.find(f"{self._path}/branches/{segment(branch)}") or {}).get("protected"):
+            with suppress(Rejected):  # REST shows this part of classic protection only to admins
+                ref = self._ask("read a branch's rules", _SIGNATURES, ref=f"refs/heads/{branch}")["ref"]
+                return bool(ref and ref["refUpdateRule"] and ref["refUpdateRule"]["requiresSignatures"])
+        return False
 
     def _rules(self, path: str, branch: str) -> list[Json]:
         with ignoring(403, 404):  # a plan or a server without rulesets

@@ -17,6 +17,8 @@ from bot.forge.records import PullRequest, Review
 
 _MOST_CLOSED_PAGES = 2
 _BRANCHES_A_QUERY = 250
+_CLOSED = """states: CLOSED, first: 20, orderBy: {field: CREATED_AT, direction: DESC}) { totalCount
+  nodes { number title body url author { login } headRefName headRefOid baseRefName isCrossRepository } }"""
 
 
 class PullsArea(Session):
@@ -46,30 +48,24 @@ class PullsArea(Session):
         most_pages = len(branches) - 1 if state == "open" else _MOST_CLOSED_PAGES
         listed = self._api.short_list(f"{self._path}/pulls", most_pages, state=state)
         if listed is None:
-            return {branch: [] for branch in self._never_closed(list(branches))} if state == "closed" else {}
+            return self._closed_from(list(branches)) if state == "closed" else {}
         found: dict[str, list[PullRequest]] = {branch: [] for branch in branches}
         for pull in listed:
             if pull["head"]["ref"] in found and _is_from_base_repository(pull) and not pull["merged_at"]:
                 found[pull["head"]["ref"]].append(reading.pull(pull))
         return found
 
-    def _never_closed(self, branches: Sequence[str]) -> list[str]:
-        """The branches of which GraphQL says that no PR was closed unmerged. These POSTs only read."""
-        found: list[str] = []
+    def _closed_from(self, branches: Sequence[str]) -> dict[str, list[PullRequest]]:
+        """The PRs that were closed unmerged, from GraphQL. It leaves out a branch that has too many."""
+        found = {}
         for start in range(0, len(branches), _BRANCHES_A_QUERY):
             named = {f"b{n}": branch for n, branch in enumerate(branches[start : start + _BRANCHES_A_QUERY])}
-            variables = named | {"owner": self._owner, "name": self._name.partition("/")[2]}
-            declared = ", ".join(f"${key}: String!" for key in variables)
-            counts = " ".join(
-                f"{key}: pullRequests(headRefName: ${key}, states: CLOSED) {{ totalCount }}" for key in named
-            )
-            query = f"query({declared}) {{ repository(owner: $owner, name: $name) {{ {counts} }} }}"
-            with ignoring(403, 404):
-                answer = self._api.send("POST", self._api.graphql_url, query=query, variables=variables)
-                if not answer.get("errors"):
-                    found += [
-                        named[key] for key in named if not answer["data"]["repository"][key]["totalCount"]
-                    ]
+            fields = " ".join(f"{key}: pullRequests(headRefName: ${key}, {_CLOSED}" for key in named)
+            with suppress(Rejected):  # a server without GraphQL is asked about each branch
+                for key, listed in self._ask("list closed PRs", fields, **named).items():
+                    if listed["totalCount"] == len(listed["nodes"]):
+                        own = (each for each in listed["nodes"] if not each["isCrossRepository"])
+                        found[named[key]] = list(map(reading.closed_pull, own))
         return found
 
     def open_pulls(self, updated_since: datetime | None = None) -> list[PullRequest]:

@@ -74,6 +74,21 @@ def pull(data: Json) -> records.PullRequest:
     )
 
 
+def closed_pull(node: Json) -> records.PullRequest:
+    """A PR that was closed unmerged, as GraphQL gives it: without its labels, dates and repository."""
+    return records.PullRequest(
+        number=node["number"],
+        title=node["title"],
+        body=node["body"],
+        url=node["url"],
+        author=_inner(node, "author", "login") or _GHOST,
+        branch=node["headRefName"],
+        head=node["headRefOid"],
+        base=node["baseRefName"],
+        open=False,
+    )
+
+
 def issue(data: Json) -> records.Issue:
     return records.Issue(
         number=data["number"],

@@ -6,8 +6,7 @@ from bot.core.errors import Rejected
 from bot.core.markdown import code
 from bot.forge.github import outgoing
 from bot.forge.github.connection import Json
-from bot.forge.github.merge_queue import MergeQueueArea
-from bot.forge.github.session import segment
+from bot.forge.github.session import Session, segment
 from bot.forge.records import Milestone, PullSummary, Release
 
 _LONGEST_NOTES = 125_000
@@ -20,7 +19,7 @@ fragment summary on PullRequest { number title merged author { login } labels(fi
 _OF_COMMIT = "{ ... on Commit { associatedPullRequests(first: 3) { nodes { ...summary } } } }"
 
 
-class ReleasesArea(MergeQueueArea):
+class ReleasesArea(Session):
     def release(self, tag: str) -> Release | None:
         found = self._api.find(f"{self._path}/releases/tags/{segment(tag)}")  # it finds no draft
         drafts = (each for each in self._api.pages(f"{self._path}/releases") if each["tag_name"] == tag)
@@ -61,12 +60,11 @@ class ReleasesArea(MergeQueueArea):
 
     def pull_summaries(self, changes: Collection[int | str]) -> dict[int | str, PullSummary]:
         wanted = [each for each in dict.fromkeys(changes) if isinstance(each, str) or each <= _LARGEST_NUMBER]
-        where = {"owner": self._owner, "name": self._name.partition("/")[2]}
         found: dict[int | str, PullSummary] = {}
         for start in range(0, len(wanted), _AT_ONCE):
             batch = wanted[start : start + _AT_ONCE]
             query = _SUMMARIES.replace("FIELDS", "\n".join(map(_field, batch)))
-            answers = self._graphql("read PRs", query, where, ignored="NOT_FOUND")["repository"]
+            answers = self._graphql("read PRs", query, self._where, ignored="NOT_FOUND")["repository"]
             found |= {change: _summary(pull) for change in batch if (pull := _pull(answers[f"c{change}"]))}
         return found
 

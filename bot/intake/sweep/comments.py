@@ -9,8 +9,9 @@ from bot.context import HostedContext
 from bot.core import markers
 from bot.core.errors import Failed, Outage
 from bot.core.model import CommandComment
+from bot.dispatch.command_lines import command_lines
 from bot.forge.records import Comment
-from bot.intake.fetched import commands_in
+from bot.intake.comments import commands_in
 
 # A swept `merge` is refused, so its webhook is given time to arrive first.
 MERGE_GRACE = timedelta(minutes=1)
@@ -58,6 +59,17 @@ def with_true_edits(ctx: HostedContext, comments: Sequence[Comment]) -> list[Com
         replace(each, edited=False) if each.url in unedited and each in doubtful else each
         for each in comments
     ]
+
+
+def reviewed_with_commands(ctx: HostedContext, numbers: Sequence[int]) -> set[int]:
+    """Those of the PRs whose reviews may hold a command."""
+    if len(numbers) <= 2:  # asking about each costs no more, since a repeat is free
+        return set(numbers)
+    try:
+        texts = ctx.forge.review_texts(numbers)
+    except Failed:  # each PR's own job then asks, so GraphQL's trouble stops no sweep
+        return set(numbers)
+    return {each for each in texts if any(command_lines(text, ctx.operator.mention) for text in texts[each])}
 
 
 def in_reviews(ctx: HostedContext, number: int, earliest: datetime) -> list[CommandComment]:

@@ -129,20 +129,20 @@ class Sweeper:
         """
         now, out_of_step = ctx.now(), tags.out_of_step(ctx, pulls)
         busy_until = max(now, self._moment("sweep busy until", ctx))
+        unheard = {pull.number for pull in pulls if self._is_unheard(ctx, pull, recent)}
+        heard = [pull.number for pull in pulls if pull.number not in unheard]
+        reviewed = unheard | comments.reviewed_with_commands(ctx, heard)
         for pull in pulls:
             updated = _updated(pull)
-            if updated >= last:  # the others had their turn in the last sweep, and their ids are taken
-                busy_until = min(busy_until + SPACING, now + OLDEST)
-            wait = max(timedelta(), busy_until - now - BURST * SPACING)
-            # A later webhook, such as a label's, does not make up for a push that was lost.
-            is_unheard = any(
-                (ctx.name, pull.number, each) not in self._heard for each in (updated, pull.head)
-            ) and not _was_only_commented_on(ctx, pull, recent)
             called_for = {
                 CiflowMissed: pull.number in out_of_step,
-                PullMissed: is_unheard and PullMissed.NAME in listener_registry.wanted(),
-                ReviewsDue: True,
+                PullMissed: pull.number in unheard and PullMissed.NAME in listener_registry.wanted(),
+                ReviewsDue: pull.number in reviewed,
             }
+            # Those from before `last` had their turn in the last sweep, and their ids are taken.
+            if updated >= last and any(called_for.values()):
+                busy_until = min(busy_until + SPACING, now + OLDEST)
+            wait = max(timedelta(), busy_until - now - BURST * SPACING)
             for event in filter(called_for.get, called_for):
                 ctx.later(
                     event(pull.number, pull.head, earliest.isoformat()),
@@ -153,6 +153,12 @@ class Sweeper:
             watching.forget_seen(ctx, pull.number)
             watching.mark_seen(ctx, [pull])
         self._advance("sweep busy until", ctx, busy_until)
+
+    def _is_unheard(self, ctx: HostedContext, pull: PullRequest, recent: Sequence[Comment]) -> bool:
+        """A later webhook, such as a label's, does not make up for a push that was lost."""
+        return any(
+            (ctx.name, pull.number, each) not in self._heard for each in (_updated(pull), pull.head)
+        ) and not _was_only_commented_on(ctx, pull, recent)
 
 
 def _was_only_commented_on(ctx: HostedContext, pull: PullRequest, recent: Sequence[Comment]) -> bool:

@@ -69,10 +69,15 @@ def test_asking_again_signs_an_open_pull_once_the_configuration_asks(bot, github
         assert small.is_signed(small.pulls[0].head) == sign
 
 
-def test_with_a_personal_token_each_reply_says_why_it_cannot_merge(bot, small):
-    small.add_rule("main", "required_signatures")
-    signed = small.git("cat-file", "commit", "main").replace("\n\n", "\ngpgsig a signature\n\n", 1)
-    small.create_branch("main", small.git("hash-object", "-tcommit", "-w", "--stdin", stdin=signed.encode()))
+@pytest.mark.parametrize("is_classic", [False, True])
+def test_with_a_personal_token_each_reply_says_why_it_cannot_merge(bot, small, is_classic):
+    if is_classic:
+        small.protect("main", signatures=True)
+        signed = small.git("cat-file", "commit", "main").replace("\n\n", "\ngpgsig a signature\n\n", 1)
+        tip = small.git("hash-object", "-tcommit", "-w", "--stdin", stdin=signed.encode())
+        small.create_branch("main", tip)
+    else:
+        small.add_rule("main", "required_signatures")
     assert "`main` requires signed commits" in bot.ask(small.thread(1), "@bot bump tool 1.1")
     pull = approved(small)
     assert "Sign every commit" in bot.ask(pull, "@bot merge")

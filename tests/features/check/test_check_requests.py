@@ -14,7 +14,7 @@ def add_closed_pulls(repo, how_many):
         repo.threads.append(pull)
 
 
-@pytest.mark.parametrize(("history", "most"), [(0, 5), (201, 7)])
+@pytest.mark.parametrize(("history", "most"), [(0, 5), (201, 6)])
 def test_its_requests_do_not_grow_with_the_dependencies_and_a_decline_still_holds(
     bot, github, index, history, most
 ):

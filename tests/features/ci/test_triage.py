@@ -1,3 +1,4 @@
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
 from itertools import count
 
@@ -125,6 +126,22 @@ def test_a_pass_hides_no_namesake_in_another_workflow_and_a_status_hides_no_run(
 def test_jobs_cancelled_in_favour_of_a_newer_run_are_left_out():
     checks = [check("test", "success", 2), check("test", "cancelled", 1), check("docs", "cancelled", 1)]
     assert states(checks, [run("CI", 1, "cancelled"), run("CI", 2)]) == {"CI / test": "passed"}
+
+
+@pytest.mark.parametrize(
+    ("events", "older", "newer", "expected"),
+    [
+        ("push pull_request", "cancelled", "success", {"passed"}),
+        ("push pull_request", "cancelled", "in_progress", {"pending"}),
+        ("push pull_request", "cancelled", "skipped", {"failed", "passed"}),
+        ("push pull_request", "failure", "success", {"failed", "passed"}),
+        ("pull_request push", "cancelled", "success", {"failed", "passed"}),
+    ],
+)
+def test_only_a_push_run_gives_way_to_a_run_of_another_event(events, older, newer, expected):
+    runs = [run("CI", 1, "cancelled"), run("CI", 2, newer.replace("skipped", "success"))]
+    runs = [replace(each, event=event) for each, event in zip(runs, events.split(), strict=True)]
+    assert set(states([check("test", older, 1), check("test", newer, 2)], runs).values()) == expected
 
 
 @pytest.mark.parametrize(

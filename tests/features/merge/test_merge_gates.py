@@ -218,6 +218,24 @@ def test_a_deleted_command_does_not_run(bot, small, github, place):
     assert github.writes == []
 
 
+@pytest.mark.parametrize("place", ["comment", "review_comment"])
+@pytest.mark.parametrize("text", ["Not yet.", "`@bot merge`", "@bot merge -i"])
+def test_a_command_that_was_edited_out_does_not_run(bot, small, github, place, text):
+    getattr(approved(small), place)("alice", "@bot merge").edit(text)
+    bot.settle()
+    assert github.writes == []
+
+
+def test_only_the_commands_that_an_edit_kept_run(bot, small):
+    pull = approved(small)
+    comment = pull.comment("alice", "@bot merge\n@bot help")
+    comment.edit("On second thoughts:\n\n@bot help")
+    review = pull.review("alice", "comment", "@bot merge")
+    review.body = "Not yet."
+    bot.settle()
+    assert (len(pull.replies), len(bot.replies_to(pull, comment)), pull.merged) == (1, 1, False)
+
+
 @pytest.mark.parametrize("branch", ["gh/alice/1/head", "gh/alice/1/orig"])
 def test_a_ghstack_pull_is_not_rebased(bot, small, branch):
     pull = approved(small, branch=branch)

@@ -11,18 +11,30 @@ from tests.standin.routes.router import first, route
 def graphql(request):
     query, variables = request.call.json["query"], request.call.json["variables"]
     repos = [repo for repo in request.github.repos.values() if request.token.sees(repo)]
-    if "isInMergeQueue" in query:
+    if "owner" in variables:
         repo = first(each for each in repos if each.name == "{owner}/{name}".format(**variables))
+    if "isInMergeQueue" in query:
         return {"data": {"repository": {"pullRequest": _state(repo.thread(variables["number"]))}}}
     if "fragment summary" in query:
-        repo = first(each for each in repos if each.name == "{owner}/{name}".format(**variables))
         return pull_summaries(repo, query)
     if "headRefName" in query:
-        repo = first(each for each in repos if each.name == "{owner}/{name}".format(**variables))
-        closed = [pull.branch for pull in repo.pulls if not pull.open and not pull.merged]
-        asked = re.findall(r"(\w+): pullRequests\(headRefName: \$(\w+), states: CLOSED\)", query)
-        counts = {alias: {"totalCount": closed.count(variables[key])} for alias, key in asked}
-        return {"data": {"repository": counts}}
+        asked = re.findall(r"(\w+): pullRequests\(headRefName: \$(\w+), states: CLOSED", query)
+        return {"data": {"repository": {alias: _closed_from(repo, variables[key]) for alias, key in asked}}}
+    if asked := re.findall(r"(\w+): pullRequest\(number: (\d+)\) \{ reviews", query):
+        reviews = {alias: repo.thread(int(number)).reviews[-100:] for alias, number in asked}
+        texts = {
+            alias: {"reviews": {"nodes": [{"body": each.body} for each in reviews[alias]]}}
+            for alias in reviews
+        }
+        return {"data": {"repository": texts}}
+    if "requiresSignatures" in query:
+        rules = [
+            each
+            for each in repo.protections_of(variables["ref"].removeprefix("refs/heads/"))
+            if not each.ruleset
+        ]
+        rule = {"requiresSignatures": any(each.signatures for each in rules)} if rules else None
+        return {"data": {"repository": {"ref": {"refUpdateRule": rule}}}}
     pull = first(pull for repo in repos for pull in repo.pulls if f"N_{pull.id}" == variables.get("id"))
     name = first(name for name in ("enqueuePullRequest", "dequeuePullRequest") if name in query)
     if not request.token.can_push(pull.repo):
@@ -37,6 +49,17 @@ def graphql(request):
     except merge_queue.QueueRefusal as refusal:
         return _failure(name, "UNPROCESSABLE", str(refusal))
     return {"data": {name: {"clientMutationId": None}}}
+
+
+def _closed_from(repo, branch: str) -> dict:
+    nodes = [
+        {"number": pull.number, "title": pull.title, "body": pull.body, "url": pull.url}
+        | {"author": {"login": pull.author.removesuffix("[bot]")}, "headRefName": branch}
+        | {"headRefOid": pull.head, "baseRefName": pull.base, "isCrossRepository": pull.head_repo is not repo}
+        for pull in reversed(repo.pulls)
+        if pull.branch == branch and not pull.open and not pull.merged
+    ]
+    return {"totalCount": len(nodes), "nodes": nodes[:20]}
 
 
 def _state(pull) -> dict:

@@ -21,6 +21,7 @@ from bot.pulls import watching
 from bot.pulls.ciflow import ciflow_labels
 from bot.pulls.provenance import is_own
 from bot.pulls.rules.timing import LABEL
+from bot.pulls.sticky import Sticky
 
 Events = (
     PullPushed
@@ -42,13 +43,17 @@ def listen(ctx: HostedContext, event: Events) -> None:
         wait = timedelta(minutes=ctx.operator.ci.ciflow_wait_minutes)
         ci_report.look_at(ctx, event.number, ctx.now() + wait)
         return
+    comment = ci_report.ci_comment(ctx, event.number)
+    if isinstance(event, PullPushed) and _is_nobodys_concern(ctx, event, comment):
+        watching.mark_examined(ctx, event.number)
+        return
     pull = ctx.pull(event.number)
     if pull.open and kind_of(pull.branch) is BranchKind.BISECT:
         return  # a bisection looks after its own probes
     if not pull.open:
         watching.mark_examined(ctx, pull.number)
         return
-    config, own, comment = ctx.config.ci, is_own(ctx, pull), ci_report.ci_comment(ctx, pull.number)
+    config, own = ctx.config.ci, is_own(ctx, pull)
     is_shown = config.comment == "all" or (own and config.comment == "own") or comment.comment is not None
     may_retry = own and config.retry_flaky
     if own or comment.comment or LABEL in map(str.lower, pull.labels):
@@ -61,6 +66,13 @@ def listen(ctx: HostedContext, event: Events) -> None:
         found = triage(ctx, pull)
     if is_shown:
         ci_report.publish(ctx, pull, comment, ci_report.report(ctx, pull, found))
+
+
+def _is_nobodys_concern(ctx: HostedContext, event: PullPushed, comment: Sticky) -> bool:
+    """Whether a push is to a person's PR that has no CI comment, gets none, and awaits no merge."""
+    if event.is_from(OWN_PREFIX) or LABEL in map(str.lower, event.labels) or ctx.config.ci.comment == "all":
+        return False
+    return not watching.may_matter(ctx, event.number) or comment.comment is None
 
 
 def _may_matter(event: Events) -> bool:

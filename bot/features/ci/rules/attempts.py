@@ -75,12 +75,13 @@ def truly_passed(check: Check) -> bool:
 
 def jobs_of(checks: Sequence[Check], runs: Sequence[WorkflowRun]) -> list[CiJob]:
     """Groups checks into jobs. A job of Actions is known by its name, workflow, event and ref."""
-    newest_runs = {_trigger(run): run for run in sorted(runs, key=lambda run: run.id)}
+    replaced = [run for run in runs if _gave_way(run, runs, checks)]
+    newest_runs = {_trigger(run): run for run in sorted(runs, key=lambda run: run.id) if run not in replaced}
     by_suite = {run.suite: run for run in runs if run.suite is not None}
     namesakes: dict[tuple[object, ...], list[Check]] = defaultdict(list)
     for check in sorted(checks, key=lambda check: check.id):
         run = by_suite.get(check.suite or -1)
-        if not (run and check.detail == "cancelled" and newest_runs[_trigger(run)] is not run):
+        if not (run and check.detail == "cancelled" and newest_runs.get(_trigger(run)) is not run):
             namesakes[check.kind, check.suite, check.name].append(check)
     grouped: dict[object, list[Check]] = defaultdict(list)
     for (kind, suite, name), group in namesakes.items():
@@ -103,6 +104,26 @@ def _workflow(run: WorkflowRun) -> int | str:
 def _trigger(run: WorkflowRun) -> tuple[object, ...]:
     """A key that is equal for runs of which the newer takes the older's place."""
     return _workflow(run), run.event, run.ref
+
+
+def _gave_way(run: WorkflowRun, runs: Sequence[WorkflowRun], checks: Sequence[Check]) -> bool:
+    """Whether a `push` run was cancelled for the PR's own run, as a shared `concurrency` group does.
+
+    Never the other way round: only the PR's run tests the merge with the base.
+    """
+    if (run.event, run.detail) != ("push", "cancelled"):
+        return False
+    cancelled = {each.name for each in checks if each.suite == run.suite and each.detail == "cancelled"}
+    return any(
+        not any(each.suite == other.suite and each.name in cancelled for each in checks if _is_skipped(each))
+        for other in runs
+        if _trigger(other) == (_workflow(run), "pull_request", run.ref)
+        if other.id > run.id and not _is_skipped(other)
+    )
+
+
+def _is_skipped(check_or_run: Check | WorkflowRun) -> bool:
+    return check_or_run.detail == "skipped"
 
 
 def _twins(checks: Sequence[Check], run: WorkflowRun) -> list[list[Check]]:

@@ -39,7 +39,8 @@ _SENTENCES = {
     BlockReason.BLOCKING_ISSUE: "{issues} must be closed: until then only reverts and `merge -f` go through.",
     BlockReason.PINS_FAILED: "The check of pins fails. Push a fix; only `merge -f` goes past it.\n{findings}",
     BlockReason.PINS_HELD: "It pins a held version. `unhold` lifts the hold.\n{findings}",
-    BlockReason.PINS_UNVERIFIED: "The check of pins must finish.\n{findings}",
+    BlockReason.PINS_UNVERIFIED: "The check of pins must finish, and I keep asking. If a source will never "
+    "answer, mend its address or its credentials; only `merge -f` goes past it.\n{findings}",
     BlockReason.CHECKS_FAILED: "CI failed. Fix it, run it again ({retry}) or go past it "
     "({ignore}).\n{failures}",
     BlockReason.OWN_STATUS_FAILED: "The required {names} failed. Its description says what to mend.",
