@@ -61,6 +61,7 @@ class Services:
             progress=self.progress,
             token_for=lambda url: self._token_for(url) or (self._public_token(url, repo) if repo else None),
             shared=self.shared,
+            hides_paths=True,
         )
 
     def _public_token(self, url: str, repo: str) -> Callable[[], str] | None:

@@ -20,10 +20,12 @@ class Remote:
     url: str
     token: Callable[[], str] | None = field(default=None, repr=False)
     time_limit: float = TIME_LIMIT
+    hides_path: bool = False  # replies on GitHub must not show the server's folders
 
     @property
     def shown(self) -> str:
-        return redact(self.url)
+        is_hidden = self.hides_path and self.url.startswith(("/", "file:"))
+        return Path(self.url.removesuffix("/.git")).name if is_hidden else redact(self.url)
 
     def settings(self) -> dict[str, str]:
         """Git's settings for reaching it as `origin`. The token goes to this server alone."""
@@ -58,7 +60,8 @@ class Remote:
         ):
             return Failed(f"Cannot read {code(self.shown)}: it does not exist, or needs other credentials.")
         kind = Outage if isinstance(error, Outage) else Failed
-        return kind(f"Cannot read {code(self.shown)}. {error}")
+        cause = str(error).replace(self.url.removeprefix("file://"), self.shown) if self.hides_path else error
+        return kind(f"Cannot read {code(self.shown)}. {cause}")
 
 
 class PushDenied(Failed):

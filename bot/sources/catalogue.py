@@ -44,10 +44,12 @@ class Catalogue:
         token_for: TokenFor = lambda _: None,
         folders: Sequence[Path] = (),
         shared: Once | None = None,
+        hides_paths: bool = False,
     ) -> None:
         self.data_dir = data_dir
         self.progress = progress
         self._token_for = token_for
+        self._hides_paths = hides_paths
         self._folders = folders or [Path.cwd()]
         self.once = Once()
         self._shared = shared or Once()
@@ -95,7 +97,7 @@ class Catalogue:
 
     def remote(self, address: str) -> Remote:
         url = self.located(address)
-        return Remote(url, self._token_for(url))
+        return Remote(url, self._token_for(url), hides_path=self._hides_paths)
 
     def located(self, url: str) -> str:
         """A URL as it is; or the absolute path that a relative one stands for."""
