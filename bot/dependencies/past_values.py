@@ -10,9 +10,10 @@ from bot import pins
 from bot.context import Project
 from bot.core.errors import Refused
 from bot.core.patterns import PatternStopped
-from bot.dependencies.pinned import Pinned, PinnedFile, contents
+from bot.dependencies.pinned import Pinned, PinnedFile, contents, document_of
 from bot.git import TreeEntry
 from bot.pins import Match
+from bot.pins.document import Document
 from bot.pins.surroundings import Surroundings
 from bot.versions.values import Value
 
@@ -30,7 +31,7 @@ def past_values(
     oids = frozenset(entry.oid for _, entry in versions if entry.kind == "blob")
     sizes = project.once(("sizes", oids), partial(project.git.sizes, oids))
     is_small = sum(sizes.values()) <= _SHARED_BYTES
-    readers = [_Reader(pinned, place) for place in places]
+    readers = [_Reader(pinned, place, project if is_small else None) for place in places]
     values: dict[tuple[int, TreeEntry | None], Counter[Value]] = {}
     # The threads of a check take turns at large histories, so that their batches do not add up.
     with nullcontext() if is_small else project.once("large history", Lock):
@@ -62,9 +63,10 @@ def _batches(versions: Sequence[_Version], sizes: Mapping[str, int]) -> Iterator
 
 
 class _Reader:
-    """Reads one place in one version after another."""
+    """Reads one place in one version after another. Readers with one `sharing` parse each version once."""
 
-    def __init__(self, pinned: Pinned, place: PinnedFile) -> None:
+    def __init__(self, pinned: Pinned, place: PinnedFile, sharing: Project | None) -> None:
+        self._sharing = sharing
         self.place = place
         self._pinned = pinned
         self._surroundings = Surroundings.of(place.pin, place.data, place.matches)
@@ -83,6 +85,7 @@ class _Reader:
         data = contents(pin, path, entry, blobs.get)
         if self._surroundings and (same := self._surroundings.find(data, opaque=opaque)):
             return [same]
-        matches = pins.find(pin, path, data, opaque=opaque)
+        document = document_of(self._sharing, pin, path, data) if self._sharing else Document(path, data)
+        matches = pins.find_in(document, pin, opaque=opaque)
         self._surroundings = Surroundings.of(pin, data, matches)
         return matches

@@ -17,10 +17,13 @@ from bot.dependencies.installable import Installation
 from bot.git import TreeEntry
 from bot.git.objects import GITLINK, SYMLINK
 from bot.pins import Match, Pin
+from bot.pins.document import Document
 from bot.sources.git import GitSource
 from bot.versions.scheme import Scheme
 from bot.versions.tags import read_tag
 from bot.versions.values import Value, distinct
+
+_LARGEST_SHARED = 2**18
 
 
 @dataclass(frozen=True)
@@ -156,7 +159,7 @@ def read_pins(project: Project, tree: str, dependencies: Mapping[str, Dependency
         for variant, declared in dependency.all_variants.items():
             for index, pin in enumerate(declared.pins):
                 try:
-                    pinned.places += _places(variant, pin, files[pin], blobs, pinned.opaque)
+                    pinned.places += _places(project, variant, pin, files[pin], blobs, pinned.opaque)
                 except Refused as problem:
                     problems = pinned.problems if pin.scope is None else gone
                     problems.append(PinProblem(variant, index, str(problem)))
@@ -201,8 +204,20 @@ def contents(pin: Pin, path: str, entry: TreeEntry, blobs: Callable[[str], bytes
     return data
 
 
+def document_of(project: Project, pin: Pin, path: str, data: bytes) -> Document:
+    """A file as text. The pins that name a small file share it, so that it is parsed once for them all."""
+    if len(data) > _LARGEST_SHARED or path not in pin.paths:
+        return Document(path, data)
+    return project.once(("document", path, data), partial(Document, path, data))
+
+
 def _places(
-    variant: str, pin: Pin, files: Mapping[str, TreeEntry], blobs: Callable[[str], bytes | None], opaque: bool
+    project: Project,
+    variant: str,
+    pin: Pin,
+    files: Mapping[str, TreeEntry],
+    blobs: Callable[[str], bytes | None],
+    opaque: bool,
 ) -> list[PinnedFile]:
     def each_file() -> Iterator[tuple[str, bytes]]:
         return ((path, contents(pin, path, entry, blobs)) for path, entry in files.items())
@@ -210,7 +225,7 @@ def _places(
     places = [
         PinnedFile(variant, pin, path, files[path], data, matches)
         for path, data in each_file()
-        if (matches := pins.find(pin, path, data, opaque=opaque))
+        if (matches := pins.find_in(document_of(project, pin, path, data), pin, opaque=opaque))
     ]
     if places:
         return places

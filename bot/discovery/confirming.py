@@ -4,10 +4,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import cached_property
 from typing import NamedTuple
 
 from bot import pins
 from bot.core.errors import RelbotError
+from bot.pins.document import Document
 from bot.pins.mentions import DraftPin, Found, Mention, Unplaced
 from bot.versions import ordering
 
@@ -54,6 +56,10 @@ class _File:
         self._path, self._data = path, data
         self._readings: dict[DraftPin, _Reading] = {}
 
+    @cached_property
+    def _document(self) -> Document:
+        return Document(self._path, self._data)
+
     def checked(self, mention: Mention) -> Found:
         try:
             places = tuple(self._narrowed(place) for place in mention.places)
@@ -70,7 +76,7 @@ class _File:
             if len(self._readings) == _MOST_PINS:
                 raise RelbotError(f"the file has over {_MOST_PINS} pins")
             pin = replace(pins.parse_pin(place.as_config("file")), scope="")
-            matches = pins.find(pin, self._path, self._data, opaque=False)
+            matches = pins.find_in(self._document, pin, opaque=False)
             held = {tuple(match.fields.get(field) for field in _TELLING) for match in matches}
             is_ambiguous = len(held) > 1 and place.kind != "action"  # that is drift, which a bump mends
             self._readings[key] = _Reading(

@@ -2,7 +2,7 @@
 
 from bot.pins.checksums import stale_checksums
 from bot.pins.document import MAX_FILE_BYTES
-from bot.pins.finding import find, why_no_match
+from bot.pins.finding import find, find_in, why_no_match
 from bot.pins.parsing import PinConfigError, describe, parse_pin
 from bot.pins.pin import Edit, Match, Pin
 from bot.pins.rewriting import bare_version, new_text, rewrite
@@ -18,6 +18,7 @@ __all__ = [
     "bare_version",
     "describe",
     "find",
+    "find_in",
     "new_text",
     "parse_pin",
     "render",

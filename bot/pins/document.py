@@ -11,6 +11,7 @@ from typing import NamedTuple
 
 from bot.core.errors import Refused
 from bot.core.markdown import code
+from bot.core.once import Once
 
 MAX_FILE_BYTES = 20 * 1024 * 1024
 _BLOCK = 1024
@@ -54,6 +55,7 @@ class Document:
         if len(data) > MAX_FILE_BYTES:
             raise Refused(f"{code(path)} is over {MAX_FILE_BYTES >> 20} MB, the most that relbot edits.")
         self.path = path
+        self.once = Once()  # what was parsed from it: a manifest has many pins
         self._lines_read: dict[int, str] = {}
         self._mark, self._encoding = _encoding(data)
         self._errors = "surrogateescape" if self._encoding == "utf-8" else "surrogatepass"

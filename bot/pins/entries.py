@@ -3,7 +3,6 @@
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 
 from bot.core.errors import Refused
 from bot.core.markdown import code, suggestion
@@ -76,14 +75,12 @@ def scan(file: TextFile, kind: str, read: Reader) -> Iterator[Found]:
 
 def selected(document: Document, pin: Pin, read: Reader) -> list[Entry]:
     """The entries of a pin's package, in the order of the file."""
-    return _by_package(read, document.path, document.text).get(pin.selector or "", [])
+    return document.once(read, lambda: _by_package(document, read)).get(pin.selector or "", [])
 
 
-@lru_cache(maxsize=64)  # a manifest has a pin for each package, and is parsed once for them all
-def _by_package(read: Reader, path: str, text: str) -> dict[str, list[Entry]]:
-    data = text.replace("\r", " ").encode(errors="replace")  # so that the offsets stay the same
+def _by_package(document: Document, read: Reader) -> dict[str, list[Entry]]:
     packages: dict[str, list[Entry]] = {}
-    for entry in sorted(read(Document(path, data)), key=lambda each: each.span.start):
+    for entry in sorted(read(document), key=lambda each: each.span.start):
         if not entry.doubt:
             packages.setdefault(entry.package, []).append(entry)
     return packages

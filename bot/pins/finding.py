@@ -20,7 +20,11 @@ _LOOK_AHEAD = 300
 
 def find(pin: Pin, path: str, data: bytes, *, opaque: bool) -> list[Match]:
     """The values that fit the pin's template and `where`. `opaque`: the dependency has no source."""
-    document = Document(path, data)
+    return find_in(Document(path, data), pin, opaque=opaque)
+
+
+def find_in(document: Document, pin: Pin, *, opaque: bool) -> list[Match]:
+    """As `find`, in a document that several pins may share."""
     wanted = cache(lambda line: pin.where is None or pin.where in document.line(line))
     spans = [s for s in KINDS[pin.kind].locator.spans(document, pin) if wanted(document.line_number(s.start))]
     is_found = pin.scope is not None
