@@ -11,8 +11,13 @@ from bot.locks.tool import Checkout, Lock, LockMove
 
 NAME = "package.json"
 # No git, since every one of these tools runs the `prepare` script of a dependency that it clones.
+# npm fetches a forge's commit without git too, and prepares it despite `--ignore-scripts`, under the
+# package's own `.npmrc`. Variables outrank that file, and this shell runs nothing.
 VARIABLES = {
     "GIT_ALLOW_PROTOCOL": "none",
+    "npm_config_git": "/usr/bin/false",
+    "npm_config_ignore_scripts": "true",
+    "npm_config_script_shell": "/usr/bin/true",
     "COREPACK_ENABLE_PROJECT_SPEC": "0",
     "COREPACK_ENABLE_NETWORK": "0",
     "npm_config_update_notifier": "false",
