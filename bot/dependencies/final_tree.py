@@ -12,6 +12,7 @@ from bot.dependencies.messages import locks as say_locks
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.regenerate import regenerate
 from bot.dependencies.rules.moves import Move
+from bot.versions.ordering import order
 
 if TYPE_CHECKING:
     from bot.dependencies.relock import Relocked
@@ -96,6 +97,11 @@ def _with_report(ctx: Context, final: FinalTree, relocked: "Relocked", *, may_be
     for path, changes in relocked.moved.items():
         if others := [each for each in changes if each.package not in relocked.asked]:
             notes.append(say_locks.also_moved(path, others))
+        notes += [
+            say_locks.went_down(path, each)
+            for each in changes
+            if each.old and each.new and max(map(order, each.new)) < max(map(order, each.old))
+        ]
     return replace(final, section=say_locks.section(relocked.moved, list(stale.values())), notes=tuple(notes))
 
 

@@ -1,11 +1,15 @@
 """What the commands need to know of lock files. A repository that discovers nothing never gets further."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 from bot import locks
 from bot.context import Project
-from bot.dependencies.pinned import Pinned, read_pins
-from bot.dependencies.rules.moves import BumpRequest
+from bot.dependencies.pinned import Pinned, PinnedFile, read_pins
+from bot.dependencies.rules.moves import BumpRequest, Move
+
+if TYPE_CHECKING:
+    from bot.locks.tool import Lock
 
 
 def recall_if_unknown(project: Project, branch: str, name: str) -> None:
@@ -48,13 +52,29 @@ def recall_requests(project: Project, base: str, requests: Sequence[BumpRequest]
         project.learn_locked(name, tip, request.only_from)
 
 
+def recall_moves(project: Project, base: str, moves: Sequence[Move]) -> None:
+    """Learns from the locks each package that one of these moves changes in a lock alone."""
+    for name in {move.name for move in moves if locks.may_concern_a_lock(move.variant)}:
+        if project.config.discover:
+            project.learn_locked(name, project.tip(base))
+
+
+def locks_of(project: Project, tree: str, places: Sequence[PinnedFile]) -> "list[Lock]":
+    """The locks that are made from those of these places that have a range."""
+    paths = {
+        place.path
+        for place in places
+        if locks.is_manifest(place.path) and any(match.span.bounds for match in place.matches)
+    }
+    is_wanted = paths and project.config.discover
+    return [lock for lock in project.locks(tree) if lock.is_made_from(paths)] if is_wanted else []
+
+
 def locked_versions(project: Project, tree: str, pinned: Pinned, variant: str) -> tuple[str, ...]:
-    """What the locks of a variant's manifests hold of it."""
-    paths = {place.path for place in pinned.places_of(variant) if locks.is_manifest(place.path)}
-    source = pinned.dependency.source
-    if not (paths and source and project.config.discover):
+    """What the locks of a variant's ranges hold of it."""
+    if not (source := pinned.dependency.source):
         return ()
-    own = (lock for lock in project.locks(tree) if lock.is_made_from(paths))
+    own = locks_of(project, tree, pinned.places_of(variant))
     return tuple(dict.fromkeys(version for lock in own for version in lock.versions(source.subject)))
 
 

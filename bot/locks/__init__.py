@@ -13,6 +13,7 @@ _MANIFESTS = {
     "Cargo.toml": ("cargo",),
     "pixi.toml": ("conda",),
     "environment.yml": ("conda",),
+    "environment.yaml": ("conda",),
 }
 
 

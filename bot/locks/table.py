@@ -1,21 +1,25 @@
 """The table of tools, and the locks of a tree."""
 
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from posixpath import basename
 
-from bot.locks import cargo, compiled, go, npm, pixi, poetry, uv, yarn
+from bot.locks import cargo, compiled, go, npm, package_json, pixi, poetry, uv, yarn
 from bot.locks.files import TreeFiles
 from bot.locks.tool import Lock, LockTool
 from bot.pins.formats import requirement
 
 
-def _by_hand_only(command: str, ecosystem: str, manifest: str) -> LockTool:
+def _by_hand_only(command: str, ecosystem: str, members: Callable[[Lock], Iterable[str]]) -> LockTool:
     """A tool that relbot does not run. Its row keeps the lock from going stale unseen."""
-    return LockTool(
-        command.split()[0], ecosystem, lambda lock: [lock.beside(manifest)], None, lambda *_: command
-    )
+    return LockTool(command.split()[0], ecosystem, members, None, lambda *_: command)
 
+
+def _beside(*names: str) -> Callable[[Lock], Iterable[str]]:
+    return lambda lock: map(lock.beside, names)
+
+
+_BUN = _by_hand_only("bun install --lockfile-only", "npm", package_json.members)
 
 # A function tells the tool from the file's text.
 TOOLS: dict[str, LockTool | Callable[[str], LockTool | None]] = {
@@ -28,9 +32,12 @@ TOOLS: dict[str, LockTool | Callable[[str], LockTool | None]] = {
     "go.sum": go.GO,
     "Cargo.lock": cargo.CARGO,
     "pixi.lock": pixi.PIXI,
-    "pdm.lock": _by_hand_only("pdm lock --update-reuse", "pypi", "pyproject.toml"),
-    "bun.lock": _by_hand_only("bun install --lockfile-only", "npm", "package.json"),
-    "conda-lock.yml": _by_hand_only("conda-lock lock", "conda", "environment.yml"),
+    "pdm.lock": _by_hand_only("pdm lock --update-reuse", "pypi", _beside("pyproject.toml")),
+    "bun.lock": _BUN,
+    "bun.lockb": _BUN,
+    "conda-lock.yml": _by_hand_only(
+        "conda-lock lock", "conda", _beside("environment.yml", "environment.yaml")
+    ),
 }
 
 

@@ -112,6 +112,13 @@ def test_the_check_joins_changes_that_were_opened_apart(clone, terminal, wheels)
     assert len(clone.git("branch", "--list", "relbot/*").split()) == 1
 
 
+@pytest.mark.parametrize("command", [("bump", "torch", "2.9.0"), ("check", "torch", "--dry-run")])
+def test_an_index_that_hides_requirements_is_warned_of(clone, terminal, wheels, command):
+    clone.commit({"requirements.txt": OLD})
+    wheels.beside_wheels = False
+    assert "does not say what `torch`" in str(terminal(*command))
+
+
 def test_another_sub_project_and_an_open_range_stay(clone, terminal, wheels):
     clone.commit(
         {"requirements.txt": "torch==2.8.0\ntorchvision>=0.22", "app/requirements.txt": "torchaudio==2.8.0"}

@@ -48,6 +48,28 @@ def test_a_bump_of_the_lock_alone_is_refused_whatever_the_setting(project, termi
     assert terminal("bump", "leaf", "2.0")["status"] == "refused"
 
 
+def test_a_workspace_member_of_a_lock_that_relbot_cannot_write_is_refused(clone, terminal):
+    root, member = '{"workspaces": ["web"]}', '{"name": "web", "dependencies": {"top": "^1.0.0"}}'
+    clone.commit({"package.json": root, "web/package.json": member, "bun.lockb": "#!/usr/bin/env bun\n\0"})
+    terminal.configure(discover=True)
+    assert "bun install --lockfile-only" in terminal("bump", "top", "2.0.0", "--offline")["message"]
+
+
+@pytest.mark.parametrize("options", [(), ("--all",)])
+def test_sub_projects_go_along_unless_they_would_go_down(project, terminal, options):
+    files = {"requirements.txt": "top==1.0\n", "docs/requirements.txt": "top==0.9\n"}
+    project.commit(files | {"new/pyproject.toml": MANIFEST.replace("==1.0", ">=3.0")})
+    assert "`app/uv.lock`" in terminal("bump", "top", "2.0", *options)["message"]
+
+    terminal.configure(discover=True, stale_locks="warn")
+    answer = terminal("bump", "top", "2.0", *options)
+    changed = project.changed_files(answer["changes"][0]["commit"], "main")
+    assert set(changed) == {*files, "app/pyproject.toml"}
+    assert "above `2.0`. `bump top 2.0 --variant new` moves it" in answer["message"]
+    lowered = terminal("bump", "top", "2.0", "--variant", "new")["changes"][0]
+    assert "downgrade" in lowered["title"].lower()
+
+
 def test_a_run_command_may_refresh_the_lock_instead(project, terminal):
     terminal.configure(discover=True, run={"commands": {"top": [["sh", "-c", "echo >> app/uv.lock"]]}})
     answer = terminal("bump", "top", "2.0")

@@ -57,3 +57,8 @@ def also_moved(path: str, rows: Sequence[Row]) -> str:
     named = [f"{name} {', '.join(new) or '(removed)'}" for name, _, new in rows[:5]]
     more = f", with {len(rows) - 5} more" if len(rows) > 5 else ""
     return f"Also moved in {code(path)}: {codes(named)}{more}."
+
+
+def went_down(path: str, row: Row) -> str:
+    name, old, new = row
+    return f"{code(name)} goes down in {code(path)}, from {codes(old)} to {codes(new)}."

@@ -93,8 +93,21 @@ class Solver:
                 else:
                     reason = f"held back by {code(other.pinned.name)}: {clash}" + (why and f", and {why}")
                     return Solution(conflict=(cause, other, reason))
-        solution.warnings = list(dict.fromkeys(solution.warnings))
+        solution.warnings = list(dict.fromkeys([*solution.warnings, *self.doubts(moves)]))
         return solution
+
+    def doubts(self, moves: Sequence[Move]) -> list[str]:
+        """Warns of each move whose source does not tell what must follow it, where something might."""
+        doubts = []
+        for package, move in {package: each for each in moves for package in self._moved_by(each)}.items():
+            version, near = move.target.version, packages.neighbours(package, self._packages())
+            with suppress(Failed):
+                if version and near and package.requires(version, package) is None:
+                    doubts.append(
+                        f"The index does not say what {code(move.name)} {code(version)} requires, so I "
+                        "cannot tell whether another pin must move with it. Name such pins in the same bump."
+                    )
+        return list(dict.fromkeys(doubts))
 
     def _moved_by(self, move: Move) -> Iterator[Package]:
         dependencies = self._project.config_on(self._base).dependencies

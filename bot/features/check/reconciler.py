@@ -11,8 +11,10 @@ from bot.core import markers
 from bot.core.errors import Moved, RelbotError
 from bot.core.model import Change, Outcome, Status
 from bot.dependencies.choose import would_change
+from bot.dependencies.locked import recall_moves
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.moves import Move
+from bot.dependencies.together.solver import Solver
 from bot.features.check.bump_pulls import RETIRED, open_change
 from bot.features.check.messages import check as say
 from bot.features.check.rules.dependency_status import DependencyStatus
@@ -55,6 +57,7 @@ class PullReconciler:
 
     def carry_out(self) -> None:
         ctx, bot_branch, task = self._ctx, self._bot_branch, self._task
+        recall_moves(ctx, bot_branch.base, task.moves)
         configured = ctx.config_on(bot_branch.base).dependencies
         read = read_pins(
             ctx, ctx.tip(bot_branch.base), {n: configured[n] for n in task.names if n in configured}
@@ -82,7 +85,7 @@ class PullReconciler:
         """Whether the pins, the PR or the configuration have changed since the decision."""
         task, change = self._task, open_change(self._ctx, self._bot_branch)
         names = [name for name in task.names if name in self._standings]
-        if list(read) != names or any(written(read[name]) != self._standings[name].written for name in read):
+        if list(read) != names or any(_has_moved(read[name], self._standings[name]) for name in read):
             return True
         if task.action != "rebuild" and any(m.variant not in read[m.name].unfrozen for m in task.moves):
             return True
@@ -96,6 +99,7 @@ class PullReconciler:
         if planned is None:
             return
         planned.skipped = {name: list(self._standings[name].skipped) for name in planned.read}
+        planned.edits.warnings += Solver(self._ctx, self._bot_branch.base, ()).doubts(planned.moves)
         outcome = propose_bump(self._ctx, planned, PullExtras(opening=self._opening(planned)))
         is_new = self._task.action == "open"
         is_same = set(planned.moves) == set(self._task.seen)
@@ -219,6 +223,13 @@ class PullReconciler:
             if bot_branch.tip:
                 ctx.git.move(ref, None, expected=bot_branch.tip)
         self._end("closed", reason)
+
+
+def _has_moved(pinned: Pinned, standing: DependencyStatus) -> bool:
+    """Whether the pins differ from what the survey read, which had no variant for a lock."""
+    surveyed = {variant.name for variant in standing.variants}
+    places = [place for place in pinned.places if place.pin.kind != "lock" or place.variant in surveyed]
+    return written(replace(pinned, places=places)) != standing.written
 
 
 def _is_reached(pinned: Pinned, move: Move) -> bool:

@@ -14,6 +14,7 @@ from bot.dependencies import ranges
 from bot.dependencies.availability import Availability, availability_as_written
 from bot.dependencies.choose import Choice, Objection, choose, current_values, newer_than, would_change
 from bot.dependencies.holds import active_holds
+from bot.dependencies.lagging import LockedCopy, locked_copies
 from bot.dependencies.locked import locked_versions
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.holds import Hold
@@ -99,9 +100,10 @@ class _Surveyor:
             if pinned.dependency.source and self.ctx.sources.is_offline:
                 standing = replace(standing, is_offline=True)
             elif pinned.dependency.source:
-                standing = self._with_measures(pinned, standing)
+                copies = list(locked_copies(self.ctx, self.ctx.tip(self.base), pinned))
+                standing = self._with_measures(pinned, standing, copies)
                 if pinned.unfrozen and not any(each.variant in pinned.unfrozen for each in pinned.problems):
-                    standing = self._with_choice(pinned, standing)
+                    standing = self._with_choice(pinned, standing, copies)
         except RelbotError as error:
             if pinned.unfrozen:
                 errors.append(str(error))
@@ -111,7 +113,9 @@ class _Surveyor:
             errors.append(logged_fault(self.ctx, pinned.name))
         return replace(standing, error=clip(redact(" ".join(errors)), _LONGEST_ERROR) or None)
 
-    def _with_measures(self, pinned: Pinned, standing: DependencyStatus) -> DependencyStatus:
+    def _with_measures(
+        self, pinned: Pinned, standing: DependencyStatus, copies: Sequence[LockedCopy]
+    ) -> DependencyStatus:
         """Measures each variant, once for each series of tags that it pins."""
         every = followed(self.ctx, self.base, pinned)
         measured: list[VariantStanding] = []
@@ -119,6 +123,9 @@ class _Surveyor:
         for variant in standing.variants:
             for series in [each for each in every if each.places_of(variant.name)] or every[:1]:
                 row = self._measured(series, variant)
+                for copy in (each for each in copies if variant.name in each.variants):
+                    lag = len(newer_than(self.ctx, copy.pinned, copy.path))
+                    row = replace(row, behind=max(row.behind, lag))
                 answers = list(self._verified(series, row))
                 measured.append(replace(row, yanked=any(each.yanked is not None for each in answers)))
                 warnings += [line for answer in answers for line in (*answer.faults, *answer.warnings)]
@@ -148,20 +155,29 @@ class _Surveyor:
                     raise
                 yield Availability(warnings=[redact(str(error))])
 
-    def _with_choice(self, pinned: Pinned, standing: DependencyStatus) -> DependencyStatus:
-        def chosen(steps: Sequence[Step]) -> list[Choice]:
-            return choose(self.ctx, self.base, pinned, pinned.unfrozen, self.holds, self.objection, steps)
+    def _with_choice(
+        self, pinned: Pinned, standing: DependencyStatus, copies: Sequence[LockedCopy]
+    ) -> DependencyStatus:
+        choices: list[Choice] = []
 
-        apart = {step: chosen([step]) for step in reversed(pinned.dependency.separate_steps)}
+        def chosen(steps: Sequence[Step]) -> tuple[Move, ...]:
+            """The moves of the pins, and of each lock that those would leave behind."""
+            own = choose(self.ctx, self.base, pinned, pinned.unfrozen, self.holds, self.objection, steps)
+            choices.extend(own)
+            moves = _moves(pinned, own)
+            for copy in copies:
+                if not any(move.variant in copy.variants and not copy.admits(move.target) for move in moves):
+                    own = copy.choices(self.ctx, self.base, self.holds, self.objection, steps)
+                    choices.extend(own)
+                    moves += tuple(copy.move_to(each.target) for each in own if each.target)
+            return moves
+
+        apart: dict[str, tuple[Move, ...]] = {
+            step: chosen([step]) for step in reversed(pinned.dependency.separate_steps)
+        }
         ordinary = chosen([step for step in STEPS if step not in apart])
-        choices = [choice for each in (*apart.values(), ordinary) for choice in each]
         skipped = dict.fromkeys((skip.value, skip.reason) for choice in choices for skip in choice.skipped)
-        return replace(
-            standing,
-            moves=_moves(pinned, ordinary),
-            separate_moves={step: _moves(pinned, each) for step, each in apart.items()},
-            skipped=tuple(skipped)[:_MOST_SKIPS],
-        )
+        return replace(standing, moves=ordinary, separate_moves=apart, skipped=tuple(skipped)[:_MOST_SKIPS])
 
 
 def _moves(pinned: Pinned, choices: Sequence[Choice]) -> tuple[Move, ...]:

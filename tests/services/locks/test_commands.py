@@ -5,6 +5,7 @@ import os
 import pytest
 import yaml
 
+from tests.dependencies.test_together import DescribingIndex
 from tests.services.locks.conftest import TOOLS
 
 pytestmark = pytest.mark.services
@@ -100,4 +101,42 @@ def test_the_service_uses_the_sandbox_and_lists_what_moved(bot, small, locked):
     bot.ask(small.thread(1), "@bot check")
     pulls = {pull.title: pull for pull in small.open_pulls}
     assert "| `extra` | (added) | `1.0.0` |" in pulls["Bump top from 1.0.0 to 2.0.0"].body
+    assert "other==1.1.0" in next(pulls[each] for each in pulls if "other" in each).read("requirements.txt")
     assert "leaf==1.1.0" in pulls["Bump leaf from 1.0.0 to 1.1.0"].read("requirements.txt")
+
+
+@pytest.mark.parametrize("tool", ["uv", "cargo", "npm"])
+def test_a_check_follows_a_lock_that_lags_within_its_ranges(tool, locked, terminal):
+    made = locked(tool)
+    answer = terminal("check", "other")
+    commit = made.merge(answer)
+    assert "from 1.0.0 to 1.1.0" in answer["changes"][0]["title"]
+    assert made.repo.changed_files(commit, f"{commit}~") == [made.project.lock]
+    assert made.versions(commit) == {"top": "1.0.0", "leaf": "1.0.0", "other": "1.1.0"}
+    made.require_settled(commit)
+    assert terminal("check", "other")["changes"] == []
+
+    assert made.versions(made.merge(terminal("revert", "other")))["other"] == "1.0.0"
+    assert terminal("check", "other")["changes"] == []
+
+
+def test_a_follower_moves_in_the_manifest_and_in_the_lock(locked, terminal):
+    made = locked("uv")
+    made.registry.__class__ = DescribingIndex
+    for version in ("3.0.0", "4.0.0"):
+        made.registry.publish("top", version)
+        made.registry.publish("other", version, [f"top=={version}"])
+    files = made.files("main")
+    files["pyproject.toml"] = files["pyproject.toml"].replace(">=1.0.0", "==3.0.0")
+    made.repo.commit(made.by_hand(files))
+    commit = made.merge(terminal("bump", "top", "4.0.0"))
+    assert made.versions(commit) == {"top": "4.0.0", "other": "4.0.0"}
+    assert "other==4.0.0" in made.repo.read("pyproject.toml", commit)
+    made.require_settled(commit)
+
+
+def test_a_lock_that_goes_down_while_its_range_goes_up_is_announced(locked, terminal):
+    made = locked("uv")
+    made.repo.commit(made.by_hand(made.files("main"), "uv lock -P top==2.0.1"), "Refresh")
+    answer = terminal("bump", "top", "2.0.0")
+    assert "`top` goes down in `uv.lock`, from `2.0.1` to `2.0.0`" in answer["message"]

@@ -65,7 +65,11 @@ def _why_unneeded(standing: DependencyStatus, moves: Sequence[Move]) -> str:
     variants = [each for each in standing.variants if any(move.variant == each.name for move in own)]
     if variants and all(each.frozen for each in variants):
         return f"{code(standing.name)} is now frozen."
-    values = distinct(value for each in variants or standing.variants for value in each.pinned)
+    values = distinct(
+        value
+        for each in variants or standing.variants
+        for value in (map(Value, each.locked) if each.locked else each.pinned)
+    )
     return f"{code(standing.name)} is at {codes(values)}, and there is nothing newer for this to bring."
 
 
