@@ -29,7 +29,7 @@ def summary(advisory: Advisory) -> str:
 
 
 def line(advisory: Advisory, joint: str, dependency: str, version: str) -> str:
-    about = f"{name(advisory)}, {advisory.severity}, {joint} {code(dependency)} {code(version)}"
+    about = f"{name(advisory)}, severity {advisory.severity}, {joint} {code(dependency)} {code(version)}"
     return f"{about}: {summary(advisory)}" if advisory.summary else f"{about}."
 
 

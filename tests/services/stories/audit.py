@@ -3,19 +3,15 @@ from pathlib import Path
 
 from tests.advisories import record, write_records
 from tests.features.release.releasing import release_2_1
+from tests.index import PackageIndex
 from tests.services.stories import ask, configure
-from tests.standin import GitRepo
 
 
 def fix_on_two_branches(bot, repo):
-    with tempfile.TemporaryDirectory() as folder:
-        upstream = GitRepo(Path(folder, "tool"))
-        first, second = (upstream.commit({"f": each}) for each in "ab")
-        upstream.tag("v1.0", first)
-        upstream.tag("v1.0.1", second)
-        flaw = record("X-1", str(upstream.path), (first, second), ecosystem="GIT")
-        tool = {"source": {"git": str(upstream.path)}, "pins": [{"file": "VERSION"}]}
-        source = write_records(Path(folder, "records"), flaw)
+    with tempfile.TemporaryDirectory() as folder, PackageIndex() as index:
+        index.add("tool", "1.0", "1.0.1", "1.1")
+        tool = {"source": {"pypi": "tool", "index": index.url}, "pins": [{"file": "VERSION"}]}
+        source = write_records(Path(folder), record("X-1", "tool", ("0", "1.0.1")))
         configure(bot, advisories={"source": source}, dependencies={"tool": tool})
         tracker = release_2_1(repo).open_issue("maya", "[v.2.1.1] Release Tracker", "")
         yield
