@@ -6,10 +6,12 @@ from bot.features.merge.messages import commit as wording
 from bot.features.merge.messages import progress as say
 from bot.features.merge.refusals import QueueRequired, sort_refusal
 from bot.features.merge.rules.decision import Decision
+from bot.features.merge.rules.depends_on import dependencies
 from bot.features.merge.rules.requests import MergeRequest
 from bot.forge.records import PullRequest
 from bot.pulls.own_pulls import own_commits
 from bot.pulls.provenance import is_own
+from bot.pulls.rules.timing import LABEL
 
 
 def require_role(ctx: HostedContext, merge_request: MergeRequest) -> None:
@@ -61,10 +63,14 @@ def confirm_unchanged(ctx: HostedContext, judged: PullRequest) -> PullRequest:
     """Reads the PR again. Raises Moved if its head or base has changed.
 
     The merge call names the head but cannot name the base, so that is read at the last moment.
+    Outage has the job judge afresh a PR that has lost its wait's label, or depends on other PRs now.
     """
     current = ctx.forge.pull(judged.number) or judged
     if (current.head, current.base) != (judged.head, judged.base):
         raise Moved(say.changed_meanwhile(judged, current))
+    is_called_off = LABEL in map(str.lower, judged.labels) and LABEL not in map(str.lower, current.labels)
+    if is_called_off or dependencies(current.body, ctx.name) != dependencies(judged.body, ctx.name):
+        raise Outage(f"#{judged.number} was edited while I judged it.", retry_after=1)
     return current
 
 

@@ -94,6 +94,23 @@ def test_a_new_base_while_the_rules_are_read_is_noticed(bot, github, small):
     assert merge_calls(github) == []
 
 
+@pytest.mark.parametrize("is_unlabelled", [False, True])
+def test_an_edit_while_the_rules_are_read_is_heeded(bot, github, small, is_unlabelled):
+    other, pull = approved(small), waiting(bot, small)
+
+    def edit(_):
+        if is_unlabelled:
+            pull.unlabel("merging", by="alice")
+        else:
+            pull.edit(body=f"Depends-On: #{other.number}")
+
+    github.before("GET .*/reviews", edit)
+    passes(bot, pull)
+    bot.wait(seconds=2)
+    assert merge_calls(github) == []
+    assert len(endings(pull)) == is_unlabelled
+
+
 def test_late_events_about_an_earlier_head_change_nothing(bot, github, small):
     pull = small.open_pull("alice", {"a.txt": "a\n"})
     pull.review("bob").dismiss()
