@@ -9,7 +9,7 @@ from bot.core.markdown import paragraphs
 from bot.core.model import OWN_PREFIX, Finding, thread_lane
 from bot.dependencies.messages import pin_check as say
 from bot.features.pin_check.judging import judge, touches_pins
-from bot.features.pin_check.messages import holds_notice
+from bot.features.pin_check.messages import advisories_notice, advisories_status, holds_notice
 from bot.forge.records import PullRequest
 from bot.pulls.pull_heads import fetch_head
 from bot.pulls.statuses import set_own_status
@@ -111,6 +111,8 @@ def _report(ctx: HostedContext, pull: PullRequest, event: Events, findings: Sequ
     tries = event.tries if isinstance(event, RetryDue) else 0
     notice = Sticky(ctx, pull.number, "pins")
     holds = holds_notice([finding for finding in findings if finding.rule == "hold"], ctx.command_prefix)
+    exposures = [finding for finding in findings if finding.rule == "advisory"]
+    holds = paragraphs(holds, advisories_notice(exposures))
     if failed:
         notice.show(paragraphs(say.complaint(failed, pull.head), holds))
         set_own_status(ctx, pull, STATUS, "failure", say.status_line(failed))
@@ -120,7 +122,7 @@ def _report(ctx: HostedContext, pull: PullRequest, event: Events, findings: Sequ
     elif not isinstance(event, PullOpened) and notice.comment:
         notice.show(say.mended(unknown, pull.head))
     if not unknown:
-        set_own_status(ctx, pull, STATUS, "success", say.all_sound())
+        set_own_status(ctx, pull, STATUS, "success", advisories_status(exposures) or say.all_sound())
     elif tries >= _MOST_RETRIES or ctx.queue is None:
         set_own_status(ctx, pull, STATUS, "error", say.status_line(unknown))
     else:  # a job of its own, since waiting here would hold up the PR's commands

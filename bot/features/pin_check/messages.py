@@ -13,6 +13,15 @@ def held(title: str, value: Value, hold: Hold) -> str:
     return f"{code(title)}: {code(value)} is held{until} by {code(hold.by)}: {plain(hold.reason)}"
 
 
+def advisories_notice(findings: Sequence[Finding]) -> str | None:
+    lines = bullets((each.reason for each in findings), 30)
+    return paragraphs("**Warning: security advisories.**", lines) if findings else None
+
+
+def advisories_status(findings: Sequence[Finding]) -> str | None:
+    return "The pins are sound, but see the warning about security advisories." if findings else None
+
+
 def holds_notice(findings: Sequence[Finding], prefix: str) -> str | None:
     if not findings:
         return None

@@ -42,6 +42,13 @@ def test_the_schedule_opens_the_fix_beside_other_bumps_and_respects_a_closed_one
     assert "imagelib==8.2.0\n" not in [pull.read("requirements.txt") for pull in repo.open_pulls]
 
 
+def test_a_persons_pull_that_brings_an_advisory_back_is_warned(bot, repo):
+    repo.commit({"requirements.txt": "imagelib==8.2.0\n"})
+    pull = repo.open_pull("bob", {"requirements.txt": "imagelib==8.1.0\n"}, "Go back")
+    bot.settle()
+    assert "This brings in `GHSA-aaaa-bbbb-cccc`" in bot.sticky(pull, "pins")
+
+
 def test_a_repository_keeps_the_operators_source_and_cannot_name_one(bot, repo):
     with pytest.raises(Invalid, match="only the operator's"):
         read_repo_config(b"advisories: {source: /etc}")
