@@ -40,6 +40,10 @@ def meant(pinned: Pinned, variants: Sequence[str], request: BumpRequest) -> tupl
     if typed or not (request.version or request.ref):
         return list(variants), []  # each goes to its own newest
 
+    every = {str(value) for values in held.values() for value in values}
+    if "" not in scopes and all(f"{max(every, key=len)}.".startswith(f"{each}.") for each in every):
+        return list(variants), []  # `3.11` beside `3.11.4` is no other version
+
     def described(scope: str) -> str:
         paths = sorted({place.path for name in scopes[scope] for place in pinned.places_of(name)})
         return f"{codes(dict.fromkeys(map(str, held[scope])))} in {codes(paths)}"

@@ -156,3 +156,9 @@ def test_a_line_that_the_search_moved_is_not_said_to_stay(clone, terminal):
     answer = terminal("bump", "gizmo", "24.04", "--offline")
     assert "22.04" not in changed(clone, answer)["Dockerfile"]
     assert "still" not in answer["message"] + answer["changes"][0]["body"]
+
+
+def test_a_series_beside_its_own_release_is_no_question(clone, terminal):
+    clone.commit({".python-version": "3.11.4\n", ".tool-versions": "python 3.11\n"})
+    answer = terminal("bump", "python", "3.12", "--offline")
+    assert changed(clone, answer) == {".python-version": "3.12", ".tool-versions": "python 3.12"}
