@@ -115,9 +115,10 @@ def propose(ctx: Context, bot_branch: BotBranch, proposal: Proposal) -> Outcome:
         return Outcome(
             Status.PLANNED, paragraphs(say.planned(change, bot_branch.pull, diff), *proposal.notes), (change,)
         )
-    if head != bot_branch.tip:
+    if not is_same:  # it may be the tip's very commit, which still lacks its signature
         head = signing.signed_for(ctx, bot_branch.base, head, ctx.tip(bot_branch.base))
         change = replace(change, commit=head)
+    if head != bot_branch.tip:
         ctx.git.move(f"refs/heads/{bot_branch.branch}", head, expected=bot_branch.tip)
     if not isinstance(ctx, HostedContext):
         return Outcome(

@@ -61,7 +61,9 @@ def test_every_kind_of_entry_is_signed_and_its_author_credited(bot, repo):
     assert "Co-authored-by: alice <alice@example.com>" in repo.message(pull.head)
 
 
-def test_asking_again_signs_an_open_pull_once_the_configuration_asks(bot, github, small):
+def test_asking_again_signs_an_open_pull_once_the_configuration_asks(bot, github, small, monkeypatch):
+    for role in ("AUTHOR", "COMMITTER"):  # within one second, both requests make the very same commit
+        monkeypatch.setenv(f"GIT_{role}_DATE", "2026-01-01T00:00:00Z")
     github.install_app()
     for sign in (False, True):
         bot.configure(shipped=False, dependencies=TOOL, commit={"sign": sign})
