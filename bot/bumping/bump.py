@@ -134,8 +134,9 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
             read = {**read, **(search_requests.read_or_empty(ctx, base, names) if names else {})}
             whole = plan_moves(ctx, bot_branch, read, [*moves, *together.followers], include)
     whole.skipped = skipped
+    whole.edits.warnings += stayed
     if whole.edits.steps:
-        whole.edits.warnings += stayed + [
+        whole.edits.warnings += [
             doubt for bump_request in bump_requests for doubt in _doubts(ctx, whole, bump_request)
         ]
     return whole
@@ -303,7 +304,7 @@ def _nothing_to_do(planned: Plan) -> str:
         )
         lines.append(say.already_at(name, values, planned.skipped.get(name, [])))
     still_open = f"I left {reference(planned.bot_branch.pull)} as it is." if planned.bot_branch.pull else None
-    return paragraphs(*lines, still_open)
+    return paragraphs(*lines, *planned.edits.warnings[:5], still_open)
 
 
 def require_no_other_pull(ctx: Context, bot_branch: propose.BotBranch, names: Sequence[str]) -> None:

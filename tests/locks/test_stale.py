@@ -70,6 +70,11 @@ def test_sub_projects_go_along_unless_they_would_go_down(project, terminal, opti
     assert "downgrade" in lowered["title"].lower()
 
 
+def test_a_bump_that_changes_nothing_still_names_what_stays(project, terminal):
+    project.commit({"requirements.txt": "top==2.0\n"})
+    assert "`bump top 2.0 --variant app` moves it" in terminal("bump", "top", "2.0")["message"]
+
+
 def test_a_run_command_may_refresh_the_lock_instead(project, terminal):
     terminal.configure(discover=True, run={"commands": {"top": [["sh", "-c", "echo >> app/uv.lock"]]}})
     answer = terminal("bump", "top", "2.0")
