@@ -51,7 +51,7 @@ def _inert(text: str) -> str:
             shown += code(defuse(piece))
         else:
             shown += " " * piece.startswith(" ") + plain(piece) + " " * piece.endswith(" ")
-    return shown.strip()
+    return defuse(shown.strip())  # again, since a stray backtick may have parted a mention
 
 
 def _fitting(lines: Sequence[str], room: int) -> int:

@@ -6,6 +6,7 @@ import pytest
 from markdown_it import MarkdownIt
 
 from bot.bumping import messages
+from bot.bumping.notes.messages import lifted
 from bot.bumping.notes.records import ReleaseNotes, UpstreamNotes
 from bot.bumping.notes.rules.changelogs import changelog_files, sections
 from bot.bumping.notes.rules.highlights import highlights
@@ -153,3 +154,11 @@ def test_the_description_fits_and_ends_whole(dependencies, releases):
     assert body.count("<details>") == body.count("</details>")
     assert body.count(f"#### `1.{releases}`") == dependencies
     assert MarkdownIt().render(body).endswith("<p>The footer</p>\n")
+
+
+@pytest.mark.parametrize(("line", "active"), [("@`bob", "@bob"), ("@`**`bob", "@bob"), ("fixes #`12", "#12")])
+def test_a_stray_backtick_in_a_lifted_line_joins_no_mention(line, active):
+    notes = UpstreamNotes("lib", Value("1.0"), Value("1.1"), False)
+    notes.releases = [ReleaseNotes("1.1", f"- BREAKING: {line}")]
+    shown = lifted([notes], 1000)
+    assert (active in shown, active in shown.replace("\u2060", "")) == (False, True)

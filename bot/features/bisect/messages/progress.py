@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from bot.core.markdown import clip, code, codes, count, details, link, one_line, paragraphs, table
+from bot.core.markdown import clip, code, codes, count, defuse, details, link, one_line, paragraphs, table
 from bot.features.bisect.messages.answer import named, scope
 from bot.features.bisect.rules.state import Bisection, Probe
 
@@ -86,7 +86,7 @@ def pull_body(state: Bisection, number: int) -> str:
 
 
 def commit_message(state: Bisection, probe: Probe) -> str:
-    return f"Probe {named(state.spans, probe.point)}\n\n{trailer(state, probe)}\n"
+    return f"Probe {defuse(named(state.spans, probe.point))}\n\n{trailer(state, probe)}\n"
 
 
 def trailer(state: Bisection, probe: Probe) -> str:
