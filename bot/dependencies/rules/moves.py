@@ -40,6 +40,7 @@ class Move:
     chosen: bool = False  # a person named the version, so the scheduled check leaves it alone
     follows: bool = False  # another move's requirements call for it
     security: bool = False  # it is the smallest fix of an advisory
+    bisected: bool = False  # no person chose it: a bisection found it to pass
 
 
 @dataclass(frozen=True)
@@ -84,6 +85,7 @@ def trailers(moves: Iterable[Move]) -> str:
             "chosen": move.chosen,
             "follows": move.follows,
             "security": move.security,
+            "bisected": move.bisected,
         }
         lines.append(f"{TRAILER}: {shlex.join([move.name, *words, *filter(flags.get, flags)])}")
     return "\n".join(lines)
@@ -104,7 +106,7 @@ def moves_in(message: str) -> list[Move]:
             past_tag="past-tag" in said,
             build=said.get("build"),
         )
-        flags = (flag in said for flag in ("all", "chosen", "follows", "security"))
+        flags = (flag in said for flag in ("all", "chosen", "follows", "security", "bisected"))
         moves.append(Move(name, said.get("variant", ""), target, said.get("from"), *flags))
     return moves
 

@@ -35,7 +35,10 @@ def move_to_last_good(
     def is_culprit(move: Move) -> bool:
         return move.name == span.name and move.variant in span.variants
 
-    moves = [replace(move, target=target if is_culprit(move) else move.target, chosen=True) for move in held]
+    moves = [
+        replace(move, target=target if is_culprit(move) else move.target, chosen=True, bisected=True)
+        for move in held
+    ]
     configured = ctx.config_on(pull.base).dependencies
     names = [move.name for move in moves if move.name in configured]
     read = read_pins(ctx, ctx.tip(pull.base), {name: configured[name] for name in names})

@@ -1,5 +1,10 @@
+from types import SimpleNamespace
+
 import pytest
 
+from bot.features.bisect.messages.progress import commit_message
+from bot.features.bisect.rules.search import Point, Span
+from bot.features.bisect.rules.state import Probe
 from tests.features.bisect.bisecting import CHECK, broken_from, fail, probe_pull, run_ci, upstream
 
 
@@ -136,6 +141,13 @@ def test_a_scheduled_pull_that_goes_red_is_moved_to_the_last_good_release_and_st
     run_ci(small, bot.settle, broken_from("1.3"))
     assert pull.read("VERSION") == "1.2\n"
     fail(small, pull)
-    bot.tick("schedule")
+    said = bot.tick("schedule").message
 
     assert (pull.read("VERSION"), small.open_pulls) == ("1.2\n", [pull])
+    assert "bisecting found its version to be the last that passes" in said
+
+
+def test_a_probe_of_a_scoped_package_mentions_no_team():
+    state = SimpleNamespace(id="job", spans=[Span("@babel/core", ("default",), "7.0", "7.2", False)])
+    message = commit_message(state, Probe(Point(0, "7.1"), 3))
+    assert message == "Probe @\u2060babel/core 7.1\n\nRelbot-Probe: 3 of job\n"

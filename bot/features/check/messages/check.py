@@ -102,6 +102,8 @@ def left_because(result: TaskResult) -> str | None:
     if result.task.why == "reverting" and not result.task.seen:
         return f"Bumps wait while a revert is open: {where(result.task)}."
     reason = _LEFT_ALONE.get(result.task.why) if result.ending in ("kept", "rebuilt", "queued") else None
+    if reason and result.task.why == "chosen" and all(move.bisected for move in result.task.seen):
+        reason = "bisecting found its version to be the last that passes"
     return reason and f"I leave {where(result.task)} alone: {reason}."
 
 
