@@ -74,10 +74,6 @@ class Context(Project):
 
     @property
     @abstractmethod
-    def operator(self) -> Config: ...
-
-    @property
-    @abstractmethod
     def config_file(self) -> tuple[str, bytes | None]:
         """The name and contents of the file that declares the dependencies."""
 

@@ -54,6 +54,10 @@ class Project(ABC):
 
     @property
     @abstractmethod
+    def operator(self) -> Config: ...
+
+    @property
+    @abstractmethod
     def declared_config(self) -> Config:
         """The policy for this repository, as its files have it."""
 

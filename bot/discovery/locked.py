@@ -19,8 +19,8 @@ from bot.pins import Pin
 from bot.pins.formats.lock import Locked
 
 
-def locks_in(git: Repository, tree: str, config: Config) -> list[Lock]:
-    """A tree's locks, less the ignored ones, and those in which a person has declared a pin."""
+def locks_in(git: Repository, tree: str, config: Config, *, pinned_too: bool = False) -> list[Lock]:
+    """A tree's locks, less the ignored ones, and by default those in which a person has declared a pin."""
     pinned = [
         pattern
         for dependency in config.declared.values()
@@ -31,7 +31,7 @@ def locks_in(git: Repository, tree: str, config: Config) -> list[Lock]:
     ]
 
     def is_wanted(path: str) -> bool:
-        is_pinned = any(globs.matches(pattern, path) for pattern in pinned)
+        is_pinned = not pinned_too and any(globs.matches(pattern, path) for pattern in pinned)
         return not (is_pinned or is_foreign(path) or config.ignore.covers_path(path))
 
     return find_locks(TreeFiles(git, tree), is_wanted)

@@ -18,6 +18,10 @@ from bot.osv.matching import Subject, affects
 from bot.osv.records import Advisory, joined
 from bot.sources.catalogue import NotAsked
 
+NOT_AGREED = (
+    "I ask about advisories only for `audit`, or once `advisories` is set. "
+    "Run `audit` and ask again, or set `advisories: true`."
+)
 _THREADS = 8
 _PRIVATE = "It comes from an index of its own, so I send its name only with `advisories.send_private`."
 
@@ -38,7 +42,8 @@ class Advisor:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._config = project.config.advisories or AdvisoriesConfig()
+        # A repository that turns `advisories` off still audits with the operator's source.
+        self._config = project.config.advisories or AdvisoriesConfig().run_by(project.operator.advisories)
 
     @property
     def database(self) -> Database:
@@ -52,7 +57,7 @@ class Advisor:
         # Nobody has agreed to send anything, but an earlier audit's records still back its own PRs.
         if (cache := cache_folder(sources.data_dir, source)).is_dir():
             return self._files(cache)
-        raise NotAsked("I ask about advisories only for `audit`, or once `advisories` is set.")
+        raise NotAsked(NOT_AGREED)
 
     def _files(self, path: Path) -> Files:
         return self._project.sources.once((Files, path), lambda: Files(path, self._project.sources.data_dir))

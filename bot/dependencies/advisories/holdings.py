@@ -14,7 +14,7 @@ from bot.dependencies.pin_changes import declared_in
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.ranges import only_bounds
 from bot.dependencies.spelling import sources_of
-from bot.discovery.locked import ecosystem_of, locked_packages, source_of
+from bot.discovery.locked import ecosystem_of, locked_packages, locks_in, source_of
 from bot.pins import Pin
 from bot.pins.formats.lock import Locked
 from bot.versions.values import Value
@@ -69,8 +69,17 @@ def holdings_in(
     locks = project.locks(tree)
     read = read_pins(project, tree, dependencies if paths is None else declared_in(dependencies, paths))
     pinned = [each for one in read.values() for each in _pinned(one, locks)]
+    # A lock in which a person has declared a pin is never refreshed, but its other packages count too.
+    declared = {(one.name, place.path) for one in read.values() for place in one.places}
+    followed = {lock.path for lock in locks}
+    if project.declared_config.declared:
+        locks = locks_in(project.git, tree, project.declared_config, pinned_too=True)
     locks = [lock for lock in locks if paths is None or lock.path in paths]
-    locked = _locked(project, tree, locks, config, wanted)
+    locked = (
+        each
+        for each in _locked(project, tree, locks, config, wanted)
+        if each.variant in followed or (each.name, each.variant) not in declared
+    )
     return list(dict.fromkeys([*pinned, *locked]))
 
 

@@ -126,6 +126,11 @@ def unchecked(reasons: Mapping[str, str]) -> str | None:
     return paragraphs("Not checked:", bullets(lines, 30)) if lines else None
 
 
+def skipped(patterns: Sequence[str]) -> str | None:
+    named = _some([code(each) for each in dict.fromkeys(patterns)], _MOST_UNCHECKED) if patterns else None
+    return named and f"I did not check what `ignore` leaves out: {named}."
+
+
 def guessed_branches(hint: str) -> str:
     return f"No branch fits `release.branch`, and I propose a release's fix only on one that does.{hint}"
 
@@ -178,7 +183,10 @@ def frozen(title: str, reason: str) -> str:
 
 
 def lock_not_followed(path: str) -> str:
-    return f"Only {code(path)} holds it. I change a lock only with `discover: true`, from an `https` source."
+    return (
+        f"Only {code(path)} holds it. I change a lock only with `discover: true`, from an `https` source, "
+        "and if no pin is declared in it."
+    )
 
 
 def already_open(pull: PullRequest) -> str:

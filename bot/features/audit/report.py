@@ -33,6 +33,7 @@ def report(ctx: Context, words: Sequence[str]) -> Outcome:
         say.only_newest(MOST_RELEASES) if rows and len(releases.tags) > MOST_RELEASES else None,
         say.ignored({advisory: entry for advisory, entry in ignored.items() if entry}),
         say.unchecked(found.unchecked),
+        say.skipped([*ctx.config.ignore.names, *ctx.config.ignore.paths]),
         say.guessed_branches(releases.naming_hint()) if releases.misfits and not releases.branches else None,
         say.how_to_fix(ctx.command_prefix) if rows else None,
     )

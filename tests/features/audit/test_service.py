@@ -2,6 +2,7 @@
 
 import pytest
 
+from bot.config import REPO_CONFIG
 from bot.config.loading import load_file, read_repo_config
 from bot.core.errors import Invalid
 
@@ -54,3 +55,9 @@ def test_a_repository_keeps_the_operators_source_and_cannot_name_one(bot, repo):
         read_repo_config(b"advisories: {source: /etc}")
     own = read_repo_config(b"advisories: {ignore: [{id: X-1, reason: Unused}]}")
     assert load_file(bot.config_path).overlaid_with(own).advisories.source.startswith("http://127.0.0.1")
+
+
+def test_a_repository_that_turns_advisories_off_audits_with_the_operators_source(bot, repo, osv):
+    repo.commit({REPO_CONFIG: "advisories: false\n", "requirements.txt": "imagelib==8.1.0\n"})
+    bot.ask(repo.thread(1), "@bot audit")
+    assert len(osv.batches) == 1
