@@ -62,7 +62,7 @@ class Database:
     def reaching(self) -> Iterator[None]:
         try:
             yield
-        except (sa.exc.SQLAlchemyError, dbos_error.DBOSException, OSError) as error:
+        except (sa.exc.SQLAlchemyError, self._driver_error, dbos_error.DBOSException, OSError) as error:
             cause = redact(str(getattr(error, "orig", error))).partition("\n")[0]
             if "no such table" in cause or cause.startswith("relation "):
                 cause = "it is not set up; run `relbot migrate`"
@@ -80,9 +80,15 @@ class Database:
                 with closing(connection.cursor()) as cursor:
                     cursor.execute(query)
                     return cursor.fetchone() is not None
-            except self._engine.dialect.loaded_dbapi.Error as error:
+            except self._driver_error:
                 connection.invalidate()
-                raise sa.exc.DBAPIError(query, None, error) from error
+                raise
+
+    @property
+    def _driver_error(self) -> type[Exception]:
+        """What a raw connection raises, also while it connects: SQLAlchemy does not wrap it."""
+        error: type[Exception] = self._engine.dialect.loaded_dbapi.Error
+        return error
 
     def mark(self, name: str) -> float:
         """The moment kept under this name. The first to ask sets it to now."""

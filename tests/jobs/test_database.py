@@ -58,6 +58,11 @@ def test_a_database_that_is_not_set_up_says_what_to_run(tmp_path):
         queue.put(event_job("a"))
 
 
+def test_a_cheap_look_at_a_database_that_is_down_is_an_outage(tmp_path):
+    with pytest.raises(Outage, match="cannot be used"):
+        database(tmp_path, DATABASE_URL=f"postgresql:///relbot?host={tmp_path}").has_row("SELECT 1")
+
+
 def test_a_data_folder_that_cannot_be_made_is_named(tmp_path):
     (tmp_path / "file").touch()
     with pytest.raises(Outage, match="file/data"):
