@@ -97,7 +97,12 @@ class Solver:
         return solution
 
     def doubts(self, moves: Sequence[Move]) -> list[str]:
-        """Warns of each move whose source does not tell what must follow it, where something might."""
+        """Warns of each move whose source does not tell what must follow it, where something might.
+
+        A configuration that declares every pin has said itself what moves together.
+        """
+        if not self._project.config.discover:
+            return []
         doubts = []
         for package, move in {package: each for each in moves for package in self._moved_by(each)}.items():
             version, near = move.target.version, packages.neighbours(package, self._packages())
