@@ -87,7 +87,8 @@ class PullsArea(Session):
     ) -> PullRequest:
         text = {"title": outgoing.title(title), "body": outgoing.body(body)}
         with self._gate(f"open a PR from {branch}"):
-            made = self._api.send("POST", f"{self._path}/pulls", head=branch, base=base, draft=draft, **text)
+            fields = text | {"draft": True} if draft else text
+            made = self._api.send("POST", f"{self._path}/pulls", head=branch, base=base, **fields)
             return reading.pull(made)
 
     def edit_pull(self, number: int, title: str, body: str) -> PullRequest:
