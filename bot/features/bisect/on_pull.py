@@ -33,7 +33,8 @@ from bot.pulls.provenance import is_own, provenance
 from bot.pulls.pull_heads import fetch_head
 from bot.versions.values import Value
 
-_MOST_CHECKS, _MOST_SPANS = 20, 40
+_MOST_CHECKS = 20
+_MOST_SPANS = 40
 
 
 @dataclass(frozen=True)
