@@ -13,6 +13,7 @@ from bot.config.schema import CIFLOW
 from bot.context import Context
 from bot.core.branch_names import BranchKind, kind_of, separate_step, step_topic
 from bot.core.errors import Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import code, paragraphs, plain
 from bot.core.model import Outcome, Status
 from bot.dependencies import scopes, vetting
@@ -65,7 +66,7 @@ class Plan:
         return self.final(ctx).tree
 
 
-@dataclass(frozen=True)
+@frozen
 class PullExtras:
     """What a caller adds to the PR. Paragraphs are Markdown."""
 

@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 
 import yaml
 
+from bot.core.frozen import frozen
 from bot.pins.document import pasting_hint
 
 KeyPath = tuple[str | int, ...]
@@ -17,7 +18,7 @@ _DEEPEST = 30
 _Loader = getattr(yaml, "CSafeLoader", yaml.SafeLoader)
 
 
-@dataclass(frozen=True)
+@frozen
 class Mistake:
     line: int
     key: KeyPath

@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from packaging.utils import canonicalize_name
 from pydantic import PrivateAttr, create_model, model_validator
 
 from bot.config.base import KeyMistake, Name, Section, shaped
+from bot.core.frozen import frozen
 from bot.core.markdown import codes
 from bot.pins import Pin
 from bot.pins.formats import names
@@ -27,7 +28,7 @@ def is_safe_registry(registry: str) -> bool:
     )
 
 
-@dataclass(frozen=True)
+@frozen
 class Key:
     """A key of `source`. It counts as an address, which a repository must give as https, unless it says."""
 
@@ -39,7 +40,7 @@ def _no_address(shape: Any) -> Key:
     return Key(shape, lambda _: True)
 
 
-@dataclass(frozen=True)
+@frozen
 class SourceKind:
     """A kind of source. Its name in the table is the key that selects it."""
 
@@ -117,7 +118,7 @@ KINDS = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class IndexChoice:
     """The indexes that one pin may be installed from, in order of preference. None is the default index."""
 

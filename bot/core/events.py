@@ -1,9 +1,9 @@
 """The types of the events that come from GitHub, the clock and the sweep. A feature declares its own."""
 
-from dataclasses import dataclass
 from typing import ClassVar, Self
 
 from bot.core import stored
+from bot.core.frozen import frozen
 from bot.core.model import Event
 
 
@@ -29,7 +29,7 @@ class TypedEvent:
         return Event(name or self.NAME, number, sender, sha, data.get("data", data))
 
 
-@dataclass(frozen=True)
+@frozen
 class PullEvent(TypedEvent):
     """What a webhook said of a PR. An issue's payload, which may bring a milestone, names no branches."""
 
@@ -103,7 +103,7 @@ class PullReadyForReview(PullEvent):
     NAME = "pull_request.ready_for_review"
 
 
-@dataclass(frozen=True)
+@frozen
 class ReviewEvent(TypedEvent):
     number: int
     sender: str | None
@@ -123,7 +123,7 @@ class ReviewDismissed(ReviewEvent):
     NAME = "pull_request_review.dismissed"
 
 
-@dataclass(frozen=True)
+@frozen
 class IssueEvent(TypedEvent):
     number: int
     sender: str | None = None
@@ -139,7 +139,7 @@ class IssueUnlabeled(IssueEvent):
     NAME = "issues.unlabeled"
 
 
-@dataclass(frozen=True)
+@frozen
 class BranchPushed(TypedEvent):
     NAME = "push"
     sender: str | None
@@ -148,7 +148,7 @@ class BranchPushed(TypedEvent):
     before: str  # all zeros for a new branch
 
 
-@dataclass(frozen=True)
+@frozen
 class MergeGroupCreated(TypedEvent):
     """A merge queue made a commit with which to test a PR."""
 
@@ -158,13 +158,13 @@ class MergeGroupCreated(TypedEvent):
     base: str
 
 
-@dataclass(frozen=True)
+@frozen
 class CommitChecksChanged(TypedEvent):
     NAME = "checks.changed"
     sha: str
 
 
-@dataclass(frozen=True)
+@frozen
 class PullChecksChanged(TypedEvent):
     """The checks changed on a commit that is this PR's head."""
 
@@ -173,19 +173,19 @@ class PullChecksChanged(TypedEvent):
     sha: str
 
 
-@dataclass(frozen=True)
+@frozen
 class ScheduleDue(TypedEvent):
     NAME = "schedule"
     tick: str | None = None  # the jobs of one tick share their look-ups
 
 
-@dataclass(frozen=True)
+@frozen
 class SweepDue(TypedEvent):
     NAME = "sweep"
     first_start: str | None = None  # of the service, in ISO 8601
 
 
-@dataclass(frozen=True)
+@frozen
 class SweptEvent(TypedEvent):
     """The sweep found that a PR was updated."""
 

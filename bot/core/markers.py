@@ -5,9 +5,11 @@ import hashlib
 import hmac
 import json
 import re
-from dataclasses import dataclass, field
+from dataclasses import field
 from itertools import zip_longest
 from typing import Any
+
+from bot.core.frozen import frozen
 
 Content = dict[str, Any]
 _NEXT_PART = "\n\n<!-- relbot:part v1 -->\n"
@@ -53,7 +55,7 @@ def peek(kind: str, text: str) -> Content | None:
     return None
 
 
-@dataclass(frozen=True)
+@frozen
 class Signer:
     """Signs and verifies markers.
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import IntEnum, StrEnum
 from typing import Any, ClassVar, Literal, Protocol
+
+from bot.core.frozen import frozen
 
 OWN_PREFIX = "relbot/"  # starts the names of the bot's own branches and commit statuses
 
@@ -35,7 +37,7 @@ class Role(IntEnum):
         return self.name.lower()
 
 
-@dataclass(frozen=True)
+@frozen
 class Person:
     """A git author or committer."""
 
@@ -43,7 +45,7 @@ class Person:
     email: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Change:
     """A branch and its pull request, opened or planned."""
 
@@ -57,14 +59,14 @@ class Change:
     number: int | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Finding:
     rule: str
     result: Literal["pass", "fail", "unknown", "review"]
     reason: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Outcome:
     """How a request ended. `message` is the reply, as Markdown."""
 
@@ -91,7 +93,7 @@ def combined(outcomes: Sequence[Outcome]) -> Outcome:
 CommentKind = Literal["issue_comment", "review_comment", "review"]
 
 
-@dataclass(frozen=True)
+@frozen
 class CommandLine:
     """A line that may be a command: `@mention text`, or `/text` with no mention."""
 
@@ -112,7 +114,7 @@ class CommandLine:
         return "".join(self.text.split(maxsplit=1)[1:])
 
 
-@dataclass(frozen=True)
+@frozen
 class CommandComment:
     """A new comment that holds command lines. Times are ISO 8601."""
 
@@ -133,7 +135,7 @@ class CommandComment:
         return f"{self.kind}-{self.id}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Request:
     """Who asks, and from where. `actor` is None on a local clone and when the bot acts by itself."""
 
@@ -148,7 +150,7 @@ class Request:
         return self.comment.number if self.comment and self.comment.on_pull else None
 
 
-@dataclass(frozen=True)
+@frozen
 class Event:
     """An event as a job stores it. Code reads and makes it through a type of `bot.core.events`.
 
@@ -162,7 +164,7 @@ class Event:
     data: dict[str, Any] = field(default_factory=dict)
 
 
-@dataclass(frozen=True)
+@frozen
 class Job:
     """A unit of queued work. One id runs once; jobs of one lane run one at a time, in order."""
 
@@ -184,7 +186,7 @@ def thread_lane(repo: str, number: int) -> str:
     return f"{repo.lower()}#{number}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Budget:
     """What is left of GitHub's hourly requests for a token, or for an owner's installation."""
 

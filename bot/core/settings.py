@@ -3,14 +3,15 @@
 import hmac
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 
 from bot.core import redact
 from bot.core.errors import Invalid
+from bot.core.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Settings:
     config_path: Path
     data_dir: Path

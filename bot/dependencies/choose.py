@@ -7,6 +7,7 @@ from datetime import timedelta
 
 from bot.context import Project
 from bot.core.errors import Invalid, NoSuchPackage
+from bot.core.frozen import frozen
 from bot.core.markdown import code, codes
 from bot.dependencies import held_commits, ranges, scopes
 from bot.dependencies.availability import availability, availability_as_written
@@ -31,13 +32,13 @@ Objection = Callable[[str, Sequence[str], Value], str | None]
 _MAINLINES = ("main", "master")
 
 
-@dataclass(frozen=True)
+@frozen
 class Skip:
     value: Value
     reason: str  # Markdown, as in "2.18.1 is ..."
 
 
-@dataclass(frozen=True)
+@frozen
 class Choice:
     variants: tuple[str, ...]
     target: Value | None  # None: stay

@@ -1,12 +1,13 @@
 """Turns a tree whose pins have moved into the tree that a PR holds, for every bump, revert and pick."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import TYPE_CHECKING
 
 from bot import locks, pins
 from bot.context import Context, Project
 from bot.core.errors import Failed, Refused
+from bot.core.frozen import frozen
 from bot.dependencies.messages import bump as say
 from bot.dependencies.messages import locks as say_locks
 from bot.dependencies.pinned import Pinned
@@ -18,7 +19,7 @@ if TYPE_CHECKING:
     from bot.dependencies.relock import Relocked
 
 
-@dataclass(frozen=True)
+@frozen
 class FinalTree:
     """`faults` is what went wrong on the way to an urgent change's tree. The rest tells of its locks."""
 

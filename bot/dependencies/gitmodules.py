@@ -2,9 +2,9 @@
 
 import posixpath
 import re
-from dataclasses import dataclass
 
 from bot.context import Project
+from bot.core.frozen import frozen
 from bot.pins.document import Document, Splice
 
 GITMODULES = ".gitmodules"
@@ -12,7 +12,7 @@ _SECTION = re.compile(r'^[ \t]*\[[ \t]*submodule(?:[ \t]+"((?:[^"\\\n]|\\.)*)"|\
 _NEXT_SECTION = re.compile(r"^[ \t]*\[|\Z", re.MULTILINE)
 
 
-@dataclass(frozen=True)
+@frozen
 class DeclaredBranch:
     section: str
     written: str

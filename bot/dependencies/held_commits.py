@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 
 from bot.context import Project
+from bot.core.frozen import frozen
 from bot.dependencies.pin_history import pin_history
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.holds import Hold
@@ -16,7 +16,7 @@ _MOST_SUSPECTS = 200  # dropped commits, whose reverts are sought by their effec
 _REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
 
 
-@dataclass(frozen=True)
+@frozen
 class BadCommit:
     sha: str
     cause: Hold | Transition

@@ -1,10 +1,11 @@
 """Follows the locked version of a dependency whose manifests only give ranges."""
 
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bot.config import Variant
 from bot.context import Project
+from bot.core.frozen import frozen
 from bot.dependencies.choose import Choice, Objection, choose
 from bot.dependencies.locked import locks_of
 from bot.dependencies.pinned import Pinned, read_pins
@@ -17,7 +18,7 @@ from bot.versions.steps import Step
 from bot.versions.values import Value
 
 
-@dataclass(frozen=True)
+@frozen
 class LockedCopy:
     """The copy of a package in a lock that the manifests' ranges stand for."""
 

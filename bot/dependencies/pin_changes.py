@@ -2,12 +2,12 @@
 
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass
 
 from bot.config import Dependency
 from bot.context import Project
 from bot.core import globs
 from bot.core.errors import Failed
+from bot.core.frozen import frozen
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.pins import Match, Pin
 from bot.versions.values import Value, distinct
@@ -15,7 +15,7 @@ from bot.versions.values import Value, distinct
 MOST_PATHS = 200  # that git is given on one command line
 
 
-@dataclass(frozen=True)
+@frozen
 class PinChange:
     """What one variant's changed pins held, lowest first. Empty: not pinned, or only a checksum."""
 

@@ -12,6 +12,7 @@ from bot.config.dependencies import DEFAULT_VARIANT
 from bot.context import Project
 from bot.core import globs
 from bot.core.errors import Failed, Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import bullets, code
 from bot.dependencies.installable import Installation
 from bot.git import TreeEntry
@@ -26,7 +27,7 @@ from bot.versions.values import Value, distinct
 _LARGEST_SHARED = 2**18
 
 
-@dataclass(frozen=True)
+@frozen
 class PinnedFile:
     """One pin's matches in one file."""
 
@@ -38,7 +39,7 @@ class PinnedFile:
     matches: list[Match]
 
 
-@dataclass(frozen=True)
+@frozen
 class PinProblem:
     """A pin that matches nothing, or a file that cannot be read. `index` is the pin's, in its variant."""
 

@@ -10,11 +10,11 @@ import subprocess
 import sys
 import time
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from pathlib import Path
 
 from bot.core.cleanup import group_killer, scratch_folder
 from bot.core.errors import Invalid, Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import block, code, defuse, paragraphs
 from bot.core.redact import redact, without_folders
 
@@ -30,7 +30,7 @@ _KEPT_OUTPUT = 64 * 1024
 _GLANCE = 0.02  # seconds between looks at whether a quiet command has ended
 
 
-@dataclass(frozen=True)
+@frozen
 class Failure:
     """How a command ended, in words, and the last lines of its output."""
 

@@ -3,10 +3,10 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from bot import pins
 from bot.context import Project
+from bot.core.frozen import frozen
 from bot.dependencies.pin_changes import PinChange
 from bot.dependencies.pinned import Pinned, PinnedFile
 from bot.git import TreeEntry
@@ -23,7 +23,7 @@ class Untraceable(Exception):
         self.path = path
 
 
-@dataclass(frozen=True)
+@frozen
 class _Written:
     """A match's text, with the checksums that travel with it."""
 
@@ -32,7 +32,7 @@ class _Written:
     hashes: str | None
 
 
-@dataclass(frozen=True)
+@frozen
 class _Origin:
     """One match before and after a change, which made `new` of `old`."""
 

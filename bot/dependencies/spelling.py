@@ -5,11 +5,12 @@ Editing and verifying both take the text from here, so what is verified is what 
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bot import pins
 from bot.config import SourceConfig
 from bot.context import Project
+from bot.core.frozen import frozen
 from bot.dependencies.holds import active_holds
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.policy import VersionPolicy
@@ -23,7 +24,7 @@ from bot.versions.values import Value
 _CHECKSUMS = ("digest", "sha256")
 
 
-@dataclass(frozen=True)
+@frozen
 class Spelling:
     """A match with the values to write there. Its template may be a wider one than the pin's."""
 

@@ -1,9 +1,9 @@
 """Reads the files of a tree that are worth searching for a name."""
 
 from collections.abc import Collection, Mapping
-from dataclasses import dataclass
 
 from bot.context import Project
+from bot.core.frozen import frozen
 from bot.git import TreeEntry
 from bot.git.objects import GITLINK, SYMLINK
 from bot.pins.document import Document
@@ -13,7 +13,7 @@ from bot.search.names import Name
 MOST_BYTES = 64 * 2**20
 
 
-@dataclass(frozen=True)
+@frozen
 class TreeText:
     """A submodule is a document that holds its commit. `left_out` counts the files that the limits spared."""
 

@@ -11,13 +11,14 @@ from threading import get_ident
 from pydantic import TypeAdapter
 
 from bot import pins
+from bot.core.frozen import frozen
 from bot.pins.mentions import Mention, Unplaced
 
 _FOLDER = "scans"
 _SPARE = 5000  # how many scans of other commits' files are kept, beyond as many as one commit has
 
 
-@dataclass(frozen=True)
+@frozen
 class FileScan:
     """What one file holds. `repositories` are the git URLs that it names."""
 

@@ -1,7 +1,7 @@
 """Joins what was found in a tree with what the configuration declares."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 from bot.config import Config, Dependency, Variant
@@ -9,13 +9,14 @@ from bot.config.loading import is_safe
 from bot.config.names import matching_names
 from bot.config.selection import with_policy
 from bot.core import globs
+from bot.core.frozen import frozen
 from bot.discovery.building import build
 from bot.discovery.grouping import group
 from bot.pins import Pin
 from bot.pins.mentions import Found, Mention, Unplaced
 
 
-@dataclass(frozen=True)
+@frozen
 class Inventory:
     """A tree's dependencies, declared and found, and what was seen there and not understood."""
 

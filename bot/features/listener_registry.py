@@ -8,17 +8,17 @@ An event is only a reason to look: it may be late, repeated or out of order, so 
 
 import importlib
 from collections.abc import Callable, Mapping
-from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 from typing import get_args, get_type_hints
 
 from bot.context import HostedContext
 from bot.core.events import TypedEvent
+from bot.core.frozen import frozen
 from bot.core.model import Event, Outcome
 
 
-@dataclass(frozen=True)
+@frozen
 class Listener:
     listen: Callable[[HostedContext, TypedEvent], Outcome | None]
     event_types: Mapping[str, type[TypedEvent]]  # by name

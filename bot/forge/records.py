@@ -1,13 +1,13 @@
 """What a forge says, as plain values. Times are aware, in UTC."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from bot.core.frozen import frozen
 from bot.core.model import CommentKind
 
 
-@dataclass(frozen=True)
+@frozen
 class Account:
     """Whom the bot's credentials stand for."""
 
@@ -15,7 +15,7 @@ class Account:
     email: str
 
 
-@dataclass(frozen=True)
+@frozen
 class RepoInfo:
     name: str
     default_branch: str
@@ -24,7 +24,7 @@ class RepoInfo:
     private: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class PullRequest:
     number: int  # 0 for a local branch
     title: str
@@ -50,7 +50,7 @@ class PullRequest:
     maintainer_can_modify: bool | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Issue:
     number: int
     title: str
@@ -63,7 +63,7 @@ class Issue:
     milestone: str | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Comment:
     kind: CommentKind
     id: int
@@ -77,7 +77,7 @@ class Comment:
     updated_at: datetime | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Review:
     id: int
     author: str
@@ -89,7 +89,7 @@ class Review:
     submitted_at: datetime | None
 
 
-@dataclass(frozen=True)
+@frozen
 class TimelineEvent:
     """An issue event: `labeled`, `closed`, `head_ref_force_pushed`, `base_ref_changed` and so on."""
 
@@ -100,7 +100,7 @@ class TimelineEvent:
     commit: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Check:
     """One attempt of a check run, or one commit status."""
 
@@ -117,7 +117,7 @@ class Check:
     ended: datetime | None = None  # of a run
 
 
-@dataclass(frozen=True)
+@frozen
 class WorkflowRun:
     id: int
     name: str
@@ -133,7 +133,7 @@ class WorkflowRun:
     event: str = ""  # that started it
 
 
-@dataclass(frozen=True)
+@frozen
 class Push:
     """A push to a branch, as GitHub logged it."""
 
@@ -143,7 +143,7 @@ class Push:
     kind: Literal["push", "force_push", "branch_creation"]
 
 
-@dataclass(frozen=True)
+@frozen
 class BranchRules:
     """Classic protection and rulesets together."""
 
@@ -152,7 +152,7 @@ class BranchRules:
     merge_queue: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class QueueState:
     """Where a PR stands with its base's merge queue."""
 
@@ -164,7 +164,7 @@ class QueueState:
     reason: str  # for that removal, in lower case
 
 
-@dataclass(frozen=True)
+@frozen
 class TreeEdit:
     """One path of a new tree. A file has `content`, a submodule only `oid`, and a deletion neither."""
 
@@ -175,14 +175,14 @@ class TreeEdit:
     content: bytes | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Milestone:
     number: int
     title: str
     open: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class Release:
     id: int
     url: str
@@ -190,7 +190,7 @@ class Release:
     is_draft: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class PullSummary:
     """What release notes say of a PR."""
 
@@ -200,7 +200,7 @@ class PullSummary:
     labels: tuple[str, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Access:
     """What the credentials may do in a repository. None: GitHub does not say for this kind of token."""
 

@@ -8,16 +8,16 @@ import shutil
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
-from dataclasses import dataclass
 from datetime import timedelta
 from pathlib import Path
 
 from bot.core.errors import Failed
+from bot.core.frozen import frozen
 from bot.git.remote import Remote
 from bot.git.runner import GitRunner
 
 
-@dataclass(frozen=True)
+@frozen
 class MirrorFolder:
     path: Path
 

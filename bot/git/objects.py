@@ -1,14 +1,14 @@
 """Git's objects, as plain values."""
 
-from dataclasses import dataclass
 from datetime import datetime
 
+from bot.core.frozen import frozen
 from bot.core.model import Person
 
 GITLINK, SYMLINK, TREE, FILE = "160000", "120000", "040000", "100644"
 
 
-@dataclass(frozen=True)
+@frozen
 class TreeEntry:
     """What a tree holds under one name."""
 
@@ -20,7 +20,7 @@ class TreeEntry:
         return {GITLINK: "commit", TREE: "tree"}.get(self.mode, "blob")
 
 
-@dataclass(frozen=True)
+@frozen
 class Commit:
     sha: str
     tree: str
@@ -36,7 +36,7 @@ class Commit:
         return self.message.partition("\n")[0].strip()
 
 
-@dataclass(frozen=True)
+@frozen
 class FileChange:
     """A path that differs between two trees. None: absent on that side."""
 
@@ -45,7 +45,7 @@ class FileChange:
     new: TreeEntry | None
 
 
-@dataclass(frozen=True)
+@frozen
 class Diffstat:
     files: int
     added: int
@@ -56,7 +56,7 @@ class Diffstat:
         return self.added + self.removed
 
 
-@dataclass(frozen=True)
+@frozen
 class Merge:
     """The result of a three-way merge.
 

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from urllib.parse import urlsplit
 
 from bot.core.errors import Failed, Outage, RelbotError
+from bot.core.frozen import frozen
 from bot.core.markdown import clip, code
 from bot.core.redact import basic_credentials, redact
 from bot.core.waiting import waiting_on
@@ -15,7 +16,7 @@ from bot.git.runner import TIME_LIMIT, Damaged, DiskFull, GitOutput, GitRunner, 
 _LISTING_TIME_LIMIT = 120.0
 
 
-@dataclass(frozen=True)
+@frozen
 class Remote:
     url: str
     token: Callable[[], str] | None = field(default=None, repr=False)

@@ -10,6 +10,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from posixpath import basename
 
+from bot.core.frozen import frozen
 from bot.git.history import History, raw_change
 from bot.git.objects import FileChange, TreeEntry
 from bot.git.runner import decode
@@ -20,7 +21,7 @@ _NEAREST = 10  # earlier commits to the very same files, whose lines are compare
 _MOST_RENAMES = 3  # of one file, that are followed
 
 
-@dataclass(frozen=True)
+@frozen
 class Patch:
     """What a commit, or a run of commits that ends in it, did to the files."""
 
@@ -30,7 +31,7 @@ class Patch:
     changes: list[FileChange] = field(default_factory=list)
 
 
-@dataclass(frozen=True)
+@frozen
 class _Edit:
     old: TreeEntry | None
     new: TreeEntry | None

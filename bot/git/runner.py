@@ -6,11 +6,12 @@ import re
 import signal
 import subprocess
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from pathlib import Path
 from typing import cast
 
 from bot.core.errors import Failed, Invalid, Outage, RelbotError
+from bot.core.frozen import frozen
 from bot.core.markdown import clip, code
 from bot.core.redact import redact, without_folders
 
@@ -82,7 +83,7 @@ class Damaged(Failed):
     """The repository on disk cannot be read."""
 
 
-@dataclass(frozen=True)
+@frozen
 class GitOutput:
     status: int
     output: bytes
@@ -111,7 +112,7 @@ def encode(text: str) -> bytes:
     return text.encode(errors="surrogateescape")
 
 
-@dataclass(frozen=True)
+@frozen
 class GitRunner:
     """Runs git commands in one folder.
 

@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from bot.core.errors import Invalid
+from bot.core.frozen import frozen
 from bot.core.markdown import code
 from bot.grammar.command import Command, FreeText
 
@@ -15,7 +15,7 @@ _OPTION_WITH_VALUE = re.compile(r"(--[\w-]+|-[a-z]+)=(?=[^-\s])|(-[a-z])(?=[\"'â
 _ARGUMENT_LIKE = re.compile(r"#?\d[\d.]*|v\d\S*|[<>=!~]\S*|\S*/pull/\d+\S*|(?=[a-f]*\d)[0-9a-f]{7,40}")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Word:
     text: str
     quoted: bool

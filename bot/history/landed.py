@@ -4,11 +4,12 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cached_property
 
 from bot.context import Context, Project
 from bot.core.errors import Invalid, Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import code
 from bot.forge.records import PullRequest
 from bot.git import Commit
@@ -23,7 +24,7 @@ _MOST_SINGLE_STEPS = 5
 _MOST_COMMITS_IN_PULL = 250  # GitHub's own limit
 
 
-@dataclass(frozen=True)
+@frozen
 class ChangeRef:
     """A CHANGE, as typed: a PR's number or a commit's SHA."""
 
@@ -34,7 +35,7 @@ class ChangeRef:
         return f"#{self.number}" if self.sha is None else self.sha[:12]
 
 
-@dataclass(frozen=True)
+@frozen
 class Landing:
     """What a PR or a commit put on a branch. The change is the difference between `before` and `after`."""
 

@@ -2,11 +2,12 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import chain
 
 from bot.context import Project
+from bot.core.frozen import frozen
 from bot.dependencies.pin_changes import MOST_PATHS, pin_changes
 from bot.dependencies.revert_pins import without_pin_changes
 from bot.git import Commit, FileChange
@@ -215,7 +216,7 @@ def _claims(project: Project, commits: Sequence[Commit]) -> Iterator[tuple[str, 
             latest[number] = commit
 
 
-@dataclass(frozen=True)
+@frozen
 class _Reverts:
     project: Project
     is_ours: OwnName

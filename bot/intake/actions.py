@@ -1,6 +1,6 @@
 """Runs one GitHub Actions event at once: there is no queue, so nothing waits and nothing is tried again."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 from typing import Any
 
@@ -9,6 +9,7 @@ from pydantic import AliasChoices, AliasPath, BaseModel, Field
 from bot.context import HostedContext, Services
 from bot.core.errors import Invalid, Refused
 from bot.core.events import ScheduleDue
+from bot.core.frozen import frozen
 from bot.core.model import CommandLine, Job, Outcome, Request, Status, branch_lane, combined
 from bot.dispatch.boundary import execute
 from bot.dispatch.comments import find_command
@@ -22,7 +23,7 @@ from bot.pulls.messages import actions as say
 _OLDEST_COMMENT = timedelta(days=1)
 
 
-@dataclass(frozen=True)
+@frozen
 class ActionsEvent:
     name: str
     run_id: str

@@ -4,7 +4,7 @@ import logging
 import re
 import time
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any
 
@@ -19,6 +19,7 @@ from bot.core.events import (
     PullMilestoned,
     ReviewEvent,
 )
+from bot.core.frozen import frozen
 from bot.core.model import OWN_PREFIX, CommandComment, CommentKind, Event, Job, branch_lane, thread_lane
 from bot.dispatch.command_lines import command_lines
 from bot.features import listener_registry
@@ -32,7 +33,7 @@ _log = logging.getLogger("relbot.web")
 _MERGE_GROUP = re.compile(r"refs/heads/gh-readonly-queue/(.+)/pr-(\d{1,9})-[0-9a-f]+")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Delivery:
     id: str
     event: str

@@ -1,11 +1,12 @@
 """What jobs came to, kept for the status page and the metrics."""
 
 import re
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from datetime import timedelta
 
 import sqlalchemy as sa
 
+from bot.core.frozen import frozen
 from bot.core.model import CommandComment, Event, Job, Outcome, Status
 from bot.core.redact import redact
 from bot.jobs import tables
@@ -14,7 +15,7 @@ from bot.jobs.database import Database
 _LONGEST_TEXT = 400
 
 
-@dataclass(frozen=True)
+@frozen
 class JobRow:
     """A row of the status page. `summary` is Markdown."""
 
@@ -40,7 +41,7 @@ class JobRow:
         return cls(job.id, at, job.repo, work.number, work.author, command, status, summary, None, work.url)
 
 
-@dataclass(frozen=True)
+@frozen
 class JobTotal:
     kind: str
     status: str
@@ -48,7 +49,7 @@ class JobTotal:
     seconds: float
 
 
-@dataclass(frozen=True)
+@frozen
 class DependencyRow:
     """What the newest check found. `result` is a Finding's."""
 

@@ -3,12 +3,12 @@
 import re
 import zlib
 from collections import Counter
-from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, WorkflowStatus
 
+from bot.core.frozen import frozen
 from bot.core.model import Job
 from bot.jobs import stored
 from bot.jobs.database import Database
@@ -28,13 +28,13 @@ _PRUNE_BATCH = 500
 _OWN_POLL_SECONDS = 5  # DBOS looks this often unasked; `lookout` wakes it when there is a job
 
 
-@dataclass(frozen=True)
+@frozen
 class Backlog:
     counts: dict[str, int]  # by state
     longest_wait: float  # seconds, among the jobs that are due and not started
 
 
-@dataclass(frozen=True)
+@frozen
 class Unfinished:
     attempt: Attempt
     state: str

@@ -1,17 +1,18 @@
 """A job as JSON. What one release stores, every later one must open: add fields with defaults only."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from typing import Any
 
 from bot.core.errors import Failed
+from bot.core.frozen import frozen
 from bot.core.model import CommandComment, Event, Job
 from bot.core.stored import read
 
 VERSION = 1
 
 
-@dataclass(frozen=True)
+@frozen
 class Attempt:
     """One go at a job. An outage ends it and queues the next."""
 
@@ -42,7 +43,7 @@ def dump(attempt: Attempt) -> dict[str, Any]:
     return dict(json.loads(json.dumps(stored, ensure_ascii=False).encode(errors="replace")))
 
 
-@dataclass(frozen=True)
+@frozen
 class _Header:
     """What every format has."""
 
@@ -50,7 +51,7 @@ class _Header:
     id: str
 
 
-@dataclass(frozen=True)
+@frozen
 class _StoredJob:
     id: str
     repo: str

@@ -3,12 +3,13 @@
 import math
 import os
 from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from dataclasses import fields
 
 from bot.core.errors import Invalid
+from bot.core.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class Timing:
     """The service's intervals, in seconds. The environment sets each as `RELBOT_<NAME>_SECONDS`."""
 

@@ -8,13 +8,14 @@ from functools import cached_property
 from pathlib import Path
 
 from bot.core.errors import Refused
+from bot.core.frozen import frozen
 from bot.locks import ecosystems_of
 from bot.locks.files import TreeFiles, folders_above, joined
 from bot.pins.formats import lock as lock_format
 from bot.pins.formats.lock import Locked
 
 
-@dataclass(frozen=True)
+@frozen
 class LockMove:
     """A package and the version at which it must end. `old` says which copy, where a lock has several."""
 
@@ -23,7 +24,7 @@ class LockMove:
     old: str | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class LockTool:
     """A row of the table of tools."""
 
@@ -40,7 +41,7 @@ class LockTool:
         return self.title or self.program
 
 
-@dataclass(frozen=True)
+@frozen
 class Lock:
     path: str
     tool: LockTool

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from bot.core.frozen import frozen
 from bot.pins import shapes
 from bot.pins.assignments import Assignments, has_variable
 from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
@@ -22,7 +23,7 @@ _NAMED = re.compile(
 _IN_FOLDER = re.compile(r"/v?(?P<version>\d+(?:\.\d+)+)/(?:[^/]+/)*(?P<name>[A-Za-z][A-Za-z\d]*)[^/]*$")
 
 
-@dataclass(frozen=True)
+@frozen
 class Archive:
     """A download, as it is written: any part may use variables."""
 

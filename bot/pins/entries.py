@@ -2,9 +2,9 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from dataclasses import dataclass
 
 from bot.core.errors import Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import code, suggestion
 from bot.pins.document import Document
 from bot.pins.mentions import DraftPin, DraftSource, Found, Mention, TextFile, Unplaced
@@ -15,7 +15,7 @@ NO_LOWER_BOUND = "it has no single lower bound"
 FROM_ELSEWHERE = "it does not come from a registry"
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     """One package in a manifest. `span` is its version or lower bound, unless there is a `doubt`."""
 

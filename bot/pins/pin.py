@@ -1,15 +1,16 @@
 """A configured pin, and what finding and rewriting one give."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from functools import cached_property
 
+from bot.core.frozen import frozen
 from bot.pins.template import Template
 
 DEFAULT_VALUE = "{version}"
 
 
-@dataclass(frozen=True)
+@frozen
 class Pin:
     """A configured place where a version is written.
 
@@ -34,7 +35,7 @@ class Pin:
         return self.template.placeholders
 
 
-@dataclass(frozen=True)
+@frozen
 class Span:
     """Where a kind saw a value, as offsets into `Document.text`."""
 
@@ -47,7 +48,7 @@ class Span:
     bounds: str | None = None  # the whole range, where the value is only its lower bound
 
 
-@dataclass(frozen=True)
+@frozen
 class Match:
     """A value that fits its pin. It is good only for the bytes in which it was found."""
 
@@ -64,7 +65,7 @@ class Match:
         return self.span.hashes is not None
 
 
-@dataclass(frozen=True)
+@frozen
 class Edit:
     data: bytes
     warnings: tuple[str, ...] = ()

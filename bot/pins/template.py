@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Mapping
-from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
 from bot.core.errors import Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import code, codes
 from bot.versions.shapes import day_of, split_revision
 
@@ -36,7 +36,7 @@ _SHORT_TEXT = 100
 _SERIES = re.compile(r"\{major\}(?:\.\{minor\})?(?=$|[ \t]+#)")
 
 
-@dataclass(frozen=True)
+@frozen
 class PlaceholderSpan:
     """Where one placeholder's text is."""
 

@@ -1,11 +1,11 @@
 """A `ciflow/X` label on PR N means the tag `ciflow/X/N` at its head, which starts CI with secrets."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
 from bot.config.schema import CIFLOW
 from bot.context import Context, HostedContext
 from bot.core import labels as label_rules
+from bot.core.frozen import frozen
 from bot.core.model import Role
 from bot.forge.records import PullRequest
 from bot.git.remote import PushDenied
@@ -17,7 +17,7 @@ from bot.pulls.sticky import Sticky
 _TAGS = "refs/tags/"
 
 
-@dataclass(frozen=True)
+@frozen
 class LabelApproval:
     """Who let CI run on a head by labelling it. It is stored in a signed marker."""
 

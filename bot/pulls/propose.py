@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from functools import cache
 from typing import Any
 
@@ -11,6 +11,7 @@ from bot.core import labels as label_rules
 from bot.core import markers
 from bot.core.branch_names import BranchKind, branch_name, is_for_base
 from bot.core.errors import Moved, Refused, Rejected
+from bot.core.frozen import frozen
 from bot.core.markdown import clip, one_line, paragraphs
 from bot.core.model import OWN_PREFIX, Change, Outcome, Role, Status
 from bot.forge.records import PullRequest
@@ -23,7 +24,7 @@ from bot.pulls.provenance import Provenance, provenance, store_provenance, unver
 from bot.pulls.rules import description
 
 
-@dataclass(frozen=True)
+@frozen
 class BotBranch:
     """A branch of the bot's, as it stands. `commits` are those that its base lacks, newest first."""
 
@@ -36,7 +37,7 @@ class BotBranch:
     touched: bool  # a person has pushed to it
 
 
-@dataclass(frozen=True)
+@frozen
 class Proposal:
     """What a PR should hold. `commit` descends from the base's tip. `body` is called only if it is needed."""
 

@@ -1,10 +1,11 @@
 """Who asked for one of the bot's PRs: a signed marker at the top of its body."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Any
 
 from bot.context import Context, HostedContext
 from bot.core import markers, stored
+from bot.core.frozen import frozen
 from bot.core.model import OWN_PREFIX
 from bot.forge.records import PullRequest
 from bot.pulls.rules.description import without_record
@@ -12,7 +13,7 @@ from bot.pulls.rules.description import without_record
 _KIND = "proposal"
 
 
-@dataclass(frozen=True)
+@frozen
 class Provenance:
     head: str  # the commit that the bot last pushed
     job: str

@@ -1,15 +1,15 @@
 """The bot's own commit statuses."""
 
-from dataclasses import dataclass
 from typing import Literal
 
 from bot.context import HostedContext
 from bot.core.events import TypedEvent
+from bot.core.frozen import frozen
 from bot.core.model import thread_lane
 from bot.forge.records import PullRequest
 
 
-@dataclass(frozen=True)
+@frozen
 class StatusSet(TypedEvent):
     """The bot set one of its own statuses on a PR's head."""
 

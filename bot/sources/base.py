@@ -2,12 +2,12 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self
 
 from bot.config import SourceConfig
+from bot.core.frozen import frozen
 from bot.core.once import Once
 from bot.git.remote import Remote
 from bot.pins import Match, Pin
@@ -17,7 +17,7 @@ if TYPE_CHECKING:
     from bot.sources.http import Connections
 
 
-@dataclass(frozen=True)
+@frozen
 class Release:
     version: str
     tag: str | None = None
@@ -31,7 +31,7 @@ class Release:
     builds: tuple[str, ...] = ()  # conda's build strings
 
 
-@dataclass(frozen=True)
+@frozen
 class Requirement:
     """A range that a release puts on a package which is installed beside it."""
 

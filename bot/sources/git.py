@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Callable, Iterable
 from contextlib import suppress
-from dataclasses import astuple, dataclass
+from dataclasses import astuple
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import Self
@@ -13,6 +13,7 @@ from urllib.parse import quote
 from bot.config import SourceConfig
 from bot.core.cache_files import write_cache
 from bot.core.errors import Failed, Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import code, suggestion
 from bot.core.once import Once
 from bot.git import Clone, Commit, Diffstat, Mirror, Repository
@@ -31,7 +32,7 @@ def is_sha(text: str) -> bool:
     return bool(re.fullmatch(r"[0-9a-fA-F]{7,64}", text))
 
 
-@dataclass(frozen=True)
+@frozen
 class Comparison:
     diffstat: Diffstat
     commits: list[Commit]  # newest first; for a downgrade, those that are dropped

@@ -6,7 +6,6 @@ import ssl
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass
 from pathlib import Path
 from threading import Lock
 from typing import Any
@@ -18,6 +17,7 @@ from requests.adapters import HTTPAdapter
 
 from bot import __version__
 from bot.core.errors import Failed, Outage
+from bot.core.frozen import frozen
 from bot.core.markdown import code
 from bot.core.once import Once
 from bot.core.waiting import waiting_on
@@ -28,7 +28,7 @@ _CONNECTIONS_PER_HOST = 64
 _CHUNK = 256 * 1024
 
 
-@dataclass(frozen=True)
+@frozen
 class HttpLimits:
     silence: float = 20  # seconds without a byte
     seconds: float = 120
@@ -38,7 +38,7 @@ class HttpLimits:
 PAGE = HttpLimits()
 
 
-@dataclass(frozen=True)
+@frozen
 class OpenResponse:
     """A response whose body is still to be read."""
 

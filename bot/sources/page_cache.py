@@ -6,12 +6,12 @@ It is only a cache: what cannot be read or written counts as absent. Nothing is 
 import hashlib
 import json
 from contextlib import suppress
-from dataclasses import dataclass
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from pathlib import Path
 
 from bot.core.cache_files import write_cache
+from bot.core.frozen import frozen
 from bot.sources.base import Release
 from bot.sources.http import OpenResponse
 
@@ -19,7 +19,7 @@ FOLDER = "indexes"
 _FORMAT = 2  # raise it too when a page is read differently
 
 
-@dataclass(frozen=True)
+@frozen
 class KeptPage:
     conditions: dict[str, str]  # the headers that ask whether it has changed
     place: str  # a digest of the URL that answered, after any redirect

@@ -1,9 +1,9 @@
 """Which git tags are releases, and of what version."""
 
 import re
-from dataclasses import dataclass
 from functools import lru_cache
 
+from bot.core.frozen import frozen
 from bot.versions.pep440 import looks_unstable
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import LOOSE
@@ -11,7 +11,7 @@ from bot.versions.schemes import LOOSE
 _REVISION = r"(?:-(?P<revision>\d+))?"  # NCCL's 2.17.1 is tagged v2.17.1-1
 
 
-@dataclass(frozen=True)
+@frozen
 class ReleaseTag:
     name: str
     version: str

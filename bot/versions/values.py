@@ -2,14 +2,14 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
 
+from bot.core.frozen import frozen
 from bot.versions import ordering
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import LOOSE
 
 
-@dataclass(frozen=True)
+@frozen
 class Value:
     """A version, a commit or both. Pins know different parts of the truth, so every part is optional."""
 

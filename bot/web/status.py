@@ -1,7 +1,6 @@
 """`GET /`: the read-only status page."""
 
 import hmac
-from dataclasses import dataclass
 from datetime import UTC, datetime
 
 from flask import Blueprint, Response, render_template, request
@@ -12,6 +11,7 @@ from werkzeug.exceptions import Unauthorized
 
 from bot import __version__
 from bot.config import Config
+from bot.core.frozen import frozen
 from bot.core.markdown import count
 from bot.jobs.history import DependencyRow
 from bot.jobs.monitor import Monitor
@@ -28,7 +28,7 @@ _HEADERS = {
 _markdown = MarkdownIt("zero").enable(["backticks", "emphasis", "escape", "link"])
 
 
-@dataclass(frozen=True)
+@frozen
 class _RepositoryRows:
     name: str
     checked_at: float | None

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import date
 from typing import Protocol
 
+from bot.core.frozen import frozen
 from bot.versions.values import Value
 
 
@@ -17,7 +18,7 @@ class HasDiffstat(Protocol):
     def removed(self) -> int: ...
 
 
-@dataclass(frozen=True)
+@frozen
 class ReleaseNotes:
     version: str
     text: str

@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from packaging.utils import canonicalize_name
 
+from bot.core.frozen import frozen
 from bot.dependencies.python.environments import marker_in
 from bot.dependencies.python.files import PythonFile
 from bot.pins.formats.names import starts_name
@@ -18,7 +18,7 @@ _REQUIREMENT = re.compile(
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Clause:
     text: str
     start: int = -1
@@ -29,7 +29,7 @@ class Clause:
         return bool(re.fullmatch(r"=*\s*v?\d[\w.!+-]*", self.text))
 
 
-@dataclass(frozen=True)
+@frozen
 class Requirement:
     """A package's name with its versions, somewhere in a file."""
 

@@ -2,11 +2,11 @@
 
 import re
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 
 from packaging.markers import Marker
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
+from bot.core.frozen import frozen
 from bot.dependencies.python.files import PythonFile, PythonTree
 from bot.versions.schemes import PEP440, SEMVER
 
@@ -68,7 +68,7 @@ def is_within(version: str, limits: str) -> bool:
     return SEMVER.satisfies(f"{parsed.major}.{parsed.minor}.{parsed.micro}", limits)
 
 
-@dataclass(frozen=True)
+@frozen
 class Environments:
     """Pairs of a Python and a platform, with one Python for each stretch that the limits tell apart."""
 

@@ -1,15 +1,15 @@
 """Temporary limits on a dependency's versions."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from datetime import date
 
+from bot.core.frozen import frozen
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import LOOSE
 from bot.versions.values import Value
 
 
-@dataclass(frozen=True)
+@frozen
 class Hold:
     name: str
     specifier: str | None  # the versions to keep out; None is all

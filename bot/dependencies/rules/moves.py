@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+from bot.core.frozen import frozen
 from bot.versions.values import Value
 
 TRAILER = "Relbot-Bump"
@@ -13,7 +14,7 @@ TRAILER = "Relbot-Bump"
 Lowered = Literal["none", "some", "all"]  # of the places that a move changed
 
 
-@dataclass(frozen=True)
+@frozen
 class BumpRequest:
     """A request to bump one dependency.
 
@@ -28,7 +29,7 @@ class BumpRequest:
     every: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class Move:
     """A move of one variant's pins to `target`."""
 
@@ -43,7 +44,7 @@ class Move:
     bisected: bool = False  # no person chose it: a bisection found it to pass
 
 
-@dataclass(frozen=True)
+@frozen
 class AppliedMove:
     """A move that changed something."""
 

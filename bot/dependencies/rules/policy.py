@@ -1,21 +1,21 @@
 """Says whether a dependency may take a version: no hold covers it, and it is within `allowed`."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
 from bot.config import Dependency
+from bot.core.frozen import frozen
 from bot.dependencies.rules.holds import Hold, hold_on
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import CONDA, LOOSE, SEMVER
 from bot.versions.values import Value
 
 
-@dataclass(frozen=True)
+@frozen
 class NotAllowed:
     allowed: str
 
 
-@dataclass(frozen=True)
+@frozen
 class VersionPolicy:
     """`holds` are the active ones, on any dependency."""
 

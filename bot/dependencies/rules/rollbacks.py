@@ -1,14 +1,14 @@
 """Reads from the pins' history whether a version was pinned and then taken back."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
+from bot.core.frozen import frozen
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import LOOSE
 from bot.versions.values import Value
 
 
-@dataclass(frozen=True)
+@frozen
 class Transition:
     """One commit took one of a variant's pins from `old` to `new`."""
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from posixpath import dirname
 
 from packaging.utils import canonicalize_name
@@ -11,6 +11,7 @@ from bot.config import Dependency, SourceConfig
 from bot.context import Context
 from bot.core.branch_names import BranchKind
 from bot.core.errors import NoSuchPackage, Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import code, paragraphs, suggestion
 from bot.core.model import Outcome, Status
 from bot.dependencies.availability import nearest, usable
@@ -32,7 +33,7 @@ from bot.versions.values import Value
 _Files = dict[str, tuple[TreeEntry, bytes]]
 
 
-@dataclass(frozen=True)
+@frozen
 class Addition:
     """A request to add a package to files.
 

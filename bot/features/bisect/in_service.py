@@ -1,12 +1,13 @@
 """Drives a bisection in CI. Each look reads the stored state, takes the steps that are due, and returns."""
 
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from bot.context import HostedContext
 from bot.core import markers
 from bot.core.errors import Outage, Refused, RelbotError
 from bot.core.events import TypedEvent
+from bot.core.frozen import frozen
 from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status, thread_lane
 from bot.features.bisect.answer import answer
@@ -23,7 +24,7 @@ from bot.pulls.sticky import Sticky, own_comment, write_part
 _MOST_RESULTS = 70  # with the probes that could not be made; more would not fit in a comment
 
 
-@dataclass(frozen=True)
+@frozen
 class BisectionDue(TypedEvent):
     """The bisection of this PR needs a look."""
 

@@ -3,12 +3,13 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from bot.context import HostedContext
 from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Invalid, Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import code, codes, suggestion
 from bot.core.model import Outcome, Status
 from bot.dependencies.pin_changes import pin_changes
@@ -37,7 +38,7 @@ _MOST_CHECKS = 20
 _MOST_SPANS = 40
 
 
-@dataclass(frozen=True)
+@frozen
 class BisectRequest:
     """What a person said. The PR supplies the rest."""
 

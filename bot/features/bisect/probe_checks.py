@@ -1,10 +1,11 @@
 """Collects the results of a round of probes from CI, and gives jobs that say nothing a second run."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import timedelta
 
 from bot.context import HostedContext
+from bot.core.frozen import frozen
 from bot.features.bisect.rules.checks import named, with_result
 from bot.features.bisect.rules.state import Bisection, Probe
 from bot.features.ci.ci_history import read_jobs, workflow_runs
@@ -16,7 +17,7 @@ from bot.features.ci.triage import classified
 START_WITHIN = timedelta(hours=1)  # for a check to appear, once nothing else runs
 
 
-@dataclass(frozen=True)
+@frozen
 class _Finished:
     jobs: Mapping[str, Sequence[CiJob]]  # by check
     excused: Sequence[CiJob] = ()

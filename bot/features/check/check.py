@@ -8,6 +8,7 @@ from bot.context import Context
 from bot.core.branch_names import BranchKind, kind_of
 from bot.core.errors import Outage, RelbotError, Withheld
 from bot.core.events import TypedEvent
+from bot.core.frozen import frozen
 from bot.core.markdown import paragraphs
 from bot.core.model import Change, Finding, Outcome, Status, branch_lane, combined
 from bot.core.redact import redact
@@ -52,7 +53,7 @@ class CheckProgress:
         return [*self.results, *(TaskResult(task, "queued") for task in self.tasks)]
 
 
-@dataclass(frozen=True)
+@frozen
 class CheckStep(TypedEvent):
     """It is the turn of a check's next task."""
 

@@ -1,11 +1,11 @@
 """The repository's one dashboard issue, edited only when it changes."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
 from bot.context import Context, HostedContext
 from bot.core import markers
 from bot.core.errors import Failed, Rejected
+from bot.core.frozen import frozen
 from bot.core.markdown import paragraphs
 from bot.core.model import Finding, Role
 from bot.core.redact import redact
@@ -17,7 +17,7 @@ from bot.forge.records import Issue
 _TAG = markers.tag("dashboard", "v1")
 
 
-@dataclass(frozen=True)
+@frozen
 class PublishedDashboard:
     issue: Issue
     changed: bool

@@ -1,16 +1,16 @@
 """Brings a dependency's open PR and its rows on the dashboard into line with its holds. Opens nothing."""
 
 from contextlib import suppress
-from dataclasses import dataclass
 
 from bot.context import Context
 from bot.core.errors import RelbotError
 from bot.core.events import TypedEvent
+from bot.core.frozen import frozen
 from bot.core.model import Outcome, branch_lane
 from bot.features.check import check
 
 
-@dataclass(frozen=True)
+@frozen
 class HoldsChanged(TypedEvent):
     """A hold on the named dependency was set or lifted."""
 

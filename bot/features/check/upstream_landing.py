@@ -1,9 +1,9 @@
 """What causes a check between its scheduled times."""
 
-from dataclasses import dataclass
+from bot.core.frozen import frozen
 
 
-@dataclass(frozen=True)
+@frozen
 class UpstreamLanding:
     """A PR that landed in a source, as `commit`."""
 

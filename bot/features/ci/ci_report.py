@@ -1,10 +1,10 @@
 """The text of a PR's CI comment, and the later looks that no event would prompt."""
 
-from dataclasses import dataclass
 from datetime import datetime, timedelta
 
 from bot.context import HostedContext
 from bot.core.events import TypedEvent
+from bot.core.frozen import frozen
 from bot.core.model import thread_lane
 from bot.features.ci.messages import ci as say
 from bot.features.ci.rules.triage import Triage
@@ -16,7 +16,7 @@ _MERGE_BASE_POLL = timedelta(minutes=10)
 _LONGEST_POLL = timedelta(hours=12)
 
 
-@dataclass(frozen=True)
+@frozen
 class CiLookDue(TypedEvent):
     """It is time for a look at a PR's CI that no webhook would prompt."""
 
@@ -24,7 +24,7 @@ class CiLookDue(TypedEvent):
     number: int
 
 
-@dataclass(frozen=True)
+@frozen
 class Report:
     text: str
     is_news: bool  # worth a comment that nobody asked for

@@ -2,9 +2,10 @@
 
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bot.context import Project
+from bot.core.frozen import frozen
 from bot.features.make_release.picks import Originals, find_originals, is_named_by
 from bot.git import Commit
 from bot.git.reverts import standing
@@ -13,7 +14,7 @@ from bot.history.reverted import undone_between
 from bot.history.rules import landings
 
 
-@dataclass(frozen=True)
+@frozen
 class Landed:
     """One change: a commit, or a PR's merge commit with the commits that it brought in."""
 
@@ -26,7 +27,7 @@ class Landed:
         return (self.parts[0] if self.parts else self.commit).author.name
 
 
-@dataclass(frozen=True)
+@frozen
 class Changes:
     """The changes, oldest first, and how many commits were left out for each reason."""
 

@@ -3,12 +3,13 @@
 import re
 from collections.abc import Sequence
 from contextlib import ExitStack
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bot.context import Context, HostedContext
 from bot.core import labels, markers
 from bot.core.branch_names import BranchKind, branch_name
 from bot.core.errors import Invalid, Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import code, paragraphs, suggestion
 from bot.core.model import Change, Outcome, Status, combined
 from bot.features.make_release.edits import version_places, with_edits, with_frozen_branches, with_version
@@ -22,7 +23,7 @@ from bot.pulls.messages import companions as companion_messages
 _VERSION = re.compile(r"(\d+)\.(\d+)(?:\.\d+)?(.*)")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Pull:
     """One of the cut's PRs. `parent` is the tip of `base`, which may not exist yet."""
 
@@ -34,7 +35,7 @@ class _Pull:
     body: str
 
 
-@dataclass(frozen=True)
+@frozen
 class _Cut:
     plan: ReleasePlan
     commit: str

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
 from functools import partial
 
 from bot import pins
@@ -10,6 +9,7 @@ from bot.config.releasing import ReleaseEdit
 from bot.context import Project
 from bot.core import globs
 from bot.core.errors import Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import code, codes
 from bot.dependencies.pin_changes import path_patterns
 from bot.git import TreeEntry
@@ -38,7 +38,7 @@ _SHA = re.compile(rb"[0-9a-f]{40,64}")
 _Files = dict[str, tuple[TreeEntry, bytes]]
 
 
-@dataclass(frozen=True)
+@frozen
 class VersionPlace:
     pin: Pin
     path: str

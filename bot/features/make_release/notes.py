@@ -1,11 +1,12 @@
 """A release's notes: its changes, with their PRs and authors, and its dependencies' moves."""
 
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bot.config.releasing import NotesConfig
 from bot.context import Context, HostedContext
 from bot.core.errors import Invalid
+from bot.core.frozen import frozen
 from bot.core.markdown import code, paragraphs
 from bot.core.model import Outcome, Status
 from bot.dependencies.advisories import advisories_fixed
@@ -20,7 +21,7 @@ from bot.history.rules import landings
 _OTHER = "Other changes"
 
 
-@dataclass(frozen=True)
+@frozen
 class Notes:
     text: str
     picked: list[int]  # the original PRs of its cherry-picks

@@ -1,10 +1,10 @@
 """Tags a candidate or a release, behind the checklist, and publishes the release."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from bot.context import Context, HostedContext
 from bot.core.errors import Refused, Rejected
+from bot.core.frozen import frozen
 from bot.core.markdown import defuse, one_line, paragraphs
 from bot.core.model import Finding, Outcome, Status
 from bot.features.make_release.checklist import blocking, checklist
@@ -20,7 +20,7 @@ from bot.pulls.sticky import Sticky
 _REQUEST = "Relbot-Request: "
 
 
-@dataclass(frozen=True)
+@frozen
 class _Verdict:
     """The checklist for one tag."""
 

@@ -1,13 +1,14 @@
 """A PR's waiting merge as GitHub holds it: a signed comment with the terms, and a label to find it by."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from datetime import datetime, timedelta
 from functools import cached_property
 
 from bot.context import HostedContext
 from bot.core import markers
 from bot.core.events import TypedEvent
+from bot.core.frozen import frozen
 from bot.core.model import thread_lane
 from bot.features.merge.merge_queue import dequeue
 from bot.features.merge.messages import progress as say
@@ -21,7 +22,7 @@ from bot.pulls.sticky import Sticky, own_comment, write_part
 _DEADLINE_SLACK = 2  # seconds, for workers' clocks that differ
 
 
-@dataclass(frozen=True)
+@frozen
 class MergeWake(TypedEvent):
     """It is time to look again at a PR's waiting merge, or its automerge."""
 

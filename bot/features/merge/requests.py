@@ -1,11 +1,12 @@
 """Carries out a `merge` command: merges, starts to wait, or says why not."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import datetime
 
 from bot.context import HostedContext
 from bot.core.errors import Invalid, Outage, Refused, RelbotError
 from bot.core.events import TypedEvent
+from bot.core.frozen import frozen
 from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status, thread_lane
 from bot.core.stored import stored_as
@@ -30,7 +31,7 @@ from bot.pulls.rules import timing
 from bot.pulls.rules.timing import LABEL, Interruption
 
 
-@dataclass(frozen=True)
+@frozen
 class MergeHandedOver(TypedEvent):
     """A `merge` command was read outside its PR's lane."""
 

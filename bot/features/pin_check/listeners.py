@@ -1,10 +1,11 @@
 """The `relbot/pins` status: checks the pins, and the configuration, that a PR changes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bot.context import HostedContext
 from bot.core.events import PullEdited, PullMissed, PullOpened, PullPushed, PullReopened, TypedEvent
+from bot.core.frozen import frozen
 from bot.core.markdown import paragraphs
 from bot.core.model import OWN_PREFIX, Finding, thread_lane
 from bot.dependencies.messages import pin_check as say
@@ -21,7 +22,7 @@ _FIRST_DELAY = 300
 _MOST_RETRIES = 8  # each waits twice as long: about a day in all
 
 
-@dataclass(frozen=True)
+@frozen
 class RetryDue(TypedEvent):
     """It is time to ask again a source that did not answer, or GitHub for a PR's new head."""
 

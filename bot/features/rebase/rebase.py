@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import KeysView
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bot.context import HostedContext, signing
 from bot.core.errors import Moved, Refused
+from bot.core.frozen import frozen
 from bot.core.model import OWN_PREFIX
 from bot.dependencies.holds import STATE_BRANCH
 from bot.features.rebase import messages as say
@@ -22,7 +23,7 @@ _MOST_STEPS = 50
 _GHSTACK_BRANCH = re.compile(r"gh/[^/]+/\d+/(head|base|orig)")
 
 
-@dataclass(frozen=True)
+@frozen
 class Rebased:
     old: str
     new: str
@@ -34,7 +35,7 @@ class Rebased:
         return self.new != self.old
 
 
-@dataclass(frozen=True)
+@frozen
 class RecordedRebase:
     old: str
     new: str
@@ -44,7 +45,7 @@ class RecordedRebase:
     faithful: bool  # `onto` added no commit that the base lacks, so the PR proposes what it did before
 
 
-@dataclass(frozen=True)
+@frozen
 class RebaseHistory:
     """A PR's rebases, oldest first. It is stored in a signed marker."""
 

@@ -1,9 +1,8 @@
 """Replays a PR's own commits on another commit, with no checkout."""
 
-from dataclasses import dataclass
-
 from bot.context import HostedContext
 from bot.core.errors import Refused
+from bot.core.frozen import frozen
 from bot.features.rebase import messages as say
 from bot.features.rebase.rebuilding import how_to_rebuild
 from bot.forge.records import PullRequest
@@ -12,7 +11,7 @@ from bot.git import Commit
 MOST_COMMITS = 250
 
 
-@dataclass(frozen=True)
+@frozen
 class Replay:
     head: str
     originals: tuple[Commit, ...] = ()  # the PR's own, oldest first

@@ -4,10 +4,10 @@ import hashlib
 import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
 
 from bot.context import Context, HostedContext, Project
 from bot.core.errors import Invalid, Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import code
 from bot.features.release.rules.eligibility import LandingState
 from bot.forge.records import PullRequest
@@ -21,7 +21,7 @@ _MOST_COMMITS = 50  # that are traced back to the default branch
 _POSITIONS = re.compile(rb"^(?:index |@@ ).*\n", re.MULTILINE)
 
 
-@dataclass(frozen=True)
+@frozen
 class Candidate:
     """A change that is up for a release.
 

@@ -1,13 +1,14 @@
 """Judges landed changes for a release branch, and opens the PR that copies them there."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from bot.bumping.bump import require_no_other_pull
 from bot.config.commit import with_trailer
 from bot.config.schema import CIFLOW
 from bot.context import Context
 from bot.core.branch_names import BranchKind
+from bot.core.frozen import frozen
 from bot.core.markdown import defuse, paragraphs, series
 from bot.core.model import Outcome, Status
 from bot.dependencies import vetting
@@ -40,7 +41,7 @@ LABEL = "cherry-pick/"
 _MOST_EARLIER = 20
 
 
-@dataclass(frozen=True)
+@frozen
 class _Pick:
     """One change that has been copied, as far as the commit `head`."""
 

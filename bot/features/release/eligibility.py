@@ -1,11 +1,12 @@
 """Gathers what the release rules need to know about a change, and judges it."""
 
 from collections.abc import Sequence
-from dataclasses import astuple, dataclass, replace
+from dataclasses import astuple, replace
 
 from bot.context import Context, HostedContext
 from bot.core import globs
 from bot.core.errors import Invalid
+from bot.core.frozen import frozen
 from bot.core.markdown import code
 from bot.features.release.candidates import Candidate, landing_state_of
 from bot.features.release.dependency_steps import dependency_steps
@@ -25,7 +26,7 @@ from bot.versions.releases import CATEGORIES, Category, Size
 _MOST_ISSUES = 10
 
 
-@dataclass(frozen=True)
+@frozen
 class ReleaseReason:
     """What a person says of a change, with `-c` and `--fixes`."""
 

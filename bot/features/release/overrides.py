@@ -1,12 +1,11 @@
 """A maintainer's word against a release verdict. It is stored in a signed marker."""
 
-from dataclasses import dataclass
-
 from bot.context import Context
+from bot.core.frozen import frozen
 from bot.features.release.rules.eligibility import Judgement
 
 
-@dataclass(frozen=True)
+@frozen
 class Override:
     by: str
     reason: str

@@ -1,9 +1,10 @@
 """Judges a PR against a release branch, and keeps its comment and its `relbot/release` status true."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 
 from bot.context import HostedContext
 from bot.core import stored
+from bot.core.frozen import frozen
 from bot.core.markdown import paragraphs
 from bot.core.model import Finding, Role
 from bot.core.stored import stored_as
@@ -27,7 +28,7 @@ STATUS = "relbot/release"
 STICKY = "eligibility"
 
 
-@dataclass(frozen=True)
+@frozen
 class ReleaseFacts:
     """What people have said for a change. The bot's own PR stores it in the `facts` of its provenance."""
 
@@ -35,14 +36,14 @@ class ReleaseFacts:
     override: Override | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class EligibilityState(ReleaseFacts):
     """What the signed comment stores."""
 
     status: tuple[str, bool, str] | None = None  # as last set: the head, whether it is cleared, the text
 
 
-@dataclass(frozen=True)
+@frozen
 class ReleaseJudgement:
     judgement: Judgement
     override: Override | None = None  # that still holds for this very change

@@ -1,10 +1,11 @@
 """What a cherry-pick and a release-only bump share: the verdict's gate, the PR's trimmings, the tracker."""
 
-from dataclasses import asdict, dataclass, replace
+from dataclasses import asdict, replace
 from typing import Any
 
 from bot.bumping.bump import Plan, PullExtras, propose_bump
 from bot.context import Context, HostedContext
+from bot.core.frozen import frozen
 from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status
 from bot.features.release.candidates import Candidate, fingerprint
@@ -18,7 +19,7 @@ from bot.pulls.sticky import Sticky
 from bot.versions.releases import Category
 
 
-@dataclass(frozen=True)
+@frozen
 class ReleaseRequest:
     """Why a change should go into a release. `override` is a maintainer's reason to go ahead regardless."""
 

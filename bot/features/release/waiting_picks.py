@@ -6,12 +6,13 @@ Everything that changes that comment runs in the branch lane, so no two jobs rac
 import hashlib
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from http import HTTPStatus
 
 from bot.context import Context, HostedContext
 from bot.core.errors import Moved, Outage, Refused, Rejected, RelbotError
 from bot.core.events import TypedEvent
+from bot.core.frozen import frozen
 from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status, branch_lane
 from bot.features.release.candidates import Candidate, find_candidate, fingerprint, proposed
@@ -31,7 +32,7 @@ _STICKY = "cherry-pick"
 _ON_BEHALF = "cherry-pick-labels"
 
 
-@dataclass(frozen=True)
+@frozen
 class WaitingPick:
     id: str  # of the comment's job, or of the label's application
     by: str
@@ -42,7 +43,7 @@ class WaitingPick:
     label: str | None = None  # that asked for it
 
 
-@dataclass(frozen=True)
+@frozen
 class PicksState:
     """What the signed comment stores."""
 
@@ -53,7 +54,7 @@ class PicksState:
 LabelRequesters = dict[str, str]  # for each application of a label by the bot, who asked for it
 
 
-@dataclass(frozen=True)
+@frozen
 class PicksDue(TypedEvent):
     """It is time to look at the cherry-picks that wait for a PR."""
 

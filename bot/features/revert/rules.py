@@ -1,9 +1,9 @@
 """A revert as plain values."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from enum import Enum, auto
 
+from bot.core.frozen import frozen
 from bot.versions.values import Value
 
 TRAILER = "Relbot-Revert"
@@ -15,7 +15,7 @@ class RevertMethod(Enum):
     ONLY = auto()  # one dependency's pins restored, and nothing else
 
 
-@dataclass(frozen=True)
+@frozen
 class RevertOptions:
     reason: str | None = None
     classification: str | None = None
@@ -23,7 +23,7 @@ class RevertOptions:
     opening: Sequence[str] = ()  # further paragraphs for the PR, in Markdown
 
 
-@dataclass(frozen=True)
+@frozen
 class Restored:
     """One variant that goes from `current` back to `earlier`."""
 
@@ -33,7 +33,7 @@ class Restored:
     earlier: tuple[Value, ...]
 
 
-@dataclass(frozen=True)
+@frozen
 class Revert:
     """All that a revert's commit and PR say."""
 

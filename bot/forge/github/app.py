@@ -3,7 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 
@@ -12,6 +12,7 @@ from github import Auth
 
 from bot.core import redact
 from bot.core.errors import Invalid, Rejected
+from bot.core.frozen import frozen
 from bot.core.markdown import code
 from bot.forge.github.connection import Bearer, Connection, Json, Server
 from bot.forge.github.failures import ignoring
@@ -31,7 +32,7 @@ class NotInstalled(Rejected):
         )
 
 
-@dataclass(frozen=True)
+@frozen
 class _Token:
     value: str = field(repr=False)
     expires_at: datetime

@@ -5,7 +5,7 @@ import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from typing import Any
 from urllib.parse import urlsplit
@@ -17,6 +17,7 @@ from urllib3.util import Retry
 
 from bot import __version__
 from bot.core.errors import Failed, Outage
+from bot.core.frozen import frozen
 from bot.core.markdown import code
 from bot.forge.github.etags import AnswerCache
 from bot.forge.github.failures import Lag, failure, ignoring
@@ -31,7 +32,7 @@ _LAST_PAGE = re.compile(r'[?&]page=(\d+)[^>]*>;\s*rel="last"')
 Json = dict[str, Any]
 
 
-@dataclass(frozen=True)
+@frozen
 class Server:
     """Where the API is, and how to treat it."""
 

@@ -2,13 +2,14 @@
 
 import threading
 import zlib
-from dataclasses import dataclass
+
+from bot.core.frozen import frozen
 
 _MOST_BYTES = 32 * 2**20
 _OVERHEAD = 500  # bytes, for an entry's key and headers
 
 
-@dataclass(frozen=True)
+@frozen
 class KeptAnswer:
     etag: str
     link: str

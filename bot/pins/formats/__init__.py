@@ -4,10 +4,10 @@ Fitting, splicing and confirming are shared. A module is imported on first use, 
 """
 
 from collections.abc import Iterable
-from dataclasses import dataclass
 from importlib import import_module
 from typing import TYPE_CHECKING, Protocol, cast
 
+from bot.core.frozen import frozen
 from bot.pins.document import Document
 from bot.pins.pin import Pin, Span
 
@@ -38,7 +38,7 @@ class Locator(Protocol):
         """What is wrong with a selector. Only a kind that has one needs this."""
 
 
-@dataclass(frozen=True)
+@frozen
 class Format:
     """A row of the table. A format that is no kind of pin describes its places with the others' kinds."""
 

@@ -2,8 +2,9 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
-from dataclasses import dataclass
 from pathlib import PurePosixPath
+
+from bot.core.frozen import frozen
 
 _MOST_FILES = 4  # that cover many releases
 _LONGEST_HEADING = 300
@@ -25,7 +26,7 @@ _USUAL_PREFIXES = ("", "version", "release", "changesin", "changesinversion", "n
 _UNDERLINE = re.compile(r"([-=~^*+#])\1{2,}")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Heading:
     key: str
     style: str  # its hashes, or the character that underlines it; empty for a bare line

@@ -2,10 +2,11 @@
 
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Protocol
 
 from bot.core.errors import Refused
+from bot.core.frozen import frozen
 from bot.core.markdown import bullets, code, one_line, paragraphs, suggestion
 from bot.features.add.formats import pip_commands, pyproject, requirements_file
 from bot.features.add.formats.listing import Insertion, ListedPackage, PackageList, alphabetical_place
@@ -28,7 +29,7 @@ class _Format(Protocol):
     ) -> list[Splice]: ...
 
 
-@dataclass(frozen=True)
+@frozen
 class Added:
     """The result of adding a requirement to one file.
 

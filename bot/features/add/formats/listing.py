@@ -2,17 +2,17 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 from packaging.utils import canonicalize_name
 
+from bot.core.frozen import frozen
 from bot.pins.document import Document, Splice
 from bot.pins.formats.requirement import NAME
 
 _REQUIREMENT = re.compile(rf"({NAME})\s*+(?:\[[^\]]*\])?\s*+(\(?\s*+[<>=!~][^;]*|@.*)?(?:;.*)?")
 
 
-@dataclass(frozen=True)
+@frozen
 class ListedPackage:
     """One requirement in a list. `start` and `end` include its quotes, and `text` does not."""
 
@@ -32,7 +32,7 @@ def read_entry(text: str, start: int, end: int, quote: str = "") -> ListedPackag
     return ListedPackage(found[1], re.sub(r"[\s()]", "", found[2] or ""), text.strip(), start, end, quote)
 
 
-@dataclass(frozen=True)
+@frozen
 class PackageList:
     """One list of requirements in a file.
 
@@ -50,7 +50,7 @@ class PackageList:
         ]
 
 
-@dataclass(frozen=True)
+@frozen
 class Insertion:
     """A requirement to write. It goes next to `anchor`, or with none, at the end of its list."""
 

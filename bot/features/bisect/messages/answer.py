@@ -1,15 +1,15 @@
 """Words where a search stands and how it ended. Upstream's text stays inert, so nobody there is notified."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 
+from bot.core.frozen import frozen
 from bot.core.markdown import block, bullets, clip, code, codes, count, link, paragraphs, plain
 from bot.features.bisect.rules.search import Point, Position, Result, Span
 
 _MOST_LISTED = 30
 
 
-@dataclass(frozen=True)
+@frozen
 class Culprit:
     """The first bad release or commit. Only a commit has more than a link."""
 

@@ -3,9 +3,11 @@
 import math
 from collections import defaultdict
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import pairwise
 from typing import Literal
+
+from bot.core.frozen import frozen
 
 Verdict = Literal["good", "bad", "skip"]
 
@@ -13,7 +15,7 @@ _CONFIRMED = 2  # the lead that one verdict needs over the other
 _MOST_TRIES = 4  # of one point; if they confirm nothing, it is skipped
 
 
-@dataclass(frozen=True)
+@frozen
 class Span:
     """One dependency's way from good to bad. The ends are versions, or full SHAs if it is `by_commit`."""
 
@@ -24,7 +26,7 @@ class Span:
     by_commit: bool
 
 
-@dataclass(frozen=True)
+@frozen
 class Point:
     """What a probe pins: one span at `at`, those before it at their bad ends, and the rest at their good."""
 
@@ -32,7 +34,7 @@ class Point:
     at: str
 
 
-@dataclass(frozen=True)
+@frozen
 class Result:
     point: Point
     verdict: Verdict
@@ -40,7 +42,7 @@ class Result:
     was_run: bool = True  # False where no probe could be made
 
 
-@dataclass(frozen=True)
+@frozen
 class Position:
     """Where a search stands. It is over when there are no `probes`."""
 

@@ -1,14 +1,14 @@
 """What a bisection in CI stores. It is signed into a comment, so add fields with defaults only."""
 
-from dataclasses import dataclass
 from datetime import datetime
 from typing import Literal
 
+from bot.core.frozen import frozen
 from bot.core.model import Status
 from bot.features.bisect.rules.search import Point, Result, Span
 
 
-@dataclass(frozen=True)
+@frozen
 class Probe:
     point: Point
     number: int  # among the bisection's CI runs
@@ -16,14 +16,14 @@ class Probe:
     pushed_at: datetime | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Ending:
     status: Status
     text: str
     job: str  # that ended it
 
 
-@dataclass(frozen=True)
+@frozen
 class Bisection:
     id: str  # of the job that started it
     by: str | None  # None: the bot started it by itself

@@ -1,12 +1,12 @@
 """Checks a dependency at once when a PR lands in the configured repository that is its git source."""
 
 import re
-from dataclasses import dataclass
 
 from bot.config import Dependency
 from bot.context import HostedContext
 from bot.core.errors import RelbotError
 from bot.core.events import BranchPushed, PullClosed, SweepDue, TypedEvent
+from bot.core.frozen import frozen
 from bot.core.model import Outcome, Status, branch_lane, combined
 from bot.features.check import check
 from bot.features.check.repositories import other_repositories
@@ -17,7 +17,7 @@ _REPOSITORY = re.compile(r"[/:]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
 _SOURCES, _KNOWN = "git sources", "*"  # a topic of the index, and the member that shows it to be whole
 
 
-@dataclass(frozen=True)
+@frozen
 class SourceLanded(TypedEvent):
     """A PR landed on `branch` of another configured repository."""
 

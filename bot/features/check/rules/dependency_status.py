@@ -1,8 +1,9 @@
 """Where a dependency stands, as plain values. Sentences are Markdown."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from typing import Literal
 
+from bot.core.frozen import frozen
 from bot.dependencies.rules.holds import Hold
 from bot.dependencies.rules.moves import Move
 from bot.versions.values import Value
@@ -10,7 +11,7 @@ from bot.versions.values import Value
 VariantState = Literal["error", "behind", "yanked", "current", "frozen", "no source", "not asked"]
 
 
-@dataclass(frozen=True)
+@frozen
 class VariantStanding:
     name: str
     pinned: tuple[Value, ...]  # lowest first; more than one is drift
@@ -23,7 +24,7 @@ class VariantStanding:
     locked: tuple[str, ...] = ()  # what the locks hold of those ranges
 
 
-@dataclass(frozen=True)
+@frozen
 class DependencyStatus:
     name: str
     variants: tuple[VariantStanding, ...] = ()

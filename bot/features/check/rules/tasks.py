@@ -1,9 +1,9 @@
 """Decides what a check does about each PR: open, bring up to date, close or leave alone."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
 from typing import Literal
 
+from bot.core.frozen import frozen
 from bot.dependencies.rules.moves import Move
 from bot.features.check.rules.dependency_status import DependencyStatus
 from bot.forge.records import PullRequest
@@ -14,7 +14,7 @@ TaskReason = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@frozen
 class OpenChange:
     """An open PR of the bot's that moves pins."""
 
@@ -30,7 +30,7 @@ class OpenChange:
         return any(move.chosen for move in self.moves)
 
 
-@dataclass(frozen=True)
+@frozen
 class Task:
     action: TaskAction
     branch: str
@@ -126,7 +126,7 @@ TaskEnding = Literal[
 ]
 
 
-@dataclass(frozen=True)
+@frozen
 class TaskResult:
     """What became of a task, or would in a dry run. The task's `number` and `url` are as they now stand."""
 

@@ -4,16 +4,17 @@ import math
 import re
 from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from fnmatch import fnmatchcase
 
+from bot.core.frozen import frozen
 from bot.core.model import OWN_PREFIX
 from bot.forge.records import Check, WorkflowRun
 
 _CUT_SHORT = ("cancelled", "stale", "action_required")
 
 
-@dataclass(frozen=True)
+@frozen
 class CiJob:
     """A check's attempts on one commit, oldest first. Two workflows may each have a job of one name."""
 

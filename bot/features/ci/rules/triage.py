@@ -2,12 +2,13 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 from enum import Enum, StrEnum, auto
 from itertools import chain
 
 from bot.core import patterns
+from bot.core.frozen import frozen
 from bot.features.ci.rules.attempts import CiJob, truly_failed, truly_passed
 
 OUTPUT_SECONDS = 0.5  # for one `ci.flaky` pattern on one job's summary
@@ -47,7 +48,7 @@ _EXCUSES = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class TriagePolicy:
     lately: datetime  # older attempts say nothing about flakiness
     flaky: Sequence[tuple[str, str | None]] = ()  # a job glob, and a pattern for its output
@@ -55,7 +56,7 @@ class TriagePolicy:
     unstable: Sequence[str] = ()
 
 
-@dataclass(frozen=True)
+@frozen
 class JobOnBase:
     """The same job on a commit of the base branch."""
 
@@ -63,7 +64,7 @@ class JobOnBase:
     job: CiJob
 
 
-@dataclass(frozen=True)
+@frozen
 class Failure:
     job: CiJob
     evidence: Evidence
@@ -84,7 +85,7 @@ class Failure:
         return self.evidence is Evidence.RUNNING_ON_MERGE_BASE
 
 
-@dataclass(frozen=True)
+@frozen
 class Triage:
     head: str
     merge_base: str | None  # None: the PR shares no history with its base

@@ -3,11 +3,12 @@
 import json
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from typing import Any
 
 import json5
 
+from bot.core.frozen import frozen
 from bot.features.init.importers import renovate_values as values
 from bot.features.init.importers.settings import (
     ImportedSettings,
@@ -98,7 +99,7 @@ def _title(keys: dict[str, Any], settings: ImportedSettings) -> None:
         settings.set_commit(title=kind + ": {lower_title}")
 
 
-@dataclass(frozen=True)
+@frozen
 class _Rule:
     """Settings for the dependencies, steps and paths that a rule matches."""
 

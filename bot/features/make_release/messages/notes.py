@@ -1,15 +1,15 @@
 """The text of a release's notes."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 
+from bot.core.frozen import frozen
 from bot.core.markdown import bullets, clip, code, codes, count, paragraphs, plain, series, table
 from bot.versions.values import Value
 
 NO_LABELS = "A clone has no labels, so only titles decided these groups."
 
 
-@dataclass(frozen=True)
+@frozen
 class Entry:
     title: str
     number: int | None
@@ -20,7 +20,7 @@ class Entry:
     is_known: bool = False  # GitHub has its PR
 
 
-@dataclass(frozen=True)
+@frozen
 class Move:
     title: str
     old: Sequence[Value]

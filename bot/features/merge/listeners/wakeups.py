@@ -1,9 +1,10 @@
 """Wakes waiting merges for what happens outside their PRs, and on every sweep in case an event was lost."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 
 from bot.context import HostedContext
 from bot.core.events import IssueClosed, IssueEvent, IssueUnlabeled, PullClosed, SweepDue, TypedEvent
+from bot.core.frozen import frozen
 from bot.core.model import branch_lane
 from bot.core.stored import stored_as
 from bot.features.merge import automerge
@@ -13,7 +14,7 @@ from bot.features.merge.rules import depends_on
 from bot.pulls.rules.timing import LABEL
 
 
-@dataclass(frozen=True)
+@frozen
 class DependencyClosed(TypedEvent):
     """A PR that others may name in `Depends-On` was closed, in any of the repositories."""
 

@@ -1,8 +1,8 @@
 """Which checks a merge waits for, and which failures stop it."""
 
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
+from bot.core.frozen import frozen
 from bot.core.model import OWN_PREFIX
 from bot.features.ci.rules.attempts import CiJob
 from bot.features.ci.rules.triage import Failure, Triage, is_unstable
@@ -11,7 +11,7 @@ from bot.features.merge.rules.facts import ApprovalRule, BlockReason, MergeFacts
 _JUDGED_AFRESH = f"{OWN_PREFIX}release"  # so that a forged or stale status decides nothing
 
 
-@dataclass(frozen=True)
+@frozen
 class CiVerdict:
     unmet: tuple[UnmetCondition, ...] = ()
     failed: tuple[Failure, ...] = ()

@@ -1,15 +1,15 @@
 """Every condition of a merge, put together."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 
 from bot.core.branch_names import BranchKind, kind_of
+from bot.core.frozen import frozen
 from bot.features.merge.rules import approval
 from bot.features.merge.rules.checks import CiVerdict, judge_ci
 from bot.features.merge.rules.facts import ApprovalRule, BlockReason, MergeFacts, UnmetCondition, Waivers
 
 
-@dataclass(frozen=True)
+@frozen
 class Decision:
     facts: MergeFacts
     rule: ApprovalRule  # the one that is met, or else the nearest miss

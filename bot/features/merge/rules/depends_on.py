@@ -3,9 +3,9 @@
 import re
 from collections import deque
 from collections.abc import Callable, Iterable
-from dataclasses import dataclass
 from graphlib import CycleError, TopologicalSorter
 
+from bot.core.frozen import frozen
 from bot.core.prose import without_code
 
 _MOST_VISITED = 50
@@ -14,7 +14,7 @@ _REPO = r"[\w-][\w.-]*/(?!\.+[#/])[\w.-]+"
 _REFERENCE = re.compile(rf"(?:https?://[^/\s]+/({_REPO})/pull/|(?<![\w./-])({_REPO})?#)(\d{{1,9}})\b")
 
 
-@dataclass(frozen=True)
+@frozen
 class PullName:
     repo: str  # in lower case
     number: int

@@ -1,10 +1,11 @@
 """What the merge rules are told, and what they answer."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import field
 from enum import StrEnum
 from typing import Literal
 
+from bot.core.frozen import frozen
 from bot.core.model import Finding
 from bot.features.ci.rules.attempts import CiJob
 from bot.features.ci.rules.triage import Triage
@@ -60,7 +61,7 @@ _PASSES_WITH_TIME = {
 }
 
 
-@dataclass(frozen=True)
+@frozen
 class UnmetCondition:
     """A condition that does not hold, and the people, files, checks or PRs that it is about."""
 
@@ -72,7 +73,7 @@ class UnmetCondition:
         return self.why in _PASSES_WITH_TIME
 
 
-@dataclass(frozen=True)
+@frozen
 class ApprovalRule:
     name: str | None = None
     paths: tuple[str, ...] = ("**",)
@@ -80,7 +81,7 @@ class ApprovalRule:
     checks: tuple[str, ...] | None = None
 
 
-@dataclass(frozen=True)
+@frozen
 class Reviewer:
     """A person's standing approval or change request."""
 
@@ -94,7 +95,7 @@ class Reviewer:
 DependencyState = Literal["landed", "open", "closed", "unknown"]
 
 
-@dataclass(frozen=True)
+@frozen
 class MergeFacts:
     pull: PullRequest
     rules: tuple[ApprovalRule, ...] = ()
@@ -123,7 +124,7 @@ class MergeFacts:
     landed_in: str | None = None  # a commit of the base that has the PR's change already
 
 
-@dataclass(frozen=True)
+@frozen
 class Waivers:
     """What whoever asked has set aside."""
 

@@ -1,14 +1,15 @@
 """A `merge` command, and what is remembered of it while it waits. Times are ISO 8601."""
 
-from dataclasses import dataclass, field
+from dataclasses import field
 from datetime import datetime
 
+from bot.core.frozen import frozen
 from bot.core.stored import ADDED, stored_as
 
 AUTOMERGE = "automerge-"  # starts the id of a request that nobody made
 
 
-@dataclass(frozen=True)
+@frozen
 class MergeRequest:
     id: str
     by: str | None  # None: an App's credentials in a terminal
@@ -36,7 +37,7 @@ class MergeRequest:
         return datetime.fromisoformat(self.at), self.comment_id
 
 
-@dataclass(frozen=True)
+@frozen
 class WaitingMerge:
     """An accepted request. It is stored in a signed marker, so its fields are a promise."""
 

@@ -1,10 +1,11 @@
 """May a change go into a release? Six rules over plain facts. Their evidence is plain text."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import field, replace
 from datetime import UTC, datetime
 from typing import Literal
 
+from bot.core.frozen import frozen
 from bot.core.model import Finding
 from bot.versions import ordering
 from bot.versions.releases import (
@@ -30,7 +31,7 @@ _VERDICTS: dict[RuleResult, Verdict] = {
 _MOST_PATHS = 5
 
 
-@dataclass(frozen=True)
+@frozen
 class ReleaseWindow:
     version: ReleaseVersion
     branch: str
@@ -41,7 +42,7 @@ class ReleaseWindow:
     next_patch: ReleaseVersion | None = None  # the first after it that is not tagged
 
 
-@dataclass(frozen=True)
+@frozen
 class LandingState:
     """What became of a change on the default branch."""
 
@@ -50,7 +51,7 @@ class LandingState:
     commit: str = ""  # that landed it, or that reverted it
 
 
-@dataclass(frozen=True)
+@frozen
 class ReasonEvidence:
     category: Category | None = None
     label: str | None = None  # that gave the category, where nobody stated it
@@ -59,7 +60,7 @@ class ReasonEvidence:
     unasked: str | None = None  # why those are not known
 
 
-@dataclass(frozen=True)
+@frozen
 class DependencyStep:
     """A dependency's step from what the release branch pins. `old` is None where that pins nothing."""
 
@@ -84,7 +85,7 @@ class DependencyStep:
         return "minor" if old[0] == new[0] else "major"
 
 
-@dataclass(frozen=True)
+@frozen
 class ApplyResult:
     """What came of applying a change to the release branch."""
 
@@ -93,7 +94,7 @@ class ApplyResult:
     is_there: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class LaterReleases:
     """Where a change is, or will be, apart from the release that it is judged for."""
 
@@ -102,7 +103,7 @@ class LaterReleases:
     is_on_default: bool = False
 
 
-@dataclass(frozen=True)
+@frozen
 class EligibilityFacts:
     window: ReleaseWindow
     landing_state: LandingState
@@ -114,7 +115,7 @@ class EligibilityFacts:
     later: LaterReleases = field(default_factory=LaterReleases)  # looked up only for a change that fails
 
 
-@dataclass(frozen=True)
+@frozen
 class Judgement:
     facts: EligibilityFacts
     findings: tuple[Finding, ...]
