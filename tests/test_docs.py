@@ -12,7 +12,7 @@ from markdown_it import MarkdownIt
 
 from bot import cli
 from bot.config import Config, load_repo_config
-from bot.config.base import Section
+from bot.config.section import Section
 from bot.core.commands import DEFAULT_ROLES
 from bot.features import command_registry
 from bot.grammar.words import split
@@ -68,12 +68,12 @@ def sections(parent=Section):
 
 
 def test_every_key_is_documented():
-    keys = {field.alias or name for section in sections() for name, field in section.model_fields.items()}
+    keys = {key for section in sections() for key in section.fields_by_key()}
     assert (keys | DEFAULT_ROLES.keys()) - as_code() == set()
 
 
 def test_every_example_of_a_configuration_loads():
-    examples = [text for text in fences("yaml") if text.partition(":")[0] in Config.model_fields]
+    examples = [text for text in fences("yaml") if text.partition(":")[0] in Config.fields_by_key()]
     assert examples
     for text in examples:
         load_repo_config(text.encode(), trusted=True)

@@ -3,9 +3,9 @@
 from datetime import date
 from typing import Annotated, Any
 
-from pydantic import BeforeValidator, PlainValidator
-
-from bot.config.base import OneOrMany, Section, shaped
+from bot.config.base import OneOrMany, shaped
+from bot.config.section import Section
+from bot.core.schemas import Before, Parsed
 
 OPERATOR_KEYS = ("source", "send_private")
 ADVISORY_ID = r"[A-Za-z][A-Za-z0-9]*-[\w:.-]{1,100}"
@@ -21,7 +21,7 @@ def _day(given: Any) -> date:
 class IgnoredAdvisory(Section):
     id: Annotated[str, shaped(ADVISORY_ID, "an advisory's id, such as `CVE-2021-25287`")]
     reason: Annotated[str, shaped(r"(?s)\s*\S.*", "a reason")]
-    until: Annotated[date | None, PlainValidator(_day)] = None  # its last day, in UTC
+    until: Annotated[date | None, Parsed(_day)] = None  # its last day, in UTC
 
 
 class AdvisoriesConfig(Section):
@@ -43,4 +43,4 @@ def _switched(given: Any) -> Any:
     return switches.get(str(given).lower(), given)
 
 
-Advisories = Annotated[AdvisoriesConfig | None, BeforeValidator(_switched)]
+Advisories = Annotated[AdvisoriesConfig | None, Before(_switched)]

@@ -1,11 +1,12 @@
 """The `bisect` section."""
 
-from pydantic import Field
+from typing import Annotated
 
-from bot.config.base import Section
+from bot.config.section import Section
+from bot.core.schemas import Limits
 
 
 class BisectConfig(Section):
-    probes: int = Field(default=1, ge=1, le=8)
-    max_runs: int = Field(default=30, ge=4, le=60)
-    timeout_hours: int = Field(default=72, ge=1, le=336)
+    probes: Annotated[int, Limits(ge=1, le=8)] = 1
+    max_runs: Annotated[int, Limits(ge=4, le=60)] = 30
+    timeout_hours: Annotated[int, Limits(ge=1, le=336)] = 72

@@ -2,11 +2,11 @@
 
 from typing import Annotated, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
-
-from bot.config.base import OneOrMany, Section, shaped
+from bot.config.base import OneOrMany, shaped
+from bot.config.section import Section, ValidationContext
 from bot.core import patterns
 from bot.core.errors import Refused
+from bot.core.schemas import After, Limits
 
 JobGlob = Annotated[str, shaped(r".*\S.*", "a job's name, in which `*` is any text")]
 
@@ -21,10 +21,9 @@ def _compilable(pattern: str) -> str:
 
 class FlakyRule(Section):
     job: JobGlob = "*"
-    output: Annotated[str, Field(min_length=1), AfterValidator(_compilable)] | None = None
+    output: Annotated[str, Limits(min_length=1), After(_compilable)] | None = None
 
-    @model_validator(mode="after")
-    def _is_narrower_than_everything(self) -> Self:
+    def checked(self, context: ValidationContext) -> Self:
         if self.job == "*" and self.output is None:
             raise ValueError("give `job`, `output` or both")
         return self
@@ -35,7 +34,7 @@ class CiConfig(Section):
     flaky: OneOrMany[FlakyRule] = ()
     never_flaky: OneOrMany[JobGlob] = ()
     unstable: OneOrMany[JobGlob] = ()
-    history_commits: int = Field(default=10, ge=0, le=50)
-    history_days: int = Field(default=14, ge=1, le=365)
+    history_commits: Annotated[int, Limits(ge=0, le=50)] = 10
+    history_days: Annotated[int, Limits(ge=1, le=365)] = 14
     retry_flaky: bool = True
-    ciflow_wait_minutes: int = Field(default=15, ge=1, le=1440)
+    ciflow_wait_minutes: Annotated[int, Limits(ge=1, le=1440)] = 15

@@ -3,7 +3,8 @@
 import re
 from typing import Annotated
 
-from bot.config.base import Section, shaped
+from bot.config.base import shaped
+from bot.config.section import Section
 from bot.core.model import Person
 
 _PLACEHOLDER = re.compile(r"\{(?:lower_)?title\}")

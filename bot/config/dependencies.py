@@ -3,20 +3,13 @@
 from collections.abc import Callable
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import (
-    AfterValidator,
-    BeforeValidator,
-    Field,
-    PlainValidator,
-    ValidationError,
-    ValidationInfo,
-    field_validator,
-    model_validator,
-)
+from pydantic_core import ValidationError
 
-from bot.config.base import KeyMistake, Label, Name, OneOrMany, RepoName, Section, shaped
+from bot.config.base import KeyMistake, Label, Name, OneOrMany, RepoName, shaped
+from bot.config.section import Alias, Section, ValidationContext
 from bot.config.sources import SourceConfig
 from bot.core.markdown import codes
+from bot.core.schemas import After, Before, Limits, Parsed
 from bot.pins import Pin, PinConfigError, parse_pin
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import LOOSE, SCHEMES
@@ -49,19 +42,19 @@ def _without_ciflow_prefix(name: str) -> str:
     return name.removeprefix("ciflow/")
 
 
-PinConfig = Annotated[Pin, PlainValidator(_pin)]
+PinConfig = Annotated[Pin, Parsed(_pin)]
 CiflowName = Annotated[
-    str, AfterValidator(_without_ciflow_prefix), shaped(r"(?!.*\.\.)\w[\w./-]*", "a name that fits in a tag")
+    str, After(_without_ciflow_prefix), shaped(r"(?!.*\.\.)\w[\w./-]*", "a name that fits in a tag")
 ]
 
 
 class Variant(Section):
     pins: OneOrMany[PinConfig] = ()
     requires: OneOrMany[SourceConfig] = ()
-    frozen: Annotated[str | None, BeforeValidator(_reason)] = None
+    frozen: Annotated[str | None, Before(_reason)] = None
 
 
-_Days = Annotated[float, Field(ge=0, le=3650)]
+_Days = Annotated[float, Limits(ge=0, le=3650)]
 
 
 class Cooldown(Section):
@@ -88,9 +81,9 @@ class Policy(Section):
 
     labels: OneOrMany[Label] = ()
     ciflow: OneOrMany[CiflowName] = ()
-    reviewers: OneOrMany[Annotated[str, AfterValidator(lambda name: name.removeprefix("@"))]] = ()
+    reviewers: OneOrMany[Annotated[str, After(lambda name: name.removeprefix("@"))]] = ()
     allowed: str | None = None
-    cooldown_days: Annotated[float | Cooldown, PlainValidator(_cooldown)] = 0
+    cooldown_days: Annotated[float | Cooldown, Parsed(_cooldown)] = 0
     max_step: Literal["none", "patch", "minor", "major"] = "major"
     separate: Literal["none", "minor", "major"] = "none"
     lockstep: bool = True
@@ -98,11 +91,10 @@ class Policy(Section):
     bisect: bool = False
     companions: OneOrMany[RepoName] = ()
 
-    @model_validator(mode="after")
-    def _allows_a_range(self, info: ValidationInfo) -> Self:
+    def checked(self, context: ValidationContext) -> Self:
         # Defaults serve every scheme, and discovery may have yet to find the source.
         is_open = not isinstance(self, Dependency) or (
-            info.context and info.context["discover"] and not self.model_fields_set & {"source", "own_scheme"}
+            context and context["discover"] and not self.model_fields_set & {"source", "own_scheme"}
         )
         schemes = SCHEMES.values() if is_open else [self.scheme]
         if self.allowed is not None and not any(each.is_range(self.allowed) for each in schemes):
@@ -128,19 +120,13 @@ class Policy(Section):
 
 
 class Dependency(Policy, Variant):
-    own_scheme: Annotated[Scheme | None, PlainValidator(_scheme)] = Field(default=None, alias="scheme")
+    own_scheme: Annotated[Scheme | None, Parsed(_scheme), Alias("scheme")] = None
     source: SourceConfig | None = None
     variants: dict[Name, Variant] = {}
 
-    @field_validator("source")
-    @classmethod
-    def _follows_own_scheme(cls, source: SourceConfig, info: ValidationInfo) -> SourceConfig:
-        scheme = info.data.get("own_scheme")
-        return source.with_scheme(scheme) if scheme else source
-
-    @model_validator(mode="after")
-    def _has_pins(self, info: ValidationInfo) -> Self:
-        must_declare = info.context and not info.context["discover"]
+    def checked(self, context: ValidationContext) -> Self:
+        super().checked(context)
+        must_declare = context and not context["discover"]
         if must_declare and not self.pins and not self.variants:
             raise ValueError("a dependency needs `pins` or `variants`, unless `discover` is on")
         for name, variant in self.variants.items():
@@ -148,6 +134,8 @@ class Dependency(Policy, Variant):
                 raise KeyMistake(("variants", name), "a variant needs `pins`")
             if name == DEFAULT_VARIANT and (self.pins or self.requires):
                 raise KeyMistake(("variants", name), "that name is taken by the dependency's own `pins`")
+        if self.source and self.own_scheme:
+            return self.model_copy(update={"source": self.source.with_scheme(self.own_scheme)})
         return self
 
     @property

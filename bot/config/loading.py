@@ -5,15 +5,15 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, get_args
 
-from pydantic import ValidationError
-from pydantic_core import ErrorDetails
+from pydantic_core import ErrorDetails, ValidationError
 
 from bot.config import cron
 from bot.config.advisories import OPERATOR_KEYS
-from bot.config.base import KeyMistake, Section, unknown_key
+from bot.config.base import KeyMistake, unknown_key
 from bot.config.dependencies import Dependency
 from bot.config.document import ConfigDocument, KeyPath, Mistake
 from bot.config.schema import Config
+from bot.config.section import Section
 from bot.config.sources import is_https
 from bot.core import patterns
 from bot.core.errors import Invalid
@@ -28,7 +28,6 @@ _EXPECTED = {
     "string_type": "text. Put quotes around a value that starts with a brace or bracket",
     "tuple_type": "a list",
     "dict_type": "keys and values",
-    "model_type": "keys and values",
     "bool_parsing": "true or false",
     "bool_type": "true or false",
     "int_parsing": "a whole number",
@@ -126,11 +125,11 @@ def _keys_at(path: KeyPath) -> list[str]:
     parts = iter(path)
     for part in parts:
         if isinstance(part, str):
-            annotation = section.model_fields[part].annotation
+            annotation = section.fields_by_key()[part].annotation
             if getattr(annotation, "__origin__", None) in (dict, Mapping):
                 next(parts)
             section = next(_sections_in(annotation))
-    return section.key_names()
+    return list(section.fields_by_key())
 
 
 def _sections_in(annotation: Any) -> Iterator[type[Section]]:

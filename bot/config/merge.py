@@ -2,20 +2,20 @@
 
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, Field
-
-from bot.config.base import Label, OneOrMany, Section, shaped
+from bot.config.base import Label, OneOrMany, shaped
+from bot.config.section import Section
+from bot.core.schemas import After, Limits
 
 Approver = Annotated[
     str,
-    AfterValidator(lambda name: name.removeprefix("@")),
+    After(lambda name: name.removeprefix("@")),
     shaped(r"\w[\w-]*(/[\w.-]+)?", "a person's login, or ORG/TEAM"),
 ]
 
 
 class MergeRule(Section):
     name: str | None = None
-    paths: Annotated[OneOrMany[str], Field(min_length=1)] = ("**",)
+    paths: Annotated[OneOrMany[str], Limits(min_length=1)] = ("**",)
     approvers: OneOrMany[Approver] = ()  # none: anyone with write access
     checks: OneOrMany[str] | None = None  # unset: the branch's required checks, or all where it has none
 
@@ -23,7 +23,7 @@ class MergeRule(Section):
 class MergeConfig(Section):
     rules: tuple[MergeRule, ...] = ()
     method: Literal["squash", "merge", "rebase"] = "squash"
-    timeout_hours: float = Field(default=24, gt=0, le=24 * 7)
-    max_excused: int = Field(default=10, ge=0)
+    timeout_hours: Annotated[float, Limits(gt=0, le=24 * 7)] = 24
+    max_excused: Annotated[int, Limits(ge=0)] = 10
     blocking_label: Label | None = None
     labels: OneOrMany[Label] = ()  # that `merge` adds, to start more CI

@@ -5,10 +5,10 @@ from contextlib import suppress
 from datetime import UTC, date, datetime, time
 from typing import Annotated, Any, Literal
 
-from pydantic import AfterValidator, Field, PlainValidator, field_validator
-
-from bot.config.base import KeyMistake, Label, OneOrMany, Section, shaped
+from bot.config.base import KeyMistake, Label, OneOrMany, shaped
 from bot.config.releasing import ReleasingKeys
+from bot.config.section import Section
+from bot.core.schemas import After, Limits, Parsed
 from bot.versions.releases import (
     Category,
     DiffLimit,
@@ -35,6 +35,13 @@ def _moment(given: Any) -> datetime:
         raise ValueError("expected a date or a time, such as `2027-01-15T17:00:00-08:00`") from None
 
 
+def _by_release(cutoffs: dict[str, datetime]) -> dict[str, datetime]:
+    for key in cutoffs:
+        if parse_release(key) is None:
+            raise KeyMistake(key, "expected a release, such as `2.9.1`")
+    return {str(parse_release(key)): moment for key, moment in cutoffs.items()}
+
+
 def _supported(given: Any) -> int | tuple[str, ...]:
     if re.fullmatch(r"\d{1,4}", str(given)):
         return int(given)
@@ -55,8 +62,8 @@ def _zone(name: str) -> str:
 
 
 class SizeLimit(Section):
-    files: int = Field(default=20, ge=0)
-    lines: int = Field(default=500, ge=0)
+    files: Annotated[int, Limits(ge=0)] = 20
+    lines: Annotated[int, Limits(ge=0)] = 500
 
 
 class Steps(Section):
@@ -93,28 +100,20 @@ class ReleaseConfig(ReleasingKeys):
         "release/{major}.{minor}"
     )
     tag: Annotated[str, shaped(r"[^{}]*\{version\}[^{}]*", "a template with `{version}`")] = "v{version}"
-    supported: Annotated[int | tuple[str, ...], PlainValidator(_supported)] = 2
-    cutoffs: dict[str, Annotated[datetime, PlainValidator(_moment)]] = {}
-    timezone: Annotated[str, AfterValidator(_zone)] | None = None
-    reasons: ReasonLabels = Field(default_factory=ReasonLabels)
+    supported: Annotated[int | tuple[str, ...], Parsed(_supported)] = 2
+    cutoffs: Annotated[dict[str, Annotated[datetime, Parsed(_moment)]], After(_by_release)] = {}
+    timezone: Annotated[str, After(_zone)] | None = None
+    reasons: ReasonLabels = ReasonLabels()
     needs_issue: OneOrMany[Category] = ("regression", "critical", "fixnewfeature")
     docs: OneOrMany[str] = ("docs/**", "doc/**", "**/*.md", "**/*.rst")
-    size: SizeLimit = Field(default_factory=SizeLimit)
-    upstream_size: SizeLimit = Field(default_factory=SizeLimit)
-    steps: Steps = Field(default_factory=Steps)
+    size: SizeLimit = SizeLimit()
+    upstream_size: SizeLimit = SizeLimit()
+    steps: Steps = Steps()
     rules: dict[ReleaseRule, Ruling] = {}
-    managers: OneOrMany[Annotated[str, AfterValidator(lambda name: name.removeprefix("@"))]] = ()
+    managers: OneOrMany[Annotated[str, After(lambda name: name.removeprefix("@"))]] = ()
     labels: OneOrMany[Label] = ()
     manager_labels: OneOrMany[Label] = ("release: manager call",)
-    tracker: Tracker = Field(default_factory=Tracker)
-
-    @field_validator("cutoffs")
-    @classmethod
-    def _by_release(cls, cutoffs: dict[str, datetime]) -> dict[str, datetime]:
-        for key in cutoffs:
-            if parse_release(key) is None:
-                raise KeyMistake(key, "expected a release, such as `2.9.1`")
-        return {str(parse_release(key)): moment for key, moment in cutoffs.items()}
+    tracker: Tracker = Tracker()
 
     @property
     def per_release(self) -> bool:

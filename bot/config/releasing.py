@@ -1,19 +1,17 @@
 """The keys of the `release` section that say how a release is made."""
 
-from typing import Annotated, Any, Self
+from typing import Annotated, Self
 
-from pydantic import BeforeValidator, Field, model_validator
-
-from bot.config.base import KeyMistake, Label, OneOrMany, RepoName, Section, shaped
+from bot.config.base import KeyMistake, Label, OneOrMany, RepoName, shaped
 from bot.config.dependencies import PinConfig
+from bot.config.section import Alias, Section, ValidationContext
 from bot.config.sources import SourceConfig
+from bot.core.schemas import Before, Limits
 
-_Text = Annotated[str, Field(min_length=1)]
+_Text = Annotated[str, Limits(min_length=1)]
 _Path = Annotated[str, shaped(r"(?!/|(.*/)?\.\.?(/|$)).+", "a path from the repository's top folder")]
-_VersionPin = Annotated[
-    PinConfig, BeforeValidator(lambda given: {"file": given} if isinstance(given, str) else given)
-]
-_Upstream = Annotated[SourceConfig, BeforeValidator(lambda url: {"git": url})]
+_VersionPin = Annotated[PinConfig, Before(lambda given: {"file": given} if isinstance(given, str) else given)]
+_Upstream = Annotated[SourceConfig, Before(lambda url: {"git": url})]
 _CandidateTag = Annotated[
     str,
     shaped(
@@ -30,13 +28,12 @@ _NextVersion = Annotated[
 class ReleaseEdit(Section):
     """Text that a release branch has in place of the default branch's."""
 
-    files: Annotated[OneOrMany[_Path], Field(min_length=1)]
+    files: Annotated[OneOrMany[_Path], Limits(min_length=1)]
     replace: _Text
-    replacement: str = Field(alias="with")
+    replacement: Annotated[str, Alias("with")]
     source: SourceConfig | None = None
 
-    @model_validator(mode="after")
-    def _knows_the_commit(self) -> Self:
+    def checked(self, context: ValidationContext) -> Self:
         if "{commit}" in self.replacement and not (self.source and self.source.branch):
             raise KeyMistake("with", "`{commit}` needs a `source` with `git` and `branch`")
         return self
@@ -65,19 +62,21 @@ class NotesGroup(Selection):
     title: _Text
 
 
-_USUAL_GROUPS: list[dict[str, Any]] = [
-    {"title": "Breaking changes", "labels": ["breaking", "breaking-change"], "prefixes": ["feat!", "fix!"]},
-    {"title": "Features", "labels": ["feature", "enhancement"], "prefixes": ["feat", "feature", "add"]},
-    {"title": "Fixes", "labels": ["bug", "regression"], "prefixes": ["fix", "fixes", "fixed", "bugfix"]},
-    {"title": "Documentation", "labels": ["documentation"], "prefixes": ["doc", "docs"]},
-]
+def _group(title: str, labels: tuple[str, ...], prefixes: tuple[str, ...]) -> NotesGroup:
+    return NotesGroup.model_construct(title=title, labels=labels, prefixes=prefixes)
+
+
+_USUAL_GROUPS = (
+    _group("Breaking changes", ("breaking", "breaking-change"), ("feat!", "fix!")),
+    _group("Features", ("feature", "enhancement"), ("feat", "feature", "add")),
+    _group("Fixes", ("bug", "regression"), ("fix", "fixes", "fixed", "bugfix")),
+    _group("Documentation", ("documentation",), ("doc", "docs")),
+)
 
 
 class NotesConfig(Section):
-    groups: OneOrMany[NotesGroup] = Field(
-        default_factory=lambda: tuple(map(NotesGroup.model_validate, _USUAL_GROUPS))
-    )
-    exclude: Selection = Field(default_factory=Selection)
+    groups: OneOrMany[NotesGroup] = _USUAL_GROUPS
+    exclude: Selection = Selection()
 
 
 class ReleasingKeys(Section):
@@ -88,4 +87,4 @@ class ReleasingKeys(Section):
     edits: OneOrMany[ReleaseEdit] = ()
     freeze: dict[_Path, _Upstream] = {}
     companions: OneOrMany[RepoName] = ()
-    notes: NotesConfig = Field(default_factory=NotesConfig)
+    notes: NotesConfig = NotesConfig()

@@ -3,8 +3,6 @@
 from collections.abc import Mapping
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, PlainValidator, model_validator
-
 from bot.config import cron
 from bot.config.advisories import Advisories
 from bot.config.base import (
@@ -15,7 +13,6 @@ from bot.config.base import (
     Name,
     OneOrMany,
     RepoName,
-    Section,
     shaped,
     unknown_key,
 )
@@ -26,11 +23,13 @@ from bot.config.dependencies import CiflowName, Dependency
 from bot.config.merge import MergeConfig
 from bot.config.names import LazyDependencies, matching_names
 from bot.config.release import ReleaseConfig
+from bot.config.section import Section, ValidationContext
 from bot.config.selection import Defaults, Ignore, Pattern, is_plain_name
 from bot.core.commands import DEFAULT_ROLES
 from bot.core.errors import Invalid
 from bot.core.markdown import code, codes, suggestion
 from bot.core.model import Role
+from bot.core.schemas import After, Before, Limits, Parsed
 
 CIFLOW = "ciflow/"
 
@@ -52,7 +51,7 @@ def _switch(given: Any) -> Any:
 
 Switch = Annotated[
     tuple[Annotated[str, shaped(r"\*|[\w.-]+/[\w.-]+", "true, false or a list of OWNER/NAME")], ...],
-    BeforeValidator(_switch),
+    Before(_switch),
 ]
 
 
@@ -78,49 +77,47 @@ def _words(given: object) -> object:
     return given
 
 
-Words = Annotated[tuple[str, ...], Field(min_length=1), BeforeValidator(_words)]
+Words = Annotated[tuple[str, ...], Limits(min_length=1), Before(_words)]
 
 
 class RunSettings(Section):
     sandbox: tuple[str, ...] | None = None
     commands: dict[DependencyName, tuple[Words, ...]] = {}
-    timeout_seconds: float = Field(default=600, gt=0)
+    timeout_seconds: Annotated[float, Limits(gt=0)] = 600
 
 
-Mention = Annotated[
-    str, AfterValidator(lambda name: name.removeprefix("@")), shaped(r"\w[\w-]*(\[bot\])?", "a login")
-]
+Mention = Annotated[str, After(lambda name: name.removeprefix("@")), shaped(r"\w[\w-]*(\[bot\])?", "a login")]
 
 
 class Config(Section):
-    mention: Annotated[OneOrMany[Mention], Field(min_length=1)] = ("bot",)
+    mention: Annotated[OneOrMany[Mention], Limits(min_length=1)] = ("bot",)
     repositories: OneOrMany[RepoName] = ()
-    schedule: Annotated[str, AfterValidator(cron.tidied)] | None = None
-    labels: Labels = Field(default_factory=Labels)
-    ciflow: Ciflow = Field(default_factory=Ciflow)
-    permissions: dict[str, Annotated[Role, PlainValidator(_role)]] = {}
+    schedule: Annotated[str, After(cron.tidied)] | None = None
+    labels: Labels = Labels()
+    ciflow: Ciflow = Ciflow()
+    permissions: dict[str, Annotated[Role, Parsed(_role)]] = {}
     discover: bool = False
     stale_locks: Literal["refuse", "warn"] = "refuse"
     dependencies: Mapping[DependencyName, Dependency] = {}
     defaults: OneOrMany[Defaults] = ()
-    ignore: Ignore = Field(default_factory=Ignore)
-    groups: dict[Name, Annotated[OneOrMany[Pattern], Field(min_length=1)]] = {}
-    max_open_prs: int = Field(default=10, ge=0)
+    ignore: Ignore = Ignore()
+    groups: dict[Name, Annotated[OneOrMany[Pattern], Limits(min_length=1)]] = {}
+    max_open_prs: Annotated[int, Limits(ge=0)] = 10
     dashboard: bool = True
-    commit: CommitConfig = Field(default_factory=CommitConfig)
-    revert: RevertSettings = Field(default_factory=RevertSettings)
-    release: ReleaseConfig = Field(default_factory=ReleaseConfig)
+    commit: CommitConfig = CommitConfig()
+    revert: RevertSettings = RevertSettings()
+    release: ReleaseConfig = ReleaseConfig()
     advisories: Advisories = None
     stable_branch: BranchName | None = None
-    ci: CiConfig = Field(default_factory=CiConfig)
-    bisect: BisectConfig = Field(default_factory=BisectConfig)
-    merge: MergeConfig = Field(default_factory=MergeConfig)
-    run: RunSettings = Field(default_factory=RunSettings)
+    ci: CiConfig = CiConfig()
+    bisect: BisectConfig = BisectConfig()
+    merge: MergeConfig = MergeConfig()
+    run: RunSettings = RunSettings()
     dry_run: Switch = ()
     paused: Switch = ()
 
-    @model_validator(mode="after")
-    def _names_are_known_and_distinct(self) -> Self:
+    def checked(self, context: ValidationContext) -> Self:
+        """Checks that names are known and distinct."""
         for action in self.permissions.keys() - DEFAULT_ROLES.keys():
             raise KeyMistake(("permissions", action), unknown_key(action, DEFAULT_ROLES))
         taken: set[str] = set()

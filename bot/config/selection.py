@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Annotated, Any
 
-from pydantic import AfterValidator, model_validator
-
-from bot.config.base import OneOrMany, Section
+from bot.config.base import OneOrMany
 from bot.config.dependencies import Dependency, Policy
 from bot.config.names import full_names, plain_name
+from bot.config.section import Section
 from bot.config.sources import KINDS as SOURCE_KINDS
 from bot.core import globs
 from bot.core.markdown import code, codes
+from bot.core.schemas import After
 
 KINDS = (*SOURCE_KINDS, "action", "pre-commit", "submodule")
 _SOURCE_OF_PIN = {kind.pin_kind: name for name, kind in SOURCE_KINDS.items()}
@@ -28,7 +28,7 @@ def _pattern(text: str) -> str:
     return text
 
 
-Pattern = Annotated[str, AfterValidator(_pattern)]
+Pattern = Annotated[str, After(_pattern)]
 
 
 def is_plain_name(pattern: str) -> bool:
@@ -72,14 +72,13 @@ def _path(text: str) -> str:
 
 class Ignore(Section):
     names: OneOrMany[Pattern] = ()
-    paths: OneOrMany[Annotated[str, AfterValidator(_path)]] = ()
+    paths: OneOrMany[Annotated[str, After(_path)]] = ()
 
-    @model_validator(mode="before")
     @classmethod
-    def _from_list(cls, given: Any) -> Any:
+    def prepared(cls, given: Any) -> object:
         """Reads a plain list, whose entries may be names or paths. `torch*` is not taken for a folder."""
         if isinstance(given, dict):
-            return given
+            return super().prepared(given)
         entries = given if isinstance(given, list) else [given]
         if not all(isinstance(entry, str) for entry in entries):
             raise ValueError("expected a list of names and paths, or the keys `names` and `paths`")

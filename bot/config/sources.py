@@ -6,9 +6,9 @@ from dataclasses import field, replace
 from typing import TYPE_CHECKING, Annotated, Any, Self
 
 from packaging.utils import canonicalize_name
-from pydantic import PrivateAttr, create_model, model_validator
 
-from bot.config.base import KeyMistake, Name, Section, shaped
+from bot.config.base import KeyMistake, Name, shaped
+from bot.config.section import Section, ValidationContext
 from bot.core.frozen import frozen
 from bot.core.markdown import codes
 from bot.pins import Pin
@@ -130,8 +130,8 @@ class IndexChoice:
 class _SourceConfig(Section):
     """Where versions come from: one key that names a kind in KINDS, and that kind's options."""
 
-    _scheme: Scheme | None = PrivateAttr(default=None)
-    _indexes: IndexChoice | Callable[[], list[IndexChoice]] | None = PrivateAttr(default=None)
+    _scheme: Scheme | None = None
+    _indexes: IndexChoice | Callable[[], list[IndexChoice]] | None = None
 
     if TYPE_CHECKING:
         tag: str | None
@@ -139,8 +139,7 @@ class _SourceConfig(Section):
 
         def __init__(self, **keys: str | None) -> None: ...
 
-    @model_validator(mode="after")
-    def _is_of_one_kind(self) -> Self:
+    def checked(self, context: ValidationContext) -> Self:
         kinds = self.model_fields_set & KINDS.keys()
         if len(kinds) != 1:
             raise ValueError(f"a source needs exactly one of {codes(KINDS)}")
@@ -174,9 +173,7 @@ class _SourceConfig(Section):
         return self._scheme or self.kind.scheme
 
     def with_scheme(self, scheme: Scheme) -> Self:
-        changed = self.model_copy()
-        changed._scheme = scheme
-        return changed
+        return self._copy(_scheme=scheme)
 
     @property
     def indexes(self) -> list[IndexChoice]:
@@ -185,9 +182,7 @@ class _SourceConfig(Section):
 
     def with_indexes(self, indexes: IndexChoice | Callable[[], list[IndexChoice]] | None) -> Self:
         """A copy for one pin's indexes; or for those that a function finds, once the source is asked."""
-        changed = self.model_copy()
-        changed._indexes = indexes
-        return changed
+        return self._copy(_indexes=indexes)
 
     @property
     def repository_may_set(self) -> bool:
@@ -203,14 +198,20 @@ class _SourceConfig(Section):
     def is_named_by(self, pin: Pin) -> bool:
         return self.is_named(pin.kind, str(pin.selector))
 
+    def __eq__(self, other: object) -> bool:
+        if not isinstance(other, _SourceConfig):
+            return NotImplemented
+        return (self._scheme, self._indexes) == (other._scheme, other._indexes) and super().__eq__(other)
+
+    __hash__ = Section.__hash__
+
 
 if TYPE_CHECKING:
     SourceConfig = _SourceConfig
 else:
     _KEYS = {name: kind.subject for name, kind in KINDS.items()}
     _KEYS |= {name: key for kind in KINDS.values() for name, key in kind.options.items()}
-    SourceConfig = create_model(
-        "SourceConfig",
-        __base__=_SourceConfig,
-        **{name: (key.shape | None, None) for name, key in _KEYS.items()},
+    _SHAPES = {name: key.shape | None for name, key in _KEYS.items()}
+    SourceConfig = type(
+        "SourceConfig", (_SourceConfig,), {**dict.fromkeys(_KEYS), "__annotations__": _SHAPES}
     )

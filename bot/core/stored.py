@@ -1,12 +1,12 @@
 """Reads and writes stored JSON through dataclasses. Fields that a newer release added are ignored."""
 
 from functools import cache
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any, TypeVar
+
+from pydantic_core import SchemaSerializer, SchemaValidator, ValidationError
 
 from bot.core.errors import Failed
-
-if TYPE_CHECKING:
-    from pydantic import TypeAdapter
+from bot.core.schemas import schema_of
 
 Model = TypeVar("Model")
 
@@ -22,10 +22,8 @@ ADDED = {"exclude_if": lambda value: value is None}
 
 def read(model: type[Model], content: object) -> Model:
     """Builds the model from JSON values. Raises Failed, with the place, if they do not fit."""
-    from pydantic import ValidationError
-
     try:
-        value: Model = _adapter(model).validate_python(content)  # type: ignore[arg-type]
+        value: Model = _validator(model).validate_python(content)  # type: ignore[arg-type]
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join([model.__name__, *map(str, first["loc"])])
@@ -43,12 +41,15 @@ def read_if_fits(model: type[Model], content: object) -> Model | None:
 
 def write(value: object, *, omit_defaults: bool = False) -> dict[str, Any]:
     """The JSON values of a model, under their stored keys."""
-    adapter = _adapter(type(value))  # type: ignore[arg-type]
-    return dict(adapter.dump_python(value, mode="json", by_alias=True, exclude_defaults=omit_defaults))
+    serialiser = _serialiser(type(value))  # type: ignore[arg-type]
+    return dict(serialiser.to_python(value, mode="json", by_alias=True, exclude_defaults=omit_defaults))
 
 
 @cache
-def _adapter(model: type) -> "TypeAdapter[Any]":
-    from pydantic import TypeAdapter  # slow to import, and most commands read nothing stored
+def _validator(model: type) -> SchemaValidator:
+    return SchemaValidator(schema_of(model))
 
-    return TypeAdapter(model)
+
+@cache
+def _serialiser(model: type) -> SchemaSerializer:
+    return SchemaSerializer(schema_of(model))

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from posixpath import basename
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
 from bot.config import Dependency, SourceConfig, Variant
 from bot.discovery.grouping import as_name, lead_of

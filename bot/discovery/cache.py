@@ -8,10 +8,11 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from threading import get_ident
 
-from pydantic import TypeAdapter
+from pydantic_core import SchemaSerializer, SchemaValidator
 
 from bot import pins
 from bot.core.frozen import frozen
+from bot.core.schemas import schema_of
 from bot.pins.mentions import Mention, Unplaced
 
 _FOLDER = "scans"
@@ -39,10 +40,10 @@ class ScanCache:
 
     def __init__(self, data_dir: Path, git_dir: Path) -> None:
         self._path = data_dir / _FOLDER / f"{hashlib.sha256(bytes(git_dir)).hexdigest()[:32]}.json"
-        self._codec = TypeAdapter(_Stored)
+        self._schema = schema_of(_Stored)
         self._stored = _Stored(_code_digest())
         with suppress(OSError, ValueError):
-            stored = self._codec.validate_json(self._path.read_bytes())
+            stored = SchemaValidator(self._schema).validate_json(self._path.read_bytes())
             if stored.version == self._stored.version:
                 self._stored = stored
         self._seen = dict.fromkeys(self._stored.seen)
@@ -69,7 +70,7 @@ class ScanCache:
         with suppress(OSError, ValueError):
             self._path.parent.mkdir(parents=True, exist_ok=True)
             draft = self._path.with_suffix(f".{os.getpid()}-{get_ident()}")
-            draft.write_bytes(self._codec.dump_json(self._stored))
+            draft.write_bytes(SchemaSerializer(self._schema).to_json(self._stored))
             draft.replace(self._path)
 
 

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 
-from pydantic import ValidationError
+from pydantic_core import ValidationError
 
 from bot.config import Config, Dependency, SourceConfig, Variant
 from bot.config.loading import is_safe

@@ -64,7 +64,7 @@ def test_a_bump_changes_only_the_version(path, marked, source, saved):
 
     edit = pins.rewrite(pin, path, old.encode(), matches, {"version": "2.0.1"}, opaque=False)
 
-    assert dependency.source.model_dump(exclude_unset=True) == source
+    assert dependency.source.model_dump() == source
     assert [name] == list(source.values())
     assert (edit.data.decode(), edit.warnings) == (new, ())
 

@@ -182,7 +182,7 @@ def test_a_format_is_found_and_can_be_bumped(path, marked, source):
         assert inventory.unplaced == []
         [(name, found)] = inventory.dependencies.items()
         assert name.rpartition("/")[2] == "gizmo"
-        assert (found.source and found.source.model_dump(exclude_none=True)) == source
+        assert (found.source and found.source.model_dump()) == source
 
         values = {"version": "2.0.1", "tag": "v2.0.1", "sha": NEW, "sha256": NEW_SUM}
         for pin in (pin for variant in found.all_variants.values() for pin in variant.pins):

@@ -13,7 +13,7 @@ def places(dependency):
 
 
 def said(source):
-    return source.model_dump(exclude_none=True)
+    return source.model_dump()
 
 
 def submodule(path, url, commit, extra=""):
