@@ -1,14 +1,14 @@
 """The `commit` section: what a repository's checks ask of titles and commits."""
 
-import re
 from typing import Annotated
 
 from bot.config.base import shaped
 from bot.config.section import Section
 from bot.core.model import Person
+from bot.core.regexes import lazy_regex
 
-_PLACEHOLDER = re.compile(r"\{(?:lower_)?title\}")
-_TRAILERS = re.compile(r"\n\n(?:(?:[\w-]+: .*|\(cherry picked from commit \w+\))\n)+\Z")
+_PLACEHOLDER = lazy_regex(r"\{(?:lower_)?title\}")
+_TRAILERS = lazy_regex(r"\n\n(?:(?:[\w-]+: .*|\(cherry picked from commit \w+\))\n)+\Z")
 _AFFIX = r"[^{}\x00-\x1f]{0,60}"
 
 TitleTemplate = Annotated[

@@ -8,6 +8,7 @@ from typing import Annotated, Any, Literal
 from bot.config.base import KeyMistake, Label, OneOrMany, shaped
 from bot.config.releasing import ReleasingKeys
 from bot.config.section import Section
+from bot.core.regexes import lazy_regex
 from bot.core.schemas import After, Limits, Parsed
 from bot.versions.releases import (
     Category,
@@ -22,7 +23,7 @@ from bot.versions.releases import (
 Ruling = Literal["pass", "review", "fail"]
 
 _BRANCH = r"[^{}]*(?:\{version\}|\{major\}[^{}]*\{minor\}(?:[^{}]*\{patch\})?)[^{}]*"
-_CANDIDATE = re.compile(r"[-._]?rc[-._]?(\d{1,9})", re.IGNORECASE)
+_CANDIDATE = lazy_regex(r"[-._]?rc[-._]?(\d{1,9})", re.IGNORECASE)
 
 
 def _moment(given: Any) -> datetime:

@@ -1,6 +1,5 @@
 """Patterns that select dependencies, and the sections that use them: `defaults`, `ignore` and `groups`."""
 
-import re
 from collections.abc import Mapping, Sequence
 from fnmatch import fnmatchcase
 from typing import Annotated, Any
@@ -12,11 +11,12 @@ from bot.config.section import Section
 from bot.config.sources import KINDS as SOURCE_KINDS
 from bot.core import globs
 from bot.core.markdown import code, codes
+from bot.core.regexes import lazy_regex
 from bot.core.schemas import After
 
 KINDS = (*SOURCE_KINDS, "action", "pre-commit", "submodule")
 _SOURCE_OF_PIN = {kind.pin_kind: name for name, kind in SOURCE_KINDS.items()}
-_PATTERN = re.compile(r"(?P<negated>!?)(?:(?P<kind>[\w-]+):)?(?P<glob>[^\s:]{1,200})")
+_PATTERN = lazy_regex(r"(?P<negated>!?)(?:(?P<kind>[\w-]+):)?(?P<glob>[^\s:]{1,200})")
 
 
 def _pattern(text: str) -> str:

@@ -18,6 +18,7 @@ from bot.core.markdown import code
 from bot.core.markers import Signer
 from bot.core.model import Budget, Queue, Request, Role, WriteGate
 from bot.core.once import Once
+from bot.core.regexes import lazy_regex
 from bot.core.settings import Settings
 from bot.forge.protocol import HostedForge
 from bot.forge.records import PullRequest
@@ -27,7 +28,7 @@ from bot.sources.catalogue import Catalogue
 
 _MOST_CONFIG_VERSIONS = 20  # that are searched for a valid one
 
-_REPOSITORY_URL = re.compile(
+_REPOSITORY_URL = lazy_regex(
     r"(?P<server>https?://[^/@]+/)(?P<name>[\w-]+/(?!\.+(?:/|$))[\w.-]+?)(?:\.git)?/?", re.ASCII
 )
 

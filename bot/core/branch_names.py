@@ -6,10 +6,11 @@ from collections.abc import Collection
 from enum import StrEnum
 
 from bot.core.model import OWN_PREFIX
+from bot.core.regexes import lazy_regex
 
 _LONGEST_STEM = 100
 _BEFORE_BASE = "--"
-_PULL_NUMBER = re.compile(r"[1-9]\d{0,10}")  # a SHA in a name has twelve characters
+_PULL_NUMBER = lazy_regex(r"[1-9]\d{0,10}")  # a SHA in a name has twelve characters
 
 
 class BranchKind(StrEnum):

@@ -4,8 +4,10 @@ import difflib
 import re
 from collections.abc import Iterable, Sequence
 
+from bot.core.regexes import lazy_regex
+
 _JOINER = "\u2060"  # invisible, and breaks up whatever GitHub or a bot would act on
-_ACTIVE = re.compile(
+_ACTIVE = lazy_regex(
     r"(?<![a-z0-9])@(?=\w)"  # mentions, also in `_@name_` and straight after a word of another script
     r"|#(?=\d)|\bGH-(?=\d)|/(?=(?:issues|pull)/\d)"  # references, which closing keywords need
     r"|\[(?=\s*(?:skip[ -]|no ci|ci[ -]skip|actions skip))|\bskip-(?=checks)"
@@ -16,8 +18,8 @@ _ACTIVE = re.compile(
 )
 _LONGEST_TYPO = 200
 _LONGEST_UNFOLDED, _SHOWN_OF_FOLDED = 12, 8
-_CLOSES_OR_SKIPS = re.compile(r"(?:clos|fix|resolv)\w{0,9}+:? \S{0,300}[#/]\d|skip|no ci", re.IGNORECASE)
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+_CLOSES_OR_SKIPS = lazy_regex(r"(?:clos|fix|resolv)\w{0,9}+:? \S{0,300}[#/]\d|skip|no ci", re.IGNORECASE)
+_CONTROL = lazy_regex(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
 def _printable(text: str) -> str:

@@ -4,22 +4,24 @@ import re
 from collections.abc import Collection, Iterator, Sequence
 from typing import TYPE_CHECKING
 
+from bot.core.regexes import lazy_regex
+
 if TYPE_CHECKING:
     from markdown_it import MarkdownIt
     from markdown_it.token import Token
 
 # Inline tokens carry no line numbers, so each line of interest is parsed with a numbered mark in front.
 _MARK = "\ue000"
-_MARKS = re.compile(rf"{_MARK}(\d+){_MARK}")
-_HTML = re.compile(
+_MARKS = lazy_regex(rf"{_MARK}(\d+){_MARK}")
+_HTML = lazy_regex(
     r"<!--.*?(?:-->|(?P<unclosed>\Z))|<(?P<closing>/?)(?:blockquote|pre|code|details)(?=[\s>])",
     re.IGNORECASE | re.DOTALL,
 )
 # A pasted screenshot is such a tag. It opens an HTML block, but the lines below it are shown as any others.
-_LONE_TAG = re.compile(r"^ {0,3}<(?:img|br)\b[^<>]*>\s*$", re.IGNORECASE)
+_LONE_TAG = lazy_regex(r"^ {0,3}<(?:img|br)\b[^<>]*>\s*$", re.IGNORECASE)
 _MOST_OPENERS = 500  # the parser's time on a paragraph grows with the square of its `<` and `[`
-_COMMENT = re.compile(r"<!--.*?-->", re.DOTALL)
-_CODE_SPAN = re.compile(r"(?<!`)(`+)[^`\n]+\1(?!`)")
+_COMMENT = lazy_regex(r"<!--.*?-->", re.DOTALL)
+_CODE_SPAN = lazy_regex(r"(?<!`)(`+)[^`\n]+\1(?!`)")
 
 
 def without_code(text: str, *, keep_spans: bool = False) -> str:

@@ -4,9 +4,11 @@ import base64
 import re
 from pathlib import Path
 
-_URL_CREDENTIALS = re.compile(r"(?<=://)[^/@\s]+@")
+from bot.core.regexes import lazy_regex
+
+_URL_CREDENTIALS = lazy_regex(r"(?<=://)[^/@\s]+@")
 _SHORTEST_SECRET = 6  # anything shorter would blank out ordinary words
-_WORD = re.compile(r"[A-Za-z][a-z]{0,11}")
+_WORD = lazy_regex(r"[A-Za-z][a-z]{0,11}")
 _MOST_SECRETS = 2000  # installation tokens expire hourly, so the oldest can go
 _secrets: dict[str, None] = {}
 _lasting: set[str] = set()

@@ -5,11 +5,12 @@ import re
 
 from bot.context import Project
 from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document, Splice
 
 GITMODULES = ".gitmodules"
-_SECTION = re.compile(r'^[ \t]*\[[ \t]*submodule(?:[ \t]+"((?:[^"\\\n]|\\.)*)"|\.([^\]\n]+))\]', re.I | re.M)
-_NEXT_SECTION = re.compile(r"^[ \t]*\[|\Z", re.MULTILINE)
+_SECTION = lazy_regex(r'^[ \t]*\[[ \t]*submodule(?:[ \t]+"((?:[^"\\\n]|\\.)*)"|\.([^\]\n]+))\]', re.I | re.M)
+_NEXT_SECTION = lazy_regex(r"^[ \t]*\[|\Z", re.MULTILINE)
 
 
 @frozen

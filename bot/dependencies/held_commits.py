@@ -1,10 +1,10 @@
 """Keeps a held or rolled-back commit out of a branch source, with every commit that contains it."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 from bot.context import Project
 from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.dependencies.pin_history import pin_history
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.holds import Hold
@@ -13,7 +13,7 @@ from bot.git.reverts import find_undone, patches_after, read_patches, standing
 from bot.sources.git import GitSource, is_sha
 
 _MOST_SUSPECTS = 200  # dropped commits, whose reverts are sought by their effect
-_REVERTS = re.compile(r"This reverts commit ([0-9a-f]{7,64})")
+_REVERTS = lazy_regex(r"This reverts commit ([0-9a-f]{7,64})")
 
 
 @frozen

@@ -1,7 +1,6 @@
 """Runs a lock tool as `run` commands are run, with the settings that lead it to its registry."""
 
 import os
-import re
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
@@ -9,17 +8,18 @@ from bot.context import Context
 from bot.core.cleanup import scratch_folder
 from bot.core.errors import Refused
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.dependencies.messages import locks as say
 from bot.dependencies.processes import attempt, without_login
 from bot.locks.tool import Lock, LockMove, ToolFailed
 from bot.locks.writing import rewritten
 
 # The service's own secrets never reach a tool, so it passes on only addresses, and those without a login.
-_OF_THE_SERVICE = re.compile(
+_OF_THE_SERVICE = lazy_regex(
     r"UV_(DEFAULT_INDEX|(EXTRA_)?INDEX(_URL)?)|(?i:npm_config_registry)|YARN_(NPM_REGISTRY_SERVER|REGISTRY)"
     r"|GO(PROXY|SUMDB|PRIVATE|NOPROXY|NOSUMDB)|CARGO_REGISTRIES_\w+_INDEX|RUSTUP_TOOLCHAIN|NODE_EXTRA_CA_CERTS"
 )
-_OF_A_PERSON = re.compile(
+_OF_A_PERSON = lazy_regex(
     r"(UV|PIP|POETRY|YARN|CARGO|RUSTUP|PIXI|RATTLER|XDG|PYENV|COREPACK|(?i:npm_config))_.+|GO[A-Z]+"
     r"|HOME|NETRC|NPM_TOKEN|NODE_AUTH_TOKEN|NODE_EXTRA_CA_CERTS|(?i:(https?|all)_proxy)"
 )

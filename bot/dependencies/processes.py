@@ -17,14 +17,15 @@ from bot.core.errors import Invalid, Refused
 from bot.core.frozen import frozen
 from bot.core.markdown import block, code, defuse, paragraphs
 from bot.core.redact import redact, without_folders
+from bot.core.regexes import lazy_regex
 
 # An allow-list, since a secret can go by any name.
-_PASSED_ON = re.compile(
+_PASSED_ON = lazy_regex(
     r"PATH|LANG|LC_\w+|TZ|SSL_CERT_(FILE|DIR)|(REQUESTS|CURL)_CA_BUNDLE|PIP_CERT"
     r"|PIP_(EXTRA_)?INDEX_URL|(?i:(https?|no)_proxy)"
 )
-_LOGIN = re.compile(r"(?<!\S)(\w+://)?\S*@")
-_COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
+_LOGIN = lazy_regex(r"(?<!\S)(\w+://)?\S*@")
+_COLOUR = lazy_regex(r"\x1b\[[\d;?]*[A-Za-z]")
 _SHOWN_LINES, _SHOWN_CHARACTERS = 30, 4000
 _KEPT_OUTPUT = 64 * 1024
 _GLANCE = 0.02  # seconds between looks at whether a quiet command has ended

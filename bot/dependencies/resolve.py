@@ -9,6 +9,7 @@ from bot import pins
 from bot.context import Project
 from bot.core.errors import Invalid, NoSuchPackage, Refused
 from bot.core.markdown import code, codes, plain, suggestion
+from bot.core.regexes import lazy_regex
 from bot.dependencies.availability import find_release
 from bot.dependencies.messages import availability as say
 from bot.dependencies.pinned import Pinned
@@ -19,8 +20,8 @@ from bot.sources.base import Release
 from bot.sources.git import GitSource, is_sha
 from bot.versions.values import Value
 
-_FULL_SHA = re.compile(r"[0-9a-fA-F]{40}|[0-9a-fA-F]{64}")
-_VALUE = re.compile(r"\w[\w.+!~:/@=*-]{0,255}", re.ASCII)
+_FULL_SHA = lazy_regex(r"[0-9a-fA-F]{40}|[0-9a-fA-F]{64}")
+_VALUE = lazy_regex(r"\w[\w.+!~:/@=*-]{0,255}", re.ASCII)
 
 
 def variants_for(pinned: Pinned, typed: Sequence[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Checks that the pins which a format proposes match what it saw, and nothing else."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
@@ -9,13 +8,14 @@ from typing import NamedTuple
 
 from bot import pins
 from bot.core.errors import RelbotError
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document
 from bot.pins.mentions import DraftPin, Found, Mention, Unplaced
 from bot.versions import ordering
 
 _TELLING = ("version", "major", "minor", "tag", "sha", "short_sha", "sha256")
 _SEVERAL = "the file holds several versions of it; name one with `bump --from`"
-_MARKER = re.compile(r";\s*((?:python|sys|platform|os)_.*?\S)\s*(?:\s#.*)?$")
+_MARKER = lazy_regex(r";\s*((?:python|sys|platform|os)_.*?\S)\s*(?:\s#.*)?$")
 _MOST_PINS = 1000  # each is a pass over the file
 
 

@@ -1,20 +1,21 @@
 """What a file's path says about the versions in it."""
 
-import re
 from collections.abc import Iterable
 from posixpath import dirname
 
-_FOREIGN = re.compile(
+from bot.core.regexes import lazy_regex
+
+_FOREIGN = lazy_regex(
     r"(?:^|/)(?:node_modules|site-packages|_?vendor(?:ed)?|test[-_]?data|_*(?:fixtures?|snapshots)_*"
     r"|(?:tests?|spec)/(?:[^/]+/)*?(?:data|resources|assets|golden|expected))/"
 )
-_OLDEST = re.compile(
+_OLDEST = lazy_regex(
     r"(?:^|[-_./])(?:min|minimum|mindeps|minver\w*|oldest|lowest|lower[-_]bounds?)(?:[-_./]|$)"
 )
-_TEST_CODE = re.compile(r"(?:(?:^|/)(?:tests?/.*|test_[^/]*|conftest)|[_.](?:test|spec))\.(?:py|go|rb|json)$")
+_TEST_CODE = lazy_regex(r"(?:(?:^|/)(?:tests?/.*|test_[^/]*|conftest)|[_.](?:test|spec))\.(?:py|go|rb|json)$")
 _MANIFESTS = ("/pyproject.toml", "/setup.py", "/Pipfile", "/package.json", "/go.mod", "/Cargo.toml")
 _LISTS = ("/requirements.txt", "/requirements.in", "/environment.yml", "/Dockerfile", "/Chart.yaml")
-_SUPPORT = re.compile(r"(?:^|/)(?:\.[^/]*|docs?|ci|tests?|requirements|scripts|docker(?:files)?|dev|build)/")
+_SUPPORT = lazy_regex(r"(?:^|/)(?:\.[^/]*|docs?|ci|tests?|requirements|scripts|docker(?:files)?|dev|build)/")
 
 
 def is_foreign(path: str) -> bool:

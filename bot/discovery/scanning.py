@@ -1,12 +1,12 @@
 """Runs every format over the files of a tree."""
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from bot.core.errors import RelbotError
+from bot.core.regexes import lazy_regex
 from bot.discovery import paths
 from bot.discovery.cache import FileScan, ScanCache
 from bot.discovery.confirming import confirmed
@@ -20,7 +20,7 @@ from bot.pins.mentions import DraftSource, Found, Location, Mention, TextFile, U
 _LARGEST_FILE = 2**20
 _BATCH = 2000  # files in memory at once
 _NOT_READ = (".md", ".rst", "-lock.json", "-lock.yaml", "relbot.yaml")
-_CLONED = re.compile(r"https://github\.com/[\w-]+/[\w.-]*\w")
+_CLONED = lazy_regex(r"https://github\.com/[\w-]+/[\w.-]*\w")
 
 
 def scan_tree(git: Repository, entries: Mapping[str, TreeEntry], data_dir: Path) -> list[Found]:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from bot.core.model import CommandLine
 from bot.core.prose import unquoted_lines
+from bot.core.regexes import lazy_regex
 from bot.features import command_registry
 
 _MOST_COMMANDS = 11  # one more than may run, so that the dispatcher can tell that there were too many
@@ -15,15 +16,15 @@ _MOST_LINES_READ = 10_000  # bounds the parser's time on deeply nested quotes
 _LOGIN = r"[A-Za-z0-9][\w-]*"
 _APP_SUFFIX = r"(?:\\?\[bot\\?\])?"
 _TARGET = r"\([^\s()]*\)"
-_ADDRESSED = re.compile(
+_ADDRESSED = lazy_regex(
     rf"[ \t]*(?:@({_LOGIN}){_APP_SUFFIX}|(?:\[@|@\[)({_LOGIN}){_APP_SUFFIX}\]{_TARGET}{_APP_SUFFIX})"
     r"(?:[ \t]*(?!:[\w+-]+:)[:,]|(?=\s|$))(.*)",
     re.IGNORECASE,
 )
-_SLASHED = re.compile(r"[ \t]*/(\w.*)")
-_HTML_COMMENT = re.compile(r"<!--.*?(?:-->|$)")
-_EMOJI_NAME = re.compile(r":[\w+-]+:")
-_REMARKS = re.compile(
+_SLASHED = lazy_regex(r"[ \t]*/(\w.*)")
+_HTML_COMMENT = lazy_regex(r"<!--.*?(?:-->|$)")
+_EMOJI_NAME = lazy_regex(r":[\w+-]+:")
+_REMARKS = lazy_regex(
     r"thank\w*|thank-you|thx|tnx|ty|tysm|ta|many|much|cheers|kudos|bravo|good|great|nice|cool|awesome|perfect"
     r"|excellent|amazing|well|love|lgtm|ok|okay|yay|wow|lol|sorry|oops|you"
 )

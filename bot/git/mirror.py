@@ -8,6 +8,7 @@ from pathlib import Path
 from bot.core.errors import Failed, Moved, Outage
 from bot.core.markdown import code
 from bot.core.model import OWN_PREFIX, WriteGate
+from bot.core.regexes import lazy_regex
 from bot.core.waiting import waiting_on
 from bot.git.mirror_folder import MirrorFolder
 from bot.git.remote import Remote, push_failure
@@ -16,7 +17,7 @@ from bot.git.runner import Damaged, DiskFull, GitOutput, GitRunner, failure
 
 _MOST_PACKS = 60  # every fetch adds one, and every command opens them all
 _FETCH_STATUSES = (0, 1, 128, 255)
-_REF_IN_THE_WAY = re.compile(r"\.lock'|cannot lock ref|unable to update local ref|refs could not be updated")
+_REF_IN_THE_WAY = lazy_regex(r"\.lock'|cannot lock ref|unable to update local ref|refs could not be updated")
 _FETCH = (
     "fetch",
     "--quiet",

@@ -1,13 +1,13 @@
 """A repository with branches that can be read and moved, wherever they live."""
 
-import re
 from abc import abstractmethod
 
 from bot.core.errors import Invalid
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.git.history import History
 
-_BAD_REF = re.compile(r"^[-/.]|^@?$|[/.]$|\.lock(/|$)|\.\.|//|/\.|@\{|[\x00-\x20\x7f~^:?*\[\\]")
+_BAD_REF = lazy_regex(r"^[-/.]|^@?$|[/.]$|\.lock(/|$)|\.\.|//|/\.|@\{|[\x00-\x20\x7f~^:?*\[\\]")
 
 
 def is_ref_name(name: str) -> bool:

@@ -11,11 +11,12 @@ from dataclasses import dataclass, field
 from posixpath import basename
 
 from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.git.history import History, raw_change
 from bot.git.objects import FileChange, TreeEntry
 from bot.git.runner import decode
 
-_HINT = re.compile(r"\b(?:revert|back(?:ed|ing|s)?[ -]?out\b|undo\b|roll(?:ed|ing|s)?[ -]?back\b)", re.I)
+_HINT = lazy_regex(r"\b(?:revert|back(?:ed|ing|s)?[ -]?out\b|undo\b|roll(?:ed|ing|s)?[ -]?back\b)", re.I)
 _LARGEST_FILE = 512 * 1024  # a larger one is compared as a whole
 _NEAREST = 10  # earlier commits to the very same files, whose lines are compared
 _MOST_RENAMES = 3  # of one file, that are followed

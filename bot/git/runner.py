@@ -14,6 +14,7 @@ from bot.core.errors import Failed, Invalid, Outage, RelbotError
 from bot.core.frozen import frozen
 from bot.core.markdown import clip, code
 from bot.core.redact import redact, without_folders
+from bot.core.regexes import lazy_regex
 
 try:
     import git
@@ -48,19 +49,19 @@ _SETTINGS = {
 }
 # Git sets these for a hook, such as pre-commit; they would aim every command at that repository.
 HOOK_VARIABLES = ("GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_PREFIX")
-_PASSING = re.compile(
+_PASSING = lazy_regex(
     r"could not resolve|failed to connect|couldn't connect|connection (reset|refused|timed)|timed out"
     r"|error: (5\d\d|429|408)|early EOF|unexpected disconnect|hung up|RPC failed|too slow|empty reply"
     r"|recv failure|transfer closed|gnutls|SSL_|internal server error",
     re.IGNORECASE,
 )
 # A 401 that comes after the refs were advertised is no sign of a private repository.
-_THROTTLED = re.compile(
+_THROTTLED = lazy_regex(
     r"temporarily limiting|rate limit|too many requests"
     r"|could not read Username[^\n]*\n.*expected flush after ref listing",
     re.IGNORECASE,
 )
-_DAMAGED = re.compile(
+_DAMAGED = lazy_regex(
     r"not a git repository|is corrupt|object file .* is empty|bad object|inflate:|bad config line"
     r"|packfile .* (does not match|too short|cannot be accessed)|index file .* too small|unable to read tree"
     r"|not a tree object|bad tree|non-monotonic index|packed-refs|unable to unpack"
@@ -68,7 +69,7 @@ _DAMAGED = re.compile(
     r"|failed to (read|validate) delta base",
     re.IGNORECASE,
 )
-_FULL = re.compile(  # git gives no cause for a failed write to a lock file
+_FULL = lazy_regex(  # git gives no cause for a failed write to a lock file
     r"No space left on device|Disk quota exceeded|Out of diskspace"
     r"|failed to write new configuration file|couldn't write '.*\.lock'"
 )

@@ -7,7 +7,9 @@ from itertools import islice
 
 import click
 
-_SHORT_OPTIONS = re.compile(r"-([A-Za-z]+)(?:=(.*))?", re.DOTALL)
+from bot.core.regexes import lazy_regex
+
+_SHORT_OPTIONS = lazy_regex(r"-([A-Za-z]+)(?:=(.*))?", re.DOTALL)
 
 
 class CheckedCommand(click.Command):

@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from bot.core.errors import Invalid
 from bot.core.frozen import frozen
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.grammar.command import Command, FreeText
 
 LONGEST_LINE = 4000
 
 _QUOTES = ('"“”„«»', "'‘’‚", "`")
-_OPTION_WITH_VALUE = re.compile(r"(--[\w-]+|-[a-z]+)=(?=[^-\s])|(-[a-z])(?=[\"'“‘])")
-_ARGUMENT_LIKE = re.compile(r"#?\d[\d.]*|v\d\S*|[<>=!~]\S*|\S*/pull/\d+\S*|(?=[a-f]*\d)[0-9a-f]{7,40}")
+_OPTION_WITH_VALUE = lazy_regex(r"(--[\w-]+|-[a-z]+)=(?=[^-\s])|(-[a-z])(?=[\"'“‘])")
+_ARGUMENT_LIKE = lazy_regex(r"#?\d[\d.]*|v\d\S*|[<>=!~]\S*|\S*/pull/\d+\S*|(?=[a-f]*\d)[0-9a-f]{7,40}")
 
 
 @frozen

@@ -11,14 +11,15 @@ from bot.context import Context, Project
 from bot.core.errors import Invalid, Refused
 from bot.core.frozen import frozen
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.forge.records import PullRequest
 from bot.git import Commit
 from bot.history.rules import landings
 
-_URL = re.compile(r"<?https?://[^/\s]+/([\w.-]+/[\w.-]+)/(pull/\d+|commit/[0-9a-fA-F]{7,64})(?:[/?#.>]\S*)?")
-_NUMBER = re.compile(r"(?:([\w.-]+/[\w.-]+)(?=#))?#?([0-9]{1,64})")
-_SHA = re.compile(r"[0-9a-fA-F]{7,64}")
-_REMOTE_NAME = re.compile(r"\s(?!file:)[^/\s]+:\S*?([\w.-]+/[\w.-]+?)(?:\.git)?/?$", re.MULTILINE)
+_URL = lazy_regex(r"<?https?://[^/\s]+/([\w.-]+/[\w.-]+)/(pull/\d+|commit/[0-9a-fA-F]{7,64})(?:[/?#.>]\S*)?")
+_NUMBER = lazy_regex(r"(?:([\w.-]+/[\w.-]+)(?=#))?#?([0-9]{1,64})")
+_SHA = lazy_regex(r"[0-9a-fA-F]{7,64}")
+_REMOTE_NAME = lazy_regex(r"\s(?!file:)[^/\s]+:\S*?([\w.-]+/[\w.-]+?)(?:\.git)?/?$", re.MULTILINE)
 _LONGEST_NUMBER = 15
 _MOST_SINGLE_STEPS = 5
 _MOST_COMMITS_IN_PULL = 250  # GitHub's own limit

@@ -1,7 +1,6 @@
 """Decides which jobs a webhook delivery, or a GitHub Actions event, calls for."""
 
 import logging
-import re
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import replace
@@ -21,6 +20,7 @@ from bot.core.events import (
 )
 from bot.core.frozen import frozen
 from bot.core.model import OWN_PREFIX, CommandComment, CommentKind, Event, Job, branch_lane, thread_lane
+from bot.core.regexes import lazy_regex
 from bot.dispatch.command_lines import command_lines
 from bot.features import listener_registry
 from bot.intake import payloads
@@ -30,7 +30,7 @@ from bot.jobs.timing import Timing
 
 _log = logging.getLogger("relbot.web")
 
-_MERGE_GROUP = re.compile(r"refs/heads/gh-readonly-queue/(.+)/pr-(\d{1,9})-[0-9a-f]+")
+_MERGE_GROUP = lazy_regex(r"refs/heads/gh-readonly-queue/(.+)/pr-(\d{1,9})-[0-9a-f]+")
 
 
 @frozen

@@ -10,6 +10,7 @@ from dbos import DBOSClient, DBOSPortableJSONSerializer, EnqueueOptions, Workflo
 
 from bot.core.frozen import frozen
 from bot.core.model import Job
+from bot.core.regexes import lazy_regex
 from bot.jobs import stored
 from bot.jobs.database import Database
 from bot.jobs.stored import Attempt
@@ -21,7 +22,7 @@ WORKFLOW = "job"
 
 STATES = {"ENQUEUED": "queued", "PENDING": "running", "DELAYED": "delayed"}
 _ABANDONED = ["ERROR", "MAX_RECOVERY_ATTEMPTS_EXCEEDED"]
-_LANE = re.compile(r"([\w.-]*/?[\w.-]*)(.*)", re.DOTALL)  # OWNER/NAME, and what follows it
+_LANE = lazy_regex(r"([\w.-]*/?[\w.-]*)(.*)", re.DOTALL)  # OWNER/NAME, and what follows it
 _OWN_LANES = ("", ":check", ":sweep", ":push")  # the first is the lane of jobs that make branches
 _SHARED_KEYS = 4
 _PRUNE_BATCH = 500

@@ -6,10 +6,11 @@ import shlex
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from bot.core.regexes import lazy_regex
 from bot.locks.files import folders_above, joined
 from bot.locks.tool import Lock
 
-COMMAND = re.compile(r"^#[ \t]+((pip-compile|uv pip compile|uv export)(?:[ \t].*)?)$", re.MULTILINE)
+COMMAND = lazy_regex(r"^#[ \t]+((pip-compile|uv pip compile|uv export)(?:[ \t].*)?)$", re.MULTILINE)
 HEADER_LENGTH = 4000
 _SWITCHES = """
     --all-extras --all-groups --all-packages --allow-unsafe --annotate --emit-find-links

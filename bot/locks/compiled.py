@@ -7,13 +7,14 @@ from collections.abc import Iterator, Sequence
 
 from bot.core.errors import Refused
 from bot.core.markdown import code, codes
+from bot.core.regexes import lazy_regex
 from bot.locks import injected, pyproject, uv
 from bot.locks.compile_command import COMMAND, HEADER_LENGTH, CompileCommand, command_of, options_from
 from bot.locks.files import folders_above, joined, table
 from bot.locks.tool import Checkout, Lock, LockMove, LockTool
 
-_INCLUDE = re.compile(r"^[ \t]*(?:-[rc]|--requirement|--constraint)[ =]*([^\s#]+)", re.MULTILINE)
-_LOCAL = re.compile(r"^[ \t]*(?:(?:-e|--editable)[ =]*(?:file:)?|file:|(?=\.))([^\s#\[;]+)", re.MULTILINE)
+_INCLUDE = lazy_regex(r"^[ \t]*(?:-[rc]|--requirement|--constraint)[ =]*([^\s#]+)", re.MULTILINE)
+_LOCAL = lazy_regex(r"^[ \t]*(?:(?:-e|--editable)[ =]*(?:file:)?|file:|(?=\.))([^\s#\[;]+)", re.MULTILINE)
 _GUARD = ".relbot-guard"
 
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from bot.core.regexes import lazy_regex
 from bot.locks.files import table
 from bot.locks.tool import Checkout, Lock, LockMove
 
@@ -23,7 +24,7 @@ VARIABLES = {
     "npm_config_update_notifier": "false",
 }
 _SECTIONS = ("dependencies", "devDependencies", "optionalDependencies")
-_NPMRC = re.compile(
+_NPMRC = lazy_regex(
     r"[ \t]*(?:(?:@[\w.-]+:)?registry|legacy-peer-deps|strict-peer-dep(?:endencie)?s|auto-install-peers"
     r"|lockfile-version|omit-lockfile-registry-resolved|install-(?:links|strategy)|prefer-dedupe|before"
     r"|resolution-mode|dedupe-peer-dependents|(?:link|prefer)-workspace-packages|exclude-links-from-lockfile"

@@ -1,15 +1,15 @@
 """Has a tool rewrite one lock in a temporary folder, and checks what it wrote."""
 
-import re
 from collections.abc import Sequence
 from pathlib import Path
 
 from bot.core.errors import Refused
 from bot.core.markdown import code, codes
+from bot.core.regexes import lazy_regex
 from bot.locks.table import program_of
 from bot.locks.tool import Checkout, Lock, LockMove, Runner, is_same
 
-_LOGIN = re.compile(r"(?<=://)[^\s/@\"']{1,500}@")
+_LOGIN = lazy_regex(r"(?<=://)[^\s/@\"']{1,500}@")
 
 
 def rewritten(lock: Lock, moves: Sequence[LockMove], folder: Path, runner: Runner) -> dict[str, bytes]:

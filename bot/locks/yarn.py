@@ -15,6 +15,7 @@ from functools import partial
 import yaml
 
 from bot.core.errors import Refused
+from bot.core.regexes import lazy_regex
 from bot.locks import package_json
 from bot.locks.files import table
 from bot.locks.tool import Checkout, Lock, LockMove, LockTool, is_same
@@ -24,7 +25,7 @@ _CLASSIC = (
     *("install", "--ignore-scripts", "--ignore-engines", "--ignore-platform", "--non-interactive"),
     *("--no-bin-links", "--no-progress", "--production=false"),
 )
-_YARNRC = re.compile(r'"?(?:@[\w.-]+:)?registry"? +[^\s$]+ *')
+_YARNRC = lazy_regex(r'"?(?:@[\w.-]+:)?registry"? +[^\s$]+ *')
 _BERRY_KEYS = """
     npmRegistryServer npmScopes unsafeHttpWhitelist packageExtensions compressionLevel catalog catalogs
     defaultProtocol enableTransparentWorkspaces supportedArchitectures npmMinimalAgeGate
@@ -37,7 +38,7 @@ _BERRY_SETTINGS = {
     "enableHardenedMode": False,
     "networkSettings": {"github.com": {"enableNetwork": False}},  # yarn builds what it downloads from there
 }
-_HEADER = re.compile(r'^(?![\s#]|__metadata)(.+):\n(?=  version:? "?([^"\s]+))', re.MULTILINE)
+_HEADER = lazy_regex(r'^(?![\s#]|__metadata)(.+):\n(?=  version:? "?([^"\s]+))', re.MULTILINE)
 
 
 def tool_of(text: str) -> LockTool:

@@ -1,10 +1,10 @@
 """Release archives and git refs, which CMake, Bazel and scripts all pin in the same ways."""
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
 from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.pins import shapes
 from bot.pins.assignments import Assignments, has_variable
 from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
@@ -12,15 +12,15 @@ from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, U
 ENDING = r"\.(?:zip|tgz|tar(?:\.\w+)?|7z|whl|deb|rpm|exe|msi|pkg|jar|run|sh)"
 COMPUTED = "it comes from a variable that has no single value in this file"
 _LONGEST_URL = 1000
-_FORGE = re.compile(
+_FORGE = lazy_regex(
     r"https://(?P<repo>github\.com/[\w.-]+/[\w.-]+|gitlab\.[\w.]+/[\w./-]+?)/"
     rf"(?:releases/download/(?P<released>[^/]+)/.+|-/archive/(?P<exported>[^/]+)/.+"
     rf"|archive/(?:refs/tags/)?(?P<archived>.+?){ENDING})"
 )
-_NAMED = re.compile(
+_NAMED = lazy_regex(
     r"/(?!v\d)(?P<name>[A-Za-z][\w+-]*?)(?:[-_/]v?|(?<=[a-z])\.?)(?P<version>\d+(?:\.\d+)+)(?![\da-z])[^/]*$"
 )
-_IN_FOLDER = re.compile(r"/v?(?P<version>\d+(?:\.\d+)+)/(?:[^/]+/)*(?P<name>[A-Za-z][A-Za-z\d]*)[^/]*$")
+_IN_FOLDER = lazy_regex(r"/v?(?P<version>\d+(?:\.\d+)+)/(?:[^/]+/)*(?P<name>[A-Za-z][A-Za-z\d]*)[^/]*$")
 
 
 @frozen

@@ -6,23 +6,24 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document
 
-_CHECKSUM = re.compile(
+_CHECKSUM = lazy_regex(
     r"(?<![0-9A-Za-z])(?:[0-9a-fA-F]{32,128}(?![0-9A-Za-z])|sha(?:256|384|512)-[A-Za-z0-9+/]{43,}=*)"
 )
-_SAYS_CHECKSUM = re.compile(r"sha|md5|hash|sum|integrity|digest", re.IGNORECASE)
-_ASSIGNMENT = re.compile(
+_SAYS_CHECKSUM = lazy_regex(r"sha|md5|hash|sum|integrity|digest", re.IGNORECASE)
+_ASSIGNMENT = lazy_regex(
     r"""(?:\b(?i:set)\s*\(\s*|\bENV\s+)(\w++)\s+(?!=)|(?<![\w$-])([A-Za-z_][\w-]*+)["']?\s*(?:[:?]?=(?!=)|:\s)"""
 )
-_SOURCE = re.compile(  # a line that says what to download
+_SOURCE = lazy_regex(  # a line that says what to download
     r"://|\.(?:tar|tgz|zip|whl)\b"
     r"|(?<![\w-])_*(?:urls?|strip_prefix|(?:git_|new)?tag|version|commit|rev|ref)[\"']?\s*(?:[=:]|\s[$\"\w])",
     re.IGNORECASE,
 )
 _VERSION_WORDS = {"version", "ver", "tag", "commit", "rev", "revision", "ref", "release"}
 _VERSION_WORDS |= {"url", "urls", "archive", "tarball", "installer", "filename"}
-_CHECKSUM_WORD = re.compile(r"(?:sha|md)\d*(?:sums?)?|(?:check)?sums?|hash(?:es)?|integrity|digest|expected")
+_CHECKSUM_WORD = lazy_regex(r"(?:sha|md)\d*(?:sums?)?|(?:check)?sums?|hash(?:es)?|integrity|digest|expected")
 _REACH = 40  # lines that one declaration may stretch, either way
 _LARGEST_READ_WHOLE, _REACH = 2**21, 2**17
 _LONGEST_LINE = 2000

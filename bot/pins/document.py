@@ -12,6 +12,7 @@ from typing import NamedTuple
 from bot.core.errors import Refused
 from bot.core.markdown import code
 from bot.core.once import Once
+from bot.core.regexes import lazy_regex
 
 MAX_FILE_BYTES = 20 * 1024 * 1024
 _BLOCK = 1024
@@ -23,7 +24,7 @@ _MARKS = (  # the UTF-32 LE mark starts like UTF-16's, so it comes first
     (codecs.BOM_UTF16_LE, "utf-16-le"),
     (codecs.BOM_UTF16_BE, "utf-16-be"),
 )
-_COMMENT = re.compile(
+_COMMENT = lazy_regex(
     r"""\s*(?:\#|//|::\s|@?rem\s)|(?:[^"'\#]|"[^"]*"|'[^']*'|(?<=\S)\#)*+(?<=\s)\#""", re.IGNORECASE
 )
 

@@ -3,10 +3,12 @@
 import re
 from collections.abc import Iterable
 
+from bot.core.regexes import lazy_regex
+
 _GAP = r"(?:[ \t]|\\[ \t]*\n){1,200}+"
 _OPTION = r"--hash[= ]\w+:\w+"
 _MARKER = r"(?:[ \t]|\\\n)*+;[^\n\\#]{0,1000}?"
-_OPTIONS = re.compile(rf"\)?(?:{_MARKER})?{_GAP}({_OPTION}(?:{_GAP}{_OPTION})*)")
+_OPTIONS = lazy_regex(rf"\)?(?:{_MARKER})?{_GAP}({_OPTION}(?:{_GAP}{_OPTION})*)")
 
 
 def hashes_after(text: str, version_end: int) -> tuple[int, int] | None:

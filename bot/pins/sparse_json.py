@@ -1,16 +1,16 @@
 """Reads only some keys of a large JSON file. The standard scanner skips the rest, and keeps none of it."""
 
 import json
-import re
 from collections.abc import Callable, Container
 from typing import TypeAlias
 
+from bot.core.regexes import lazy_regex
 from bot.pins.pin import Span
 
 Node: TypeAlias = "dict[str, Node] | list[Node] | Span"
 
-_SPACE = re.compile(r"[ \t\n\r]*+")
-_MARK = re.compile(r"[ \t\n\r]*+(.?)[ \t\n\r]*+")
+_SPACE = lazy_regex(r"[ \t\n\r]*+")
+_MARK = lazy_regex(r"[ \t\n\r]*+(.?)[ \t\n\r]*+")
 
 
 def sparse_json(text: str, keys: Container[str], on_count: Callable[[int], None]) -> Node:

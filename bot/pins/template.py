@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from bot.core.errors import Refused
 from bot.core.frozen import frozen
 from bot.core.markdown import code, codes
+from bot.core.regexes import lazy_regex
 from bot.versions.shapes import day_of, split_revision
 
 REGEX_SECONDS = 2.0
@@ -31,9 +32,9 @@ _SHAPES = {
     "*": r"(?s:.*?)",
 }
 PLACEHOLDERS = tuple(_SHAPES)
-_PLACEHOLDER = re.compile(r"\{(" + "|".join(map(re.escape, PLACEHOLDERS)) + r")\}")
+_PLACEHOLDER = lazy_regex(r"\{(" + "|".join(map(re.escape, PLACEHOLDERS)) + r")\}")
 _SHORT_TEXT = 100
-_SERIES = re.compile(r"\{major\}(?:\.\{minor\})?(?=$|[ \t]+#)")
+_SERIES = lazy_regex(r"\{major\}(?:\.\{minor\})?(?=$|[ \t]+#)")
 
 
 @frozen

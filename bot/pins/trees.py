@@ -11,31 +11,32 @@ from typing import Any
 
 from bot.core.errors import Refused
 from bot.core.markdown import code, plain
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document, pasting_hint
 from bot.pins.pin import Span
 from bot.pins.sparse_json import Node as Node
 from bot.pins.sparse_json import sparse_json
 
-_JSON_TOKEN = re.compile(
+_JSON_TOKEN = lazy_regex(
     r"""(?P<key>"(?:[^"\\\n]|\\.)*+"(?=\s*:))|(?P<string>"(?:[^"\\\n]|\\.)*+"?)"""
     r"|(?P<ignored>//.*|/\*(?s:.*?)(?:\*/|\Z)|,(?=(?:\s|//.*+)*+[\]}]))"  # editors' JSON has these
     r"""|(?P<bare>[^\s"\[\]{},:/]+)"""
 )
-_JSON_BARE = re.compile(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null")
-_TOML_TOKEN = re.compile(
+_JSON_BARE = lazy_regex(r"-?(?:0|[1-9]\d*)(?:\.\d+)?(?:[eE][+-]?\d+)?|true|false|null")
+_TOML_TOKEN = lazy_regex(
     r"#.*"
     r'|(?P<long>"""(?:[^\\]|\\[\s\S])*?"{3,5}|' + r"'''[\s\S]*?'{3,5})"
     r"""|(?P<string>"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
     r"""|(?P<bare>[^\s"'#=\[\]{},]+(?: \d\d:[^\s#\]},]+)?)|(?P<mark>[=\[\]{},\n])"""
 )
 # The standard parser's time and memory grow with the square of a dotted key's parts.
-_LONG_TOML_KEY = re.compile(
+_LONG_TOML_KEY = lazy_regex(
     r"""(?:^|[{,])[ \t\[]{0,99}+(?:(?:[\w-]++|"(?:[^"\\\n]|\\.)*+"|'[^'\n]*+')[ \t]*+\.[ \t]*+){50}""",
     re.MULTILINE,
 )
-_NOT_FOR_YAML = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
-_YAML_PREFIX = re.compile(r"(?:[&!]\S*\s+)*")
-_YAML_ANCHOR = re.compile(r"(?<![^\s\[{,])&[^\s&]")
+_NOT_FOR_YAML = lazy_regex("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028\u2029\ud800-\udfff\ufeff\ufffe\uffff]")
+_YAML_PREFIX = lazy_regex(r"(?:[&!]\S*\s+)*")
+_YAML_ANCHOR = lazy_regex(r"(?<![^\s\[{,])&[^\s&]")
 _DEEPEST = 200
 _MOST_VALUES = 300_000  # that are kept in memory
 _LARGEST_TOML = 4 * 2**20

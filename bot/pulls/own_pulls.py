@@ -4,12 +4,13 @@ import re
 
 from bot.context import Context, HostedContext
 from bot.core.branch_names import BranchKind, kind_of
+from bot.core.regexes import lazy_regex
 from bot.forge.records import PullRequest
 from bot.git import Commit
 from bot.pulls.provenance import is_own, provenance
 from bot.pulls.pull_heads import fetch_head
 
-_REQUESTED_BY = re.compile(r"^Requested-by: (\S+)$", re.MULTILINE)
+_REQUESTED_BY = lazy_regex(r"^Requested-by: (\S+)$", re.MULTILINE)
 
 
 def own_commits(ctx: Context, pull: PullRequest) -> list[Commit]:

@@ -15,6 +15,7 @@ import yaml
 from bot.core import redact
 from bot.core.errors import Failed, Outage
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.sources import credentials, http
 from bot.sources.base import Release
 from bot.sources.dates import parse_date
@@ -24,7 +25,7 @@ if TYPE_CHECKING:
     from rattler import Gateway, GatewayQueryResult
 
 _PLATFORMS = (["noarch", "linux-64"], ["linux-aarch64", "osx-arm64", "osx-64", "win-64"])
-_SUBDIR = re.compile(r"/(?:noarch|(?:linux|osx|win)-\w+)/?$")
+_SUBDIR = lazy_regex(r"/(?:noarch|(?:linux|osx|win)-\w+)/?$")
 
 
 def _condarc() -> dict[str, Any]:

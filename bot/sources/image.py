@@ -1,11 +1,11 @@
 """Tags of a container image, on any OCI registry."""
 
-import re
 from datetime import datetime
 from typing import Any, Self
 
 from bot.config import SourceConfig
 from bot.core.once import Once
+from bot.core.regexes import lazy_regex
 from bot.pins import Match, Pin, Template
 from bot.sources import http
 from bot.sources.base import Release, Resources, Source
@@ -16,7 +16,7 @@ from bot.versions.scheme import Scheme
 from bot.versions.schemes import LOOSE
 from bot.versions.shapes import split_revision
 
-_PARTS = re.compile(
+_PARTS = lazy_regex(
     r"v?(?P<numbers>\d+(?:\.\d+)*)"
     r"(?P<stage>[-._]?(?:(?:alpha|beta|rc|preview|pre)(?:[-.]?\d+)?|(?:a|b|dev)\d+)(?![a-z\d]))?"
     r"(?P<flavour>.*)"

@@ -11,13 +11,14 @@ from urllib.parse import quote
 
 from bot.core import redact
 from bot.core.errors import Failed
+from bot.core.regexes import lazy_regex
 from bot.sources import credentials, http
 from bot.sources.base import Release, Requirement
 from bot.sources.dates import parse_date
 from bot.sources.packages import PackageSource, ask_tool
 
 _ABBREVIATED = "application/vnd.npm.install-v1+json; q=1.0, application/json; q=0.8"
-_SETTING = re.compile(r"^[ \t]*([^\s=;#]+)[ \t]*=[ \t]*(\"[^\"\n]*\"|'[^'\n]*'|[^\s;#]*)", re.MULTILINE)
+_SETTING = lazy_regex(r"^[ \t]*([^\s=;#]+)[ \t]*=[ \t]*(\"[^\"\n]*\"|'[^'\n]*'|[^\s;#]*)", re.MULTILINE)
 
 
 def npmrc(text: str) -> dict[str, str]:

@@ -4,7 +4,6 @@ A page lists hundreds of files, so each stays a plain dictionary in the JSON for
 `pypi_simple` is slow to import, and is used only for HTML and for unusual file names.
 """
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any
@@ -12,6 +11,7 @@ from typing import Any
 from packaging.utils import canonicalize_name
 from packaging.version import InvalidVersion, Version
 
+from bot.core.regexes import lazy_regex
 from bot.sources.base import Release
 from bot.sources.dates import parse_date
 
@@ -19,8 +19,8 @@ File = dict[str, Any]
 
 ACCEPT = "application/vnd.pypi.simple.v1+json, application/vnd.pypi.simple.v1+html;q=0.5, text/html;q=0.01"
 _ALGORITHMS = ("sha256", "sha384", "sha512")  # what pip accepts after --hash
-_HEX = re.compile(r"[0-9a-f]{64,128}")
-_SDIST_END = re.compile(r"(\d+(?:(?:\.|a|b|rc|\.post|\.dev)\d+)*)\.(?:tar\.gz|zip)")
+_HEX = lazy_regex(r"[0-9a-f]{64,128}")
+_SDIST_END = lazy_regex(r"(\d+(?:(?:\.|a|b|rc|\.post|\.dev)\d+)*)\.(?:tar\.gz|zip)")
 
 
 def from_json(page: dict[str, Any], project: str) -> list[Release]:

@@ -12,15 +12,16 @@ from urllib.parse import urlencode, urlsplit
 from bot.core import redact
 from bot.core.errors import Failed, Invalid
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.sources import credentials, http
 
 DOCKER_HUB = "registry-1.docker.io"
 
-_NAME = re.compile(r"[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)*")
-_HOST = re.compile(r"([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d{1,5})?")
-_TAG = re.compile(r"\w[\w.-]{0,127}", re.ASCII)
-_DIGEST = re.compile(r"sha256:[0-9a-f]{64}")
-_CHALLENGE_PART = re.compile(r'([\w-]++)(?:[ \t]*+(=)[ \t]*+(?:"([^"]*)"|([^,\s]*)))?')
+_NAME = lazy_regex(r"[a-z0-9][a-z0-9._-]*(/[a-z0-9][a-z0-9._-]*)*")
+_HOST = lazy_regex(r"([a-z0-9.-]+|\[[0-9a-f:]+\])(:\d{1,5})?")
+_TAG = lazy_regex(r"\w[\w.-]{0,127}", re.ASCII)
+_DIGEST = lazy_regex(r"sha256:[0-9a-f]{64}")
+_CHALLENGE_PART = lazy_regex(r'([\w-]++)(?:[ \t]*+(=)[ \t]*+(?:"([^"]*)"|([^,\s]*)))?')
 _MOST_PAGES = 1000
 # Without the first two, a registry answers with one platform's manifest, whose digest fits no other.
 _MANIFESTS = (

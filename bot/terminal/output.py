@@ -11,10 +11,11 @@ import click
 
 from bot.core.markdown import code, codes, paragraphs
 from bot.core.model import Change, Outcome
+from bot.core.regexes import lazy_regex
 
 _COLOURS = {"+": "green", "-": "red", "@": "cyan"}
 _HEADERS = ("diff --git", "index ", "+++ ", "--- ")
-_CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_CONTROL = lazy_regex(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
 def print_json(outcome: Outcome) -> None:

@@ -5,6 +5,7 @@ import re
 from collections.abc import Callable
 from functools import lru_cache
 
+from bot.core.regexes import lazy_regex
 from bot.versions.pep440 import looks_unstable
 from bot.versions.scheme import Scheme
 
@@ -14,8 +15,8 @@ _Parts = tuple[tuple[_Atom, ...], ...]
 _WIDTH = 10  # the most parts of a version, and the most runs of a part
 _ZERO: _Atom = (2, 0)
 _WORDS: dict[str, _Atom] = {"dev": (0, 0), "post": (3, 0)}
-_VERSION = re.compile(r"(?:(?P<epoch>\d+)!)?(?P<public>\d[a-z0-9._]*)(?:\+(?P<local>[a-z0-9._]+))?")
-_CLAUSE = re.compile(r"\s*(?P<sign>[<>=!~]=|[<>=]|)\s*(?P<version>\d[\w.!+]*?)(?P<any>\.?\*)?\s*")
+_VERSION = lazy_regex(r"(?:(?P<epoch>\d+)!)?(?P<public>\d[a-z0-9._]*)(?:\+(?P<local>[a-z0-9._]+))?")
+_CLAUSE = lazy_regex(r"\s*(?P<sign>[<>=!~]=|[<>=]|)\s*(?P<version>\d[\w.!+]*?)(?P<any>\.?\*)?\s*")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge}
 
 

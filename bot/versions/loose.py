@@ -2,11 +2,12 @@
 
 import re
 
+from bot.core.regexes import lazy_regex
 from bot.versions.pep440 import Pep440
 
 _DATE = r"\d{4}-\d\d-\d\d"  # as RE2 tags its releases
 _LETTER = r"z?[a-z]"  # tmux's 3.5a, tzdata's 2024b, OpenSSL's 1.0.2za
-_UNLIKE_PEP_440 = re.compile(
+_UNLIKE_PEP_440 = lazy_regex(
     rf"(?<![\w.+-])v?(?:(?P<date>{_DATE})|(?P<numbers>\d+(?:\.\d+)*)(?P<letter>{_LETTER}))(?![\w.]|-\d)"
 )
 _BELOW_ANY_NUMBER = ".0" * 8

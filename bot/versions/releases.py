@@ -5,6 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal, NamedTuple, get_args
 
+from bot.core.regexes import lazy_regex
+
 Series = tuple[int, int]
 RuleResult = Literal["pass", "fail", "unknown", "review"]
 ReleaseRule = Literal["open", "landed", "reason", "size", "dependency", "applies"]
@@ -13,7 +15,7 @@ VersionStep = Literal["minor", "major"]
 
 CATEGORIES: tuple[Category, ...] = get_args(Category)
 
-_BRANCH = re.compile(
+_BRANCH = lazy_regex(
     r"(?P<prefix>(?:(?:releases?|rel|stable|maint(?:enance)?|branch|version|support)[/_-]?)?[rv]?)"
     r"\d{1,4}(?P<dot>[._-])\d{1,4}(?:(?P=dot)(?P<patch>\d{1,4})|(?P<any>[._-][0x]))?"
     r"(?P<suffix>(?:[_-](?:release|stable|branch|maint(?:enance)?))?)",

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
+from bot.core.regexes import lazy_regex
 from bot.versions.scheme import Scheme
 
 if TYPE_CHECKING:
@@ -14,9 +15,9 @@ if TYPE_CHECKING:
 _Test = Callable[["Version"], bool]
 
 _LONGEST = 256  # as in npm
-_CLAUSE = re.compile(r"(\^|~[=>]?|[<>=!]=|[<>=]|)\s*v?([\dxX*][\w.*+-]*)[\s,]*")
-_HYPHEN = re.compile(r"(\S+) +- +(\S+)")
-_WILDCARDS = re.compile(r"(?:^|\.)[xX*](?:\.[xX*])*$")
+_CLAUSE = lazy_regex(r"(\^|~[=>]?|[<>=!]=|[<>=]|)\s*v?([\dxX*][\w.*+-]*)[\s,]*")
+_HYPHEN = lazy_regex(r"(\S+) +- +(\S+)")
+_WILDCARDS = lazy_regex(r"(?:^|\.)[xX*](?:\.[xX*])*$")
 _COMPARISONS = {"<": operator.lt, "<=": operator.le, ">": operator.gt, ">=": operator.ge, "!=": operator.ne}
 
 

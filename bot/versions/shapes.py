@@ -2,11 +2,13 @@
 
 import re
 
-_NUMBERS = re.compile(r"\d+(?:\.\d+)*")
-_PREFIXED = re.compile(r"(?P<prefix>(?:[\w.@/-]{1,200}?[-_/@])?v?)\d+(?:\.\d+)*(?:[-.+]?[a-z]+[.\d]*|-\d+)?")
-_GENERIC_PREFIX = re.compile(r"(?:(?:rel|release|ver|version)[-_])?v?")
+from bot.core.regexes import lazy_regex
+
+_NUMBERS = lazy_regex(r"\d+(?:\.\d+)*")
+_PREFIXED = lazy_regex(r"(?P<prefix>(?:[\w.@/-]{1,200}?[-_/@])?v?)\d+(?:\.\d+)*(?:[-.+]?[a-z]+[.\d]*|-\d+)?")
+_GENERIC_PREFIX = lazy_regex(r"(?:(?:rel|release|ver|version)[-_])?v?")
 # A bare number is a revision only beside the version: the 12 of `-debian-12` is none.
-_REVISION = re.compile(
+_REVISION = lazy_regex(
     r"(?:[-_.](?:r|rev|ls|build)[-.]?|(?:(?<=\d)|(?<=\{version\}))[-_])(?P<number>\d{1,6})\Z"
 )
 

@@ -7,6 +7,7 @@ from datetime import date
 from bot.bumping.notes.records import ReleaseNotes, UpstreamNotes
 from bot.bumping.notes.rules.highlights import KINDS, highlights, kind_of
 from bot.core.markdown import block, bullets, clip, code, count, defuse, details, link, paragraphs, plain
+from bot.core.regexes import lazy_regex
 from bot.versions import ordering
 from bot.versions.steps import step_to
 
@@ -14,8 +15,8 @@ _MOST_COMMITS = 30
 _MOST_HIGHLIGHTS = 30
 _LONGEST_HIGHLIGHT = 400
 _LEAST_OF_A_RELEASE = 300
-_LINKED = re.compile(r"!?\[([^\[\]]*)\]\([^()]*\)|`([^`<]*) <[^<>]*>`_+")
-_ADDRESS = re.compile(r"(?: by @[\w\[\]-]+)?(?: in)? ?<?(?:https?://|www\.)[^\s)]*", re.IGNORECASE)
+_LINKED = lazy_regex(r"!?\[([^\[\]]*)\]\([^()]*\)|`([^`<]*) <[^<>]*>`_+")
+_ADDRESS = lazy_regex(r"(?: by @[\w\[\]-]+)?(?: in)? ?<?(?:https?://|www\.)[^\s)]*", re.IGNORECASE)
 
 
 def lifted(upstream: Sequence[UpstreamNotes], room: int) -> str | None:

@@ -11,6 +11,7 @@ from bot.bumping.notes.records import ReleaseNotes, UpstreamNotes
 from bot.bumping.notes.rules.changelogs import changelog_files, sections
 from bot.context import Context, HostedContext
 from bot.core.errors import RelbotError
+from bot.core.regexes import lazy_regex
 from bot.git import Repository
 from bot.git.objects import SYMLINK
 from bot.git.remote import Remote
@@ -18,7 +19,7 @@ from bot.git.remote import Remote
 _LARGEST_CHANGELOG = 2 * 2**20
 _LONGEST_NOTES = 50_000
 _LONGEST_POINTER = 250
-_TRAILER = re.compile(r"^[\w-]{1,30}-by: .*\n?", re.IGNORECASE | re.MULTILINE)
+_TRAILER = lazy_regex(r"^[\w-]{1,30}-by: .*\n?", re.IGNORECASE | re.MULTILINE)
 
 
 @contextmanager

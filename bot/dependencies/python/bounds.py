@@ -6,13 +6,14 @@ from collections.abc import Iterator
 from packaging.utils import canonicalize_name
 
 from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.dependencies.python.environments import marker_in
 from bot.dependencies.python.files import PythonFile
 from bot.pins.formats.names import starts_name
 
 _SPACE = r"(?:[ \t]|\\\n)*+"
-_CLAUSE = re.compile(rf"(===?|[<>!~]=|[<>]){_SPACE}(v?\d[\w.!*+-]*+)")
-_REQUIREMENT = re.compile(
+_CLAUSE = lazy_regex(rf"(===?|[<>!~]=|[<>]){_SPACE}(v?\d[\w.!*+-]*+)")
+_REQUIREMENT = lazy_regex(
     rf"(?<![\w.-])(?P<name>[A-Za-z0-9][\w.-]*+)(?:[ \t]*+\[[\w \t,.-]*+\])?{_SPACE}\(?{_SPACE}"
     rf"(?P<clauses>{_CLAUSE.pattern}(?:{_SPACE},{_SPACE}{_CLAUSE.pattern})*+)(?:{_SPACE}\))?"
 )

@@ -7,6 +7,7 @@ from packaging.markers import Marker
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.dependencies.python.files import PythonFile, PythonTree
 from bot.versions.schemes import PEP440, SEMVER
 
@@ -21,9 +22,9 @@ _PLATFORMS = [
 ]
 _KNOWN = {"python_version", "python_full_version", *_PLATFORMS[0]}
 _OPERAND = r"""(?:[a-z_]{1,30}|"[^"\n]{0,99}"|'[^'\n]{0,99}')"""
-_COMPARISON = re.compile(rf"({_OPERAND})\s*(?:[<>=!~]=+|[<>]|\s(?:not\s+)?in\s)\s*({_OPERAND})")
-_MARKER = re.compile(rf"[ \t]*;((?:[ \t(]*{_COMPARISON.pattern}[ \t)]*(?:and\b|or\b)?)+)")
-_DECLARED = re.compile(
+_COMPARISON = lazy_regex(rf"({_OPERAND})\s*(?:[<>=!~]=+|[<>]|\s(?:not\s+)?in\s)\s*({_OPERAND})")
+_MARKER = lazy_regex(rf"[ \t]*;((?:[ \t(]*{_COMPARISON.pattern}[ \t)]*(?:and\b|or\b)?)+)")
+_DECLARED = lazy_regex(
     r"""^(?:[^#\n]{0,200}\bpython_requires|# requires-python)[ \t]*=[ \t]*["']?([<>=!~][\d<>=!~.*, ]+)""",
     re.MULTILINE,
 )

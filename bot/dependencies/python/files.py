@@ -10,6 +10,7 @@ from typing import Any
 
 from bot.context import Project
 from bot.core.errors import Refused
+from bot.core.regexes import lazy_regex
 from bot.git import TreeEntry
 from bot.git.objects import SYMLINK
 from bot.pins.document import MAX_FILE_BYTES, Document
@@ -17,7 +18,7 @@ from bot.pins.formats.requirement import is_list
 
 MANIFESTS = ("pyproject.toml", "setup.cfg", "setup.py")
 
-_INCLUDE = re.compile(r"""^[ \t]*(?:-[rc]|--requirement|--constraint)[ \t=]*["']?([^\s"']+)""", re.MULTILINE)
+_INCLUDE = lazy_regex(r"""^[ \t]*(?:-[rc]|--requirement|--constraint)[ \t=]*["']?([^\s"']+)""", re.MULTILINE)
 _MOST_FILES = 200
 _LARGEST_SCRIPT = 2**18
 

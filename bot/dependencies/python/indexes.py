@@ -6,22 +6,23 @@ from typing import Any, NamedTuple
 
 from packaging.utils import canonicalize_name
 
+from bot.core.regexes import lazy_regex
 from bot.dependencies.python.files import PythonFile
 
 _GAP = r"""(?:[ \t="',]|\\\n)"""
 _ADDRESS = r"""(?P<url>(?:[a-z+]{1,9}://|[$%{])(?:\$\{\{[^}\n]{0,99}\}\}|[^\s"'\\;,])++)"""
 # pip takes any unambiguous start of an option's name.
-_OPTION = re.compile(
+_OPTION = lazy_regex(
     r"(?<![\w-])(?:-i|--(?:pypi-url|default-index|index-u(?:rl?)?)|(?P<extra>--index|--extra[\w-]{0,10}))"
     rf"{_GAP}*+{_ADDRESS}",
     re.IGNORECASE,
 )
-_SETTING = re.compile(
+_SETTING = lazy_regex(
     r"\b(?:(?:PIP|UV)_|global\.)(?:(?P<extra>extra[_-])?index[_-]url|default_index)"
     rf"(?:{_GAP}|:)++{_ADDRESS}",
     re.IGNORECASE,
 )
-_COMMAND_END = re.compile(r"(?<!\\)\n|&&|\|\|")
+_COMMAND_END = lazy_regex(r"(?<!\\)\n|&&|\|\|")
 _LONGEST_COMMAND = 4000
 
 

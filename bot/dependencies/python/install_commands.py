@@ -1,19 +1,19 @@
 """Finds the indexes that `pip install -r FILE` gives to a requirements file."""
 
 import posixpath
-import re
 from collections.abc import Iterator
 from functools import partial
 
 from bot.context import Project
+from bot.core.regexes import lazy_regex
 from bot.dependencies.python import indexes
 from bot.dependencies.python.files import PythonFile, PythonTree
 from bot.dependencies.python.indexes import NamedIndex
 
 _FOLDERS = (".github/workflows", "ci", "docker", "scripts")
-_SCRIPT = re.compile(r"(?i)(?:docker|container|make)file[^/]*$|tox\.ini$|\.(?:sh|bash|bat|ps1|ya?ml)$")
-_NAMES_INDEX = re.compile(rb"index[-_](?:url|URL)|INDEX_URL|-index\b|--index\b|\s-i\s*[\"']?http")
-_INSTALLS = re.compile(r"""(?<![\w-])(?:-r|--requirements?)[ \t=",']*+([\w./${}-]++)""")
+_SCRIPT = lazy_regex(r"(?i)(?:docker|container|make)file[^/]*$|tox\.ini$|\.(?:sh|bash|bat|ps1|ya?ml)$")
+_NAMES_INDEX = lazy_regex(rb"index[-_](?:url|URL)|INDEX_URL|-index\b|--index\b|\s-i\s*[\"']?http")
+_INSTALLS = lazy_regex(r"""(?<![\w-])(?:-r|--requirements?)[ \t=",']*+([\w./${}-]++)""")
 _MOST_COMMANDS = 200  # in one script
 
 

@@ -1,6 +1,5 @@
 """Says from where a project installs a Python package, and which of its versions the project can take."""
 
-import re
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import cached_property, partial
@@ -12,6 +11,7 @@ from bot.config.sources import IndexChoice, SourceConfig, is_https
 from bot.context import Project
 from bot.core.errors import Failed, NoSuchPackage
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.python import indexes, install_commands
 from bot.dependencies.python.bounds import Requirement, requirements_in
@@ -25,7 +25,7 @@ from bot.sources.credentials import without_login
 from bot.versions.schemes import PEP440
 
 _MOST_INDEXES = 20
-_VARIABLE = re.compile(r"[${]|%(?![0-9A-Fa-f]{2})")
+_VARIABLE = lazy_regex(r"[${]|%(?![0-9A-Fa-f]{2})")
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,13 +1,13 @@
 """Which versions a Go module's path allows."""
 
-import re
 from collections.abc import Collection
 
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.dependencies.registries.base import RegistryInstallation
 from bot.versions.shapes import numbers
 
-_MAJOR_PATH = re.compile(r"(?P<stem>gopkg\.in/.*\.|.*/(?=v(?:[2-9]|\d\d)))v(?P<major>\d+)(?:-unstable)?")
+_MAJOR_PATH = lazy_regex(r"(?P<stem>gopkg\.in/.*\.|.*/(?=v(?:[2-9]|\d\d)))v(?P<major>\d+)(?:-unstable)?")
 
 
 class GoInstallation(RegistryInstallation):

@@ -2,6 +2,7 @@
 
 import re
 
+from bot.core.regexes import lazy_regex
 from bot.dependencies.pinned import PinnedFile
 from bot.dependencies.registries.base import RegistryInstallation
 from bot.pins.document import Document
@@ -9,7 +10,7 @@ from bot.pins.entries import table, text_of
 from bot.pins.trees import read_trees
 from bot.sources.npm import npmrc, scope_key, user_settings
 
-_CLASSIC = re.compile(r"""^["']?((?:@[\w.-]+:)?registry)["']?[ \t]+["']?([^\s"']+)""", re.MULTILINE)
+_CLASSIC = lazy_regex(r"""^["']?((?:@[\w.-]+:)?registry)["']?[ \t]+["']?([^\s"']+)""", re.MULTILINE)
 
 
 class NpmInstallation(RegistryInstallation):

@@ -4,7 +4,6 @@ Every bump loads this module, so the readers of Python's files are imported only
 """
 
 import posixpath
-import re
 import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from bot.config import Dependency, SourceConfig
 from bot.context import Project
+from bot.core.regexes import lazy_regex
 from bot.dependencies.pinned import Pinned, PinnedFile, read_pins
 from bot.dependencies.ranges import within
 from bot.dependencies.spelling import sources_of
@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from bot.dependencies.python.environments import Environments
     from bot.dependencies.python.files import PythonTree
 
-_LOCAL_LABEL = re.compile(r"\+[\w.]+")
+_LOCAL_LABEL = lazy_regex(r"\+[\w.]+")
 
 
 @dataclass(eq=False)

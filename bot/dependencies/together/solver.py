@@ -1,6 +1,5 @@
 """Finds the pinned packages that must follow a move, and the versions that they must take."""
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -12,6 +11,7 @@ from bot.context import Project
 from bot.core.errors import Failed, NoSuchPackage
 from bot.core.markdown import code
 from bot.core.once import Once
+from bot.core.regexes import lazy_regex
 from bot.dependencies.availability import availability
 from bot.dependencies.choose import Objection, objection_to
 from bot.dependencies.messages import availability as available
@@ -27,7 +27,7 @@ from bot.versions.values import Value
 
 _MOST_TRIES = 60  # releases of one package whose requirements are read
 _THREADS = 16
-_EXACT = re.compile(r"={0,3}\d+\.\d[\w.-]*")
+_EXACT = lazy_regex(r"={0,3}\d+\.\d[\w.-]*")
 
 
 @dataclass

@@ -9,13 +9,14 @@ from bot.context import Context
 from bot.core.errors import Invalid, Refused
 from bot.core.markdown import code
 from bot.core.model import Outcome
+from bot.core.regexes import lazy_regex
 from bot.features.add.add import Addition, propose_addition
 from bot.grammar import command, reason_option
 from bot.pins.formats.requirement import NAME
 from bot.pins.parsing import repository_path
 from bot.versions.schemes import PEP440
 
-_PACKAGE = re.compile(rf"({NAME})(\[{NAME}(?:, ?{NAME})*\])?((?:[<>=!~].*)?)")
+_PACKAGE = lazy_regex(rf"({NAME})(\[{NAME}(?:, ?{NAME})*\])?((?:[<>=!~].*)?)")
 _CLAUSE = r"(?:[<>]|[<>=!~]=)v?\d[\w.*+!-]*"
 
 

@@ -9,6 +9,7 @@ from bot.config.selection import group_of
 from bot.context import Context, HostedContext
 from bot.core import markers
 from bot.core.branch_names import BranchKind, branch_name, kind_of, step_topic
+from bot.core.regexes import lazy_regex
 from bot.dependencies.rules.moves import Move, moves_in
 from bot.features.check.messages.check import declined
 from bot.features.check.rules.tasks import OpenChange
@@ -17,7 +18,7 @@ from bot.pulls import propose
 from bot.pulls.provenance import unverified_provenance
 from bot.versions.values import Value
 
-_REVERTED_NAME = re.compile(r"^Relbot-Revert: (\S+)", re.MULTILINE)
+_REVERTED_NAME = lazy_regex(r"^Relbot-Revert: (\S+)", re.MULTILINE)
 
 RETIRED = markers.tag("closed", "by-check")
 """In the body of a PR that the bot closed. Who closed it would not tell: a token may be a person's."""

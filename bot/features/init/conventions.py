@@ -1,21 +1,21 @@
 """Reads a repository's conventions from its history: release names, titles and sign-off."""
 
-import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
+from bot.core.regexes import lazy_regex
 from bot.history.rules.landings import title_of
 from bot.versions.releases import branch_template
 
 _FEWEST_COMMITS = 3
 _USUAL = 0.7  # the share of commits that makes a habit a convention
 _RECENT_NAMES = 10
-_TAG = re.compile(r"((?:[A-Za-z][\w.-]*[/_-])?[A-Za-z]?)\d+\.\d+\.\d+(-1|)")
-_CONVENTIONAL = re.compile(
+_TAG = lazy_regex(r"((?:[A-Za-z][\w.-]*[/_-])?[A-Za-z]?)\d+\.\d+\.\d+(-1|)")
+_CONVENTIONAL = lazy_regex(
     r"(?:build|chore|ci|deps|docs?|feat|fix|perf|refactor|revert|style|tests?)(?:\([^(){}]{1,30}\))?!?: "
 )
-_BRACKETED = re.compile(r"\[[\w -]{1,20}\]:? ")
-_BUMP = re.compile(r"(?i)(?:bump|update|upgrade)\b.*\bto v?\d|bump ")
+_BRACKETED = lazy_regex(r"\[[\w -]{1,20}\]:? ")
+_BUMP = lazy_regex(r"(?i)(?:bump|update|upgrade)\b.*\bto v?\d|bump ")
 
 
 def release_shapes(branches: Sequence[str], tags: Sequence[str]) -> dict[str, str]:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 
+from bot.core.regexes import lazy_regex
 from bot.features.init import conventions
 from bot.features.init.importers import dependabot, renovate
 from bot.features.init.importers.settings import ImportedSettings, NoEquivalent
@@ -11,7 +12,7 @@ from bot.git import Clone
 
 _RECENT_COMMITS = 100
 _LARGEST_FILE = 100_000  # JSON5 is slow to parse
-_BOT = re.compile(r"\[bot\]|dependabot|renovate|relbot", re.IGNORECASE)
+_BOT = lazy_regex(r"\[bot\]|dependabot|renovate|relbot", re.IGNORECASE)
 
 _Reader = Callable[[bytes, ImportedSettings], None]
 

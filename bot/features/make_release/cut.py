@@ -1,6 +1,5 @@
 """Cuts a release: its branch, milestone and tracker, and the PRs that set the versions."""
 
-import re
 from collections.abc import Sequence
 from contextlib import ExitStack
 from dataclasses import replace
@@ -12,6 +11,7 @@ from bot.core.errors import Invalid, Refused
 from bot.core.frozen import frozen
 from bot.core.markdown import code, paragraphs, suggestion
 from bot.core.model import Change, Outcome, Status, combined
+from bot.core.regexes import lazy_regex
 from bot.features.make_release.edits import version_places, with_edits, with_frozen_branches, with_version
 from bot.features.make_release.messages import cut as say
 from bot.features.make_release.plan import ReleasePlan, commit_named, current_tip, version_named
@@ -20,7 +20,7 @@ from bot.history.landed import release_branches
 from bot.pulls import propose
 from bot.pulls.messages import companions as companion_messages
 
-_VERSION = re.compile(r"(\d+)\.(\d+)(?:\.\d+)?(.*)")
+_VERSION = lazy_regex(r"(\d+)\.(\d+)(?:\.\d+)?(.*)")
 
 
 @frozen

@@ -11,6 +11,7 @@ from bot.core import globs
 from bot.core.errors import Refused
 from bot.core.frozen import frozen
 from bot.core.markdown import code, codes
+from bot.core.regexes import lazy_regex
 from bot.dependencies.pin_changes import path_patterns
 from bot.git import TreeEntry
 from bot.git.objects import SYMLINK
@@ -28,12 +29,12 @@ _USUAL_PLACES = (
     Pin("key", ("Cargo.toml",), "workspace.package.version"),
     Pin("key", ("package.json",), "version"),
 )
-_PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_PLACEHOLDER = lazy_regex(r"\{(\w+)\}")
 # What comes before a ref, and the ref: the file's only word, or what follows the repository's name and `@`.
 _BRANCH_PIN = (
     r"(\A(?:\xef\xbb\xbf)?\s*+(?=\S++\s*+\Z)(?!\S*@)|/NAME(?:\.git)?(?:/[\w./-]{0,200})?@)([\w./+-]+)"
 )
-_SHA = re.compile(rb"[0-9a-f]{40,64}")
+_SHA = lazy_regex(rb"[0-9a-f]{40,64}")
 
 _Files = dict[str, tuple[TreeEntry, bytes]]
 

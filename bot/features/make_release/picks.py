@@ -1,18 +1,18 @@
 """Finds the originals of many cherry-picks at once, in a fixed number of git calls."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import timedelta
 
 from bot.context import Project
+from bot.core.regexes import lazy_regex
 from bot.git import Commit
 from bot.git.runner import decode
 from bot.history.landed import OwnName
 from bot.history.rules import landings
 
 _HEAD_START = timedelta(days=60)  # by which a pick may come before its original lands
-_TRIMMINGS = re.compile(r"\[[^\]]*\]|\(#\d+\)")
+_TRIMMINGS = lazy_regex(r"\[[^\]]*\]|\(#\d+\)")
 
 Originals = dict[str, list[Commit]]
 """By a pick's SHA, the commits that it copies. A squashed PR of picks copies several."""

@@ -3,15 +3,16 @@
 import re
 
 from bot.core.errors import Refused, Rejected
+from bot.core.regexes import lazy_regex
 from bot.features.merge.messages import progress as say
 from bot.forge.records import PullRequest
 
-_FINAL = re.compile(r"failing|failed|errored|cancell?ed|approving review|signature|conflict", re.IGNORECASE)
-_RUNNING = re.compile(
+_FINAL = lazy_regex(r"failing|failed|errored|cancell?ed|approving review|signature|conflict", re.IGNORECASE)
+_RUNNING = lazy_regex(
     r"in progress|(?:is|are) (?:queued|pending)|\d pending|waiting for code scan", re.IGNORECASE
 )
-_VAGUE = re.compile(r"not mergeable|mergeability|try (?:the merge )?again", re.IGNORECASE)
-_UNREPORTED = re.compile(r"(?:is|are|\d) expected", re.IGNORECASE)
+_VAGUE = lazy_regex(r"not mergeable|mergeability|try (?:the merge )?again", re.IGNORECASE)
+_UNREPORTED = lazy_regex(r"(?:is|are|\d) expected", re.IGNORECASE)
 
 
 class QueueRequired(Refused):

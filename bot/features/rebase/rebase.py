@@ -1,6 +1,5 @@
 """Rebases a PR's branch, and keeps a signed record of which head became which."""
 
-import re
 from collections.abc import KeysView
 from dataclasses import replace
 
@@ -8,6 +7,7 @@ from bot.context import HostedContext, signing
 from bot.core.errors import Moved, Refused
 from bot.core.frozen import frozen
 from bot.core.model import OWN_PREFIX
+from bot.core.regexes import lazy_regex
 from bot.dependencies.holds import STATE_BRANCH
 from bot.features.rebase import messages as say
 from bot.features.rebase.replay import Replay, replay
@@ -20,7 +20,7 @@ from bot.pulls.sticky import Sticky
 
 _KIND = "rebase"
 _MOST_STEPS = 50
-_GHSTACK_BRANCH = re.compile(r"gh/[^/]+/\d+/(head|base|orig)")
+_GHSTACK_BRANCH = lazy_regex(r"gh/[^/]+/\d+/(head|base|orig)")
 
 
 @frozen

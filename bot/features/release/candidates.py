@@ -9,6 +9,7 @@ from bot.context import Context, HostedContext, Project
 from bot.core.errors import Invalid, Refused
 from bot.core.frozen import frozen
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.features.release.rules.eligibility import LandingState
 from bot.forge.records import PullRequest
 from bot.git import Commit
@@ -18,7 +19,7 @@ from bot.history.rules import landings
 from bot.pulls.pull_heads import fetch_head
 
 _MOST_COMMITS = 50  # that are traced back to the default branch
-_POSITIONS = re.compile(rb"^(?:index |@@ ).*\n", re.MULTILINE)
+_POSITIONS = lazy_regex(rb"^(?:index |@@ ).*\n", re.MULTILINE)
 
 
 @frozen

@@ -1,7 +1,6 @@
 """The one path that every request takes, whether ours or a PyGithub object's."""
 
 import json
-import re
 import time
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -19,6 +18,7 @@ from bot import __version__
 from bot.core.errors import Failed, Outage
 from bot.core.frozen import frozen
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.forge.github.etags import AnswerCache
 from bot.forge.github.failures import Lag, failure, ignoring
 from bot.forge.github.limits import RateLimits
@@ -26,8 +26,8 @@ from bot.forge.github.limits import RateLimits
 API_VERSION = "2022-11-28"  # later versions have no merge_commit_sha
 _PAGE_SIZE = 100
 _LAG_PAUSES = (1, 2, 4)  # seconds
-_NEXT_PAGE = re.compile(r'<([^>]+)>;\s*rel="next"')
-_LAST_PAGE = re.compile(r'[?&]page=(\d+)[^>]*>;\s*rel="last"')
+_NEXT_PAGE = lazy_regex(r'<([^>]+)>;\s*rel="next"')
+_LAST_PAGE = lazy_regex(r'[?&]page=(\d+)[^>]*>;\s*rel="last"')
 
 Json = dict[str, Any]
 

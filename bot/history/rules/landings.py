@@ -3,23 +3,25 @@
 import re
 from collections.abc import Callable, Collection
 
+from bot.core.regexes import lazy_regex
+
 IsOurs = Callable[[str], bool]
 """Whether an OWNER/NAME is this repository."""
 
-_CLOSING_NUMBER = re.compile(r"(?<!\s)\s*+\(#(\d{1,15})\)$")
-_MERGE_SUBJECT = re.compile(r"Merge pull request #(\d{1,15})(?!\w)")
+_CLOSING_NUMBER = lazy_regex(r"(?<!\s)\s*+\(#(\d{1,15})\)$")
+_MERGE_SUBJECT = lazy_regex(r"Merge pull request #(\d{1,15})(?!\w)")
 _PULL_URL = r"\S*?(?<![\w.-])([\w.-]++/[\w.-]++)/pull/(\d{1,15})"
-_RESOLVED = re.compile(rf"^Pull Request resolved: {_PULL_URL}/?\s*$", re.MULTILINE)
-_REVERTS_COMMIT = re.compile(r"This\s+reverts\s+commit\s+([0-9a-f]{7,64})\b")
-_REVERTS_PULL = re.compile(r"\bReverts ([\w.-]+/[\w.-]+)#(\d{1,15})\b")
+_RESOLVED = lazy_regex(rf"^Pull Request resolved: {_PULL_URL}/?\s*$", re.MULTILINE)
+_REVERTS_COMMIT = lazy_regex(r"This\s+reverts\s+commit\s+([0-9a-f]{7,64})\b")
+_REVERTS_PULL = lazy_regex(r"\bReverts ([\w.-]+/[\w.-]+)#(\d{1,15})\b")
 _TAGS = r"(?:\[[^\]\n]*\] ?|\w+(?:\([^)\n]*\))?!?: )*"  # `[release/2.1] `, `chore(deps): `
-_REVERTS_SUBJECT = re.compile(
+_REVERTS_SUBJECT = lazy_regex(
     rf'^(?:\* )?{_TAGS}([Rr]evert|Back out|Reapply) "(.+)"(?: \(#\d+\))*\s*$', re.MULTILINE
 )
 _VERB = r"(?:revert|back out\b)"
 _QUOTING_REVERT = r'\brevert (?:the \S+ part of )?"'
-_OWN_REVERT = re.compile(r"^Relbot-Revert: ", re.MULTILINE)
-_PICKED = re.compile(r"\(cherry picked from commit ([0-9a-f]{7,64})\)")
+_OWN_REVERT = lazy_regex(r"^Relbot-Revert: ", re.MULTILINE)
+_PICKED = lazy_regex(r"\(cherry picked from commit ([0-9a-f]{7,64})\)")
 _JOINER = "\u2060"  # the bot puts it into the titles that it quotes
 
 

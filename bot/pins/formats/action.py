@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.pins import shapes
 from bot.pins.document import Document
 from bot.pins.formats.names import near_name
@@ -12,7 +13,7 @@ from bot.pins.mentions import DraftPin, Found, Mention, TextFile
 from bot.pins.pin import Pin, Span
 
 _USES = r"""uses["']?[ \t]*:\s*(?:[>|]-?\s+|&\S+\s+)?["']?"""
-_STEP = re.compile(r"""\buses:[ \t]*["']?(?P<repo>\w[\w-]*/[\w.-]++)[\w./-]*@(?P<ref>[\w./-]+)(?P<rest>.*)""")
+_STEP = lazy_regex(r"""\buses:[ \t]*["']?(?P<repo>\w[\w-]*/[\w.-]++)[\w./-]*@(?P<ref>[\w./-]+)(?P<rest>.*)""")
 _FLOATING = {0: "{major}", 1: "{major}.{minor}"}  # by the number of dots
 
 

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bot.core.regexes import lazy_regex
 from bot.pins import entries
 from bot.pins.document import Document
 from bot.pins.entries import Entry, table, text_of
@@ -11,8 +12,8 @@ from bot.pins.mentions import DraftSource, Found, TextFile
 from bot.pins.pin import Pin, Span
 from bot.pins.trees import read_trees
 
-_TABLE = re.compile(r"(?:(?:dev|build)[-_])?dependencies")
-_RANGE = re.compile(
+_TABLE = lazy_regex(r"(?:(?:dev|build)[-_])?dependencies")
+_RANGE = lazy_regex(
     r"(?P<operator>\^|~|>=|=|)\s*(?P<version>\d[\w.*+-]*+)"
     r"(?P<ceiling>\s*,\s*<=?\s*\d[\w.-]*)?"
 )

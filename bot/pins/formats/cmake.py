@@ -3,18 +3,19 @@
 import re
 from collections.abc import Iterator
 
+from bot.core.regexes import lazy_regex
 from bot.pins import archives, shapes
 from bot.pins.assignments import Assignments
 from bot.pins.mentions import DraftPin, Found, TextFile, Unplaced
 
-_CALL = re.compile(
+_CALL = lazy_regex(
     r"^[ \t]*+(?P<command>\w++)\s*+\(\s*+(?P<name>(?:NAME\s+)?[^\s()#]++)(?P<arguments>(?:[^()#]|#.*+)*+)\)",
     re.MULTILINE,
 )
-_ARGUMENT = re.compile(
+_ARGUMENT = lazy_regex(
     r'#.*|\b(GIT(?:HUB)?_REPOSITORY|GIT_TAG|VERSION|URL|URL_HASH|URL_MD5)\s+"?([^\s"]+)(?=(.{0,200}))'
 )
-_SHORTHAND = re.compile(r'"gh:(?P<repo>[\w.-]+/[\w.-]+)(?P<sign>[@#])(?P<ref>[\w.${}-]+)"')  # CPM's
+_SHORTHAND = lazy_regex(r'"gh:(?P<repo>[\w.-]+/[\w.-]+)(?P<sign>[@#])(?P<ref>[\w.${}-]+)"')  # CPM's
 
 
 def wants(path: str) -> bool:

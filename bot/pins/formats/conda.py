@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bot.core.regexes import lazy_regex
 from bot.pins import entries
 from bot.pins.document import Document
 from bot.pins.entries import Entry
@@ -13,10 +14,10 @@ from bot.pins.trees import read_trees
 
 ONE_BUILD = "it names one build, which no other version has"
 
-_LIST = re.compile(
+_LIST = lazy_regex(
     r"^dependencies:.*\n(?:[ \t]*(?:#.*)?\n)*+(?=(?P<indent>[ ]*)- )(?:[ \t#-].*\n?|\n)*+", re.MULTILINE
 )
-_SPEC = re.compile(
+_SPEC = lazy_regex(
     r"""^(?P<indent>[ ]*)-[ ]+["']?(?:(?P<channel>[\w/.-]++(?:://[\w/.-]++(?::\d[\w/.-]*+)?)?)::)?"""
     r"""(?P<name>\w[\w.-]*+)[ ]*+"""
     r"""(?P<bounds>(?P<operator>==?|>=|(?<=[ ]))[ ]*(?P<version>\d[\w.-]*+\*?)(?:,[ ]*[<!]=?[\w.*]+)*)"""

@@ -4,14 +4,15 @@ import re
 from collections.abc import Iterator
 
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.pins import shapes
 from bot.pins.document import Document
 from bot.pins.formats import tool
 from bot.pins.mentions import DraftPin, Found, Mention, TextFile, Unplaced
 from bot.pins.pin import Pin, Span
 
-_FOLDER = re.compile(r"(^|[/_.-])(pins?|pinned|versions)/[^/.][^/]*$", re.IGNORECASE)
-_NAME = re.compile(r"\.?(.+?)[-_.](?:version|pin|commit|tag|hash|rev)(?:\.txt)?")
+_FOLDER = lazy_regex(r"(^|[/_.-])(pins?|pinned|versions)/[^/.][^/]*$", re.IGNORECASE)
+_NAME = lazy_regex(r"\.?(.+?)[-_.](?:version|pin|commit|tag|hash|rev)(?:\.txt)?")
 _LONGEST = 200
 
 

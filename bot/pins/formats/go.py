@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bot.core.regexes import lazy_regex
 from bot.pins import entries
 from bot.pins.document import Document
 from bot.pins.entries import Entry
@@ -10,11 +11,11 @@ from bot.pins.formats.names import GO_MODULE
 from bot.pins.mentions import DraftSource, Found, TextFile
 from bot.pins.pin import Pin, Span
 
-_LINE = re.compile(r"^[ \t]*(?P<text>(?:[^/\r\n]|/(?!/))*+)(?P<comment>[^\r\n]*)", re.MULTILINE)
-_VERB = re.compile(r"(?P<verb>[a-z]+)\b[ \t]*(?P<opens>\([ \t]*$)?")
+_LINE = lazy_regex(r"^[ \t]*(?P<text>(?:[^/\r\n]|/(?!/))*+)(?P<comment>[^\r\n]*)", re.MULTILINE)
+_VERB = lazy_regex(r"(?P<verb>[a-z]+)\b[ \t]*(?P<opens>\([ \t]*$)?")
 _MODULE = rf"""["`]?(?P<module>{GO_MODULE})["`]?[ \t]+["`]?v(?P<version>\d[\w.+-]*)["`]?[ \t]*$"""
-_REQUIRED = re.compile(_MODULE)
-_REPLACED = re.compile(
+_REQUIRED = lazy_regex(_MODULE)
+_REPLACED = lazy_regex(
     rf"""["`]?(?P<old>{GO_MODULE})["`]?(?:[ \t]+v(?P<only>[\w.+-]++))?[ \t]*=>[ \t]*(?:{_MODULE})?"""
 )
 

@@ -6,6 +6,7 @@ from dataclasses import replace
 from functools import partial
 
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.pins import shapes
 from bot.pins.assignments import Assignments, has_variable
 from bot.pins.document import Document
@@ -15,29 +16,29 @@ from bot.pins.pin import Pin, Span
 from bot.versions import ordering
 
 _HUB = r"(?:(?:index\.|registry-1\.)?docker\.io/)?(?:library/)?"  # spellings of the same image
-_PREFIX = re.compile(rf"(?:docker://)?{_HUB}\Z")
+_PREFIX = lazy_regex(rf"(?:docker://)?{_HUB}\Z")
 _VARIABLE = r"\$?\{\{.{0,200}?\}\}|\$?\{[^}\n]{0,200}\}|\$\([^)\n]{0,200}\)|\$\w+|%\w+%?|<<.{0,200}?>>"
 _TAG = rf"(?:[.-]*(?:\w|{_VARIABLE}))++"
 _DIGEST = r"sha256:[0-9a-f]{64}"
 _WRITTEN = r"""((?:\$\{\{[^}\n]{0,200}\}\}|[^\s"',]){1,500}+)"""  # `image:` also introduces encoded pictures
-_IN_DOCKERFILE = re.compile(
+_IN_DOCKERFILE = lazy_regex(
     r"(?:^[ \t]*+(?:FROM[ \t]+(?:--\S+[ \t]+)*|COPY[ \t]+(?:--\S+[ \t]+)*?--from="
     rf"""|ARG[ \t]+\w*IMAGE\w*=["']?)|,from=){_WRITTEN}""",
     re.MULTILINE | re.IGNORECASE,
 )
-_IN_YAML = re.compile(
+_IN_YAML = lazy_regex(
     rf"""(?:(?:(?i:image)|\bcontainer)["']?(?::[ \t]+(?:&\S+[ ]+)?|=)["']?|\bdocker://){_WRITTEN}"""
 )
-_ANYWHERE = re.compile(r"(?<![\w./:@-])([a-z0-9][\w.-]*+(?:/[\w.-]++)+:\w[\w.-]*+(?:@sha256:\w+)?)")
-_REFERENCE = re.compile(
+_ANYWHERE = lazy_regex(r"(?<![\w./:@-])([a-z0-9][\w.-]*+(?:/[\w.-]++)+:\w[\w.-]*+(?:@sha256:\w+)?)")
+_REFERENCE = lazy_regex(
     r"(?P<hub>(?:\$(?:\{[^}]*\}+/?|\w+/))+)?(?P<name>[a-z0-9][\w.-]*+(?::\d+(?=/))?[\w./-]*+)"
     r":(?P<tag>[^@]+)(?P<digest>@sha256:\w+)?"
 )
-_DEFAULT = re.compile(r"\$\{\w+:?-([^{}]*)\}")
-_VERSIONED = re.compile(
+_DEFAULT = lazy_regex(r"\$\{\w+:?-([^{}]*)\}")
+_VERSIONED = lazy_regex(
     r"(?P<prefix>v?)(?P<version>\d+(?:\.\d+)*(?:rc\d+|(?:-\d+)+(?![\w.]))?)(?P<flavour>[-_][\w.${}-]+)?"
 )
-_BY_COMMIT = re.compile(r"(?P<lead>[\w.-]+-)?(?!\d{7})(?P<commit>[0-9a-f]{7})")
+_BY_COMMIT = lazy_regex(r"(?P<lead>[\w.-]+-)?(?!\d{7})(?P<commit>[0-9a-f]{7})")
 
 
 def wants(path: str) -> bool:

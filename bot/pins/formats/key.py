@@ -1,15 +1,15 @@
 """A YAML, JSON or TOML scalar, by its address: `a.b.3.c`, `repos[repo=URL].rev`, `a."b.c"`."""
 
-import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from bot.core.markdown import code, codes, count, suggestion
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document
 from bot.pins.pin import Pin, Span
 from bot.pins.trees import Node, read_trees
 
-_STEP = re.compile(
+_STEP = lazy_regex(
     r"""(?:^|\.)(?:"(?P<double>[^"]+)"|'(?P<single>[^']+)'|(?P<bare>[^.\[\]]+))"""
     r"|\[(?P<index>\d+)\]|\[(?P<field>[^=\]]+)=(?P<wanted>[^\]]+)\]"
 )

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 
 from bot.core.errors import Refused
+from bot.core.regexes import lazy_regex
 from bot.pins import shapes
 from bot.pins.document import Document
 from bot.pins.formats import image
@@ -26,12 +27,12 @@ _REFS = (
     "version",
 )
 _URLS = ("git", "giturl", "repositoryurl", "repourl", "repository", "repo", "remote", "url", "source")
-_HAS_REF = re.compile(r"""(?:commit|hash|sha|rev|revision|ref|tag|version)["']?[ ]*[:=][ ]*["']?\w*\d""")
-_OF_DEPENDENCIES = re.compile(
+_HAS_REF = lazy_regex(r"""(?:commit|hash|sha|rev|revision|ref|tag|version)["']?[ ]*[:=][ ]*["']?\w*\d""")
+_OF_DEPENDENCIES = lazy_regex(
     r"(?i)dep(?:s|end)|versions|packages|tools|third|external|librar|components|pins"
 )
-_OTHERS_FORMATS = re.compile(r"(?:^|/)(?:package\.json|Cargo\.toml|pixi\.toml|\.pre-commit-config\.ya?ml)$")
-_REPOSITORY = re.compile(
+_OTHERS_FORMATS = lazy_regex(r"(?:^|/)(?:package\.json|Cargo\.toml|pixi\.toml|\.pre-commit-config\.ya?ml)$")
+_REPOSITORY = lazy_regex(
     r"(?:https://|ssh://|git://|git@)\S+\.git|https://git(?:hub|lab)\.com(?:/[\w.-]+){2}/?"
 )
 _MOST_ENTRIES, _LONGEST = 100, 200_000  # beyond these, a file is data

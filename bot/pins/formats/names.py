@@ -3,6 +3,7 @@
 import re
 
 from bot.core.markdown import code, suggestion
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document
 
 NPM_PACKAGE = r"(?:@\w[\w.-]*/)?\w[\w.-]*"
@@ -11,7 +12,7 @@ CRATE = r"\w[\w-]*"
 CONDA_PACKAGE = r"\w[\w.-]*"
 
 _MOST_NAMES = 2000
-_BREAK = re.compile(r"(?:\A|[^\w.-]|:-|\\[nrt])\Z")  # with a shell default's `:-` and a string's `\n`
+_BREAK = lazy_regex(r"(?:\A|[^\w.-]|:-|\\[nrt])\Z")  # with a shell default's `:-` and a string's `\n`
 
 
 def starts_name(before: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from bot.core.regexes import lazy_regex
 from bot.pins import entries
 from bot.pins.document import Document
 from bot.pins.entries import Entry, table
@@ -12,12 +13,12 @@ from bot.pins.pin import Pin, Span
 from bot.pins.trees import read_trees
 
 _INSTALLED = ("dependencies", "devDependencies", "optionalDependencies")
-_ALIAS = re.compile(rf"npm:(?:(?!\d+\.)(?P<package>{NPM_PACKAGE})(?:@|$))?")
-_RANGE = re.compile(
+_ALIAS = lazy_regex(rf"npm:(?:(?!\d+\.)(?P<package>{NPM_PACKAGE})(?:@|$))?")
+_RANGE = lazy_regex(
     r"\s*(?P<operator>\^|~|>=|=|)\s*v?(?P<version>\d[\w.*+-]*+)"
     r"(?:\s+(?P<ceiling><=?)\s*(?P<limit>\d[\w.-]*))?\s*"
 )
-_UNVERSIONED = re.compile(r"(?:workspace|file|link|portal|catalog):.*|[.~]*/.*|\$.*|\*?|[a-z]+")
+_UNVERSIONED = lazy_regex(r"(?:workspace|file|link|portal|catalog):.*|[.~]*/.*|\$.*|\*?|[a-z]+")
 
 
 def wants(path: str) -> bool:

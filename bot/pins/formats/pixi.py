@@ -1,10 +1,10 @@
 """A package's version in pixi's tables. A pin selects a conda package as `NAME`, else as `pypi:NAME`."""
 
-import re
 from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
 
+from bot.core.regexes import lazy_regex
 from bot.pins import entries
 from bot.pins.document import Document
 from bot.pins.entries import Entry, table, text_of
@@ -13,8 +13,8 @@ from bot.pins.mentions import DraftSource, Found, TextFile
 from bot.pins.pin import Pin, Span
 from bot.pins.trees import Node, read_trees
 
-_TABLE = re.compile(r"(?:(?:pypi|host|build|run)-)?dependencies")
-_RANGE = re.compile(
+_TABLE = lazy_regex(r"(?:(?:pypi|host|build|run)-)?dependencies")
+_RANGE = lazy_regex(
     r"(?P<operator>~=|>=|==?|)\s*(?P<version>\d[\w.!+-]*+\*?)"
     r"(?:\s*,\s*(?:<=?|!=)\s*[\w.*]+)*(?: (?P<build>\S+))?"
 )

@@ -7,13 +7,14 @@ from packaging.utils import canonicalize_name
 
 from bot.core.errors import Refused
 from bot.core.markdown import code, suggestion
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document
 from bot.pins.formats import requirement
 from bot.pins.mentions import DraftPin, DraftSource, Found, Mention, TextFile, Unplaced
 from bot.pins.pin import Pin, Span
 from bot.pins.trees import Node, read_trees
 
-_CONSTRAINT = re.compile(r"\s*+(?P<operator>\^|~=?|>=|==?|)\s*(?P<version>\d[\w.!-]*+\*?)\s*(?:,[^|]*)?")
+_CONSTRAINT = lazy_regex(r"\s*+(?P<operator>\^|~=?|>=|==?|)\s*(?P<version>\d[\w.!-]*+\*?)\s*(?:,[^|]*)?")
 
 fault = requirement.fault
 

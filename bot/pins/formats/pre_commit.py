@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bot.core.regexes import lazy_regex
 from bot.pins import shapes
 from bot.pins.mentions import DraftPin, Found, Mention, TextFile
 
-_ITEM = re.compile(r"^([ ]*)-[ ]+(?=(?:repo|rev):).*\n?(?:\1[ ].*\n?|[ \t]*(?:#.*)?\n)*+", re.MULTILINE)
-_REPO = re.compile(r"""^[ -]*repo:[ \t]*["']?([\w@:./~-]+)""", re.MULTILINE)
-_REV = re.compile(r"""^[ -]*rev:[ \t]*["']?([\w./+-]+)(.*)""", re.MULTILINE)
-_WRAPPING = re.compile(r"^mirrors?-|^pre-commit-(?!hooks$)|(?:-pre-?commit)?(?:-mirror)?$")
+_ITEM = lazy_regex(r"^([ ]*)-[ ]+(?=(?:repo|rev):).*\n?(?:\1[ ].*\n?|[ \t]*(?:#.*)?\n)*+", re.MULTILINE)
+_REPO = lazy_regex(r"""^[ -]*repo:[ \t]*["']?([\w@:./~-]+)""", re.MULTILINE)
+_REV = lazy_regex(r"""^[ -]*rev:[ \t]*["']?([\w./+-]+)(.*)""", re.MULTILINE)
+_WRAPPING = lazy_regex(r"^mirrors?-|^pre-commit-(?!hooks$)|(?:-pre-?commit)?(?:-mirror)?$")
 
 
 def wants(path: str) -> bool:

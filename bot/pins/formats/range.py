@@ -1,10 +1,10 @@
 """The lower bound of a Python requirement: V in `NAME>=V` or `NAME~=V`, in any file."""
 
-import re
 from collections.abc import Iterator
 
 from packaging.utils import canonicalize_name
 
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document
 from bot.pins.formats import requirement
 from bot.pins.mentions import DraftPin, DraftSource, Found, Mention, TextFile
@@ -15,7 +15,7 @@ _RANGE = (
     rf"(?P<bounds>(?:{_OTHER}[ \t]*,[ \t]*)*+(?P<operator>[>~]=)[ \t]*(?P<version>\d[\w.!-]*+)(?![$%{{])"
     rf"(?:[ \t]*,[ \t]*{_OTHER})*+)"
 )
-_ANY = re.compile(rf"(?<![\w./$%{{:=-])(?P<name>[A-Za-z][\w.-]*+){requirement.EXTRAS}{_RANGE}")
+_ANY = lazy_regex(rf"(?<![\w./$%{{:=-])(?P<name>[A-Za-z][\w.-]*+){requirement.EXTRAS}{_RANGE}")
 
 wants, hint, fault = requirement.wants, requirement.hint, requirement.fault
 

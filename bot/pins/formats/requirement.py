@@ -8,6 +8,7 @@ from functools import cache
 from packaging.utils import canonicalize_name
 
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.pins import archives, shapes
 from bot.pins.assignments import Assignments
 from bot.pins.document import Document
@@ -21,30 +22,30 @@ NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
 EXTRAS = r"(?:[ \t]*\[[\w \t,.-]*\])?[ \t]*\(?"
 _VERSION = r"v?\d(?:[\w!*]|[.+-](?=[\w*]))*+(?!\.[$%{])"  # `1.${MINOR}` is not version 1
 _VARIABLE = r"""[\w.]*[$%{][^\s"',;\\]*"""  # never fits `{version}`, but a hint can show it
-_PIN = re.compile(
+_PIN = lazy_regex(
     rf"(?<![\w./$%{{:=-])(?P<name>[A-Za-z][\w.-]*+){EXTRAS}===?[ \t]*"
     r"(?P<version>\d[\w.!]*+\*?)(?<!\.)(?P<local>\+[\w.]+)?(?![$%{])"
 )
-_FROM_VARIABLE = re.compile(
+_FROM_VARIABLE = lazy_regex(
     r"""(?<![\w./$%{:=-])(?P<name>[A-Za-z][\w.-]*+)(?:\[[\w,.-]*\])?=="?(\$[\w{}()]+)"""
 )
-_FROM_GIT = re.compile(
+_FROM_GIT = lazy_regex(
     r"""git\+(?P<url>(?:\w+://(?:[^\s/@]+@)?|git@)[\w.:/~-]+)@(?P<ref>(?:[\w./-]|\$\{\w+\}|\$)+)"""
 )
-_LISTS = re.compile(
+_LISTS = lazy_regex(
     r"(req(?:uire(?:ment)?)?s|requirement|constraints?)[^/]*(/[^/]+)?\.(txt|in|pip)$", re.IGNORECASE
 )
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "tox.ini", "noxfile.py")
-_INSTALL = re.compile(
+_INSTALL = lazy_regex(
     r"(?:pip[\dx.]*(?:\b[^\n]{0,200}?|_)install\b|\buvx |\buv (?:add|run|tool) )(?:[^\n\\]|\\\r?\n|\\)*"
     r"|additional_dependencies:\s*(?:\[[^\n]*\][ \t]*(?:#.*)?$|\[[\s\S]{0,2000}?\][ \t]*$"
     r"|(?:\s*(?:- (?!id:|repo:)|#).*)+)"
     r"|^[ ]*- pip:.*+(?:\s*[-#].*)+",
     re.MULTILINE,
 )
-_INDEX = re.compile(r"^(?:--index-url|-i)[ =]+(https://[\w.:/+-]+)\s*$", re.MULTILINE)
-_COMPILED = re.compile(r"^#.*\b(pip-compile|uv pip compile|uv export)\b|^ +# via\b", re.MULTILINE)
-_MARKERS = re.compile(r"(?:python_(?:full_)?version|platform_\w+|implementation_\w+|extra|python)$")
+_INDEX = lazy_regex(r"^(?:--index-url|-i)[ =]+(https://[\w.:/+-]+)\s*$", re.MULTILINE)
+_COMPILED = lazy_regex(r"^#.*\b(pip-compile|uv pip compile|uv export)\b|^ +# via\b", re.MULTILINE)
+_MARKERS = lazy_regex(r"(?:python_(?:full_)?version|platform_\w+|implementation_\w+|extra|python)$")
 
 
 def is_list(path: str) -> bool:

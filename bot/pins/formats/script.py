@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import replace
 
+from bot.core.regexes import lazy_regex
 from bot.pins import archives, shapes
 from bot.pins.assignments import Assignments
 from bot.pins.formats import bazel, cmake
@@ -11,15 +12,15 @@ from bot.pins.mentions import DraftPin, Found, Mention, TextFile, is_source
 
 _WORD = r"""(?:\$\{\{[^}\n]{0,200}\}\}|\$\(\w+\)|[^\s"'`;&|()<>\\,]){1,500}+"""
 _REST_OF_COMMAND = r"(?:[^\n;&|\\]|\\\n){0,600}"
-_CLONE = re.compile(rf"\bgit[ ]+clone\b({_REST_OF_COMMAND})")
-_ADDRESS = re.compile(rf"(?:(?:https?|git|ssh)://|git@){_WORD}")
+_CLONE = lazy_regex(rf"\bgit[ ]+clone\b({_REST_OF_COMMAND})")
+_ADDRESS = lazy_regex(rf"(?:(?:https?|git|ssh)://|git@){_WORD}")
 _BRANCH = r"""\s(?:-b|--branch)[ =]+["']?"""
 _CHECKOUT = (
     r"""\bgit[ ]+(?:-C[ ]+\S+[ ]+)?(?:checkout|reset|switch)[ ]+(?:(?:-[qf]|--\w+)[ ]+)*["']?(?:tags/)?"""
 )
 _BETWEEN = r"(?:(?!git +clone)[\s\S]){0,400}?"
-_DOWNLOAD = re.compile(rf"https://{_WORD}")
-_IS_DOWNLOAD = re.compile(rf"/releases/download/|{archives.ENDING}$")
+_DOWNLOAD = lazy_regex(rf"https://{_WORD}")
+_IS_DOWNLOAD = lazy_regex(rf"/releases/download/|{archives.ENDING}$")
 _VALUE = r"(?P<value>[\w./-]+)"
 
 

@@ -4,11 +4,12 @@ import posixpath
 import re
 from collections.abc import Iterator, Mapping
 
+from bot.core.regexes import lazy_regex
 from bot.pins import shapes
 from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
 
-_SETTING = re.compile(r'^[ \t]*(path|url|branch)[ \t]*=[ \t]*"?([^"\r\n#;]*)', re.MULTILINE | re.IGNORECASE)
-_BRANCH = re.compile(r"(?!.*\.\.)\w[\w./+@-]*")
+_SETTING = lazy_regex(r'^[ \t]*(path|url|branch)[ \t]*=[ \t]*"?([^"\r\n#;]*)', re.MULTILINE | re.IGNORECASE)
+_BRANCH = lazy_regex(r"(?!.*\.\.)\w[\w./+@-]*")
 
 
 def scan(gitmodules: str, gitlinks: Mapping[str, str], origin: str) -> Iterator[Found]:

@@ -3,20 +3,21 @@
 import re
 from collections.abc import Iterator
 
+from bot.core.regexes import lazy_regex
 from bot.pins import shapes
 from bot.pins.mentions import DraftPin, Found, Mention, TextFile
 
 _VERSION = r"""(?P<held>(?P<prefix>v?)(?P<version>\d+(?:\.\d+)*(?:(?:a|b|rc)\d+)?)(?P<any>\.x)?)"""
 _ALONE = rf"""["']?{_VERSION}["']?[ \t]*(?=$|[#,}}])"""
-_INPUT = re.compile(
+_INPUT = lazy_regex(
     rf"(?:^[ \t]++|[{{,][ ]*)(?P<key>(?P<name>[a-z][\w-]{{0,40}})[-_]version):[ ]+{_ALONE}", re.MULTILINE
 )
-_SETUP = re.compile(r"""\buses:[ ]*["']?(?P<action>[\w-]+/(?P<repo>[\w.-]++))[\w/-]*@""")
+_SETUP = lazy_regex(r"""\buses:[ ]*["']?(?P<action>[\w-]+/(?P<repo>[\w.-]++))[\w/-]*@""")
 _OWN_INPUT = r""".{0,200}+(?:\n(?![ \t]*- ).*){0,15}?\n[ \t]+(?:version|toolchain):[ ]+["']?"""
-_LISTED = re.compile(rf"^[ \t]*(?P<name>[a-z][\w-]*)(?P<gap>[ \t]+){_ALONE}", re.MULTILINE)
-_ASSIGNED = re.compile(rf"^(?P<name>[a-z][\w-]*)(?P<gap>[ \t]*=[ \t]*){_ALONE}", re.MULTILINE)
+_LISTED = lazy_regex(rf"^[ \t]*(?P<name>[a-z][\w-]*)(?P<gap>[ \t]+){_ALONE}", re.MULTILINE)
+_ASSIGNED = lazy_regex(rf"^(?P<name>[a-z][\w-]*)(?P<gap>[ \t]*=[ \t]*){_ALONE}", re.MULTILINE)
 _FILES = {".nvmrc": "node", ".bazelversion": "bazel", "rust-toolchain": "rust"}
-_MANAGED = re.compile(r"\.(python|node|ruby|go|java|terraform)-version")
+_MANAGED = lazy_regex(r"\.(python|node|ruby|go|java|terraform)-version")
 _NO_TOOLS = ("api", "cache", "config", "schema")
 _SPELLINGS = {"nodejs": "node", "golang": "go", "rust-toolchain": "rust"}
 

@@ -4,13 +4,14 @@ import re
 from collections.abc import Iterator
 
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document
 from bot.pins.formats.names import near_name, starts_name
 from bot.pins.mentions import DraftPin, Found, Mention, TextFile, Unplaced, is_source
 from bot.pins.pin import Pin, Span
 
 # In these files a bare word is an expression, not a value.
-_PYTHON = re.compile(r"(?:\.(?:pyi?|bzl|bazel|star)|(?:^|/)(?:BUILD|WORKSPACE))$")
+_PYTHON = lazy_regex(r"(?:\.(?:pyi?|bzl|bazel|star)|(?:^|/)(?:BUILD|WORKSPACE))$")
 _YAML_COLON = r"[ \t]*:[ \t]+(?:[&!]\S+[ \t]+)*"
 
 # What must come before the name on its line, and what leads from the name to the value.
@@ -29,13 +30,13 @@ _FORMS = {
         ("joined", r"(?<![$%])\Z", r"""=(?![=~])(?:[ \t]+(?=[\d"']))?"""),
     )
 }
-_QUOTED = re.compile(r"""[rfu]?(\\?["'])(?P<value>(?:\$\{[^}\n]{0,200}\}|[^\n]){0,2000}?)\1""")
-_WORD = re.compile(
+_QUOTED = lazy_regex(r"""[rfu]?(\\?["'])(?P<value>(?:\$\{[^}\n]{0,200}\}|[^\n]){0,2000}?)\1""")
+_WORD = lazy_regex(
     r"""(?:\$\{\{.{0,200}?\}\}|\$\{[^}\n]{0,200}\}|\$\([^)\n]{0,200}\)|[^\s"'`;,)}\]\\&|#<>])+"""
 )
-_REST_OF_LINE = re.compile(r"[^\s#](?:[^\s]|[ \t]+(?=[^\s#]))*")
-_VALUE_ENDS = re.compile(r"[ \t]*(?:$|[#,}\]])", re.MULTILINE)
-_ASSIGNMENT = re.compile(
+_REST_OF_LINE = lazy_regex(r"[^\s#](?:[^\s]|[ \t]+(?=[^\s#]))*")
+_VALUE_ENDS = lazy_regex(r"[ \t]*(?:$|[#,}\]])", re.MULTILINE)
+_ASSIGNMENT = lazy_regex(
     r"""^[ \t]*(?:(?:ARG|ENV|export|set)[ \t]+)?(?P<variable>(?P<name>[A-Z][A-Z\d_]*)_VERSION)"""
     r"""[ \t]*[:?]?[=:][ \t]*["']?(?P<version>\d+(?:\.\d+)+)["']?[ \t]*(?:\r?$|[#\\])""",
     re.MULTILINE,

@@ -5,16 +5,17 @@ import re
 from bot.core import markers
 from bot.core.markdown import paragraphs
 from bot.core.prose import without_code
+from bot.core.regexes import lazy_regex
 
 START, END = markers.tag("section", "v1"), markers.tag("section-end", "v1")
 _SEAL = "<!-- relbot:signed v1 proposal "
 _ROOM = 60_000  # GitHub takes 65,536 characters, and the signed record needs some
-_LINKS = re.compile(
+_LINKS = lazy_regex(
     r"^ {0,3}(?:[-*+] +)?Depends-On:"
     r"|\b(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? {1,9}(?:[\w./-]{0,140}#|https?://\S{1,200}/(?:issues|pull)/)\d",
     re.IGNORECASE,
 )
-_COMPANION_LINK = re.compile(r"^A companion PR: .*\n\nDepends-On: [\w./-]+#\d+$", re.MULTILINE)
+_COMPANION_LINK = lazy_regex(r"^A companion PR: .*\n\nDepends-On: [\w./-]+#\d+$", re.MULTILINE)
 
 
 def rewritten(body: str, text: str) -> str:

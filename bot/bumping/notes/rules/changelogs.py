@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator
 from pathlib import PurePosixPath
 
 from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 
 _MOST_FILES = 4  # that cover many releases
 _LONGEST_HEADING = 300
@@ -12,18 +13,18 @@ _NAME = r"(?:change[-_]?logs?|changes|history|news|releases?|release[-_]?notes?|
 _DOCS = r"(?:(?:docs?|documentation)/(?:(?:source|src|en|docs|about)/){0,2})?"
 _NUMBER = r"\d{1,9}(?:\.\d{1,9}){1,4}(?:[-.]?(?:a|b|rc|alpha|beta|dev|post|pre)\.?\d{0,9})?"
 _SUFFIX = r"(?:\.(?:md|markdown|rst|txt|adoc))?"
-_WHOLE = re.compile(rf"{_DOCS}{_NAME}{_SUFFIX}", re.IGNORECASE)
-_PART = re.compile(
+_WHOLE = lazy_regex(rf"{_DOCS}{_NAME}{_SUFFIX}", re.IGNORECASE)
+_PART = lazy_regex(
     rf"{_DOCS}{_NAME}[-_/](?:[a-z]{{1,20}}[-_])?v?({_NUMBER}|\d{{1,9}})(?:\.x)?(?:-[a-z]{{1,20}})?{_SUFFIX}",
     re.IGNORECASE,
 )
-_VERSION_HEADING = re.compile(
+_VERSION_HEADING = lazy_regex(
     rf"(?P<prefix>(?:\S+ ){{0,4}}?(?:\S*[@/_-])??)[\[(*`]*v?(?P<version>{_NUMBER})(?:-\d{{1,3}})?"
     r"(?![\w+]|\.\w)(?! +(?!release|on |jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z])",
     re.IGNORECASE,
 )
 _USUAL_PREFIXES = ("", "version", "release", "changesin", "changesinversion", "newinversion")
-_UNDERLINE = re.compile(r"([-=~^*+#])\1{2,}")
+_UNDERLINE = lazy_regex(r"([-=~^*+#])\1{2,}")
 
 
 @frozen

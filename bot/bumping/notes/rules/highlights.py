@@ -5,19 +5,20 @@ from collections.abc import Iterator
 from itertools import islice
 
 from bot.bumping.notes.rules.changelogs import outside_fences
+from bot.core.regexes import lazy_regex
 
 KINDS = BREAKING, SECURITY, MAJOR, REMOVED = "Breaking", "Security", "Major release", "Removed"
 
 _LONGEST_ITEM = 1000
 _LEADING_ITEMS = 3
-_BULLET = re.compile(r"\s{0,12}(?:[-*+•]|\d{1,3}[.)])\s+")
-_LABEL = re.compile(r"\*\*[^*]{1,60}\*\*:?|[^\s*+-][^.]{0,60}:")
-_DENIAL = re.compile(
+_BULLET = lazy_regex(r"\s{0,12}(?:[-*+•]|\d{1,3}[.)])\s+")
+_LABEL = lazy_regex(r"\*\*[^*]{1,60}\*\*:?|[^\s*+-][^.]{0,60}:")
+_DENIAL = lazy_regex(
     r"\b(?:non|no|not|without)[- ](?:an? |any |known )?(?:breaking|security|backwards?[- ]incompatible)"
     r"|\bwill (?:drop|remove)",
     re.I,
 )
-_NOTHING = re.compile(r"\W*(?:none|n/a|nothing)?\W*|\W*full changelog.*|\.\. .*|<!--.*", re.I)
+_NOTHING = lazy_regex(r"\W*(?:none|n/a|nothing)?\W*|\W*full changelog.*|\.\. .*|<!--.*", re.I)
 _IN_HEADING = {
     BREAKING: re.compile(r"breaking|incompatib|💥", re.I),
     SECURITY: re.compile(r"security|vulnerabilit", re.I),

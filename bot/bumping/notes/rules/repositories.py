@@ -4,16 +4,17 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 
 from bot.bumping.notes.rules.changelogs import version_key
+from bot.core.regexes import lazy_regex
 
 _LONGEST_LINK = 300
 _CODE_HOSTS = ("github.com", "gitlab.com", "codeberg.org", "bitbucket.org")
-_SOURCE_LABEL = re.compile(r"source|repo|code$|^git", re.IGNORECASE)
-_LINK = re.compile(
+_SOURCE_LABEL = lazy_regex(r"source|repo|code$|^git", re.IGNORECASE)
+_LINK = lazy_regex(
     r"(?:git\+)?(?P<scheme>https?://|git://|ssh://git@|git@)(?:www\.)?(?P<host>(?:[a-z0-9-]+\.)+[a-z]+)[/:]"
     r"(?P<path>(?!sponsors/|orgs/)\w[\w.-]*/\w[\w.-]*?)(?:\.git)?(?:[/#?].*)?",
     re.ASCII | re.IGNORECASE,
 )
-_TAG = re.compile(r"(?P<prefix>.*?[-_/@])??v?(?P<version>\d+(?:[._]\d+)+[\w.-]*)")
+_TAG = lazy_regex(r"(?P<prefix>.*?[-_/@])??v?(?P<version>\d+(?:[._]\d+)+[\w.-]*)")
 
 
 def repository_among(links: Mapping[str, str]) -> str | None:

@@ -8,12 +8,13 @@ from typing import Protocol
 from bot.core.errors import Refused
 from bot.core.frozen import frozen
 from bot.core.markdown import bullets, code, one_line, paragraphs, suggestion
+from bot.core.regexes import lazy_regex
 from bot.features.add.formats import pip_commands, pyproject, requirements_file
 from bot.features.add.formats.listing import Insertion, ListedPackage, PackageList, alphabetical_place
 from bot.features.add.formats.narrowing import has_clauses, narrowed
 from bot.pins.document import Document, Splice
 
-_REQUIREMENTS_FILE = re.compile(
+_REQUIREMENTS_FILE = lazy_regex(
     r"(?i)(?:^|/)(?!cmakelists|readme|.*dockerfile)(?:[^/]*\.(?:txt|in|pip)|requirements[\w/-]*(?:\.lock)?)$"
 )
 _MOST_LISTED = 20

@@ -6,10 +6,11 @@ from collections.abc import Callable, Sequence
 from packaging.utils import canonicalize_name
 
 from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document, Splice
 from bot.pins.formats.requirement import NAME
 
-_REQUIREMENT = re.compile(rf"({NAME})\s*+(?:\[[^\]]*\])?\s*+(\(?\s*+[<>=!~][^;]*|@.*)?(?:;.*)?")
+_REQUIREMENT = lazy_regex(rf"({NAME})\s*+(?:\[[^\]]*\])?\s*+(\(?\s*+[<>=!~][^;]*|@.*)?(?:;.*)?")
 
 
 @frozen

@@ -1,11 +1,10 @@
 """A limit for a package that a file lists already, with no version or with an open range."""
 
-import re
-
+from bot.core.regexes import lazy_regex
 from bot.features.add.formats.listing import ListedPackage
 from bot.versions.schemes import PEP440
 
-_UP_TO_MARKER = re.compile(r"[^;]*?(?<!\s)(?=\s*+\)?\s*+(?:;|$))")
+_UP_TO_MARKER = lazy_regex(r"[^;]*?(?<!\s)(?=\s*+\)?\s*+(?:;|$))")
 _BOUNDS = {">": ("floor",), ">=": ("floor",), "<": ("ceiling",), "<=": ("ceiling",), "!=": ()}
 
 

@@ -5,30 +5,31 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from bot.core.markdown import clip, one_line
+from bot.core.regexes import lazy_regex
 from bot.features.add.formats.listing import Insertion, ListedPackage, PackageList, read_entry
 from bot.pins.document import Document, Splice
 
 _CONTINUED = r"[\\^`][ \t]*\n(?:[ \t]*(?:#.*)?\n)*"  # a Dockerfile skips comments and blank lines here
 _GAP = rf"(?:[ \t]|{_CONTINUED})++"
-_COMMAND = re.compile(
+_COMMAND = lazy_regex(
     rf"""(?:(?:(?<![\w.-])|(?<=-m))pip[\d.]*(?:\.exe)?|\$[{{(]?\w*(?i:pip)\w*[}})]?|%\w*PIP\w*%)["']?"""
     rf"(?:{_GAP}-\S+)*{_GAP}install(?![\w-])|(?<![\w-])pip_install(?=[ \t]+[^\s({{=])"
 )
-_ARGUMENT = re.compile(
+_ARGUMENT = lazy_regex(
     rf"""{_GAP}(?!#|\d*[<>])((?:"[^"\n]*"|'[^'\n]*'|\$\{{\{{.*?\}}\}}|\$\([^)\n]*\)|\\\S"""
     r"""|[^\s"'`;&|<>()\\^])+)"""
 )
-_TAKES_VALUE = re.compile(
+_TAKES_VALUE = lazy_regex(
     r"-[A-Za-z]?[rceiftC]|--(?:requirement|constraint|editable|target|platform|python|python-version|abi|src"
     r"|implementation|root|prefix|upgrade-strategy|config-settings|(?:global|install)-option|report|group"
     r"|(?:no|only)-binary|progress-bar|root-user-action|(?:extra-)?index(?:-url)?|index-strategy|find-links"
     r"|log|proxy|retries|(?:default-)?timeout|exists-action|trusted-host|(?:client-)?cert|cache-dir"
     r"|use-feature|use-deprecated|keyring-provider|extra|torch-backend|prerelease)"
 )
-_SHELL_SPECIAL = re.compile(r"[<>!*\[; ]")
-_DOCKERFILE = re.compile(r"(?i)(?:docker|container)file[^/]*$")
+_SHELL_SPECIAL = lazy_regex(r"[<>!*\[; ]")
+_DOCKERFILE = lazy_regex(r"(?i)(?:docker|container)file[^/]*$")
 _BATCH = (".bat", ".cmd")
-_HASH_COMMENTS = re.compile(r"(?:^|/)[^./]+$|\.(?:sh|bash|zsh|ps1|mk|ya?ml)$")
+_HASH_COMMENTS = lazy_regex(r"(?:^|/)[^./]+$|\.(?:sh|bash|zsh|ps1|mk|ya?ml)$")
 
 
 def listings(document: Document) -> list[PackageList]:

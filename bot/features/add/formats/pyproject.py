@@ -4,17 +4,18 @@ import re
 
 from bot.core.errors import Refused
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.features.add.formats.listing import Insertion, ListedPackage, PackageList, read_entry
 from bot.pins.document import Document, Splice
 from bot.pins.pin import Span
 from bot.pins.trees import Node, read_trees
 
 MAIN = "project.dependencies"
-_EMPTY_MAIN = re.compile(
+_EMPTY_MAIN = lazy_regex(
     r"^\[[ \t]*project[ \t]*\].*\n(?:(?!\[).*\n)*?[ \t]*dependencies[ \t]*=[ \t]*\[", re.MULTILINE
 )
-_COMMA = re.compile(r"[ \t]*,")
-_REST_OF_LINE = re.compile(r"[ \t]*+,?[ \t]*+(?:#.*)?(?=\n)")
+_COMMA = lazy_regex(r"[ \t]*,")
+_REST_OF_LINE = lazy_regex(r"[ \t]*+,?[ \t]*+(?:#.*)?(?=\n)")
 
 
 def listings(document: Document) -> list[PackageList]:

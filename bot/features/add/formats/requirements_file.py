@@ -4,14 +4,15 @@ import re
 
 from bot.core.errors import Refused
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.features.add.formats.listing import Insertion, ListedPackage, PackageList, read_entry
 from bot.pins.document import Document, Splice
 from bot.pins.hashes import hash_options
 
-_LOGICAL_LINE = re.compile(r"^[ \t]*(\w(?:\\[ \t]*\n|.)*)", re.MULTILINE)
-_HASHES = re.compile(r"(?<![\s\\])([\s\\]++)(--hash[= ]\S+(?:[\s\\]+--hash[= ]\S+)*)")
+_LOGICAL_LINE = lazy_regex(r"^[ \t]*(\w(?:\\[ \t]*\n|.)*)", re.MULTILINE)
+_HASHES = lazy_regex(r"(?<![\s\\])([\s\\]++)(--hash[= ]\S+(?:[\s\\]+--hash[= ]\S+)*)")
 # Indented comments (`# via`) are about the line above them, and so are those that end a paragraph.
-_OWN_COMMENTS = re.compile(r"(?:\n[ \t]*#.*)++(?=\n[ \t]*\n|\n?\Z)|(?:\n[ \t]+#.*)*")
+_OWN_COMMENTS = lazy_regex(r"(?:\n[ \t]*#.*)++(?=\n[ \t]*\n|\n?\Z)|(?:\n[ \t]+#.*)*")
 
 
 def listings(document: Document) -> list[PackageList]:

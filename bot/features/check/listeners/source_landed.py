@@ -1,19 +1,18 @@
 """Checks a dependency at once when a PR lands in the configured repository that is its git source."""
 
-import re
-
 from bot.config import Dependency
 from bot.context import HostedContext
 from bot.core.errors import RelbotError
 from bot.core.events import BranchPushed, PullClosed, SweepDue, TypedEvent
 from bot.core.frozen import frozen
 from bot.core.model import Outcome, Status, branch_lane, combined
+from bot.core.regexes import lazy_regex
 from bot.features.check import check
 from bot.features.check.repositories import other_repositories
 from bot.features.check.upstream_landing import UpstreamLanding
 from bot.history.landed import ChangeRef, find_landing
 
-_REPOSITORY = re.compile(r"[/:]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
+_REPOSITORY = lazy_regex(r"[/:]([\w.-]+/[\w.-]+?)(?:\.git)?/?$")
 _SOURCES, _KNOWN = "git sources", "*"  # a topic of the index, and the member that shows it to be whole
 
 

@@ -8,6 +8,7 @@ from typing import Literal
 
 from bot.core.markdown import bullets, code, codes, count, paragraphs, plain, table
 from bot.core.model import Finding
+from bot.core.regexes import lazy_regex
 from bot.dependencies.rules.holds import Hold
 from bot.features.check.messages.check import error_line, left_because, passed_over, where
 from bot.features.check.rules.dependency_status import DependencyStatus, VariantStanding, VariantState
@@ -17,7 +18,7 @@ TITLE = "Dependency dashboard"
 
 Row = list[str]
 _HEADER = ("Dependency", "Pinned", "Newest", "State", "PR", "Notes")
-_ROW = re.compile(r"^\| (`([^` ]+)`.*) \|$", re.MULTILINE)
+_ROW = lazy_regex(r"^\| (`([^` ]+)`.*) \|$", re.MULTILINE)
 _STATE = _HEADER.index("State")
 _CURRENT = "up to date"
 _ROOM = 60_000

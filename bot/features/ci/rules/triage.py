@@ -9,12 +9,13 @@ from itertools import chain
 
 from bot.core import patterns
 from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.features.ci.rules.attempts import CiJob, truly_failed, truly_passed
 
 OUTPUT_SECONDS = 0.5  # for one `ci.flaky` pattern on one job's summary
 
-_UNSTABLE = re.compile(r"(?<![a-z])unstable(?![a-z])", re.IGNORECASE)
-_LINT_OR_BUILD = re.compile(r"lint|(?<![a-z])build(s|ing)?(?![a-z])", re.IGNORECASE)
+_UNSTABLE = lazy_regex(r"(?<![a-z])unstable(?![a-z])", re.IGNORECASE)
+_LINT_OR_BUILD = lazy_regex(r"lint|(?<![a-z])build(s|ing)?(?![a-z])", re.IGNORECASE)
 
 
 class FailureClass(StrEnum):

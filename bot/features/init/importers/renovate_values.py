@@ -3,6 +3,7 @@
 import re
 from typing import Any
 
+from bot.core.regexes import lazy_regex
 from bot.features.init.importers.settings import WEEKDAYS, NoEquivalent, number, texts
 
 KINDS = {
@@ -60,7 +61,7 @@ _PRESETS_WITH_ARGUMENTS = {
 }
 _DAYS_IN = {"minute": 1 / 1440, "hour": 1 / 24, "day": 1, "week": 7, "month": 30, "year": 365}
 _TIME = r"(\d\d?)(?::(\d\d))? ?(am|pm)?"
-_PHRASES = re.compile(
+_PHRASES = lazy_regex(
     rf"\b(?:after {_TIME}|before {_TIME}|first day of the month|weekdays?|weekends?"
     rf"|(?:{'|'.join(WEEKDAYS)})s?|at any time|every|on|and|the|day|month)\b|[ ,]"
 )

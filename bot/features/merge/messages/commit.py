@@ -6,24 +6,25 @@ from itertools import filterfalse
 
 from bot.core.markdown import clip, defuse, one_line, paragraphs
 from bot.core.model import Person
+from bot.core.regexes import lazy_regex
 from bot.features.merge.rules.decision import Decision
 from bot.features.merge.rules.requests import MergeRequest
 from bot.forge.records import PullRequest
 
 _LONGEST_DESCRIPTION = 20_000
 _JOINER = "\u2060"
-_SKIPS_CI = re.compile(r"\[\s*(?:skip[ -]|no ci|ci[ -]skip|actions skip)|skip-checks", re.IGNORECASE)
-_POSES_AS_OURS = re.compile(
+_SKIPS_CI = lazy_regex(r"\[\s*(?:skip[ -]|no ci|ci[ -]skip|actions skip)|skip-checks", re.IGNORECASE)
+_POSES_AS_OURS = lazy_regex(
     r"^[ \t]*(?=(?:(?:Approved|Requested|Merge-requested|Forced)-by|Force-reason|(?:Excused|Ignored)-check"
     r"|Relbot-\w+|Pull Request resolved)\s*:)\w",
     re.IGNORECASE | re.MULTILINE,
 )
-_NOT_FOR_HISTORY = re.compile(r"(?s:<!--(?:(?!<!--).)*?-->)|^cc:? +@.*$", re.MULTILINE)
-_CLOSES = re.compile(
+_NOT_FOR_HISTORY = lazy_regex(r"(?s:<!--(?:(?!<!--).)*?-->)|^cc:? +@.*$", re.MULTILINE)
+_CLOSES = lazy_regex(
     r"^(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?):? +\S*#\d+.*$", re.IGNORECASE | re.MULTILINE
 )
-_ORIGIN = re.compile(r"^(?:This reverts commit \w+.*|\(cherry picked from commit \w+\))$", re.MULTILINE)
-_CREDIT = re.compile(r"^(?:Co-authored|Signed-off)-by: .{1,300} <.{1,300}>$", re.IGNORECASE | re.MULTILINE)
+_ORIGIN = lazy_regex(r"^(?:This reverts commit \w+.*|\(cherry picked from commit \w+\))$", re.MULTILINE)
+_CREDIT = lazy_regex(r"^(?:Co-authored|Signed-off)-by: .{1,300} <.{1,300}>$", re.IGNORECASE | re.MULTILINE)
 
 
 def _still_running_ci(text: str) -> str:

@@ -7,11 +7,12 @@ from graphlib import CycleError, TopologicalSorter
 
 from bot.core.frozen import frozen
 from bot.core.prose import without_code
+from bot.core.regexes import lazy_regex
 
 _MOST_VISITED = 50
-_LINE = re.compile(r"^ {0,3}(?:[-*] +)?Depends-On:(.*)$", re.IGNORECASE | re.MULTILINE)
+_LINE = lazy_regex(r"^ {0,3}(?:[-*] +)?Depends-On:(.*)$", re.IGNORECASE | re.MULTILINE)
 _REPO = r"[\w-][\w.-]*/(?!\.+[#/])[\w.-]+"
-_REFERENCE = re.compile(rf"(?:https?://[^/\s]+/({_REPO})/pull/|(?<![\w./-])({_REPO})?#)(\d{{1,9}})\b")
+_REFERENCE = lazy_regex(rf"(?:https?://[^/\s]+/({_REPO})/pull/|(?<![\w./-])({_REPO})?#)(\d{{1,9}})\b")
 
 
 @frozen

@@ -1,7 +1,5 @@
 """Judges a PR unasked, once it has a release's milestone or a release branch as its base."""
 
-import re
-
 from bot.context import HostedContext
 from bot.core.events import (
     PullClosed,
@@ -19,6 +17,7 @@ from bot.core.events import (
     ReviewSubmitted,
 )
 from bot.core.model import OWN_PREFIX
+from bot.core.regexes import lazy_regex
 from bot.features.release.candidates import find_candidate
 from bot.features.release.eligibility import ReleaseReason, assess
 from bot.features.release.messages import eligibility as say
@@ -44,7 +43,7 @@ Events = (
     | PullMissed
 )
 
-_TWO_NUMBERS = re.compile(r"\d\D*\d")  # in any release branch's name, whatever the configuration says
+_TWO_NUMBERS = lazy_regex(r"\d\D*\d")  # in any release branch's name, whatever the configuration says
 
 
 def listen(ctx: HostedContext, event: Events) -> None:

@@ -3,11 +3,12 @@
 import re
 
 from bot.core.prose import without_code
+from bot.core.regexes import lazy_regex
 
 _REFERENCE = r"(?:(?P<repo>[\w.-]+/[\w.-]+)?#|GH-|https?://[^/\s]+/(?P<path>[\w.-]+/[\w.-]+)/issues/)"
 _ISSUE = rf"{_REFERENCE}(?P<number>\d{{1,9}})\b"
-_CLOSING = re.compile(rf"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?[ \t]+{_ISSUE}", re.IGNORECASE)
-_OWN_NUMBER = re.compile(r"Pull Request resolved:.*")
+_CLOSING = lazy_regex(rf"\b(?:fix(?:e[sd])?|close[sd]?|resolve[sd]?):?[ \t]+{_ISSUE}", re.IGNORECASE)
+_OWN_NUMBER = lazy_regex(r"Pull Request resolved:.*")
 
 
 def linked_issues(text: str, repo: str) -> list[str]:
