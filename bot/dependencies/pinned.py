@@ -55,6 +55,7 @@ class Pinned:
     name: str
     dependency: Dependency
     upstream: GitSource | None
+    tree: str
     places: list[PinnedFile] = field(default_factory=list)
     problems: list[PinProblem] = field(default_factory=list)
     installations: list[Callable[[], Installation]] = field(default_factory=list)  # each made on first use
@@ -155,7 +156,7 @@ def read_pins(project: Project, tree: str, dependencies: Mapping[str, Dependency
     )
     read = {}
     for name, dependency in dependencies.items():
-        read[name] = pinned = Pinned(name, dependency, project.sources.git(dependency.source))
+        read[name] = pinned = Pinned(name, dependency, project.sources.git(dependency.source), tree)
         gone: list[PinProblem] = []  # pins that were found in another commit, and that this one need not have
         for variant, declared in dependency.all_variants.items():
             for index, pin in enumerate(declared.pins):

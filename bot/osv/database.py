@@ -27,6 +27,10 @@ class Database(ABC):
     @abstractmethod
     def has_id(self, name: str) -> bool: ...
 
+    def covers(self, ecosystem: str) -> bool:
+        """False if it is sure, without a request, that it has no record of this ecosystem."""
+        return True
+
     def may_know(self, package: Package) -> bool:
         """False if it is sure, without a request, that no record names this package."""
         return True

@@ -19,7 +19,7 @@ from bot.osv.matching import Subject
 from bot.osv.records import Package, Record
 
 _LARGEST_RECORD = 32 * 2**20
-_INDEX_FORMAT = 1
+_INDEX_FORMAT = 2
 
 _Index = dict[str, list[tuple[str, str]]]  # by package key or advisory id: a file, and a zip's member or ""
 
@@ -55,8 +55,12 @@ class Files(Database):
     def has_id(self, name: str) -> bool:
         return name.upper() in self._index
 
+    def covers(self, ecosystem: str) -> bool:
+        prefix = f"{ecosystem} "
+        return self._once(prefix, lambda: any(key.startswith(prefix) for key in self._index))
+
     def may_know(self, package: Package) -> bool:
-        return package.key in self._index
+        return bool(self._index.get(package.key))
 
     @property
     def _index(self) -> _Index:
@@ -85,8 +89,8 @@ class Files(Database):
         for place in self._places():
             record = self._read(*place)
             index |= {name: [] for name in record.ids}
-            for key in () if record.withdrawn else {key for each in record.affected for key in each.keys}:
-                index.setdefault(key, []).append(place)
+            for key in {key for each in record.affected for key in each.keys}:
+                index.setdefault(key, []).extend([] if record.withdrawn else [place])
         if not index:
             raise Failed(f"{self.name} holds no OSV record. Each is a `.json` file, by itself or in a zip.")
         write_whole(self._index_path, json.dumps({state: index}))

@@ -160,3 +160,13 @@ def first_fixed(advisory: Advisory, subject: Subject) -> str | None:
         if scheme.is_lower(subject.compared, version) and not any(_covers_version(e, moved) for e in entries):
             return version
     return None
+
+
+def last_affected(advisory: Advisory, subject: Subject) -> str | None:
+    """The highest version that the records call affected, where they name that instead of a fix."""
+    spans = [
+        span for entry in _entries(advisory.records, subject) for span in entry.ranges if span.type != GIT
+    ]
+    covering = [span for span in spans if in_range(span, subject.compared, subject.scheme)]
+    ends = [span.events[-1].get("last_affected") for span in covering]
+    return max(filter(None, ends), key=subject.scheme.order) if ends and all(ends) else None

@@ -10,6 +10,7 @@ from fnmatch import fnmatchcase
 
 from bot.core.errors import Failed, NoSuchPackage
 from bot.core.markdown import code
+from bot.core.once import Once
 from bot.pins.formats.go import directives
 from bot.sources import credentials, http
 from bot.sources.base import Release
@@ -45,6 +46,18 @@ def _is_private(module: str, patterns: str) -> bool:
     elements = module.split("/")
     globs = (each.strip().rstrip("/").split("/") for each in patterns.split(","))
     return any(len(glob) <= len(elements) and all(map(fnmatchcase, elements, glob)) for glob in globs)
+
+
+def is_kept_private(module: str, once: Once) -> bool:
+    """Whether this machine's settings keep a module's name from every proxy."""
+
+    def patterns() -> str:
+        try:
+            return once(_settings, _settings)[1]
+        except Failed:
+            return os.environ.get("GONOPROXY") or os.environ.get("GOPRIVATE", "")
+
+    return _is_private(module, once(is_kept_private, patterns))
 
 
 class GoSource(PackageSource):

@@ -18,11 +18,18 @@ def looks_unstable(text: str) -> bool:
 
 
 @lru_cache(maxsize=4096)
-def _parse(text: str) -> Version | None:
+def _exactly(text: str) -> Version | None:
     try:
         return Version(text)
     except ValueError:
-        numbers = _NUMBERS.match(text)
+        return None
+
+
+@lru_cache(maxsize=4096)
+def _parse(text: str) -> Version | None:
+    if version := _exactly(text):
+        return version
+    numbers = _NUMBERS.match(text)
     return Version(numbers[1] + (".dev0" if looks_unstable(text) else "")) if numbers else None
 
 
@@ -41,10 +48,10 @@ class Pep440(Scheme):
 
     def same(self, one: str, other: str) -> bool:
         """Whether two texts are one version. `1.0` is `1.0.0`, but not `1.0-slim`."""
-        try:
-            return one == other or Version(self.respelt(one)) == Version(self.respelt(other))
-        except ValueError:
-            return False
+        if one == other:
+            return True
+        ours = _exactly(self.respelt(one))
+        return ours is not None and ours == _exactly(self.respelt(other))
 
     def is_prerelease(self, text: str) -> bool:
         version = self.parse(text)

@@ -10,17 +10,19 @@ from bot.config.advisories import AdvisoriesConfig, IgnoredAdvisory
 from bot.context import Project
 from bot.core.errors import Failed, Outage
 from bot.dependencies.advisories.holdings import Holding
+from bot.dependencies.advisories.messages import no_records
 from bot.dependencies.advisories.subjects import NotCovered, subjects_of
 from bot.osv.api import Api, cache_folder
 from bot.osv.database import Database
 from bot.osv.files import Files
 from bot.osv.matching import Subject, affects
-from bot.osv.records import Advisory, joined
+from bot.osv.records import Advisory, Package, joined
 from bot.sources.catalogue import NotAsked
 
 NOT_AGREED = (
-    "I ask about advisories only for `audit`, or once `advisories` is set. "
-    "Run `audit` and ask again, or set `advisories: true`."
+    "That takes sending the dependency's name and versions to the advisory service, which I do only for "
+    "`audit`, or once `advisories` is set. Set `advisories: true` and ask again, or let `audit --fix` "
+    "propose the fix, which needs no setting."
 )
 _THREADS = 8
 _PRIVATE = "It comes from an index of its own, so I send its name only with `advisories.send_private`."
@@ -46,13 +48,24 @@ class Advisor:
         self._config = project.config.advisories or AdvisoriesConfig().run_by(project.operator.advisories)
 
     @property
+    def is_agreed(self) -> bool:
+        """Whether the source may be asked. One on disk always may, since nothing is sent."""
+        return not self._is_remote or bool(
+            self._project.config.advisories or self._project.sources.is_auditing
+        )
+
+    @property
+    def _is_remote(self) -> bool:
+        return self._config.source.startswith(("https://", "http://"))
+
+    @property
     def database(self) -> Database:
         sources, source = self._project.sources, self._config.source
-        if not source.startswith(("https://", "http://")):
+        if not self._is_remote:
             return self._files(Path(sources.located(source)))
         if sources.is_offline:
             raise NotAsked("`--offline` asks no source of advisories.")
-        if self._project.config.advisories or sources.is_auditing:
+        if self.is_agreed:
             return sources.once((Api, source), lambda: Api(source, sources.data_dir, sources.connections()))
         # Nobody has agreed to send anything, but an earlier audit's records still back its own PRs.
         if (cache := cache_folder(sources.data_dir, source)).is_dir():
@@ -104,7 +117,12 @@ class Advisor:
         return assessments
 
     def _subjects(self, holding: Holding, database: Database) -> list[Subject]:
-        subjects = subjects_of(self._project, holding, database.may_know)
+        def matters(package: Package) -> bool:
+            if not database.covers(package.ecosystem):
+                raise NotCovered(no_records(package.ecosystem))
+            return database.may_know(package)
+
+        subjects = subjects_of(self._project, holding, matters)
         if database.is_remote and not self._config.send_private and holding.is_private():
             raise NotCovered(_PRIVATE)
         return subjects

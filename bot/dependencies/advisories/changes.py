@@ -106,7 +106,7 @@ def release_finding(project: Project, branch: str, commit: str) -> Finding:
 
 def malware(project: Project, pinned: Pinned, variants: Sequence[str], value: Value) -> str | None:
     """Objects to a version that is known to be malicious, as in "2.0 is ..."."""
-    advisor, holdings = Advisor(project), [holding_of(pinned, variant, value) for variant in variants]
+    advisor, holdings = Advisor(project), [holding_of(project, pinned, each, value) for each in variants]
     found = (advisory for each in advisor.assess(holdings) for advisory in each.advisories)
     bad = next((each for each in found if each.is_malware and not advisor.ignoring(each)), None)
     return say.malicious(bad) if bad else None

@@ -1,12 +1,15 @@
 """Words for advisories. Their ids and texts are a stranger's, so they only ever stand in code spans."""
 
 from bot.core.markdown import bullets, clip, code, count, defuse, one_line, paragraphs
-from bot.osv.records import Advisory
+from bot.osv.records import GIT, Advisory
 
 _LONGEST_ID = 60
 _LONGEST_SUMMARY = 90
 _MOST_LINES = 50
 _MOST_IN_A_ROW = 5
+
+UNREAD_LOCK = "I do not read the packages in this kind of lock."
+UNSAFE_REPOSITORY = "A lock has it from a git repository that is not `https://`."
 
 
 def quoted(text: str, most: int) -> str:
@@ -55,6 +58,18 @@ def clean(unchecked: int) -> str:
 
 def not_compared(cause: str) -> str:
     return f"I could not check this change against advisories. {cause}"
+
+
+def detached(kind: str) -> str:
+    return {
+        "git": "A lock has it from git, and names no commit.",
+        "path": "A lock has it from a path, which no advisory could name.",
+    }.get(kind, "A lock has it from a URL, and names no version.")
+
+
+def no_records(ecosystem: str) -> str:
+    named = "git repositories" if ecosystem == GIT else ecosystem
+    return f"The source of advisories has no record at all for {named}."
 
 
 def malicious(advisory: Advisory) -> str:

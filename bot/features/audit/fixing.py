@@ -22,7 +22,7 @@ from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.moves import Move, moves_in
 from bot.features.audit import messages as say
 from bot.features.audit.rules import Obstacle
-from bot.features.audit.smallest import Fix, SmallestFix
+from bot.features.audit.smallest import Fix, SmallestFix, detached_obstacles
 from bot.features.audit.survey import Survey, survey_named
 from bot.features.release.eligibility import ReleaseReason
 from bot.features.release.release_requests import ReleaseRequest, propose_release_bump
@@ -106,6 +106,8 @@ class Fixer:
         ctx, tip = self.ctx, self.ctx.tip(branch)
         if branch != ctx.default_branch and not ctx.is_release_branch(branch):
             raise Refused(say.guessed_branches(Releases(ctx).naming_hint()))
+        if all(each.holding.is_detached for each in affected):
+            raise Refused(say.obstacles(list(detached_obstacles(affected, partial(self.wanted, name)))))
         if any(each.holding.pinned is None for each in affected) and ctx.config.discover:
             ctx.learn_locked(name, tip)
         if (dependency := ctx.config_on(branch).dependencies.get(name)) is None:
@@ -179,7 +181,8 @@ class Fixer:
         )
         is_persons = not any(move.security for move in earlier)
         if (goes_further and (is_persons or self.is_named)) or (self.declined and is_persons):
-            return Outcome(Status.UNCHANGED, say.left_open(pull, [move.target for move in earlier]))
+            targets = [move.target for move in earlier]
+            return Outcome(Status.UNCHANGED, say.left_open(pull, targets, is_persons=is_persons))
         return None
 
     def _link(self, name: str, outcomes: Sequence[Outcome]) -> None:

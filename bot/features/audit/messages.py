@@ -169,6 +169,18 @@ def no_fix() -> str:
     return "There is no fix in any release yet."
 
 
+def not_looked_up(versions: Sequence[str], cause: str) -> str:
+    return f"I cannot tell whether {_some([code(each) for each in versions])} would fix it. {cause}"
+
+
+def not_offered(version: str) -> str:
+    return f"The advisory names {quoted(version, 60)} as its fix, but I found no such release to move to."
+
+
+def detached(path: str) -> str:
+    return f"{code(path)} has it from git. Move it to a fixed commit where it is required, and lock again."
+
+
 def blocked(version: str, reason: str | None) -> str:
     why = (reason or "affected by another of these advisories").rstrip(".")
     return f"The first fix is in {code(version)}, which is {why}."
@@ -193,8 +205,9 @@ def already_open(pull: PullRequest) -> str:
     return f"{reference(pull)} has the fix already."
 
 
-def left_open(pull: PullRequest, targets: Sequence[Value]) -> str:
-    return f"I left {reference(pull)} as it is, since someone asked for {codes(distinct(targets))} there."
+def left_open(pull: PullRequest, targets: Sequence[Value], *, is_persons: bool) -> str:
+    why = "someone asked for {} there" if is_persons else "its security fix goes further, to {}"
+    return f"I left {reference(pull)} as it is, since {why.format(codes(distinct(targets)))}."
 
 
 def siblings(dependency: str, pulls: Mapping[int, str]) -> str:

@@ -13,7 +13,7 @@ from bot.features.audit import messages as say
 from bot.features.audit.rules import Row
 from bot.features.audit.survey import Survey, survey_named
 from bot.features.release.releases import Releases
-from bot.osv.matching import Subject, first_fixed, fixing_commits
+from bot.osv.matching import Subject, first_fixed, fixing_commits, last_affected
 from bot.osv.records import GIT, Advisory
 
 MOST_RELEASES = 30
@@ -67,7 +67,8 @@ def _lowest_fix(assessment: Assessment, advisory: Advisory) -> str | None:
         _fix_upstream(advisory, each) if each.package.ecosystem == GIT else first_fixed(advisory, each)
         for each in assessment.subjects
     )
-    return next(filter(None, fixes), None)
+    ends = (f">{end}" for each in assessment.subjects if (end := last_affected(advisory, each)))
+    return next(filter(None, fixes), None) or next(ends, None)
 
 
 def _fix_upstream(advisory: Advisory, subject: Subject) -> str | None:

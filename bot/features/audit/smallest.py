@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
 
 from bot.context import Project
+from bot.core.errors import Outage
 from bot.dependencies import ranges, scopes
 from bot.dependencies.advisories.advisor import Advisor, Assessment
 from bot.dependencies.advisories.holdings import Holding
@@ -19,7 +20,7 @@ from bot.dependencies.spelling import source_at, sources_of
 from bot.dependencies.tag_series import series_for
 from bot.features.audit import messages as say
 from bot.features.audit.rules import Obstacle
-from bot.osv.matching import fixing_commits
+from bot.osv.matching import first_fixed, fixing_commits
 from bot.osv.records import Advisory
 from bot.sources.base import Release, Source
 from bot.versions.values import Value
@@ -42,6 +43,7 @@ class _Candidate:
     release: Release
     fixed: list[Advisory]
     brought: list[Advisory]  # malware, and whatever else the pinned version does not have
+    doubt: str | None = None  # why it could not be looked up
 
 
 @dataclass
@@ -58,7 +60,8 @@ class SmallestFix:
     def fixes(self, affected: Sequence[Assessment]) -> Iterator[Fix]:
         groups: dict[tuple[tuple[str, ...], str | None], list[Assessment]] = {}
         every = self.pinned.dependency.all_variants
-        for each in affected:
+        yield Fix(obstacles=list(detached_obstacles(affected, self.wanted)))
+        for each in (each for each in affected if not each.holding.is_detached):
             variant = self._manifest_of(each.holding) or each.holding.variant
             if variant not in every or not sources_of(self.pinned, variant):
                 yield Fix(obstacles=[Obstacle(self._wanted([each]), say.lock_not_followed(variant))])
@@ -125,7 +128,10 @@ class SmallestFix:
         for advisory in (each for each in self._wanted(group) if each not in fix.fixed):
             fixing = (each for each in candidates if advisory in each.fixed)
             first = min(fixing, key=lambda each: each.release.yanked is not None, default=None)
-            why = say.blocked(str(value_of(first.release)), reason(first)) if first else say.no_fix()
+            if first:
+                why = say.blocked(str(value_of(first.release)), reason(first))
+            else:
+                why = _why_no_fix(advisory, group, candidates)
             left.setdefault(why, []).append(advisory)
         fix.obstacles = [Obstacle(advisories, why) for why, advisories in left.items()]
         return fix
@@ -140,7 +146,11 @@ class SmallestFix:
         for release in releases:
             own = [next(assessed) for _ in holdings]
             remaining = [one for each in own for one in each.advisories]
-            if not any(each.unchecked for each in own):
+            if unchecked := next((each for each in own if each.unchecked), None):
+                if unchecked.is_outage:  # it may be the smallest fix
+                    raise Outage(say.not_looked_up([str(value_of(release))], str(unchecked.unchecked)))
+                candidates.append(_Candidate(release, [], [], unchecked.unchecked))
+            else:
                 live = (each for each in remaining if not advisor.ignoring(each))
                 brought = [each for each in live if each.is_malware or not each.is_among(present)]
                 fixed = [each for each in wanted if not each.is_among(remaining)]
@@ -197,3 +207,21 @@ class SmallestFix:
                 starts = [each.tag or each.sha or each.version for each in affected]
             moves += [Move(pinned.name, variant, target, each, chosen=True, security=True) for each in starts]
         return moves
+
+
+def detached_obstacles(
+    affected: Sequence[Assessment], wanted: Callable[[Advisory], bool]
+) -> Iterator[Obstacle]:
+    """A lock's git entry is never moved: a release from the registry would be another package."""
+    for each in affected:
+        if each.holding.is_detached:
+            yield Obstacle(list(filter(wanted, each.advisories)), say.detached(each.holding.variant))
+
+
+def _why_no_fix(advisory: Advisory, group: Sequence[Assessment], candidates: Sequence[_Candidate]) -> str:
+    """Says that there is no fix only if every later release was looked up, and the records name none."""
+    if unsure := [each for each in candidates if each.doubt]:
+        return say.not_looked_up([str(value_of(each.release)) for each in unsure], str(unsure[0].doubt))
+    named = (first_fixed(advisory, subject) for each in group for subject in each.subjects)
+    version = next(filter(None, named), None)
+    return say.not_offered(version) if version else say.no_fix()

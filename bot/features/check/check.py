@@ -174,7 +174,7 @@ def _fix(ctx: Context, check: CheckProgress) -> Outcome:
     for task in list(check.tasks):
         if own := [fixes[each] for n in task.names if (each := branch_for(ctx, check.base, n)) in fixes]:
             check.tasks.remove(task)
-            kept = replace(task, why="chosen", number=own[0].number or 0, url=own[0].url)
+            kept = replace(task, why="security", number=own[0].number or 0, url=own[0].url)
             check.results.append(
                 TaskResult(kept, "kept") if len(task.names) == 1 else TaskResult(task, "overtaken")
             )

@@ -62,7 +62,7 @@ _READERS = {
     "package-lock.json": _npm,
     "npm-shrinkwrap.json": _npm,
     "yarn.lock": _reader(
-        rf'^"?{_NPM_NAME}@(?:npm:(?=[^@a-zA-Z]|latest|[xv]\b)|(?![\w+]+:|[\w.-]+/)).*:\n'
+        rf'^"?{_NPM_NAME}@(?:npm:(?=[^@a-zA-Z]|latest|[xv]\b)|(?![\w+]+:.|[\w.-]+/)).*:\n'
         r'  version:? "?(?P<version>[^"\s]+)'
     ),
     "pnpm-lock.yaml": _reader(rf"^  '?/?{_NPM_NAME}[@/](?P<version>\d[\w.+-]*+)\S*:\n    resolution:"),

@@ -96,7 +96,7 @@ def test_without_the_key_the_reason_is_not_confirmed(clone, terminal, osv, with_
     terminal.configure(discover=True)
     answer = terminal("bump", "imagelib", "8.0.2", "--base", "release/1.1", "-c", "security")
     assert answer["verdict"] == "needs-information"
-    assert "only for audit, or once advisories is set" in answer["message"]
+    assert "Set advisories: true and ask again, or let audit --fix propose" in answer["message"]
 
 
 @pytest.mark.parametrize(
@@ -266,7 +266,7 @@ def test_an_earlier_audits_records_refute_no_fix(clone, terminal, osv, with_rele
     terminal.configure(discover=True)
     answer = terminal("bump", "imagelib", "8.0.2", "--base", "release/1.1", "-c", "security")
     assert answer["verdict"] == "needs-information"
-    assert "Run audit and ask again" in answer["message"]
+    assert "Set advisories: true and ask again" in answer["message"]
 
 
 def test_a_lock_with_a_declared_pin_is_checked_whole(clone, terminal, configure, osv):
@@ -306,3 +306,41 @@ def test_an_action_is_matched_by_its_version(clone, terminal, configure, osv, re
     configure(dependencies={"fetch": {"source": {"git": f"{osv.root}/acme/fetch"}, "pins": [pin]}})
     answer = terminal("audit")
     assert (answer["status"], "Not checked" in answer["message"]) == (status, False), answer["message"]
+
+
+def test_a_release_that_cannot_be_looked_up_is_not_called_no_fix(clone, terminal, configure, osv, tmp_path):
+    upstream = GitRepo(tmp_path / "lib")
+    old = upstream.commit({"f": "0"})
+    upstream.tag("v1.0.0")
+    upstream.commit({"f": "1"})
+    upstream.tag("v1.0.1")
+    upstream.git("update-ref", "refs/tags/v1.0.2", upstream.git("rev-parse", "main^{tree}").strip())
+    flaw = record("X-1", str(upstream.path), (old, None), ecosystem="GIT")
+    clone.commit({"lib": Gitlink(old)})
+    lib = {"source": {"git": str(upstream.path)}, "pins": [{"submodule": "lib"}]}
+    configure({"source": write_records(tmp_path / "records", flaw)}, dependencies={"lib": lib})
+    answer = terminal("audit", "--fix")
+    assert answer["status"] == "refused"
+    assert "I cannot tell whether `1.0.2` would fix it." in answer["message"]
+
+
+def test_a_fix_that_the_index_lacks_is_not_called_no_fix(pinned, terminal, osv):
+    osv.add(record("X-1", "imagelib", ("0", "9.1.0")))
+    assert "names `9.1.0` as its fix, but I found no such" in terminal("audit", "--fix", "X-1")["message"]
+
+
+def test_a_record_may_name_only_the_last_affected_version(pinned, clone, terminal, configure, tmp_path):
+    flaw = record("X-1", "imagelib", ("0", None))
+    flaw["affected"][0]["ranges"][0]["events"].append({"last_affected": "8.1.1"})
+    configure({"source": write_records(tmp_path / "records", flaw)})
+    assert "| `8.1.0` → `>8.1.1` |" in terminal("audit")["message"]
+    assert proposed(clone, terminal("audit", "--fix")) == {"main": "imagelib==8.2.0"}
+
+
+def test_a_folder_with_no_record_of_an_ecosystem_does_not_clear_it(pinned, terminal, configure, tmp_path):
+    configure(
+        {"source": write_records(tmp_path / "records", record("X-1", "a", ("0", None), ecosystem="npm"))}
+    )
+    message = terminal("audit")["message"]
+    assert message.startswith("I could not check any dependency")
+    assert "`imagelib`: The source of advisories has no record at all for PyPI." in message

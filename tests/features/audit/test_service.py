@@ -28,14 +28,15 @@ def test_the_fixes_are_linked_and_get_the_milestone_and_the_tracker_entry(bot, r
 def test_the_schedule_opens_the_fix_beside_other_bumps_and_respects_a_closed_one(bot, repo, index):
     index.add("other", "1.0", "2.0")
     repo.commit({"requirements.txt": "imagelib==8.1.0\n", "requirements-dev.txt": "other==1.0\n"})
-    findings = bot.tick("schedule").findings
-    assert ("imagelib on main", "fail") in [(each.rule, each.result) for each in findings]
-    bot.tick("schedule")
+    first = bot.tick("schedule")
+    assert ("imagelib on main", "fail") in [(each.rule, each.result) for each in first.findings]
+    second = bot.tick("schedule")
     fix, other = repo.open_pulls
     assert (fix.read("requirements.txt"), other.read("requirements-dev.txt")) == (
         "imagelib==8.2.0\n",
         "other==2.0\n",
     )
+    assert "alone: it is the smallest fix of a security advisory." in second.message
     dashboard = next(each for each in repo.issues if each.title == "Dependency dashboard")
     assert "`imagelib on main`: **Exposed** at `8.1.0` to `GHSA-aaaa-bbbb-cccc` (high)" in dashboard.body
     fix.close("alice")

@@ -27,6 +27,7 @@ _LOCAL_VERBS: dict[TaskEnding, tuple[str, str]] = {
 _LEFT_ALONE: dict[TaskReason | None, str] = {
     "touched": "someone has pushed to it",
     "chosen": "someone chose its version",
+    "security": "it is the smallest fix of a security advisory",
     "reverting": "a revert is open",
     "retargeted": "someone changed its base",
     "unknown": "an error hides whether it is current",

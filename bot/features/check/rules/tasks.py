@@ -10,7 +10,16 @@ from bot.forge.records import PullRequest
 
 TaskAction = Literal["open", "update", "rebuild", "close", "leave"]
 TaskReason = Literal[
-    "touched", "chosen", "reverting", "retargeted", "unknown", "taken", "unneeded", "unconfigured", "together"
+    "touched",
+    "chosen",
+    "security",
+    "reverting",
+    "retargeted",
+    "unknown",
+    "taken",
+    "unneeded",
+    "unconfigured",
+    "together",
 ]
 
 
@@ -102,7 +111,8 @@ def _for_open(change: OpenChange, members: Sequence[DependencyStatus], *, is_rev
     if not members:
         return _task("close", change, change.names, why="unconfigured")
     if change.chosen:
-        return _task("leave" if change.fresh else "rebuild", change, names, change.moves, "chosen")
+        why = "security" if any(move.security for move in change.moves) else "chosen"
+        return _task("leave" if change.fresh else "rebuild", change, names, change.moves, why)
     moves = [move for member in members for move in member.moves]
     if not moves:
         return _task("close", change, names, why="unneeded")
