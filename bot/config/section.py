@@ -1,8 +1,9 @@
 """The base of the configuration's sections. Its methods are named after those of pydantic's models."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import FrozenInstanceError
 from functools import cache
+from operator import attrgetter
 from typing import Any, NoReturn, Self, dataclass_transform, get_type_hints
 
 from pydantic_core import CoreSchema, SchemaValidator, core_schema
@@ -111,17 +112,20 @@ class Section:
         vars(section).update(vars(self), **attributes)
         return section
 
-    def _values(self) -> dict[str, object]:
-        return {each.name: getattr(self, each.name) for each in self.fields_by_key().values()}
+    @classmethod
+    @cache
+    def _getter(cls) -> Callable[[object], object]:
+        """Makes the function that gives all of a section's values."""
+        return attrgetter(*(each.name for each in cls.fields_by_key().values()))
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and self._values() == other._values()
+        return type(other) is type(self) and self._getter()(self) == self._getter()(other)
 
     def __hash__(self) -> int:
-        return hash(tuple(self._values().values()))
+        return hash(self._getter()(self))
 
     def __repr__(self) -> str:
-        values = (f"{name}={value!r}" for name, value in self._values().items())
+        values = (f"{each.name}={getattr(self, each.name)!r}" for each in self.fields_by_key().values())
         return f"{type(self).__name__}({', '.join(values)})"
 
     def __setattr__(self, name: str, value: object) -> NoReturn:

@@ -88,7 +88,7 @@ class LocalContext(Context):
 
     @property
     def author(self) -> Person:
-        return self._clone.user() or self.committer
+        return self._clone.user or self.committer
 
     def role_of(self, login: str) -> Role:
         """Whoever has the clone may do anything to it."""

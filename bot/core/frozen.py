@@ -40,19 +40,18 @@ def _initialiser(cls: Any) -> Callable[..., None]:
     defaults = {each.name: each.default for each in fields(cls) if each.default is not MISSING}
     factories = {e.name: e.default_factory for e in fields(cls) if e.default_factory is not MISSING}
     finish = getattr(cls, "__post_init__", None)
-    known = set(names)
+    left_after = {count: set(names[count:]) for count in range(len(names) + 1)}
 
     def initialise(self: object, /, *values: object, **named: object) -> None:
-        state = vars(self)
-        state.update(zip(names, values, strict=False), **named)
-        given = len(state)
-        if given < len(names):
-            state.update(defaults | state)
-            for name in factories:
-                if name not in state:
-                    state[name] = factories[name]()
-        if given != len(values) + len(named) or state.keys() != known:
+        state = {**defaults, **named}
+        state.update(zip(names, values))  # noqa: B905
+        for name in factories:
+            if name not in state:
+                state[name] = factories[name]()
+        left = left_after.get(len(values))
+        if left is None or len(state) != len(names) or not left.issuperset(named):
             raise TypeError(f"{cls.__name__} takes {names}, not {len(values)} values and {list(named)}")
+        vars(self).update(state)
         if finish:
             finish(self)
 

@@ -58,6 +58,7 @@ class Clone(Repository):
     def _target_of(self, symbolic_ref: str) -> str:
         return self.git("symbolic-ref", "--quiet", symbolic_ref, accept=(0, 1, 128)).text
 
+    @cached_property
     def user(self) -> Person | None:
         name, email = (self.git("config", f"user.{key}", accept=(0, 1)).text for key in ("name", "email"))
         return Person(name, email) if name and email else None

@@ -1,6 +1,7 @@
 """Git's objects, as plain values."""
 
 from datetime import datetime
+from typing import NamedTuple
 
 from bot.core.frozen import frozen
 from bot.core.model import Person
@@ -8,9 +9,8 @@ from bot.core.model import Person
 GITLINK, SYMLINK, TREE, FILE = "160000", "120000", "040000", "100644"
 
 
-@frozen
-class TreeEntry:
-    """What a tree holds under one name."""
+class TreeEntry(NamedTuple):
+    """What a tree holds under one name. A tuple, since a listing makes one for every file."""
 
     mode: str
     oid: str

@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from datetime import datetime
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from itertools import accumulate
 from pathlib import Path
 from posixpath import basename, dirname
@@ -12,12 +12,15 @@ from posixpath import basename, dirname
 from bot.core.errors import Failed, Invalid
 from bot.core.markdown import code
 from bot.core.model import Person
+from bot.core.regexes import lazy_regex
 from bot.git.objects import TREE, Merge, TreeEntry
 from bot.git.runner import GitOutput, decode, encode, failure
 
 _NOBODY = Person("relbot", "relbot@localhost")
 _LARGEST_READ = 20 * 2**20
 _BATCH_BYTES = 16 * 2**20
+_KEPT_LISTINGS = 6
+_SHA = lazy_regex(r"[0-9a-f]{40,64}")
 
 
 class ObjectStore(ABC):
@@ -38,9 +41,21 @@ class ObjectStore(ABC):
         wanted = set(paths)
         if not wanted:
             return {}
-        return self._list(tree, "-r", [] if "" in wanted else sorted(wanted))
+        question = (tree, "-r", *([] if "" in wanted else sorted(wanted)))
+        if (listing := self._listings.pop(question, None)) is None:
+            listing = self._list(*question)
+        if _SHA.fullmatch(tree):
+            self._listings[question] = listing
+            for old in list(self._listings)[:-_KEPT_LISTINGS]:
+                self._listings.pop(old, None)
+        return dict(listing)
 
-    def _list(self, tree: str, option: str, paths: Sequence[str]) -> dict[str, TreeEntry]:
+    @cached_property
+    def _listings(self) -> dict[tuple[str, ...], dict[str, TreeEntry]]:
+        """The latest listings, oldest first. The steps of one request ask for the same ones."""
+        return {}
+
+    def _list(self, tree: str, option: str, *paths: str) -> dict[str, TreeEntry]:
         listing = decode(self.git("ls-tree", "-z", "--full-tree", option, tree, "--", *paths).output)
         entries = {}
         for row in listing.split("\0")[:-1]:
@@ -54,6 +69,11 @@ class ObjectStore(ABC):
         asked = "".join(f"{oid}\n" for oid in set(oids)).encode()
         rows = self.git("cat-file", "--batch-check", stdin=asked).rows if asked else []
         return {row[0]: int(row[2]) for row in rows if len(row) == 3}
+
+    @cached_property
+    def _known_sizes(self) -> dict[str, int]:
+        """The sizes of the blobs that were read or written here."""
+        return {}
 
     def blobs(self, oids: Iterable[str], largest: int | None = None) -> dict[str, bytes]:
         """The blobs' contents, leaving out any larger than `largest`."""
@@ -73,7 +93,8 @@ class ObjectStore(ABC):
 
     def _sizes_up_to(self, oids: Iterable[str], largest: int | None) -> dict[str, int]:
         wanted = dict.fromkeys(oids)
-        sizes = self.sizes(wanted)
+        sizes = self._known_sizes
+        sizes |= self.sizes(wanted.keys() - sizes.keys())
         for lost in wanted.keys() - sizes.keys():
             raise Failed(f"The repository lacks the file contents `{lost}`.")
         return {oid: sizes[oid] for oid in wanted if largest is None or sizes[oid] <= largest}
@@ -99,7 +120,9 @@ class ObjectStore(ABC):
         return data
 
     def write_blob(self, data: bytes) -> str:
-        return self.git("hash-object", "-w", "--stdin", "--no-filters", stdin=data).text
+        oid = self.git("hash-object", "-w", "--stdin", "--no-filters", stdin=data).text
+        self._known_sizes[oid] = len(data)
+        return oid
 
     def edit_tree(self, tree: str | None, changes: Mapping[str, TreeEntry | None]) -> str:
         """A tree like this one, with paths set or (None) removed. Rewrites only the trees above them."""
@@ -108,7 +131,7 @@ class ObjectStore(ABC):
             while path := dirname(path):
                 folders.add(path)
         children: dict[str, dict[str, TreeEntry | None]] = defaultdict(dict)
-        old = self._list(tree, "-t", [f"{folder or '.'}/" for folder in folders]) if tree else {}
+        old = self._list(tree, "-t", *(f"{folder or '.'}/" for folder in folders)) if tree else {}
         for path, entry in {**old, **changes}.items():
             children[dirname(path)][basename(path)] = entry
         for depth in sorted({folder.count("/") for folder in folders - {""}}, reverse=True):

@@ -13,6 +13,7 @@ from urllib.parse import urljoin, urlsplit
 
 import requests
 import urllib3
+from pydantic_core import from_json
 from requests.adapters import HTTPAdapter
 
 from bot import __version__
@@ -70,7 +71,7 @@ class OpenResponse:
 
     def json(self) -> dict[str, Any]:
         try:
-            document = json.loads(self.body())
+            document = _decoded(self.body())
         except (ValueError, RecursionError):
             document = None
         if not isinstance(document, dict):
@@ -82,6 +83,13 @@ class OpenResponse:
             raise Failed(f"{shown(self.url)} denied access (HTTP {self.status}). {credentials.ADVICE}")
         if self.status != 200:
             raise Failed(f"{shown(self.url)} answered HTTP {self.status}.")
+
+
+def _decoded(body: bytes) -> object:
+    try:
+        return from_json(body)
+    except ValueError:  # Python's parser is slower, but also takes a byte order mark or a lone surrogate
+        return json.loads(body)
 
 
 def shown(url: str) -> str:

@@ -5,9 +5,8 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
-from packaging.metadata import RawMetadata
 from packaging.utils import canonicalize_name
 
 from bot.config import SourceConfig
@@ -20,6 +19,9 @@ from bot.sources.index_choice import HiddenPackage, chosen_indexes
 from bot.sources.page_cache import PageCache
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import PEP440
+
+if TYPE_CHECKING:
+    from packaging.metadata import RawMetadata
 
 
 class PypiSource(Source):
@@ -115,8 +117,8 @@ class _Page:
 
         return self._once(("requirements", version), parse)
 
-    def metadata(self, version: str) -> RawMetadata | None:
-        def read() -> RawMetadata | None:
+    def metadata(self, version: str) -> "RawMetadata | None":
+        def read() -> "RawMetadata | None":
             for release in self.releases():
                 if release.version == version and release.wheel:
                     page = f"{self._index}{self._project}/"

@@ -5,7 +5,8 @@ A page lists hundreds of files, so each stays a plain dictionary in the JSON for
 """
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from itertools import repeat
 from typing import Any
 
 from packaging.utils import canonicalize_name
@@ -94,32 +95,52 @@ def _version_in(filename: str, project: str) -> str:
 
 
 def _release(version: Version, files: list[File]) -> Release:
-    marks = [file.get("yanked") for file in files]  # true, or the reason, which may be empty
-    is_yanked = all(mark is True or isinstance(mark, str) for mark in marks)
-    hashes = {_hash(file["hashes"]) for file in files}
-    pythons = {file.get("requires-python") for file in files}
+    pythons = set(_column(files, "requires-python"))
     return Release(
         version=str(version),
         prerelease=version.is_prerelease,
-        yanked=max((mark for mark in marks if isinstance(mark, str)), key=len, default="")
-        if is_yanked
-        else None,
-        date=min(filter(None, map(parse_date, {file.get("upload-time") for file in files})), default=None),
-        hashes=() if "" in hashes else tuple(sorted(hashes)),  # a partial list would break some platform
-        requires_python=tuple(sorted(python.strip() for python in pythons if python)),
+        yanked=_yanked(files),
+        date=min(filter(None, map(parse_date, set(_column(files, "upload-time")))), default=None),
+        hashes=_hashes(files),
+        requires_python=tuple(sorted(map(str.strip, filter(None, pythons)))),
         wheel=_described_wheel(files),
     )
 
 
+def _column(files: Iterable[File], key: str) -> Iterator[Any]:
+    return map(dict.get, files, repeat(key))
+
+
+def _yanked(files: list[File]) -> str | None:
+    """Why all the files are yanked, or None if one is not. A file's mark is true, or the reason."""
+    longest = ""
+    for mark in _column(files, "yanked"):
+        if isinstance(mark, str):
+            longest = max(longest, mark, key=len)
+        elif mark is not True:
+            return None
+    return longest
+
+
 def _described_wheel(files: list[File]) -> str | None:
     """The link to a wheel that has its metadata beside it: for Linux, if there is one."""
-    marked = (
-        file
-        for file in files
-        if file.get("core-metadata", file.get("dist-info-metadata")) not in (None, False)
-    )
-    wheel = max(marked, key=lambda file: "linux" in file["filename"], default=None)
-    return str(wheel["url"]) if wheel else None
+    first = None
+    for file in files:
+        if file.get("core-metadata", file.get("dist-info-metadata")) not in (None, False):
+            if "linux" in file["filename"]:
+                return str(file["url"])
+            first = first or file
+    return str(first["url"]) if first else None
+
+
+def _hashes(files: list[File]) -> tuple[str, ...]:
+    """A hash of each file. Empty if one has none, since a partial list would break some platform."""
+    usual = sorted({file["hashes"].get("sha256", "") for file in files})
+    not_hex = "".join(usual).encode(errors="replace").translate(None, b"0123456789abcdef")
+    if set(map(len, usual)) == {64} and not not_hex:  # far quicker than a regex for each file
+        return tuple(["sha256:" + digest for digest in usual])
+    hashes = {_hash(file["hashes"]) for file in files}
+    return () if "" in hashes else tuple(sorted(hashes))
 
 
 def _hash(digests: dict[str, str]) -> str:

@@ -3,20 +3,25 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 from packaging import requirements
-from packaging.metadata import RawMetadata, parse_email
 from packaging.utils import canonicalize_name
 
 from bot.sources import credentials, http
 from bot.sources.base import Requirement
 
+if TYPE_CHECKING:
+    from packaging.metadata import RawMetadata
+
 _LIMITS = http.HttpLimits(size=16 * 2**20)
 _LONGEST_LINE = 1000
 
 
-def read(connections: http.Connections, page: str, wheel: str) -> RawMetadata | None:
+def read(connections: http.Connections, page: str, wheel: str) -> "RawMetadata | None":
     """Reads the metadata beside a wheel that a page links to (PEP 658). None if it is not there."""
+    from packaging.metadata import parse_email  # slow to import, and a package that is current needs none
+
     url = http.follow(page, wheel).partition("#")[0] + ".metadata"
     login = credentials.login_for(page if credentials.origin(url) == credentials.origin(page) else url)
     with http.request(connections, url, {}, login, limits=_LIMITS) as answer:
@@ -28,11 +33,11 @@ def read(connections: http.Connections, page: str, wheel: str) -> RawMetadata | 
     return metadata
 
 
-def declared(metadata: RawMetadata) -> list[Requirement]:
+def declared(metadata: "RawMetadata") -> list[Requirement]:
     return list(_parsed(metadata.get("requires_dist", ())))
 
 
-def links(metadata: RawMetadata) -> dict[str, str]:
+def links(metadata: "RawMetadata") -> dict[str, str]:
     older = {"home": metadata.get("home_page", ""), "download": metadata.get("download_url", "")}
     return older | metadata.get("project_urls", {})
 

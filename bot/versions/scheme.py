@@ -38,8 +38,12 @@ class Scheme(ABC):
 
     def is_lower(self, one: str, other: str) -> bool:
         """Whether one version is below another. False where either is opaque."""
-        ours, theirs = self.order(one), self.order(other)
-        return bool(ours[0] and theirs[0]) and not self.same(one, other) and ours < theirs
+        ours, theirs = self.parse(one), self.parse(other)
+        if ours is None or theirs is None:
+            return False
+        if ours != theirs:
+            return bool(ours < theirs)
+        return not self.same(one, other) and self.order(one) < self.order(other)
 
     def nearest(self, wanted: str, known: Iterable[str]) -> list[str]:
         """The known versions just below and just above; or, for a word that is no version, the highest."""

@@ -38,6 +38,6 @@ def scan(file: TextFile) -> Iterator[Found]:
 
 
 def spans(document: Document, pin: Pin) -> Iterator[Span]:
-    for found in requirement.after_name(document, pin.selector or "", _RANGE):
-        commented = document.in_comment(found.start())
+    for start, found in requirement.after_name(document, pin.selector or "", _RANGE):
+        commented = document.in_comment(start)
         yield Span(*found.span("version"), commented=commented, bounds=found["bounds"])

@@ -20,6 +20,7 @@ from bot.pins.pin import Pin, Span
 
 NAME = r"[A-Za-z0-9](?:[A-Za-z0-9._-]*[A-Za-z0-9])?"
 EXTRAS = r"(?:[ \t]*\[[\w \t,.-]*\])?[ \t]*\(?"
+_ANY_CASE = re.IGNORECASE | re.ASCII
 _VERSION = r"v?\d(?:[\w!*]|[.+-](?=[\w*]))*+(?!\.[$%{])"  # `1.${MINOR}` is not version 1
 _VARIABLE = r"""[\w.]*[$%{][^\s"',;\\]*"""  # never fits `{version}`, but a hint can show it
 _PIN = lazy_regex(
@@ -136,34 +137,38 @@ def _through_variable(file: TextFile, found: re.Match[str], variables: Assignmen
     return Unplaced(location, package, archives.COMPUTED)
 
 
-def after_name(document: Document, package: str, rest: str) -> Iterator[re.Match[str]]:
+def after_name(document: Document, package: str, rest: str) -> Iterator[tuple[int, re.Match[str]]]:
+    """Yields where a package's name starts, and what follows it, wherever that fits `rest`."""
     name = "[-_.]+".join(map(re.escape, re.split(r"[-_.]+", package)))
-    for found in re.finditer(name + EXTRAS + rest, document.text, re.IGNORECASE | re.ASCII):
-        before = document.before(found.start())
-        if starts_name(before) and not before.endswith("$"):
-            yield found
+    following = re.compile(EXTRAS + rest, _ANY_CASE)  # without the name, so all packages share it
+    end = 0
+    for named in re.finditer(name, document.text, _ANY_CASE):
+        if named.start() >= end and (found := following.match(document.text, named.end())):
+            end, before = found.end(), document.before(named.start())
+            if starts_name(before) and not before.endswith("$"):
+                yield named.start(), found
 
 
 def spans(document: Document, pin: Pin) -> Iterator[Span]:
-    for found in after_name(document, pin.selector or "", rf"===?[ \t]*({_VERSION}|{_VARIABLE})"):
+    for start, found in after_name(document, pin.selector or "", rf"===?[ \t]*({_VERSION}|{_VARIABLE})"):
         hashes = hashes_after(document.text, found.end())
-        yield Span(*found.span(1), hashes=hashes, commented=document.in_comment(found.start()))
+        yield Span(*found.span(1), hashes=hashes, commented=document.in_comment(start))
 
 
 def hint(document: Document, pin: Pin) -> str | None:
     package = pin.selector or ""
-    for found in after_name(document, package, r"([<>~!]=|[<>=])[ \t]*(\d[\w.*+]*)"):
-        lead = re.sub(r"([\[\]().])", r"\\\1", document.text[found.start() : found.start(2)])
+    for start, found in after_name(document, package, r"([<>~!]=|[<>=])[ \t]*(\d[\w.*+]*)"):
+        lead = re.sub(r"([\[\]().])", r"\\\1", document.text[start : found.start(2)])
         instead = f"{{regex: {document.path}, pattern: '{lead}(?P<value>[0-9][\\w.]*)'}}"
         what = "not an `==` pin" if found[1] == "=" else "a range, not a pin"
         return (
-            f"{code(found[0])} on line {document.line_number(found.start())} of {code(document.path)} is "
-            f"{what}. To move that number, pin it with `regex`: {code(instead)}."
+            f"{code(document.text[start : found.end()])} on line {document.line_number(start)} of "
+            f"{code(document.path)} is {what}. To move that number, pin it with `regex`: {code(instead)}."
         )
-    for found in after_name(document, package, r"""(?m:(?=[ \t]*(?:$|["';#@\\])))"""):
-        if not document.in_comment(found.start()):
+    for start, _ in after_name(document, package, r"""(?m:(?=[ \t]*(?:$|["';#@\\])))"""):
+        if not document.in_comment(start):
             return (
-                f"Line {document.line_number(found.start())} of {code(document.path)} names {code(package)} "
+                f"Line {document.line_number(start)} of {code(document.path)} names {code(package)} "
                 f"without a version. Write it as {code(package + '==VERSION')} first."
             )
     return near_name(document, package, r"(?<![\w.-])([\w.-]++)(?:\[[\w, .-]*\])?[ \t]*==")
