@@ -14,6 +14,8 @@ from bot.versions.values import Value, distinct
 
 MOST_PATHS = 200  # that git is given on one command line
 
+_Matches = dict[tuple[str, str | None], dict[str, Match]]  # by text and digest, then by path
+
 
 @frozen
 class PinChange:
@@ -83,8 +85,8 @@ def changes_of(before: Pinned, after: Pinned, ask_upstream: bool) -> Iterator[Pi
         for pin in variant.pins:
             old, new = _matches(before, name, pin), _matches(after, name, pin)
             if old.keys() != new.keys():
-                left += [match for key, match in old.items() if key not in new] or old.values()
-                arrived += [match for key, match in new.items() if key not in old] or new.values()
+                left += _only_in(old, new)
+                arrived += _only_in(new, old)
         if left or arrived:
             old_values, new_values = (
                 _values(before, left, ask_upstream),
@@ -93,9 +95,19 @@ def changes_of(before: Pinned, after: Pinned, ask_upstream: bool) -> Iterator[Pi
             yield PinChange(name, old_values, new_values, before, after)
 
 
-def _matches(pinned: Pinned, variant: str, pin: Pin) -> dict[tuple[str, str | None], Match]:
-    places = (place for place in pinned.places_of(variant) if place.pin == pin)
-    return {(match.text, match.fields.get("digest")): match for place in places for match in place.matches}
+def _matches(pinned: Pinned, variant: str, pin: Pin) -> _Matches:
+    found: _Matches = {}
+    for place in (place for place in pinned.places_of(variant) if place.pin == pin):
+        for match in place.matches:
+            found.setdefault((match.text, match.fields.get("digest")), {})[place.path] = match
+    return found
+
+
+def _only_in(ours: _Matches, theirs: _Matches) -> list[Match]:
+    """The values that the other side lacks; else those that it lacks in some file; else all."""
+    lacking = [key for key in ours if key not in theirs]
+    lacking = lacking or [key for key in ours if ours[key].keys() - theirs[key].keys()] or list(ours)
+    return [match for key in lacking for match in ours[key].values()]
 
 
 def _values(pinned: Pinned, matches: list[Match], ask_upstream: bool) -> tuple[Value, ...]:

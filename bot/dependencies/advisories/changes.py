@@ -41,13 +41,14 @@ def _lines(touched: Touched, joint: str) -> list[str]:
 
 def compare(project: Project, before: str, after: str, *, onto: str | None = None) -> AdvisoryChanges:
     """Compares two trees. With `onto`, the new versions are measured against what that branch holds."""
-    paths = {change.path for change in project.git.changes(before, after)}
-    was, now = (holdings_in(project, each, project.config_at(each), paths=paths) for each in (before, after))
+    was, now = project.once(("changed holdings", before, after), lambda: _changed(project, before, after))
     gone, new = _without(was, now), _without(now, was)
-    if onto:
+    if onto and project.tip(onto) != before:
+        # A version may have moved to one that another file had already, which then is its new one.
+        merged = {each.name for each in gone} - {each.name for each in new}
+        new += [each for each in now if each.name in merged]
         names = {each.name for each in new}
-        was = holdings_in(project, project.tip(onto), project.config_on(onto), names=names)
-        gone = _without(was, now) if project.tip(onto) != before else [e for e in gone if e.name in names]
+        gone = _without(holdings_in(project, project.tip(onto), project.config_on(onto), names=names), now)
     advisor = Advisor(project)
     assessed = advisor.assess([*gone, *new]) if gone or new else []
     old_side, new_side = assessed[: len(gone)], assessed[len(gone) :]
@@ -58,6 +59,12 @@ def compare(project: Project, before: str, after: str, *, onto: str | None = Non
         [pair for pair in _only_in(new_side, old_side) if not advisor.ignoring(pair[1])],
         unchecked,
     )
+
+
+def _changed(project: Project, before: str, after: str) -> list[list[Holding]]:
+    """What each tree holds in the files that differ."""
+    paths = {change.path for change in project.git.changes(before, after)}
+    return [holdings_in(project, each, project.config_at(each), paths=paths) for each in (before, after)]
 
 
 def _without(ours: Sequence[Holding], theirs: Sequence[Holding]) -> list[Holding]:

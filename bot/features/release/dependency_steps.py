@@ -25,7 +25,10 @@ def dependency_steps(project: Project, candidate: Candidate, branch: str) -> lis
             matched = {variant: change for variant, change in matched.items() if variant == change.variant}
         spans: dict[tuple[str, str], DependencyStep] = {}
         for variant, change in matched.items():
-            for old in pinned_values(read[name], variant):
+            held = pinned_values(read[name], variant)
+            # Where the branch's files have several versions, those that the change leaves are no step.
+            moved = [each for each in held if any(map(each.is_same_as, change.old))]
+            for old in moved if moved and candidate.home == branch else held:
                 spans |= {(str(old), str(new)): DependencyStep(name, old, new) for new in change.new}
         steps += [_measured(project, read[name], step) for step in spans.values()]
         if not spans:

@@ -344,3 +344,20 @@ def test_a_folder_with_no_record_of_an_ecosystem_does_not_clear_it(pinned, termi
     message = terminal("audit")["message"]
     assert message.startswith("I could not check any dependency")
     assert "`imagelib`: The source of advisories has no record at all for PyPI." in message
+
+
+@pytest.mark.parametrize("command", ["audit", "cherry-pick"])
+def test_a_fix_may_be_to_a_version_that_another_file_has_already(clone, terminal, configure, command):
+    versions = {"a": "8.0.0", "b": "8.0.2", "c": "9.0.0"}
+    files = {f"requirements-{name}.txt": f"imagelib=={version}\n" for name, version in versions.items()}
+    clone.create_branch("release/1.1", clone.commit(files))
+    clone.tag("v1.1.0")
+    clone.commit({"README.md": "Later\n"})
+    if command == "audit":
+        answer = terminal("audit", "--fix")
+        assert answer["verdict"] == "eligible", answer["message"]
+        assert len(answer["changes"]) == 2
+    else:
+        fix = clone.commit({"requirements-a.txt": "imagelib==8.0.2\n"})
+        answer = terminal("eligible", fix, "--release", "1.1.1", "-c", "security")
+        assert "it fixes GHSA-aaaa-bbbb-cccc" in answer["message"]
