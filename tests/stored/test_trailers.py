@@ -12,6 +12,8 @@ from bot.versions.values import Value
         ("version=1.2 build=sha256:ab12", Move("a", "x", Value("1.2", build="sha256:ab12"))),
         ("version=1.2 build=1.2-r6", Move("a", "x", Value("1.2", build="1.2-r6"))),
         ("version=1.2 follows", Move("a", "x", Value("1.2"), follows=True)),
+        ("version=1.2 chosen security", Move("a", "x", Value("1.2"), chosen=True, security=True)),
+        ("version=1.2 chosen bisected", Move("a", "x", Value("1.2"), chosen=True, bisected=True)),
     ],
 )
 def test_a_stored_trailer_opens(words, move):
