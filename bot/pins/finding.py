@@ -28,15 +28,20 @@ def find_in(document: Document, pin: Pin, *, opaque: bool) -> list[Match]:
     wanted = cache(lambda line: pin.where is None or pin.where in document.line(line))
     spans = [s for s in KINDS[pin.kind].locator.spans(document, pin) if wanted(document.line_number(s.start))]
     is_found = pin.scope is not None
-    fitted = (
-        [
+
+    def fitted(template: Template) -> list[Match]:
+        return [
             match
             for match in fitting(document, spans, template, opaque and not is_found)
             if not (is_found and _has_flavour(match)) or KINDS[pin.kind].whole_versions
         ]
-        for template in templates_of(pin)
-    )
-    matches = next(filter(None, fitted), [])
+
+    matches = next(filter(None, map(fitted, templates_of(pin))), [])
+    if pin.kind == "action" and not is_found and pin.template.exact.text != pin.value:
+        # A series takes in the exact releases beside it. Discovery gives those a pin of their own.
+        exact = (_as_series(each) for each in fitting(document, spans, pin.template.exact, False))
+        by_start = {match.span.start: match for match in (*exact, *matches)}
+        matches = [by_start[start] for start in sorted(by_start)]
     if pin.kind == "action" and not opaque:  # a commit fits `{tag}` too, but is another pin's
         matches = [
             match for match in matches if not re.fullmatch("[0-9a-f]{40}", match.fields.get("tag", ""))

@@ -269,7 +269,7 @@ def test_a_floating_tag_does_not_bring_in_a_held_release(
     assert bumped(clone, terminal)[0] == f"uses: acme/tool@{new}"
 
 
-@pytest.mark.parametrize("values", [["{tag}"], ["v{major}", "{tag}"]])
+@pytest.mark.parametrize("values", [["{tag}"], ["v{major}"], ["v{major}", "{tag}"]])
 @pytest.mark.parametrize(
     ("words", "new"), [(["4.1.0"], ("v4", "v4.1.0")), ([], ("v5", "v5.0.0"))], ids=["minor", "major"]
 )
