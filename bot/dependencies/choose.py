@@ -11,7 +11,7 @@ from bot.core.frozen import frozen
 from bot.core.markdown import code, codes
 from bot.dependencies import held_commits, ranges, scopes
 from bot.dependencies.availability import availability, availability_as_written
-from bot.dependencies.direction import ahead_of, changes_shape, value_of
+from bot.dependencies.direction import changes_shape, value_of
 from bot.dependencies.messages import availability as say
 from bot.dependencies.messages.bump import containing, rolled_back
 from bot.dependencies.pin_history import build_rollback, rollback
@@ -131,7 +131,7 @@ def _dates(pinned: Pinned, *variants: str) -> list[str]:
 def _offered(source: Source, pinned: Pinned, current: Sequence[Value]) -> list[Release]:
     dates = _dates(pinned, *pinned.unfrozen)
     return [
-        each for each in ahead_of(source, current) if not dates or (day_of(each.version) or "") >= min(dates)
+        each for each in source.ahead_of(current) if not dates or (day_of(each.version) or "") >= min(dates)
     ]
 
 

@@ -1,78 +1,16 @@
-"""Which releases are ahead of what is pinned, and whether a move goes down."""
+"""Whether a move goes down, or to a version of another shape."""
 
-from collections.abc import Sequence
 from contextlib import suppress
 
 from bot.core.errors import Failed
-from bot.core.markdown import code
 from bot.dependencies.pinned import Pinned
-from bot.sources.base import Release, Source
-from bot.sources.git import GitSource
+from bot.sources.base import Release
 from bot.versions import shapes
-from bot.versions.values import Value, highest
+from bot.versions.values import Value
 
 
 def value_of(release: Release) -> Value:
     return Value(release.version or None, release.tag, release.sha)
-
-
-def ahead_of(source: Source, current: Sequence[Value]) -> list[Release]:
-    """Lists the releases that are ahead of the pinned values, newest first.
-
-    No variant moves backwards, by its version or by its commit.
-    """
-    if isinstance(source, GitSource) and source.branch:
-        return _tip_ahead_of(source, current)
-    if not source.releases():  # which is not "up to date"
-        advice = "Check the source's `tag`" + (
-            ", or follow a `branch`." if isinstance(source, GitSource) else "."
-        )
-        raise Failed(f"{code(source.name)} has no releases that I can recognise. {advice}")
-    floor = highest(current, source.scheme)
-    on_prerelease = all(source.scheme.is_prerelease(value.version or "") for value in current)
-    higher = [
-        release
-        for release in reversed(source.candidates(floor))
-        if not (floor and source.scheme.is_lower(release.version, floor))
-        and (on_prerelease or not release.prerelease)
-        and not all(value.agrees_with(value_of(release)) for value in current)
-    ]
-    if not isinstance(source, GitSource):
-        return higher
-    return [
-        release
-        for release in higher
-        if not source.is_floating(release) and not any(_is_behind(source, release, pin) for pin in current)
-    ]
-
-
-def _is_behind(upstream: GitSource, release: Release, pin: Value) -> bool:
-    """Whether a release is no step forward from a pin, whatever its number says."""
-    if pin.version and not pin.series and upstream.scheme.same(pin.version, release.version):
-        at = upstream.release_at(pin.sha) if pin.sha else None
-        tag = pin.tag or (at.tag if at and at.version == release.version else None)
-        if pin.past_tag or (tag and upstream.scheme.order(str(release.tag)) < upstream.scheme.order(tag)):
-            return True
-        has_moved = pin.sha and not str(release.sha).startswith(pin.sha) and tag in (None, release.tag)
-        if has_moved and upstream.has_tag(str(release.tag)):
-            return True  # a tag that moved is a warning: it may be an attack
-    commit = _commit_of(upstream, pin)
-    return commit is not None and commit != release.sha and release.tag in upstream.names_before(commit)
-
-
-def _commit_of(upstream: GitSource, value: Value) -> str | None:
-    if value.sha:
-        return upstream.commit(value.sha)
-    release = upstream.named(value.tag) if value.tag else upstream.find(value.version or "")
-    return release.sha if release else None
-
-
-def _tip_ahead_of(upstream: GitSource, current: Sequence[Value]) -> list[Release]:
-    tip = upstream.tip()
-    behind = [value.sha for value in current if value.sha and not tip.startswith(value.sha)]
-    if not behind or any(upstream.is_ancestor(tip, sha) for sha in behind):
-        return []
-    return [Release("", sha=tip)]
 
 
 def changes_shape(pin: Value, release: Release) -> bool:

@@ -1,17 +1,20 @@
 """What every source of versions offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import TYPE_CHECKING, Protocol, Self
 
 from bot.config import SourceConfig
+from bot.core.errors import Failed
 from bot.core.frozen import frozen
+from bot.core.markdown import code
 from bot.core.once import Once
 from bot.git.remote import Remote
 from bot.pins import Match, Pin
 from bot.versions.scheme import Scheme
+from bot.versions.values import Value, highest
 
 if TYPE_CHECKING:
     from bot.sources.http import Connections
@@ -97,6 +100,27 @@ class Source(ABC):
     def candidates(self, pinned: str | None) -> list[Release]:
         """The releases that a pin at this version could move to unasked."""
         return self.releases()
+
+    def ahead_of(self, current: Sequence[Value]) -> list[Release]:
+        """Lists the releases that are ahead of the pinned values, newest first. None of those moves back."""
+        if not self.releases():  # which is not "up to date"
+            raise Failed(f"{code(self.name)} has no releases that I can recognise. {self.advice_if_empty}")
+        floor = highest(current, self.scheme)
+        on_prerelease = all(self.scheme.is_prerelease(value.version or "") for value in current)
+        return [
+            release
+            for release in reversed(self.candidates(floor))
+            if not (floor and self.scheme.is_lower(release.version, floor))
+            and (on_prerelease or not release.prerelease)
+            and not all(
+                value.agrees_with(Value(release.version, release.tag, release.sha)) for value in current
+            )
+            and not self.is_floating(release)
+        ]
+
+    def is_floating(self, release: Release) -> bool:
+        """Whether a release only stands for a series of others, and moves along with it."""
+        return False
 
     def could_be_version(self, text: str) -> bool:
         """Whether a word that is no range of the scheme could still name a release. Asks nobody."""

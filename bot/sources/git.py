@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import astuple
 from datetime import UTC, datetime
@@ -23,6 +23,7 @@ from bot.sources.base import Release, Resources, Source
 from bot.versions.scheme import Scheme
 from bot.versions.schemes import LOOSE
 from bot.versions.tags import read_tag
+from bot.versions.values import Value
 
 _TAGS, _HEADS = "refs/tags/", "refs/heads/"
 DIFFSTATS = "diffstats"  # a folder of the data directory
@@ -81,7 +82,7 @@ class Upstream:
 
 
 class GitSource(Source):
-    advice_if_empty = "Set `tag` to a template that fits its tags."
+    advice_if_empty = "Set `tag` to a template that fits its tags, or follow a `branch`."
 
     def __init__(
         self, upstream: Upstream, tag_template: str | None, branch: str | None, scheme: Scheme = LOOSE
@@ -158,6 +159,36 @@ class GitSource(Source):
         refs = self.upstream.refs()
         sha = refs.get(_TAGS + name) or refs.get(_HEADS + name)
         return Release(name, name, sha) if sha else None
+
+    def ahead_of(self, current: Sequence[Value]) -> list[Release]:
+        """Commits count as well as numbers. Of a branch, only the tip is ahead."""
+        if not self.branch:
+            higher = super().ahead_of(current)
+            return [each for each in higher if not any(self._is_behind(each, pin) for pin in current)]
+        tip = self.tip()
+        behind = [value.sha for value in current if value.sha and not tip.startswith(value.sha)]
+        if not behind or any(self.is_ancestor(tip, sha) for sha in behind):
+            return []
+        return [Release("", sha=tip)]
+
+    def _is_behind(self, release: Release, pin: Value) -> bool:
+        """Whether a release is no step forward from a pin, whatever its number says."""
+        if pin.version and not pin.series and self.scheme.same(pin.version, release.version):
+            at = self.release_at(pin.sha) if pin.sha else None
+            tag = pin.tag or (at.tag if at and at.version == release.version else None)
+            if pin.past_tag or (tag and self.scheme.order(str(release.tag)) < self.scheme.order(tag)):
+                return True
+            has_moved = pin.sha and not str(release.sha).startswith(pin.sha) and tag in (None, release.tag)
+            if has_moved and self.has_tag(str(release.tag)):
+                return True  # a tag that moved is a warning: it may be an attack
+        commit = self._commit_of(pin)
+        return commit is not None and commit != release.sha and release.tag in self.names_before(commit)
+
+    def _commit_of(self, value: Value) -> str | None:
+        if value.sha:
+            return self.commit(value.sha)
+        release = self.named(value.tag) if value.tag else self.find(value.version or "")
+        return release.sha if release else None
 
     def is_floating(self, release: Release) -> bool:
         """Whether a tag such as `v4` stands for a series of releases, and moves along with it."""

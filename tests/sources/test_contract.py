@@ -1,9 +1,12 @@
 """What every row of the table of sources must do. A new row needs an entry in PUBLISHERS."""
 
+import re
 from contextlib import contextmanager
+from pathlib import Path
 
 import pytest
 
+import bot
 from bot.config import SourceConfig, load_repo_config
 from bot.config.sources import KINDS
 from bot.core.errors import Failed, Invalid
@@ -101,3 +104,10 @@ def test_only_the_operator_may_give_a_key_an_address_without_tls(kind, key, plac
     load_repo_config(text, trusted=True)
     with pytest.raises(Invalid, match="only the operator's"):
         load_repo_config(text)
+
+
+def test_no_code_outside_the_sources_asks_for_a_sources_class():
+    root = Path(bot.__file__).parent
+    asking = re.compile(r"isinstance\([^)]*\b(?:" + "|".join(KINDS) + r")Source\b", re.IGNORECASE)
+    outside = (path for path in root.rglob("*.py") if path.parent != root / "sources")
+    assert [path for path in outside if asking.search(path.read_text())] == []

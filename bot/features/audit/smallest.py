@@ -10,7 +10,7 @@ from bot.dependencies.advisories.advisor import Advisor, Assessment
 from bot.dependencies.advisories.holdings import Holding
 from bot.dependencies.advisories.messages import malicious
 from bot.dependencies.availability import availability
-from bot.dependencies.direction import ahead_of, goes_down, value_of
+from bot.dependencies.direction import goes_down, value_of
 from bot.dependencies.holds import active_holds
 from bot.dependencies.messages.availability import restricted, why_yanked
 from bot.dependencies.pinned import Pinned
@@ -165,7 +165,7 @@ class SmallestFix:
         current = [pinned.identified(each.holding.value) for each in group]
         upstream, shas = pinned.upstream, [value.sha for value in current if value.sha]
         has_releases = not upstream or upstream.branch or upstream.releases()
-        releases = ahead_of(self._source(pinned, variants), current)[::-1] if has_releases else []
+        releases = self._source(pinned, variants).ahead_of(current)[::-1] if has_releases else []
         is_on_release = all(each.version and not each.past_tag for each in current)
         if not upstream or len(shas) < len(current) or (is_on_release and not upstream.branch):
             return releases

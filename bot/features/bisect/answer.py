@@ -10,7 +10,6 @@ from bot.features.bisect.messages import answer as say
 from bot.features.bisect.rules.search import Point, Position, Result, Span
 from bot.features.bisect.subject import Subject
 from bot.sources.base import Release
-from bot.sources.git import GitSource
 
 
 def answer(
@@ -53,7 +52,7 @@ def _described(subject: Subject, span: Span, at: str) -> say.Culprit:
     source, value = subject.source(span.name), subject.value(span, at)
     release = Release("", sha=at) if span.by_commit else source.find(at)
     culprit = say.Culprit(at, source.link(release) if release else None)
-    if not (span.by_commit and isinstance(source, GitSource)):
+    if not span.by_commit:
         return culprit
     _, repository = subject.upstream(span)
     commit = repository.commit(at)

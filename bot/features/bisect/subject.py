@@ -49,8 +49,8 @@ class Subject:
 
     def upstream(self, span: Span) -> tuple[GitSource, Repository]:
         """The source of a dependency that comes from git, and a copy that holds the whole span."""
-        source = self.source(span.name)
-        assert isinstance(source, GitSource)
+        source = self.pinned(span.name).upstream
+        assert source
         ends = (self.value(span, at).sha for at in (span.good, span.bad))
         return source, source.upstream.repository(filter(None, ends))
 
@@ -104,7 +104,7 @@ class Subject:
             for release in source.candidates(span.good)
             if scheme.is_lower(span.good, release.version) and scheme.is_lower(release.version, span.bad)
             if release.yanked is None and (with_prereleases or not release.prerelease)
-            if not (isinstance(source, GitSource) and source.is_floating(release))
+            if not source.is_floating(release)
         ]
         return [span.good, *between, span.bad]
 
