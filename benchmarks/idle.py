@@ -16,6 +16,7 @@ from tests.live import LiveService
 from tests.standin import GitHub, Repo
 
 _SECONDS = 20
+_QUIET_SECONDS = 6  # a worker looks for jobs more often during the five seconds after one
 
 
 def _cpu_seconds(pid: int) -> float:
@@ -28,7 +29,7 @@ def _cpu_seconds(pid: int) -> float:
 
 def _start_of_command(repo: Repo) -> float:
     """Seconds from a comment until the job that answers it makes its first request."""
-    time.sleep(1.5)
+    time.sleep(_QUIET_SECONDS)
     issue, github = repo.thread(1), repo.github
     answered = len(issue.replies)
     github.clear_logs()

@@ -4,11 +4,12 @@ It is only a cache: what cannot be read or written counts as absent. Nothing is 
 """
 
 import hashlib
-import json
 from contextlib import suppress
 from datetime import datetime
 from email.utils import parsedate_to_datetime
 from pathlib import Path
+
+from pydantic_core import PydanticSerializationError, from_json, to_json
 
 from bot.core.cache_files import write_cache
 from bot.core.frozen import frozen
@@ -37,7 +38,7 @@ class PageCache:
 
     def load(self) -> KeptPage | None:
         try:
-            conditions, place, rows = json.loads(self._path.read_bytes())
+            conditions, place, rows = from_json(self._path.read_bytes())
             releases = [
                 Release(
                     version,
@@ -72,7 +73,8 @@ class PageCache:
             )
             for each in releases
         ]
-        write_cache(self._path, json.dumps([conditions, _place(answer), rows], default=datetime.isoformat))
+        with suppress(PydanticSerializationError):  # a lone surrogate
+            write_cache(self._path, to_json([conditions, _place(answer), rows], ensure_ascii=True).decode())
 
 
 def _conditions(answer: OpenResponse) -> dict[str, str]:

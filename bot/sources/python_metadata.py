@@ -5,7 +5,6 @@ from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from typing import TYPE_CHECKING
 
-from packaging import requirements
 from packaging.utils import canonicalize_name
 
 from bot.sources import credentials, http
@@ -20,7 +19,7 @@ _LONGEST_LINE = 1000
 
 def read(connections: http.Connections, page: str, wheel: str) -> "RawMetadata | None":
     """Reads the metadata beside a wheel that a page links to (PEP 658). None if it is not there."""
-    from packaging.metadata import parse_email  # slow to import, and a package that is current needs none
+    from packaging.metadata import parse_email  # slow to import, and most checks read no metadata
 
     url = http.follow(page, wheel).partition("#")[0] + ".metadata"
     login = credentials.login_for(page if credentials.origin(url) == credentials.origin(page) else url)
@@ -44,6 +43,8 @@ def links(metadata: "RawMetadata") -> dict[str, str]:
 
 def _parsed(lines: Iterable[str]) -> Iterator[Requirement]:
     """Yields the requirements that limit a version, less those of extras."""
+    from packaging import requirements  # slow to import
+
     for line in lines:
         with suppress(requirements.InvalidRequirement, RecursionError):
             if len(line) <= _LONGEST_LINE and not re.search(r";.*\bextra\b", line):

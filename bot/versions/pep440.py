@@ -6,10 +6,11 @@ from functools import lru_cache
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import Version
 
+from bot.core.regexes import lazy_regex
 from bot.versions.scheme import Scheme
 
-_NUMBERS = re.compile(r"v?(\d{1,99}(?:\.\d{1,99})*)")
-_UNSTABLE = re.compile(r"(?<![a-z])(alpha|beta|rc|pre|preview|dev|nightly|snapshot|canary)(?![a-z])", re.I)
+_NUMBERS = lazy_regex(r"v?(\d{1,99}(?:\.\d{1,99})*)")
+_UNSTABLE = lazy_regex(r"(?<![a-z])(alpha|beta|rc|pre|preview|dev|nightly|snapshot|canary)(?![a-z])", re.I)
 _STAGE = r"[-._]?(?:alpha|beta|rc|pre|preview|dev|post|a|b)[-._]?\d*"
 
 

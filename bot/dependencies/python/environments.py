@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Sequence
 
-from packaging.markers import Marker
 from packaging.specifiers import InvalidSpecifier, SpecifierSet
 
 from bot.core.frozen import frozen
@@ -87,6 +86,8 @@ class Environments:
         """Those in which a marker can hold. One that cannot be read holds everywhere."""
         if not marker:
             return self
+        from packaging.markers import Marker  # slow to import, and most pins have none
+
         try:
             test = Marker(_COMPARISON.sub(_known_or_true, marker))
             return Environments(tuple(pair for pair in self.pairs if test.evaluate(_variables(*pair))))
