@@ -19,6 +19,7 @@ def _beside(*names: str) -> Callable[[Lock], Iterable[str]]:
     return lambda lock: map(lock.beside, names)
 
 
+_COMPILED_ENDINGS = (".txt", ".lock")
 _BUN = _by_hand_only("bun install --lockfile-only", "npm", package_json.members)
 
 # A function tells the tool from the file's text.
@@ -42,9 +43,11 @@ TOOLS: dict[str, LockTool | Callable[[str], LockTool | None]] = {
 
 
 def find_locks(files: TreeFiles, is_wanted: Callable[[str], bool]) -> list[Lock]:
+    endings = (*TOOLS, *_COMPILED_ENDINGS)  # a quick first test, for a tree of many files
     rows = {
         path: row
         for path in files.entries
+        if path.endswith(endings)
         if (row := TOOLS.get(basename(path)) or (compiled.tool_of if _may_be_compiled(path, files) else None))
         and is_wanted(path)
     }
@@ -54,7 +57,7 @@ def find_locks(files: TreeFiles, is_wanted: Callable[[str], bool]) -> list[Lock]
 
 
 def _may_be_compiled(path: str, files: TreeFiles) -> bool:
-    if not path.endswith((".txt", ".lock")):
+    if not path.endswith(_COMPILED_ENDINGS):
         return False
     stem = path.rpartition(".")[0]
     return requirement.is_list(f"{stem}.txt") or f"{stem}.in" in files

@@ -27,6 +27,18 @@ def test_an_edited_tree_is_the_one_that_git_would_make(clone, files):
     assert git.edit_tree(start, changes) == git.commit(expected).tree
 
 
+def test_a_commit_is_listed_once_and_a_branch_each_time(clone, monkeypatch):
+    start = clone.commit(START, "Start")
+    git = Clone(clone.path)
+    assert git.entries("main", [""]).keys() == START.keys()
+    git.entries(start, [""]).clear()
+    clone.commit({"new": "n\n"}, "More")
+
+    assert "new" in git.entries("main", [""])
+    monkeypatch.setenv("PATH", "")
+    assert git.entries(start, [""]).keys() == START.keys()
+
+
 def test_a_merge_takes_the_base_it_is_given(clone):
     one = clone.commit({"a": "1\n", "b": "1\n"}, "One")
     two = clone.commit({"a": "2\n"}, "Two")

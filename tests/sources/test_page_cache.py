@@ -38,6 +38,13 @@ def test_an_unchanged_page_is_not_sent_again_and_a_changed_one_is(index, ask, ht
     assert ask()[-1].version == "3.0"
 
 
+@pytest.mark.parametrize("reason", ["zerbrochen 💥", "half an emoji \ud83d"])
+def test_any_text_in_a_page_is_read_the_same_each_time(index, ask, reason):
+    index.add("lib", "3.0", yanked=reason)
+
+    assert [ask()[-1].yanked, ask()[-1].yanked] == [reason, reason]
+
+
 def test_one_logins_answer_is_not_offered_to_another(index, ask, monkeypatch):
     for login in ("a:one@", "a:two@", "", "a:one@"):
         assert not index.unchanged

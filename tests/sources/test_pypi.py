@@ -41,11 +41,17 @@ def test_a_release_is_yanked_only_when_all_its_files_are(index):
     assert [release.yanked for release in releases] == [None, 'breaks "import" <badly>', ""]
 
 
-@pytest.mark.parametrize("digest", [None, "not-hex"])
+@pytest.mark.parametrize("digest", [None, "not-hex", "g" * 64])
 def test_hashes_cover_every_file_or_are_absent(index, digest):
     index.add("gizmo", "1.0")
     index.files["gizmo"]["gizmo-1.0.tar.gz"].sha256 = digest
     assert PypiSource("gizmo", index.url).releases()[0].hashes == ()
+
+
+def test_a_hash_in_upper_case_is_given_in_lower_case(index):
+    index.add("gizmo", "1.0")
+    index.files["gizmo"]["gizmo-1.0.tar.gz"].sha256 = "AB" * 32
+    assert f"sha256:{'ab' * 32}" in PypiSource("gizmo", index.url).releases()[0].hashes
 
 
 def test_spellings_of_a_version_are_one_release_and_legacy_ones_are_ignored(index):

@@ -28,7 +28,8 @@ try:
 finally:
     print(*sys.modules)
 """
-NEVER_LOCAL = "requests ssl github jwt pypi_simple rattler dbos sqlalchemy flask rich croniter markdown_it"
+NEVER_PLAIN = "pydantic jwt pypi_simple rattler dbos sqlalchemy flask rich croniter markdown_it"
+NEVER_LOCAL = f"{NEVER_PLAIN} requests ssl github"
 NOT_FOR_A_DECLARED_PIN = "bot.dependencies.python bot.discovery.inventory bot.discovery.scanning"
 
 
@@ -39,7 +40,7 @@ def loaded(words, unwanted):
 
 @pytest.mark.parametrize("option", ["--version", "--help"])
 def test_the_version_and_the_list_of_commands_load_no_command(option):
-    assert not loaded([option], f"{NEVER_LOCAL} pydantic git yaml bot.config bot.features bot.search")
+    assert not loaded([option], f"{NEVER_LOCAL} pydantic_core git yaml bot.config bot.features bot.search")
 
 
 def test_a_local_bump_of_a_declared_pin_loads_nothing_that_it_does_not_use(clone, tmp_path, monkeypatch):
@@ -48,6 +49,26 @@ def test_a_local_bump_of_a_declared_pin_loads_nothing_that_it_does_not_use(clone
     words = ["bump", "lib", "2.0", "--dry-run", "--repo", clone.path]
 
     assert not loaded(words, f"{NEVER_LOCAL} {NOT_FOR_A_DECLARED_PIN}")
+
+
+@pytest.mark.parametrize(
+    ("words", "pulls", "unused"),
+    [
+        (["check"], 0, "packaging.metadata packaging.markers bot.bumping bot.search bot.locks.table bot.osv"),
+        (["bump", "lib", "1.0"], 1, "bot.osv"),
+    ],
+)
+def test_a_hosted_command_loads_nothing_that_it_does_not_use(
+    github, index, monkeypatch, words, pulls, unused
+):
+    index.add("lib", "1.0", "2.0")
+    config = "dependencies: {lib: {source: {pypi: lib}, pins: [{requirement: pins.txt, package: lib}]}}\n"
+    repo = github.create_repo("acme/light", {"pins.txt": "lib==2.0\n", ".github/relbot.yaml": config})
+    for name, value in (github.environment() | {"RELBOT_PACING": "off"}).items():
+        monkeypatch.setenv(name, value)
+
+    assert not loaded([*words, "--repo", repo.name], f"{NEVER_PLAIN} {unused}")
+    assert len(repo.open_pulls) == pulls
 
 
 def test_a_token_and_a_named_index_need_no_cryptography_and_no_html_parser():
