@@ -16,7 +16,9 @@ from bot.core.schemas import schema_of
 from bot.pins.mentions import Mention, Unplaced
 
 _FOLDER = "scans"
-_SPARE = 5000  # how many scans of other commits' files are kept, beyond as many as one commit has
+# How many scans of other commits' files are kept, beyond as many as one commit has. An audit reads dozens of
+# releases, and must not push out the default branch.
+_SPARE = 40_000
 
 
 @frozen
