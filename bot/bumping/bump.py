@@ -82,11 +82,13 @@ class PullExtras:
 def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include: Sequence[str] = ()) -> Plan:
     """Plans what a person asked for, added to whatever other variants the open PR already moves."""
     recall_requests(ctx, base, bump_requests)
+    meant = [search_requests.with_meant_name(ctx, base, each) for each in bump_requests]
+    bump_requests = [each for each, _ in meant]
     read = search_requests.read_or_empty(ctx, base, [bump_request.name for bump_request in bump_requests])
     moves: list[Move] = []
     skipped: dict[str, list[tuple[Value, str]]] = {name: [] for name in read}
     asked: set[tuple[str, str]] = set()
-    stayed: list[str] = []
+    stayed = [note for _, notes in meant for note in notes]
     solver = following.solver_for(ctx, base)
     for bump_request in bump_requests:
         pinned = read[bump_request.name]

@@ -24,6 +24,7 @@ class Searched:
     left: Sequence[Place]  # at the old version, each with a doubt
     others: Sequence[Place]  # at other versions
     unread: int
+    too_large: Sequence[str]
     command: Sequence[str]
     is_all: bool = False  # no pin holds the old version, so the search is the whole bump
     is_declared: bool = False
@@ -85,6 +86,15 @@ def _left(searched: Searched) -> str | None:
     )
 
 
+def _fallback(searched: Searched) -> str | None:
+    if not (places := _lines(each for each in searched.moved if each.is_fallback)):
+        return None
+    return (
+        f"No line plainly pins {code(searched.name)} at {code(places[0].old)}, so I moved the likeliest. "
+        f"Check {_addresses(places[:_MOST_QUOTED])}."
+    )
+
+
 def section(results: Sequence[Searched]) -> str | None:
     """The PR's account of the search. None if there is nothing to say."""
     parts: list[str | None] = []
@@ -93,6 +103,7 @@ def section(results: Sequence[Searched]) -> str | None:
         generated = {each.path: _origin(each) for each in moved if each.generator is not None}
         if moved:
             parts.append(f"No pin covers these lines. I found them by searching: {_addresses(moved)}.")
+        parts.append(_fallback(searched))
         parts.append(
             bullets(f"{code(path)} is {origin}. I edited it as text." for path, origin in generated.items())
         )
@@ -102,6 +113,8 @@ def section(results: Sequence[Searched]) -> str | None:
             parts.append(details(summary, f"{_addresses(others)}. `--include PATH:LINE` moves one."))
     if unread := max((searched.unread for searched in results), default=0):
         parts.append(f"The search skipped {count(unread, 'file')} of source code or data.")
+    if too_large := sorted({path for searched in results for path in searched.too_large}):
+        parts.append(f"These were too large for it: {codes(too_large[:_MOST_QUOTED])}.")
     kept, room = [], 2 * _ROOM
     for part in filter(None, parts):
         if (room := room - len(part)) < 0:
@@ -114,7 +127,7 @@ def section(results: Sequence[Searched]) -> str | None:
 def note(searched: Searched) -> str | None:
     """A line for the reply."""
     if not (places := _lines(searched.left)):
-        return None
+        return _fallback(searched)
     shown = [code(each.address) for each in places[:3]] + ([f"{len(places) - 3} more"] if places[3:] else [])
     return (
         f"The old version of {code(searched.name)} may still be at {', '.join(shown)}. "
@@ -160,6 +173,10 @@ def took(name: str, old: str, others: Sequence[str]) -> str:
         f"I moved {code(name)} from {code(old)}, which is in the new version's series, and not from "
         f"{codes(others[-10:])}. `--from OLD` chooses otherwise."
     )
+
+
+def took_name(typed: str, name: str, old: str) -> str:
+    return f"I took {code(typed)} to mean {code(name)}, which is at {code(old)}."
 
 
 def needs_version(name: str, known: Iterable[str]) -> str:

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from itertools import chain
+from pathlib import PurePosixPath
 
 from bot import pins
 from bot.bumping import search_messages as say
@@ -16,12 +17,13 @@ from bot.dependencies.messages.bump import leftover_opening
 from bot.dependencies.pin_changes import declared_in
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.moves import AppliedMove, BumpRequest, Edits, Move
-from bot.dependencies.searched import learn_from, may_search
+from bot.dependencies.searched import has_own_names, learn_from, may_search
 from bot.dependencies.tree_text import TreeText
 from bot.git import TreeEntry
 from bot.git.objects import GITLINK
 from bot.pins.document import Document, Splice
-from bot.search import meaning, places
+from bot.search import fallbacks, meaning, places
+from bot.search.doubts import UPPER_BOUND
 from bot.search.names import Name
 from bot.search.ownership import Claim
 from bot.search.places import Place
@@ -49,10 +51,6 @@ def search(
     return results
 
 
-def _has_own_names(dependency: Dependency) -> bool:
-    return bool(dependency.source and dependency.source.kind.own_names)
-
-
 @dataclass
 class _Search:
     """One dependency's search. `edits` holds what its pins did, and gains what the search does."""
@@ -76,12 +74,10 @@ class _Search:
         self._documents = {each.path: each for each in text.documents} | self._edited(text)
         documents = list(self._documents.values())
         olds = self._old_values(steps)
-        found = [
-            place
-            for old, new in dict.fromkeys(pair for value, target in olds for pair in _texts(value, target))
-            for place in places.places_of(documents, name, old, new)
-        ]
         can_move = may_search(ctx, pinned.name)
+        if can_move and (commit := self._old_commit(documents, name, olds, move.target)):
+            olds.append((commit, move.target))
+        found = self._found(documents, name, olds, move, is_alone=not steps)
         new = move.target.version or str(move.target.sha)
         named = places.named_versions(documents, name, new) if can_move else []
         others = meaning.rivals(named, found, new)
@@ -119,11 +115,29 @@ class _Search:
             left,
             others,
             text.left_out,
+            text.too_large,
             command,
             is_all=self.is_all,
             is_declared=not can_move,
-            is_at_target=not left and any(place.old == new for place in named),
+            is_at_target=not left and any(place.old == new and place.doubt != UPPER_BOUND for place in named),
         )
+
+    def _found(
+        self,
+        documents: Sequence[Document],
+        name: Name,
+        olds: Sequence[tuple[Value, Value]],
+        move: Move,
+        is_alone: bool,
+    ) -> list[Place]:
+        """The places of all the old values. `is_alone` says that the pins have moved nothing."""
+        found: dict[tuple[str, int], Place] = {}
+        for old, new in dict.fromkeys(pair for value, target in olds for pair in _texts(value, target)):
+            own = places.places_of(documents, name, old, new, with_ceilings=bool(move.only_from))
+            for place in fallbacks.with_fallback(own, documents, name, old, new) if is_alone else own:
+                if (at := (place.path, place.splice.start)) not in found or found[at].doubt:
+                    found[at] = place
+        return list(found.values())
 
     def _doubted(self, place: Place) -> Place:
         """Doubts a package's version in a manifest whose format passed over it, as it does a peer range."""
@@ -155,19 +169,36 @@ class _Search:
             if move.every and self.is_all:
                 request = BumpRequest(move.name, every=True)
                 typed = old_versions(self.ctx, self.base, request, move.target, self.include)
-            olds += [(_value(old), move.target) for old in typed if not any(v.is_named(old) for v, _ in olds)]
+            olds += [
+                (_value(old), move.target) for old in typed if not any(_is_spelt(v, old) for v, _ in olds)
+            ]
         return olds
+
+    def _old_commit(
+        self, documents: Sequence[Document], name: Name, olds: Sequence[tuple[Value, Value]], target: Value
+    ) -> Value | None:
+        """The commit in the dependency's own file or submodule, where `--from` named only a version."""
+        if not (target.sha and self.moves[0].chosen) or any(old.sha for old, _ in olds):
+            return None
+        named = meaning.candidates(places.named_versions(documents, name, target.sha), target.sha)
+        own = [
+            sha
+            for sha, at in named.items()
+            if any(name.is_all_of(PurePosixPath(place.path).stem) for place in at)
+        ]
+        return Value(sha=own[0]) if len(own) == 1 else None
 
     def _claimed(self, paths: Collection[str]) -> set[str]:
         """The lines that a pin speaks for and has left as they were, such as a frozen variant's."""
-        config, is_apart = self.ctx.config_on(self.base), _has_own_names(self.pinned.dependency)
+        config, is_apart = self.ctx.config_on(self.base), has_own_names(self.pinned.dependency)
         every = config.dependencies if paths else {}
-        apart = {name: each for name, each in every.items() if is_apart or _has_own_names(each)}
+        apart = {name: each for name, each in every.items() if is_apart or has_own_names(each)}
         apart = {name: each for name, each in apart.items() if not self._is_conda_twin(each)}
         rivals = declared_in({**apart, **config.declared}, paths)
         rivals.pop(self.pinned.name, None)
         read = read_pins(self.ctx, self.ctx.tip(self.base), rivals).values() if rivals else ()
         moving = {move.variant for move in self.moves} if may_search(self.ctx, self.pinned.name) else set()
+        moving |= set(self.pinned.unfrozen if self.is_all else ())
         return {
             f"{place.path}:{match.line}"
             for pinned in (self.pinned, *read)
@@ -178,14 +209,12 @@ class _Search:
         }
 
     def _is_conda_twin(self, other: Dependency) -> bool:
-        """Whether this is the same Python package in conda environment files. A named version is for both."""
-        own, pins = self.pinned.dependency.source, (each.pins for each in other.all_variants.values())
-        if not (own and own.kind_name == "pypi" and all(move.chosen for move in self.moves)):
+        """Whether this is the same thing in conda environment files. A named version is for both."""
+        if has_own_names(self.pinned.dependency) or not all(move.chosen for move in self.moves):
             return False
-        return all(
-            pin.kind == "conda" and own.is_named("requirement", pin.selector or "")
-            for pin in chain.from_iterable(pins)
-        )
+        name = Name(self.pinned.name, *full_names(self.pinned.dependency))
+        pins = chain.from_iterable(each.pins for each in other.all_variants.values())
+        return all(pin.kind == "conda" and name.is_all_of(pin.selector or "") for pin in pins)
 
     def _move(self, text: TreeText, sure: Iterable[Place], asked: Collection[Place]) -> list[Place]:
         """Edits the places, except in a file where that strands a checksum and nobody has asked for it."""
@@ -208,6 +237,11 @@ class _Search:
             self.edits.tree = self.ctx.git.edit_tree(self.edits.tree, entries)
             self.edits.files = sorted({*self.edits.files, *entries})
         return moved
+
+
+def _is_spelt(value: Value, typed: str) -> bool:
+    """Whether a search for this value finds what was typed. One for `1.2.0` takes `1.2` for its series."""
+    return value.is_named(typed) and not (value.version or "").startswith(f"{typed}.")
 
 
 def _value(typed: str) -> Value:

@@ -15,7 +15,7 @@ from bot.dependencies.direction import goes_down
 from bot.dependencies.gitmodules import GITMODULES, declared_branches, with_tag
 from bot.dependencies.messages import bump as say
 from bot.dependencies.pinned import Pinned, PinnedFile
-from bot.dependencies.ranges import to_raise
+from bot.dependencies.ranges import can_slide, to_raise, with_ceilings_raised
 from bot.dependencies.rules.moves import AppliedMove, Edits, Lowered, Move
 from bot.dependencies.spelling import spelling
 from bot.dependencies.tag_series import narrowed, series_for
@@ -180,6 +180,13 @@ def _rewritten(
         edit = pins.rewrite(place.pin, place.path, data, matches, values, hashes=hashes, opaque=pinned.opaque)
         edits.warnings += edit.warnings
         data = edit.data
+    if move.only_from and move.target.version and any(map(can_slide, place.matches)):
+        data = with_ceilings_raised(
+            pinned,
+            Document(place.path, data),
+            pins.find(place.pin, place.path, data, opaque=pinned.opaque),
+            move.target.version,
+        )
     return data
 
 
@@ -202,7 +209,8 @@ def _require_from_to_match(read: Mapping[str, Pinned], moves: Sequence[Move]) ->
             for move in ours
             for value in read[name].values(move.variant, ask_upstream=False)
         ]
-        if not any(value.is_named(typed) or value.agrees_with(ours[0].target) for value in values):
+        is_held = read[name].has_written(typed, [move.variant for move in ours])
+        if not (is_held or any(each.is_named(typed) or each.agrees_with(ours[0].target) for each in values)):
             raise Refused(say.nothing_holds(name, typed, distinct(values)))
 
 

@@ -44,8 +44,7 @@ def recall_requests(project: Project, base: str, requests: Sequence[BumpRequest]
         name, dependencies = request.name, project.config_on(base).dependencies
         if request.only_from and name in dependencies:
             pinned = read_pins(project, tip, {name: dependencies[name]})[name]
-            values = (pinned.written(match) for place in pinned.places for match in place.matches)
-            if any(value.is_named(request.only_from) for value in values):
+            if pinned.has_written(request.only_from, pinned.dependency.all_variants):
                 continue
         elif name in dependencies and not any(map(locks.may_concern_a_lock, request.variants)):
             continue

@@ -94,6 +94,11 @@ class Pinned:
         objections = (each().objection(variants, value.version, only_from) for each in self.installations)
         return next(filter(None, objections), None)
 
+    def has_written(self, typed: str, variants: Collection[str]) -> bool:
+        """Whether a pin of these variants, or a range's lower bound, is written as this version or commit."""
+        places = (place for place in self.places if place.variant in variants)
+        return any(self.written(match).is_named(typed) for place in places for match in place.matches)
+
     def written(self, match: Match) -> Value:
         """What a match says by itself. Asks no source."""
         value = Value.of(match.fields)

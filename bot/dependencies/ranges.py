@@ -1,13 +1,19 @@
 """Pins that need not move with every release: ranges, and the versions of tools."""
 
+from collections.abc import Sequence
+
 from bot.core.errors import Refused
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.moves import Move
 from bot.dependencies.tag_series import narrowed
 from bot.pins import Match, Pin
-from bot.pins.ranges import admits
+from bot.pins.document import Document, Splice
+from bot.pins.ranges import admits, ceiling_after, raised
 from bot.versions.values import Value
+
+_WINDOW = lazy_regex(r">= *[\w.-]+ *, *<=? *\d{1,14}(?:\.\d{1,14}){0,5}")
 
 
 def within(pinned: Pinned, bounds: str, version: str) -> bool:
@@ -49,6 +55,36 @@ def to_raise(pinned: Pinned, move: Move) -> Pinned:
     """
     if not move.chosen and (needed := unsatisfied(pinned, move.target)).places_of(move.variant):
         pinned = needed
-    if outside := ceiling(pinned, move.variant, move.target):
-        raise Refused(f"{code(pinned.name)} {code(move.target)} is {outside}. Widen that range first.")
+    fixed = narrowed(pinned, lambda _, match: not (move.only_from and can_slide(match)))
+    if outside := ceiling(fixed, move.variant, move.target):
+        advice = sliding_advice(pinned, move) or "Widen that range first."
+        raise Refused(f"{code(pinned.name)} {code(move.target)} is {outside}. {advice}")
     return pinned
+
+
+def can_slide(match: Match) -> bool:
+    """Whether a range is a lower bound and then an upper one, which `--from` moves together."""
+    return bool(_WINDOW.fullmatch(match.span.bounds or ""))
+
+
+def sliding_advice(pinned: Pinned, move: Move) -> str | None:
+    """Offers `--from` for a range whose upper bound is in the way."""
+    matches = (match for place in pinned.places_of(move.variant) for match in place.matches)
+    for match in filter(can_slide, () if move.only_from else matches):
+        if not within(pinned, "<" + str(match.span.bounds).partition("<")[2], move.target.version or ""):
+            return (
+                f"Widen that range first, or add {code(f'--from {match.text}')} to move both of its bounds."
+            )
+    return None
+
+
+def with_ceilings_raised(pinned: Pinned, document: Document, matches: Sequence[Match], version: str) -> bytes:
+    """Raises the upper bounds that exclude the version which these lower bounds now hold."""
+    ceilings = (ceiling_after(document.text, each.span.end) for each in matches if each.text == version)
+    return document.spliced(
+        [
+            Splice(*each.span("limit"), raised(each, version))
+            for each in filter(None, ceilings)
+            if not within(pinned, each["operator"] + each["limit"], version)
+        ]
+    )

@@ -1,5 +1,6 @@
 """Works out which locks a change touches and what must move in each, and has their tools do it."""
 
+import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -51,7 +52,11 @@ def relock(
         lock = replace(lock, files=files)
         model = models.get(lock.path)
         own = list(_repeated(lock, *model, names) if model else _asked(lock, moved, moves, changed))
-        if model and not own and not lock.is_made_from(changed):
+        if (
+            not own
+            and not lock.is_made_from(_shaping(ctx, tip, lock, changed))
+            and (model or lock.path not in changed)
+        ):
             continue
         try:
             entries = (model and _copied(lock, *model)) or _written(ctx, lock, own)
@@ -74,6 +79,18 @@ def _next(waiting: Sequence[Lock], touched: Collection[str], changed: Collection
     while more := {lock.path for lock in waiting if lock.path not in paths and lock.is_made_from(paths)}:
         paths |= more
     return min(due, key=lambda lock: lock.is_made_from(paths), default=None)
+
+
+def _shaping(ctx: Context, tip: str, lock: Lock, changed: Collection[str]) -> Collection[str]:
+    """The changed files, less those that differ only in lines that do not shape the lock."""
+    if not (unread := lock.tool.unread):
+        return changed
+
+    def read(data: bytes | None) -> bytes:
+        return re.sub(unread, b"", data or b"")
+
+    members = lock.members.intersection(changed)
+    return [path for path in members if read(ctx.git.read(tip, path)) != read(lock.files.data(path))]
 
 
 def _package_names(pinned: Pinned, variants: Collection[str]) -> list[str]:

@@ -35,7 +35,7 @@ def meant(pinned: Pinned, variants: Sequence[str], request: BumpRequest) -> tupl
         for scope, names in scopes.items()
     }
     if (typed := request.only_from) and not request.every:
-        wanted = [scope for scope, values in held.items() if any(each.is_named(typed) for each in values)]
+        wanted = [scope for scope, names in scopes.items() if pinned.has_written(typed, names)]
         return [name for scope in wanted or scopes for name in scopes[scope]], []
     if typed or not (request.version or request.ref):
         return list(variants), []  # each goes to its own newest

@@ -7,6 +7,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 
+from bot.config import Dependency
 from bot.config.names import matching_names
 from bot.context import Project
 from bot.dependencies.locked import recall_if_changed, recall_if_unknown
@@ -16,7 +17,7 @@ from bot.dependencies.tree_text import read_text
 from bot.git.objects import GITLINK
 from bot.pins import Pin
 from bot.search import files, meaning, places
-from bot.search.names import Name, aliases
+from bot.search.names import Name, aliases, is_tool
 from bot.search.patterns import changed_spans, pins_at
 
 _NAME = re.compile(r"[a-z0-9][a-z0-9._/-]{0,99}")
@@ -33,17 +34,30 @@ def may_search(project: Project, name: str) -> bool:
     )
 
 
-def name_for(project: Project, typed: str) -> str:
+def name_for(project: Project, typed: str, *, may_fit_several: bool = False) -> str:
     """A dependency's name; or, where dependencies are discovered, any name that a search can look for."""
     config = project.config
+    typed = re.sub(r"(?<=\w)\[[\w,-]*\]$", "", typed)  # extras, as in `coverage[toml]`
     if not config.discover:
         return config.dependency_name(typed)
     for each in (typed, *(aliases(typed) if "/" not in typed else ())):
-        if known := config.known_name(each) or next(iter(matching_names(each, config.declared)), None):
-            return known
-    name = "-".join(typed.lower().removeprefix("@").split())
+        names = matching_names(each, config.dependencies) or matching_names(each, config.declared)[:1]
+        if is_tool(each):  # `node` is not `@types/node`
+            names = [
+                name for name in names if "/" not in name or not has_own_names(config.dependencies[name])
+            ]
+        if len(names) == 1:
+            return names[0]
+        if names:
+            return each.lower() if may_fit_several else config.dependency_name(each)
+    name = "-".join(typed.lower().removeprefix("@").rpartition(":")[2].split())  # Maven's `GROUP:NAME`
     is_name = _NAME.fullmatch(name) and re.search("[a-z]", name) and ".." not in name
     return name if is_name else config.dependency_name(typed)
+
+
+def has_own_names(dependency: Dependency) -> bool:
+    """Whether its packages have nothing to do with their namesakes elsewhere."""
+    return bool(dependency.source and dependency.source.kind.own_names)
 
 
 def recall_name(project: Project, branch: str, typed: str) -> str:

@@ -20,6 +20,7 @@ class TreeText:
     documents: list[Document]
     entries: Mapping[str, TreeEntry]
     left_out: int
+    too_large: list[str]  # the scripts and settings among them
 
 
 def read_text(project: Project, tree: str, name: Name, asked_for: Collection[str] = ()) -> TreeText:
@@ -43,4 +44,5 @@ def read_text(project: Project, tree: str, name: Name, asked_for: Collection[str
     for path, entry in entries.items():
         if entry.mode == GITLINK and not ignore.covers_path(path):
             contents[path] = entry.oid.encode()
-    return TreeText(places.documents(contents), entries, left_out)
+    too_large = [path for path in selection.paths if path not in contents and files.is_settings(path)]
+    return TreeText(places.documents(contents), entries, left_out, too_large)

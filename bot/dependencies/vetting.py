@@ -14,6 +14,7 @@ from bot.dependencies.holds import active_holds
 from bot.dependencies.messages import availability as available
 from bot.dependencies.messages import bump as say
 from bot.dependencies.pinned import Pinned
+from bot.dependencies.ranges import sliding_advice
 from bot.dependencies.resolve import resolve
 from bot.dependencies.restrictions import restriction_on
 from bot.dependencies.rules.holds import Hold
@@ -125,4 +126,5 @@ def require_permitted(ctx: Context, pinned: Pinned, target: Value, holds: Sequen
 def _require_installable(pinned: Pinned, moves: Sequence[Move]) -> None:
     for move in moves:
         if reason := pinned.uninstallable([move.variant], move.target, move.only_from):
-            raise Refused(f"{code(pinned.name)} {code(move.target)} is {reason}. Name another version.")
+            way_out = sliding_advice(pinned, move) or "Name another version."
+            raise Refused(f"{code(pinned.name)} {code(move.target)} is {reason}. {way_out}")

@@ -11,6 +11,8 @@ from bot.locks.tool import Checkout, Lock, LockMove, LockTool
 _NAME = "go.mod"
 # With any other GOTOOLCHAIN, a line of `go.mod` has go download another toolchain and run it.
 _VARIABLES = {"GOTOOLCHAIN": "local", "GOWORK": "off", "GOFLAGS": "-modcacherw", "CGO_ENABLED": "0"}
+# Since 1.17 prunes the module graph, the version of Go no longer changes what a build needs.
+_TOOLCHAIN = rb"(?m)^(?:go 1\.(?:1[7-9]|[2-9]\d)\S*|toolchain \S+)"
 
 
 def _members(lock: Lock) -> Iterator[str]:
@@ -47,4 +49,4 @@ def _by_hand(lock: Lock, moves: Sequence[LockMove]) -> str:
     return " && ".join([*steps, "go mod tidy", *vendor])
 
 
-GO = LockTool("go", "go", _members, _refresh, _by_hand, also_writes=(_NAME,))
+GO = LockTool("go", "go", _members, _refresh, _by_hand, also_writes=(_NAME,), unread=_TOOLCHAIN)

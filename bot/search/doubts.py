@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from bot.pins.formats import conda
+from bot.pins.ranges import ceiling_after
 from bot.pins.rewriting import misread
 from bot.search import files
 from bot.search.spellings import COMMIT, VERSION, is_commit, numbers
@@ -11,20 +12,24 @@ from bot.versions import ordering
 
 EQUALITY = "a test for this very version"
 ONE_OF_SEVERAL = "one of several versions"
+IN_SOURCE = "in source code"
+UPPER_BOUND = "an upper bound"
+EXCLUDED = "its upper bound excludes the new version"
 _REACH = 120
 _COMMENT = re.compile(r"(?:^|\s)(?:#|//|/?\*|<!--|::|(?i:rem))\s")
 _PAST = re.compile(
     r"(?i)\b(?:since|until|before|after|prior|older|earlier|below|above|introduced|added|removed|deprecated"
     r"|dropp?(?:ed|ing)?|fixed|bug|broken|breaks|workaround|as of|starting|was|were|no longer|not|\w+n't|when"
-    r"|once|only)\b"
+    r"|once|only(?! *[).,]))\b"
 )
-_EXCLUDES = re.compile(r"""(?:<=?|!=) *["']?v?$""")
+_EXCLUDES = re.compile(r"""(?:<=? *["']?|!= *)v?$""")
 _COMPARES = re.compile(
-    r"""\b(?:if|elif|elseif|assert|while|skipif)\b.*(?:[<>]|[=!]=|-eq|-ne|-[gl][te]|VERSION_[LGE])"""
+    r"""\b(?:if|elif|elseif|assert|while|skipif)\b.*(?:[<>]|[=!]=|-eq|-ne|-[gl][te]|VERSION_[LGE])|!= *["']"""
 )
 _NEXT_ITEM = re.compile(rf"""["']?(?:, *| +)["']?v?(?=\d+\.\d){VERSION}""")
 _LAST_ITEM = re.compile(r"""(?<![\d.])\d+\.[\d.]{1,12}["']?(?:, *| +)["']?v?$""")
-_CEILING = re.compile(rf" *, *(<=? *{VERSION})")
+_JOINED_ITEM = re.compile(r"""([a-z]{2})\d+["']?, *["']?\1$""")
+_WHEEL_OR_BUILD = re.compile(r"\d[=-](?:py|cp)\d*$|\d-(?:py|cp)\d+-cp$")
 _GENERATED = re.compile(
     r"(?i)@generated|\b(?:auto-?|automatically |code |file (?:is|was|has been) )generated\b"
     r"|^\W*generated (?:by|from|with|using)\b|\bdo not (?:edit|modify)\b"
@@ -46,6 +51,14 @@ def generator_of(lines: Sequence[str]) -> str | None:
     return next((each for each in named if re.search(r"\w[./]\w", each)), named[0] if named else "")
 
 
+def files_in_head(lines: Sequence[str]) -> frozenset[str]:
+    """The words of a file's head that may be the names of its generator and that generator's input."""
+    head = (
+        line[:300] for line in lines[:_HEAD_LINES] if re.match(r"\s*(?:#|//|/?\*|<!--|::|(?i:rem))", line)
+    )
+    return frozenset(re.findall(r"[\w.-]*\w", " ".join(head)))
+
+
 def is_lock(lines: Sequence[str]) -> bool:
     """Whether a resolver wrote the file, whatever its name. Only that resolver may change it."""
     return generator_of(lines) is not None and any(map(_RESOLVER.search, lines[:_HEAD_LINES]))
@@ -56,7 +69,7 @@ def is_remark(path: str, before: str) -> bool:
 
 
 def is_in_list(before: str, after: str) -> bool:
-    return bool(_LAST_ITEM.search(before[-40:]) or _NEXT_ITEM.match(after))
+    return bool(_LAST_ITEM.search(before[-40:]) or _NEXT_ITEM.match(after) or _JOINED_ITEM.search(before))
 
 
 def _has_sibling(lines: Sequence[str], row: int, start: int, end: int) -> bool:
@@ -76,6 +89,28 @@ def _is_bare_number(path: str, before: str, after: str) -> bool:
     return path.endswith((".json", ".toml")) and bool(is_value) and not is_quoted
 
 
+def ceiling_against(new: str, after: str) -> re.Match[str] | None:
+    """The upper bound that starts this text, if it excludes the new version."""
+    ceiling = ceiling_after(after)
+    return (
+        ceiling if ceiling and not ordering.satisfies(new, ceiling["operator"] + ceiling["limit"]) else None
+    )
+
+
+def _is_about_the_past(before: str, old: str, after: str) -> bool:
+    """A remark that shows how to install the version is about the present, whatever else it says."""
+    is_command = before.endswith("==") and "install" in before
+    return bool(_PAST.search(f"{before[-60:]} {after[:60]}")) and not (is_commit(old) or is_command)
+
+
+def _one_build(before: str, after: str) -> str | None:
+    if (build := re.match(r"=([\w.*+]+)", after)) and conda.is_one_build(build[1]):
+        return conda.ONE_BUILD
+    if _WHEEL_OR_BUILD.search(before) and re.match(r"_\d|h[0-9a-f]{7}|\S*\.whl", after):
+        return "it names one build of another package"
+    return None
+
+
 def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: str) -> str | None:
     """The reason to leave `lines[row][start:end]` alone unless asked, if there is one."""
     line = lines[row]
@@ -85,24 +120,26 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
         return reason
     if path.endswith(".ipynb") and "install" not in before:
         return "in a notebook"
-    if is_remark(path, before) and _PAST.search(f"{before[-60:]} {after[:60]}") and not is_commit(old):
+    if is_remark(path, before) and _is_about_the_past(before, old, after):
         return "perhaps about the past"
-    if (build := re.match(r"=([\w.*+]+)", after)) and conda.is_one_build(build[1]):
-        return conda.ONE_BUILD
+    if reason := _one_build(before, after):
+        return reason
     if _is_bare_number(path, before, after) and (misread(new) or not re.fullmatch(r"\d+(?:\.\d+)?", new)):
         return "a bare number, which cannot hold the new version"
     if _EXCLUDES.search(before) and not re.search(r"\w> *v?$", before):
-        return "an upper bound"
-    if (ceiling := _CEILING.match(after)) and not ordering.satisfies(new, ceiling[1].replace(" ", "")):
-        return "its upper bound excludes the new version"
-    if _COMPARES.search(before) and not re.search(r"\w==$|\b(?:then|set|install)\b|[;&]", before):
-        return EQUALITY if re.search(r"""==[ "',[]*$""", before) else "a comparison"
+        return UPPER_BOUND
+    if ceiling_against(new, after):
+        return EXCLUDED
+    if _COMPARES.search(before) and not re.search(
+        r"\w==$|\b(?:then|set|install)\b|;|(?<!&)&(?!&)|\] *&&", before
+    ):
+        return EQUALITY if re.search(r"""[=!]=[ ,[]*(?:["'][A-Za-z_-]*)?$""", before) else "a comparison"
     if (
         files.is_program(path)
         and not is_commit(old)
         and not re.search(r"""(?:[=:] *["']v?|\w[=>~]=|\w[-:/]v?)$""", before)
     ):
-        return "in source code"
+        return IN_SOURCE
     changed = (line[:start] + new + line[end:]).strip(" ,")
     is_listed = any(text.strip(" ,") == changed for text in lines[max(0, row - 4) : row + 5])
     has_new = re.search(rf"(?<![\d.]){re.escape(new)}(?!\.?\d)", before + " " + after)

@@ -52,6 +52,10 @@ def _is_settings(ending: str) -> bool:
     return not ending or ending in _SETTINGS_ENDINGS
 
 
+def is_settings(path: str) -> bool:
+    return _is_settings(_ending(path))
+
+
 def is_prose(path: str) -> bool:
     return _ending(path) in _PROSE_ENDINGS
 

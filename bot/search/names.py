@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import takewhile
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _SAME_THING = (
@@ -13,6 +14,7 @@ _SAME_THING = (
     ("node", "nodejs"),
     ("cuda", "cu", "cudatoolkit"),
     ("kubernetes", "k8s"),
+    ("macos", "mac", "osx"),
     ("postgres", "postgresql"),
     ("onnxruntime", "ort"),
     ("rust", "rustc"),
@@ -27,9 +29,17 @@ _FILLER = """
     min minimum required requires require pinned pin target current stable override number id return
     download downloads archive refs tags dist src source bin binary url uri at is to of the
     cpu gpu linux mac macos osx darwin win windows x amd arm aarch nightly dev devel base
-    package pkg pip image name note short full
+    package pkg pip image name note short full app
 """
 FILLER = frozenset(_FILLER.split())
+
+# Words of a name that say what kind of thing it is, and not which.
+_KINDS = """
+    action actions gha github hook plugin image images docker container version package lib library tool
+    tools setup sdk api cli client server python
+"""
+_KIND_WORDS = frozenset(_KINDS.split())
+_LONGEST_LOOSE_NAME = 3  # words
 
 
 def words(text: str) -> list[str]:
@@ -45,23 +55,42 @@ def aliases(typed: str) -> list[str]:
     return [alias for alias in dict.fromkeys(found) if alias == short or alias not in _ONLY_JOINED]
 
 
+def is_tool(name: str) -> bool:
+    """Whether this is a language or a platform, whose name many packages end in."""
+    return any(_joined(name) in group for group in _SAME_THING)
+
+
 def _joined(text: str) -> str:
     return "".join(words(text))
+
+
+def _abbreviates(short: str, among: Sequence[str]) -> bool:
+    """Whether `short` is letters of these words in order, with the first letter of each."""
+    if not (short and among):
+        return not (short or among)
+    letters = iter(among[0])
+    taken = sum(1 for _ in takewhile(lambda letter: letter in letters, short))
+    return short[0] == among[0][0] and any(_abbreviates(short[n:], among[1:]) for n in range(1, taken + 1))
 
 
 class Name:
     """All the ways to write one dependency's name, whatever the case and the punctuation."""
 
     def __init__(self, *names: str) -> None:
+        self.typed = names[0]
         own = {_joined(alias) for name in names for alias in aliases(name)} - {""}
         self.joined_forms = own.union(*(group for group in _SAME_THING if not own.isdisjoint(group)))
-        self._typed = [_joined(name.rpartition("/")[2]) for name in names]
+        self._short = [_joined(name.rpartition("/")[2]) for name in names]
         self._paths = [name.lower().removeprefix("@") for name in names if "/" in name]
         forms = own - _ONLY_JOINED
         self._forms = forms | {f"lib{form}" for form in forms} | {f"{form}s" for form in forms if form[3:]}
+        self._forms |= {form + end for form in self.joined_forms & _ONLY_JOINED for end in ("version", "ver")}
+        forms |= self._forms & {f"{form}ver" for form in _ONLY_JOINED}
         self._parts = {word for name in names for word in words(name) if word[2:] and word not in FILLER}
         self._parts |= {word.removesuffix("s") for word in self._parts}
-        spelt = ("[-_. ]?".join(form) for form in sorted(own) if form in forms)
+        unowned = {word for name in names for word in words(name.rpartition("/")[2])}
+        self._hints = {word for word in self._parts if word in unowned or f"{word}s" in unowned}
+        spelt = ("[-_. ]?".join(form) for form in sorted(forms))
         self.pattern = re.compile("|".join(spelt) or "(?!)")  # a quick first test, for lower-case text
 
     def find(self, among: Sequence[str]) -> tuple[int, int] | None:
@@ -75,9 +104,14 @@ class Name:
     def is_in(self, text: str) -> bool:
         return bool(self.pattern.search(text.lower())) and self.find(words(text)) is not None
 
+    def is_all_of(self, text: str) -> bool:
+        """Whether the text names this and nothing else."""
+        among = words(text)
+        run = self.find(among)
+        return run is not None and not self.others([*among[: run[0]], *among[run[1] :]])
+
     def is_literally_in(self, text: str) -> bool:
-        """Whether the text has the name as it was typed. An abbreviation stands for any of its aliases."""
-        return any(len(typed) < 4 or typed in _joined(text) for typed in self._typed)
+        return any(typed in _joined(text) for typed in self._short)
 
     def is_of_another_owner(self, path: str) -> bool:
         """Whether a path such as `other/cache` is not this one's, which is `actions/cache`."""
@@ -88,10 +122,38 @@ class Name:
         among = words(text)
         return (
             self.find(among) is not None
-            or not self._parts.isdisjoint(among)
-            or (len(among) > 1 and "".join(word[0] for word in among) in self._typed)
+            or not self._hints.isdisjoint(among)
+            or (len(among) > 1 and "".join(word[0] for word in among) in self._short)
         )
 
     def others(self, among: Sequence[str]) -> list[str]:
         """The words that may name something else."""
         return [word for word in among if not (word.isdigit() or word in FILLER or word in self._parts)]
+
+
+class LooseName(Name):
+    """A name as people shorten or describe it: `cibw` for cibuildwheel, or `qemu` for its setup action."""
+
+    def __init__(self, typed: str) -> None:
+        super().__init__(typed)
+        short = typed.rpartition("/")[2]
+        self._whole = _joined(short)
+        self._telling = {word for word in words(short) if word[2:] and word not in _KIND_WORDS}
+        self.pattern = re.compile("[a-z]+")
+
+    def find(self, among: Sequence[str]) -> tuple[int, int] | None:
+        for end in range(len(among), 0, -1):
+            for start in range(end - 1, max(-1, end - 1 - _LONGEST_LOOSE_NAME), -1):
+                if self._resembles(among[start:end]):
+                    return start, end
+        return None
+
+    def _resembles(self, run: Sequence[str]) -> bool:
+        text = "".join(run)
+        if text in self._forms or text in self._telling:
+            return True
+        if not FILLER.isdisjoint(run) or not _KIND_WORDS.isdisjoint(run):
+            return False
+        is_within = len(run) == 1 and any(word[3:] and word in text for word in self._telling)
+        is_short_for_it = len(text) > 2 and _abbreviates(text, [self._whole])
+        return is_within or is_short_for_it or (1 < len(self._whole) < 9 and _abbreviates(self._whole, run))

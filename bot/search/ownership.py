@@ -4,19 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
-from bot.search.names import FILLER, Name, words
+from bot.search.names import FILLER, Name, is_tool, words
 from bot.search.spellings import COMMIT, VERSION
 
 _REACH = 160  # characters
 _NEAR_LINES, _BLOCK_LINES = 3, 12
 _IDENTIFIER = re.compile(r"[A-Za-z_][\w.+-]*")
 _LIST_ITEMS = re.compile(rf"""(?:v?{VERSION}["']?(?:, *| +)["']?)+$""")
-_OPERATOR = re.compile(r"(?:\[[\w, -]*\])? *(?:===?|[~>]=|@v?) *$")
+_LOWER_BOUND = re.compile(rf"""(?:[>~!]=? *v?{VERSION}(?: *, *| +))+(?=[<!]=? *$)|{VERSION}\.\.\.$""")
+_OPERATOR = re.compile(r"(?:\[[\w, -]*\])? *(?:===?|[~>]=|<=?|@v?) *$")
 _ASSIGNS = re.compile(r"""["'\]]? *(?:[:?]?=|:|>) *["'(\[]* *v?$|[ (]+["']?v?$""")
 _NAMES_ANOTHER = re.compile(
     r"""(?i)(?:name|artifactId|repo\w*|package|image)["']? *[:=>] *["']?[\w@./:-]+["',<]*(?: {2}|/|$)"""
 )
+_EXTRAS = re.compile(r"(?<=\w)\[[\w, -]*\](?= *[<>=~])")
+_VARIABLE = re.compile(r"(?i:[a-z][-_.]?version|[a-z][-_.]ver)$|[a-z]Ver$")
+_MODULE = re.compile(r"""@[\w-]++/[\w-]++": "\W?$|\.\w++/[\w-]++/[\w-]++ v$""")
 _PATH_AT = re.compile(r"(?<![\w./-])[\w.-]++/[\w./-]++@v?$")
+_ECOSYSTEMS = {"r", "py", "python", "perl"}  # conda and Linux distributions put them before a name
 _QUALIFIERS = {"for", "with", "via", "docker", "default", "latest", "ci", "test", "build", "install"}
 
 
@@ -24,21 +29,24 @@ class Claim(IntEnum):
     """How strongly the text gives a version to a name."""
 
     FOREIGN = 0  # it is plainly another's: `other==1.2`
-    NONE = 1
-    UNCLAIMED = 2  # no name stands by it at all
-    IN_FILE = 3  # the path has the name, or part of the name is near
-    NEAR = 4  # the name is on the line or just above, with other words between
-    BLOCK = 5  # nothing else is named, and the name heads the lines
-    DIRECT = 6  # `name-1.2`, `NAME_VERSION=1.2`
+    OTHER_VARIABLE = 1  # `OTHER_VERSION=1.2`, which may be another name for the same thing
+    NONE = 2
+    UNCLAIMED = 3  # no name stands by it at all
+    IN_FILE = 4  # the path has the name, or part of the name is near
+    NEAR = 5  # the name is on the line or just above, with other words between
+    BLOCK = 6  # nothing else is named, and the name heads the lines or is part of the variable's
+    DIRECT = 7  # `name-1.2`, `NAME_VERSION=1.2`
 
 
 def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end: int) -> Claim:
     """Weighs the name's claim to the version at `lines[row][start:end]`."""
     line = lines[row]
-    before = COMMIT.sub("", _LIST_ITEMS.sub("", line[max(0, start - _REACH) : start]))
+    before = _LOWER_BOUND.sub("", line[max(0, start - _REACH) : start])
+    before = COMMIT.sub("", _LIST_ITEMS.sub("", before))
     before = re.sub(r"\]\([^()\s]*\)", "]", before)  # a Markdown link's address
+    before = _EXTRAS.sub("", before)
     after = line[end : end + _REACH]
-    if (path_before := _PATH_AT.search(before)) and name.is_of_another_owner(path_before[0]):
+    if _is_namesake(name, before):
         return Claim.FOREIGN
     owner = _owner(name, before)
     if owner and (own := _own_claim(name, owner)) is not None:
@@ -46,8 +54,8 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
     if owner is None:
         if name.is_in(before + " " + after) or _heads(name, lines, row):
             return Claim.BLOCK
-    elif _is_foreign(name, owner):
-        return Claim.FOREIGN
+    elif not name.is_hinted(owner[0]) and (_is_package(owner) or _is_variable(owner)):
+        return _others_claim(name, owner, lines[max(0, row - 1) : row])
     above = " ".join(text[:_REACH] for text in lines[max(0, row - _NEAR_LINES) : row])
     if name.is_in(f"{before} {after}"):
         return Claim.NEAR
@@ -60,8 +68,15 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
     if name.is_hinted(f"{path} {above} {before} {after}") or (owner and name.is_hinted(owner[0])):
         return Claim.IN_FILE
     is_folder = before.endswith("/") and "://" not in before.rpartition(" ")[2].replace("docker://", "")
-    is_bare = owner is None and _indent(line) > 2 and not _NAMES_ANOTHER.search(above)
+    is_bare = owner is None and not _NAMES_ANOTHER.search(above)
     return Claim.UNCLAIMED if is_folder or is_bare else Claim.NONE
+
+
+def _is_namesake(name: Name, before: str) -> bool:
+    """Whether the text ends in another owner's action, or in a tool's namesake such as `@types/node`."""
+    if (path := _PATH_AT.search(before)) and name.is_of_another_owner(path[0]):
+        return True
+    return is_tool(name.typed) and bool(_MODULE.search(before))
 
 
 def _owner(name: Name, before: str) -> re.Match[str] | None:
@@ -83,23 +98,36 @@ def _own_claim(name: Name, owner: re.Match[str]) -> Claim | None:
         return None
     first, last = max(0, run[0] - len(lead)), run[1] - len(lead)
     prefix, suffix = name.others(among[:first]), name.others(among[last:])
-    if _OPERATOR.match(between) and owner[0].islower() and (prefix or suffix):
+    if _OPERATOR.match(between) and owner[0].islower() and (set(prefix) - _ECOSYSTEMS or suffix):
         return Claim.IN_FILE  # a relative, such as `types-NAME==1.2`
-    if re.search(r"\d\.\d", name.pattern.split(owner.string.lower())[-1]) or set(suffix) - _QUALIFIERS:
-        return Claim.NEAR  # another version or another word is nearer
+    if re.search(r"\d\.\d", name.pattern.split(owner.string.lower())[-1]):
+        return Claim.NEAR  # another version is nearer
+    if set(suffix) - _QUALIFIERS:
+        return Claim.BLOCK if _is_variable(owner) else Claim.NEAR  # as in `cuda_arch_version`
     return Claim.DIRECT
 
 
-def _is_foreign(name: Name, owner: re.Match[str]) -> bool:
+def _others_claim(name: Name, owner: re.Match[str], above: Sequence[str]) -> Claim:
+    """The claim where another name has the version. `tool-version` is the name's below `tool-type: NAME`."""
+    if _is_package(owner):
+        return Claim.FOREIGN
+    stem = re.escape(re.sub(r"(?i)[-_.]?ver(?:sion)?$", "", owner[0]))
+    twin = re.search(
+        rf"""\b{stem}(?:[-_.]?\w+)?["']? *[:=] *["']?([\w.-]+)["',]*\s*$""", "".join(above)[:_REACH]
+    )
+    return Claim.BLOCK if twin and name.is_all_of(twin[1]) else Claim.OTHER_VARIABLE
+
+
+def _is_variable(owner: re.Match[str]) -> bool:
+    return bool(_VARIABLE.search(owner[0]) and _ASSIGNS.match(owner.string[owner.end() :]))
+
+
+def _is_package(owner: re.Match[str]) -> bool:
     between = owner.string[owner.end() :]
     is_installed = between == "=" and re.search(r"\b(?:install|create|add)\b|^\s*- ", owner.string)
-    is_package = _OPERATOR.match(between) or (
-        is_installed and owner[0].islower() and "version" not in owner[0]
+    return bool(
+        _OPERATOR.match(between) or (is_installed and owner[0].islower() and "version" not in owner[0])
     )
-    if is_package and not name.is_hinted(owner[0]):
-        return True
-    is_variable = re.search(r"(?i)[a-z][-_.]?ver(?:sion)?$", owner[0]) and _ASSIGNS.match(between)
-    return bool(is_variable) and not name.is_hinted(owner[0])
 
 
 def _is_neighbour(name: Name, owner: re.Match[str], lines: Sequence[str], row: int) -> bool:

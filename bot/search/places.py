@@ -5,9 +5,11 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
+from posixpath import basename
 
 from bot.core.errors import Refused
 from bot.pins.document import Document, Splice
+from bot.pins.ranges import raised
 from bot.pins.rewriting import misread
 from bot.search import doubts, files
 from bot.search.names import Name, words
@@ -17,6 +19,8 @@ from bot.search.spellings import (
     fitted,
     is_commit,
     is_distinctive,
+    is_long,
+    is_release_train,
     numbers,
     revision_like,
     spellings,
@@ -26,8 +30,7 @@ from bot.search.spellings import (
 LONGEST_LINE = 1_000  # a longer one is minified, or data
 _MOST_PER_FILE = 500
 _LINES_BELOW_NAME = 4
-_UNNAMED = "not clearly this dependency's"
-_ALIAS = "under another name"
+UNNAMED = "not clearly this dependency's"
 _BEFORE_SCALAR = re.compile(
     r"""\s*+(?:- ++)*+(?:["']?[\w./-]++["']?: ++)?(?:&[\w-]++ ++)?(?:[\[{](?:.*(?:[,\[]|: ))? *+)?"""
 )
@@ -46,10 +49,17 @@ class Place:
     doubt: str | None = None
     generator: str | None = None  # not None in a generated file
     is_remark: bool = False
+    made_from: frozenset[str] = frozenset()  # the names of the files that a generated file's head mentions
+    is_fallback: bool = False  # it moves only because no place is sure
 
     @property
     def address(self) -> str:
         return f"{self.path}:{self.line}"
+
+    @property
+    def is_setting(self) -> bool:
+        """Whether a build or a tool reads it, unlike a remark or a program's own source."""
+        return not (self.is_remark or files.is_program(self.path))
 
 
 def documents(contents: Mapping[str, bytes]) -> list[Document]:
@@ -64,43 +74,44 @@ def documents(contents: Mapping[str, bytes]) -> list[Document]:
     return decoded
 
 
-def places_of(texts: Sequence[Document], name: Name, old: str, new: str) -> list[Place]:
-    """Lists the places that hold `old` and may be this dependency's."""
+def places_of(
+    texts: Sequence[Document], name: Name, old: str, new: str, *, with_ceilings: bool = False
+) -> list[Place]:
+    """Lists the places that hold `old` and may be this dependency's.
+
+    `with_ceilings` makes a range sure whose upper bound has to be raised too.
+    """
     ways = list(spellings(old, new))
-    found = [place for document in texts for place in _in_file(document, name, ways)]
-    return _with_generated_held_back(_with_unclaimed(_with_weaker_signs(found)))
+    found = _with_unclaimed([place for document in texts for place in _in_file(document, name, ways)])
+    if with_ceilings:
+        ranges = {place for place in found if place.doubt == doubts.EXCLUDED and place.claim is Claim.DIRECT}
+        found = [replace(place, doubt=None) if place in ranges else place for place in found]
+    return with_generated_held_back(_with_release_train(found) if is_release_train(old, new) else found)
 
 
-def _with_generated_held_back(found: list[Place]) -> list[Place]:
-    """Lets a generated file move only along with its generator, which would otherwise undo the edit."""
-    moving = {f"/{place.path}" for place in found if not place.doubt and place.generator is None}
+def with_generated_held_back(found: list[Place]) -> list[Place]:
+    """Lets a generated file move only with a file that it is made from, or the next run would undo it."""
+    moving = {basename(place.path) for place in found if not place.doubt and place.generator is None}
     return [
-        place
-        if place.generator is None
-        or any(path.endswith(f"/{place.generator.removeprefix('./')}") for path in moving)
-        else replace(place, doubt="generated")
+        replace(place, doubt="generated")
+        if place.generator is not None and moving.isdisjoint(place.made_from)
+        else place
         for place in found
     ]
 
 
-def _with_weaker_signs(found: list[Place]) -> list[Place]:
-    """Where there is no better place, takes a weaker sign of the name as sure, if there are few such."""
-    if any(not place.doubt and not place.is_remark for place in found):
-        return found
-    weaker = {
-        place
+def _with_release_train(found: list[Place]) -> list[Place]:
+    """Takes the variables at the same year and month, as `RAPIDS_VERSION` is for cuDF."""
+    return [
+        replace(place, doubt=None)
+        if place.doubt == UNNAMED
+        and place.claim is Claim.OTHER_VARIABLE
+        and "." in place.old
+        and place.is_setting
+        and "ubuntu" not in place.line_text.lower()
+        else place
         for place in found
-        if place.doubt == _ALIAS
-        or (
-            place.doubt in (_UNNAMED, doubts.EQUALITY)
-            and place.claim >= Claim.IN_FILE
-            and is_distinctive(place.old)
-        )
-    }
-    unnamed = [place for place in weaker if place.doubt != _ALIAS]
-    if min(len({place.path for place in unnamed}), len({place.line_text for place in unnamed})) > 2:
-        return found
-    return [replace(place, doubt=None) if place in weaker else place for place in found]
+    ]
 
 
 def _with_unclaimed(found: list[Place]) -> list[Place]:
@@ -109,10 +120,10 @@ def _with_unclaimed(found: list[Place]) -> list[Place]:
         return found
     return [
         replace(place, doubt=None)
-        if place.doubt == _UNNAMED
+        if place.doubt == UNNAMED
         and place.claim in (Claim.UNCLAIMED, Claim.IN_FILE)
-        and sum(map(str.isdigit, place.old)) > 3
-        and not (place.is_remark or files.is_program(place.path))
+        and is_long(place.old)
+        and place.is_setting
         and (
             place.claim is Claim.UNCLAIMED
             or not re.search(r"[=@]=?v?" + re.escape(place.old), place.line_text)
@@ -123,28 +134,37 @@ def _with_unclaimed(found: list[Place]) -> list[Place]:
 
 
 def _in_file(document: Document, name: Name, ways: Sequence[Spelling]) -> Iterator[Place]:
-    hits = [(way, place) for way in ways for place in _spelt(document, name, way)]
+    by_start: dict[int, tuple[Spelling, Place]] = {}
+    for way in ways:
+        for place in _spelt(document, name, way):
+            by_start.setdefault(place.splice.start, (way, place))
+    hits = list(by_start.values())
     is_pinned_here = any(
         way.form == "whole" and not place.doubt and _is_sure(way, place, way.old, False)
         for way, place in hits
     )
-    if is_pinned_here:  # a test for the very version that the file sets must follow it
-        hits = [
-            (
-                way,
-                replace(place, doubt=None)
-                if place.doubt == doubts.EQUALITY and (is_distinctive(place.old) or numbers(place.old)[2:])
-                else place,
-            )
-            for way, place in hits
-        ]
+    if is_pinned_here:
+        hits = _with_tests_following(hits)
     sure = {place for way, place in hits if _is_sure(way, place, ways[0].old, is_pinned_here)}
     moving = {(place.line, place.old) for place in sure if not place.doubt and "." in place.old}
     for way, place in hits:
-        if place in sure or ((place.line, place.old) in moving and place.claim > Claim.FOREIGN):
+        if place in sure or ((place.line, place.old) in moving and place.claim >= Claim.NONE):
             yield place
         elif _is_worth_listing(way, place, is_pinned_here):
-            yield replace(place, doubt=place.doubt or _UNNAMED)
+            yield replace(place, doubt=place.doubt or UNNAMED)
+
+
+def _with_tests_following(hits: list[tuple[Spelling, Place]]) -> list[tuple[Spelling, Place]]:
+    """A test for the very version that the file sets follows it, unless a list there keeps that version."""
+    is_kept = any(place.doubt == doubts.ONE_OF_SEVERAL for _, place in hits)
+
+    def follows(place: Place) -> bool:
+        is_own = place.claim is Claim.DIRECT and not is_kept
+        return place.doubt == doubts.EQUALITY and bool(
+            is_own or is_distinctive(place.old) or numbers(place.old)[2:]
+        )
+
+    return [(way, replace(place, doubt=None) if follows(place) else place) for way, place in hits]
 
 
 def _spelt(document: Document, name: Name, way: Spelling) -> Iterator[Place]:
@@ -156,12 +176,13 @@ def _spelt(document: Document, name: Name, way: Spelling) -> Iterator[Place]:
         if way.form == "joined":
             if words(before[-20:])[-1] not in name.joined_forms:
                 continue
-            place = replace(place, claim=Claim.DIRECT)
+            is_listed = bool(re.search(rf"{before[-2:]}{way.new}(?!\.?\d)", document.text))
+            doubt = place.doubt or (doubts.ONE_OF_SEVERAL if is_listed else None)
+            if place.is_remark and not name.is_literally_in(before):
+                doubt = doubt or UNNAMED
+            place = replace(place, claim=Claim.DIRECT, doubt=doubt)
         if way.form == "major" and document.text.startswith(".x", found.end()):
-            place = replace(place, claim=Claim.DIRECT if place.claim > Claim.FOREIGN else place.claim)
-        is_own = name.is_literally_in(before) or (before.endswith("py") and not place.is_remark)
-        if place.claim is Claim.DIRECT and way.form != "major" and not (is_own or is_distinctive(place.old)):
-            place = replace(place, doubt=place.doubt or _ALIAS)
+            place = replace(place, claim=Claim.DIRECT if place.claim >= Claim.NONE else place.claim)
         yield place
 
 
@@ -170,14 +191,18 @@ def _is_worth_listing(way: Spelling, place: Place, is_pinned_here: bool) -> bool
         return is_pinned_here and place.claim is Claim.DIRECT
     if way.form != "whole":
         return place.claim >= (Claim.NEAR if way.form == "separated" or is_pinned_here else Claim.BLOCK)
+    if place.claim is Claim.OTHER_VARIABLE and "." in place.old:
+        return is_pinned_here or is_long(place.old)
     if is_distinctive(place.old):
-        return is_pinned_here or place.claim > Claim.FOREIGN
-    return place.claim >= Claim.NEAR or (is_pinned_here and place.claim > Claim.FOREIGN and "." in place.old)
+        return is_pinned_here or place.claim >= Claim.NONE
+    return place.claim >= Claim.NEAR or (is_pinned_here and place.claim >= Claim.NONE and "." in place.old)
 
 
 def _is_sure(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> bool:
     if is_commit(place.old):
         return True
+    if is_pinned_here and place.is_setting and way.form != "whole" and re.search(r"\d[-_]\d", place.old):
+        return place.claim >= Claim.NONE  # as in `libcublas-11-8`
     if way.form in ("series", "major") or (way.form == "joined" and len(numbers(old)) > 2):
         return is_pinned_here and place.claim is Claim.DIRECT and not files.is_prose(place.path)
     if way.form != "whole" or (old.isdecimal() and not is_distinctive(old)):
@@ -205,16 +230,22 @@ def _place(document: Document, name: Name, start: int, end: int, new: str) -> Pl
         return None
     where = (document.lines, number - 1, start - offset, end - offset)
     text = fitted(old, new, after)
+    splice = Splice(start, end, f'"{text}"' if _needs_quotes(path, before, text, after) else text)
+    if ceiling := doubts.ceiling_against(new, after):
+        splice = Splice(
+            start, end + ceiling.end(), text + after[: ceiling.start("limit")] + raised(ceiling, new)
+        )
     return Place(
         path,
         number,
         line.strip(),
         old,
-        Splice(start, end, f'"{text}"' if _needs_quotes(path, before, text, after) else text),
+        splice,
         claim(name, path, *where),
         doubts.doubt(path, *where, text),
-        doubts.generator_of(document.lines),
+        generator := doubts.generator_of(document.lines),
         doubts.is_remark(path, before),
+        frozenset() if generator is None else doubts.files_in_head(document.lines),
     )
 
 

@@ -36,7 +36,22 @@ def numbers(version: str) -> list[str]:
 def is_distinctive(version: str) -> bool:
     """Whether it is unlikely that something else has this very version."""
     digits = re.sub(r"\D", "", re.sub(r"(?:\.0)+$", "", version))
-    return is_commit(version) or len(digits) > 3 or (len(digits) > 1 and version.count(".") > 1)
+    return (
+        is_commit(version)
+        or len(digits) > 3 + version.isdecimal()
+        or (len(digits) > 1 and version.count(".") > 1)
+    )
+
+
+def is_long(version: str) -> bool:
+    """Whether it has four digits or more, and is no mere year."""
+    return sum(map(str.isdigit, version)) > 3 + version.isdecimal()
+
+
+def is_release_train(old: str, new: str) -> bool:
+    """Whether both are a year and a month, which the parts of one product share. Ubuntu's are too common."""
+    dated = [re.fullmatch(r"(1[7-9]|2\d)\.(0[1-9]|1[0-2])(?:\.\d+)?", each) for each in (old, new)]
+    return all(dated) and not all(each and each[2] == "04" and int(each[1]) % 2 == 0 for each in dated)
 
 
 def spellings(old: str, new: str) -> Iterator[Spelling]:
@@ -50,14 +65,20 @@ def spellings(old: str, new: str) -> Iterator[Spelling]:
         return
     if len(was) == 2:
         yield Spelling("whole", f"{old}.0", new if now[2:] else f"{new}.0", _bounded(f"{old}.0"))
+    if old == f"{was[0]}.{was[1]}.0":  # in a requirement, `2.5` is `2.5.0` and not its series
+        short = _bounded(old[:-2]).pattern
+        after = "|".join(rf"(?<={operator}{re.escape(old[:-2])})" for operator in ("[=>]=", "[=>]= "))
+        yield Spelling("whole", old[:-2], new, re.compile(rf"{short}(?:{after})(?!\.[*x])"))
     yield from _separated("separated", old, new)
+    if was[3:] and now[2:] and was[:3] != now[:3]:
+        yield Spelling("series", ".".join(was[:3]), ".".join(now[:3]), _bounded(".".join(was[:3])))
     if was[:2] != now[:2]:
         text = "".join(was[:2])
         yield Spelling("joined", text, "".join(now[:2]), re.compile(rf"{text}(?<=[A-Za-z]{text})(?!\.?\d)"))
         if was[2:]:
             yield Spelling("series", ".".join(was[:2]), ".".join(now[:2]), _bounded(".".join(was[:2])))
             yield from _separated("series", ".".join(was[:2]), ".".join(now[:2]))
-    if was[0] != now[0] and len(was[0]) > 1:
+    if was[0] != now[0] and (len(was[0]) > 1 or was[1] == "0"):
         yield Spelling("major", was[0], now[0], re.compile(rf"{_bounded(was[0]).pattern}(?![-_]\d)"))
 
 

@@ -18,6 +18,7 @@ from bot.dependencies.python.bounds import Requirement, requirements_in
 from bot.dependencies.python.environments import Environments, declared_pythons, dotted, is_within
 from bot.dependencies.python.files import PythonFile, PythonTree
 from bot.dependencies.python.indexes import NamedIndex
+from bot.dependencies.ranges import can_slide
 from bot.pins import Match, Pin
 from bot.pins.formats.requirement import is_list
 from bot.sources.base import Release, Source
@@ -68,12 +69,16 @@ class PythonInstallation:
         ]
         # Where some lines go up, those that are already higher stay.
         moving = [line for line in lines if PEP440.is_lower(line.version, version)] or lines
-        return next((reason for line in moving for reason in self._objections(line, version)), None)
+        sliding = {line.requirement for line in moving if only_from and can_slide(line.match)}
+        return next((reason for line in moving for reason in self._objections(line, version, sliding)), None)
 
-    def _objections(self, line: _Line, version: str) -> Iterator[str]:
-        for path, limit in self._project.once(("bounds", line), lambda: list(self._bounds(line))):
-            if not is_within(line.spelt(version), limit):
-                yield f"outside the bound {code(limit)} that {code(path)} puts on {code(self._package)}"
+    def _objections(
+        self, line: _Line, version: str, sliding: Collection[Requirement | None]
+    ) -> Iterator[str]:
+        for requirement, limit in self._project.once(("bounds", line), lambda: list(self._bounds(line))):
+            if requirement not in sliding and not is_within(line.spelt(version), limit):
+                path = code(requirement.path)
+                yield f"outside the bound {code(limit)} that {path} puts on {code(self._package)}"
         if self._project.sources.is_offline:
             return
         choice = self._choices.get(line)
@@ -127,8 +132,8 @@ class PythonInstallation:
             ("environments", declared, marker), lambda: Environments.of(declared, marker)
         )
 
-    def _bounds(self, line: _Line) -> Iterator[tuple[str, str]]:
-        """Yields each limit on a line's version, with the path of the file that sets it.
+    def _bounds(self, line: _Line) -> Iterator[tuple[Requirement, str]]:
+        """Yields each limit on a line's version, with the requirement that sets it.
 
         Another line's limit that the pin already breaks must be for some other environment.
         """
@@ -148,7 +153,7 @@ class PythonInstallation:
                 and all(is_within(line.spelt(line.version), limit) for limit in limits)
                 and self._environments(line).where(requirement.marker).pairs
             ):
-                yield from ((requirement.path, limit) for limit in limits)
+                yield from ((requirement, limit) for limit in limits)
 
     @cached_property
     def _choices(self) -> dict[_Line, IndexChoice]:

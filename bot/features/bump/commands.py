@@ -64,7 +64,7 @@ def bump(
     With no VERSION, take the newest release that every unfrozen variant has.
     On a release branch it is judged first, as a cherry-pick is.
     """
-    versions = _versions_by_name(ctx, wanted)
+    versions = _versions_by_name(ctx, wanted, has_from=bool(only_from))
     if only_from and every:
         raise Invalid("`--from` and `--all` contradict each other. Give one.")
     if len(versions) > 1 and (ref or only_from):
@@ -93,7 +93,7 @@ def bump(
     return propose(ctx, plan(ctx, base, bump_requests, include), PullExtras(reason))
 
 
-def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | None]:
+def _versions_by_name(ctx: Context, words: Sequence[str], has_from: bool) -> dict[str, str | None]:
     is_name = ctx.config.known_name
     words = [word.rstrip(".,") or word for word in words]  # as at the end of a sentence
     words = ["=".join(word.rsplit("@", 1)) if is_name(word.rpartition("@")[0]) else word for word in words]
@@ -108,7 +108,7 @@ def _versions_by_name(ctx: Context, words: Sequence[str]) -> dict[str, str | Non
             raise Invalid(
                 f"I did not expect {code(word)}. Write `NAME=VERSION` for each, and a reason after `-m`."
             )
-        name = name_for(ctx, typed)
+        name = name_for(ctx, typed, may_fit_several=has_from)
         if name in versions:
             raise Invalid(f"{code(name)} is named twice.")
         if equals and not version.lstrip("="):

@@ -1,0 +1,72 @@
+"""Chooses the likeliest places where none is sure. The person has said that the version is there."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from bot.pins.document import Document
+from bot.search import doubts, places
+from bot.search.names import LooseName, Name
+from bot.search.ownership import Claim
+from bot.search.places import UNNAMED, Place
+from bot.search.spellings import is_distinctive
+
+_FEW = 2  # files, or different lines
+
+
+def has_sure(found: Sequence[Place]) -> bool:
+    return any(not place.doubt and not place.is_remark for place in found)
+
+
+def with_fallback(
+    found: list[Place], texts: Sequence[Document], name: Name, old: str, new: str
+) -> list[Place]:
+    """Takes the best kind of doubtful place that there is, unless some place is sure."""
+    if has_sure(found):
+        return found
+    taken = next(filter(None, _by_likelihood(found, texts, name, old, new)), [])
+    starts = {(place.path, place.splice.start) for place in taken}
+    rest = [place for place in found if (place.path, place.splice.start) not in starts]
+    taken = [replace(place, doubt=None, is_fallback=True) for place in taken]
+    return places.with_generated_held_back([*rest, *taken])
+
+
+def _by_likelihood(
+    found: list[Place], texts: Sequence[Document], name: Name, old: str, new: str
+) -> Iterator[list[Place]]:
+    yield _upper_bounds(found)
+    yield _if_few([place for place in found if _is_weakly_named(place, name)])
+    yield _if_few([place for place in found if _is_in_code_or_list(place)])
+    if _may_be_loose(texts, name, new):
+        loose = places.places_of(texts, LooseName(name.typed), old, new)
+        sure = [place for place in loose if not place.doubt and place.claim >= Claim.BLOCK]
+        yield sure if has_sure(sure) else _upper_bounds(loose)
+
+
+def _upper_bounds(found: list[Place]) -> list[Place]:
+    own = (place for place in found if place.claim is Claim.DIRECT and place.is_setting)
+    return [place for place in own if place.doubt == doubts.UPPER_BOUND]
+
+
+def _if_few(found: list[Place]) -> list[Place]:
+    fewest = min(len({each.path for each in found}), len({each.line_text for each in found}))
+    return found if fewest <= _FEW else []
+
+
+def _is_weakly_named(place: Place, name: Name) -> bool:
+    if place.doubt not in (UNNAMED, doubts.EQUALITY):
+        return False
+    if is_distinctive(place.old):
+        return place.claim >= Claim.IN_FILE
+    is_version = "." in place.old or f"v{place.old}" in place.line_text
+    return is_version and place.is_setting and place.claim >= Claim.NEAR and name.is_in(place.line_text)
+
+
+def _is_in_code_or_list(place: Place) -> bool:
+    is_own = is_distinctive(place.old) and place.claim >= Claim.NEAR and not place.is_remark
+    return is_own and place.doubt in (doubts.IN_SOURCE, doubts.ONE_OF_SEVERAL)
+
+
+def _may_be_loose(texts: Sequence[Document], name: Name, new: str) -> bool:
+    """A name that has an owner, or a version of its own somewhere, is meant as it is spelt."""
+    named = places.named_versions(texts, name, new)
+    return "/" not in name.typed and not any(each.claim is Claim.DIRECT and each.is_setting for each in named)

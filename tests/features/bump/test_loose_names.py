@@ -1,0 +1,129 @@
+"""Bumps whose name, or whose old version, is not spelt as a pin spells it."""
+
+import json
+
+import pytest
+
+GO_MOD = "module example.com/a\n\ngo {}\n\nrequire github.com/json-iterator/go v1.1.12\n"
+
+
+@pytest.fixture
+def bump(clone, terminal):
+    """Commits the files and bumps offline. The answer gains the new text of each changed file."""
+    terminal.configure(discover=True)
+
+    def run(files, line):
+        clone.commit(files)
+        answer = terminal("bump", *line.split(), "--offline")
+        commit = answer["changes"][0]["commit"] if answer["changes"] else "main"
+        paths = clone.git("diff", "--name-only", "main", commit).split()
+        return answer | {"files": {path: clone.read(path, commit) for path in paths}}
+
+    return run
+
+
+@pytest.mark.parametrize(
+    ("line", "path", "text"),
+    [
+        ("coverage[toml] 7.2.7", "requirements.txt", "coverage[toml]=={}\n"),
+        ("io.netty:netty-all 7.2.7", "build.gradle", 'implementation "io.netty:netty-all:{}"\n'),
+        ("qemu 7.2.7 --from 7.2.6", ".github/workflows/a.yml", "- uses: docker/setup-qemu-action@v{}\n"),
+    ],
+)
+def test_a_name_is_taken_as_people_write_it(bump, line, path, text):
+    assert bump({path: text.format("7.2.6")}, line)["files"] == {path: text.format("7.2.7")}
+
+
+def test_an_abbreviation_is_its_dependency_and_keeps_to_its_hold(bump, terminal):
+    answer = bump({"requirements.txt": "jupyterhub==1.2.2\n"}, "jh 1.3.0 --from 1.2.2")
+    assert answer["changes"][0]["title"] == "Bump jupyterhub from 1.2.2 to 1.3.0"
+    assert "I took `jh` to mean `jupyterhub`" in answer["message"]
+    terminal("hold", "jupyterhub", "1.4.0", "-m", "crashes")
+    assert "crashes" in terminal("bump", "jh", "1.4.0", "--from", "1.2.2", "--offline")["message"]
+
+
+def test_a_name_with_places_of_its_own_is_no_abbreviation(bump):
+    files = {"requirements.txt": "quartz-python==2.5.3\n", "get.sh": "fetch mirror/quartz-2.5.3.7z\n"}
+    assert list(bump(files, "quartz 2.6.0 --from 2.5.3")["files"]) == ["get.sh"]
+
+
+def test_the_old_version_settles_a_name_that_fits_several(bump, terminal):
+    files = {"a/Dockerfile": "FROM one/quartz:1.0\n", "b/Dockerfile": "FROM two/quartz:2.0\n"}
+    assert bump(files, "quartz 2.1 --from 2.0")["files"] == {"b/Dockerfile": "FROM two/quartz:2.1\n"}
+    assert "Name one of them" in terminal("bump", "quartz", "2.1", "--offline")["message"]
+
+
+def test_a_language_is_not_a_package_that_ends_in_its_name(bump):
+    files = {
+        "package.json": json.dumps({"devDependencies": {"@types/node": "18.1.0"}}),
+        "n.sh": "NODE=18.1.0\n",
+    }
+    assert bump(files, "node 20.1.0")["files"] == {"n.sh": "NODE=20.1.0\n"}
+
+
+@pytest.mark.parametrize(("old", "files"), [("1.23", {"go.mod": GO_MOD.format("1.24")}), ("1.16", {})])
+def test_the_version_of_go_needs_no_new_sums_once_the_graph_is_pruned(bump, old, files):
+    sums = "github.com/json-iterator/go v1.1.12 h1:a=\n"
+    answer = bump({"go.mod": GO_MOD.format(old), "go.sum": sums}, "go 1.24")
+    assert answer["files"] == files
+    assert ("go.sum" in answer["message"]) == (not files)
+
+
+@pytest.mark.parametrize(
+    ("path", "text", "old", "new"),
+    [
+        ("requirements.txt", "quartz{}\n", ">=0.9.0,<0.10.0", ">=0.10.2,<0.11.0"),
+        ("requirements.txt", "quartz{}\n", ">=0.9.0, <=0.9.5", ">=0.10.2, <=0.10.2"),
+        ("package.json", '{{"dependencies": {{"quartz": "{}"}}}}', ">=0.9.0 <0.10", ">=0.10.2 <0.11"),
+        ("Cargo.toml", '[dependencies]\nquartz = "{}"\n', ">=0.9.0, <0.10", ">=0.10.2, <0.11"),
+    ],
+)
+def test_naming_a_lower_bound_moves_the_whole_range(bump, clone, terminal, path, text, old, new):
+    refusal = bump({path: text.format(old)}, "quartz 0.10.2")
+    assert (refusal["status"], "add `--from 0.9.0`" in refusal["message"]) == ("refused", True)
+    (change,) = terminal("bump", "quartz", "0.10.2", "--from", "0.9.0", "--offline")["changes"]
+    assert clone.read(path, change["commit"]) == text.format(new)
+
+
+def test_another_files_bound_still_stops_a_range(bump):
+    files = {"requirements.txt": "quartz>=0.9.0,<0.10\n-c limits.txt\n", "limits.txt": "quartz<0.10.1\n"}
+    assert "`<0.10.1` that `limits.txt`" in bump(files, "quartz 0.10.2 --from 0.9.0")["message"]
+
+
+def test_naming_an_upper_bound_moves_it_and_says_so(bump):
+    answer = bump({"requirements.txt": "quartz>=1.0,<=2.5\n"}, "quartz 2.6 --from 2.5")
+    assert answer["files"] == {"requirements.txt": "quartz>=1.0,<=2.6\n"}
+    assert "I moved the likeliest. Check `requirements.txt:1`." in answer["message"]
+
+
+def test_a_lower_bound_beside_exact_pins_can_be_named(bump):
+    files = {
+        "setup.py": 'setup(install_requires=["quartz>=1.9"])\n',
+        "requirements.txt": "quartz==2.0.0\n",
+        "examples/a/requirements.txt": "quartz>=1.9.0\n",
+    }
+    assert sorted(bump(files, "quartz 1.11 --from 1.9")["files"]) == [
+        "examples/a/requirements.txt",
+        "setup.py",
+    ]
+
+
+def test_a_commit_moves_with_the_version_that_was_named(bump):
+    files = {
+        "pins/pytorch.txt": "a1" * 20,
+        "pins/pytorch-theme.txt": "c3" * 20,
+        "get.sh": "NIGHTLY_VERSION=dev20240829",
+    }
+    answer = bump(files, f"torch dev20240901 --from dev20240829 --ref {'b2' * 20}")
+    assert answer["files"] == {"get.sh": "NIGHTLY_VERSION=dev20240901", "pins/pytorch.txt": "b2" * 20}
+
+
+def test_a_conda_package_follows_its_namesake_of_any_source(bump):
+    cmake = "FetchContent_Declare(spdlog GIT_REPOSITORY https://example.com/a/spdlog.git GIT_TAG v1.7.0)\n"
+    files = {"CMakeLists.txt": cmake, "environment.yml": "dependencies:\n- spdlog=1.7.0\n"}
+    assert sorted(bump(files, "spdlog 1.8.5")["files"]) == sorted(files)
+
+
+def test_a_setting_too_large_to_search_is_named(bump):
+    files = {"get.sh": "QUARTZ=2.5.3\n", "big.yaml": "quartz: 2.5.3\n" + "# filler\n" * 70_000}
+    assert "too large for it: `big.yaml`" in bump(files, "quartz 2.6.0")["changes"][0]["body"]
