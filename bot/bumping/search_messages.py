@@ -3,8 +3,8 @@
 import re
 import shlex
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 
+from bot.core.frozen import frozen
 from bot.core.markdown import block, bullets, clip, code, codes, count, details, paragraphs, suggestion
 from bot.search.places import Place
 
@@ -15,7 +15,7 @@ _TRAILER = "Relbot-Include"
 _MOST_QUOTED, _MOST_LISTED, _ROOM = 30, 150, 14_000
 
 
-@dataclass(frozen=True)
+@frozen
 class Searched:
     """What the search did for one dependency. `command` is the words that repeat the bump."""
 

@@ -10,6 +10,7 @@ from collections.abc import Iterator
 from bot.config import Dependency
 from bot.config.names import matching_names
 from bot.context import Project
+from bot.core.regexes import lazy_regex
 from bot.dependencies.locked import recall_if_changed, recall_if_unknown
 from bot.dependencies.pinned import read_pins
 from bot.dependencies.rules.moves import TRAILER, moves_in
@@ -20,8 +21,8 @@ from bot.search import files, meaning, places
 from bot.search.names import Name, aliases, is_tool
 from bot.search.patterns import changed_spans, pins_at
 
-_NAME = re.compile(r"[a-z0-9][a-z0-9._/-]{0,99}")
-_TITLE = re.compile(r"(?i)\b(?:bump|downgrade) (\S+)(?: submodule)?(?: from \S+)? to v?(\w[\w.]*)")
+_NAME = lazy_regex(r"[a-z0-9][a-z0-9._/-]{0,99}")
+_TITLE = lazy_regex(r"(?i)\b(?:bump|downgrade) (\S+)(?: submodule)?(?: from \S+)? to v?(\w[\w.]*)")
 _MOST_COMMITS = 20
 _MOST_FILES = 500
 

@@ -9,12 +9,13 @@ from urllib.parse import unquote
 
 from bot.core.errors import Refused
 from bot.core.markdown import code
+from bot.core.regexes import lazy_regex
 from bot.locks.compile_command import HEADER_LENGTH
 from bot.locks.files import table
 
-_GIT = re.compile(r"git[+:@]|ssh://|github:|https?://[^#]+(?:\.git#|#commit=)")
-_ARCHIVE = re.compile(r"https://codeload\.(github\.com/[^/]+/[^/]+)/tar\.gz/(.+)")
-_COMMIT = re.compile(r"(?:[#@]|commit=)([0-9a-f]{40})(?![0-9a-f])")
+_GIT = lazy_regex(r"git[+:@]|ssh://|github:|https?://[^#]+(?:\.git#|#commit=)")
+_ARCHIVE = lazy_regex(r"https://codeload\.(github\.com/[^/]+/[^/]+)/tar\.gz/(.+)")
+_COMMIT = lazy_regex(r"(?:[#@]|commit=)([0-9a-f]{40})(?![0-9a-f])")
 _NPM_NAME = r"(?:@[\w.~-]+/)?[\w.~-]+"
 _OWN_FOLDER = (".", "./", "file:.", "workspace:.", "link:.")
 

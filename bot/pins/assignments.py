@@ -5,14 +5,15 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from typing import Self
 
+from bot.core.regexes import lazy_regex
 from bot.pins import shapes
 from bot.pins.mentions import DraftPin, TextFile
 
-_USE = re.compile(
+_USE = lazy_regex(
     r"\$\{\{[ ]*env\.(?P<workflow>\w+)[ ]*\}\}|\$\{(?P<braced>\w+)(?::?[-=](?P<default>[^{}\n]{0,200}))?\}"
     r"|\$\((?P<make>\w+)\)|\$(?P<bare>\w+)|%(?P<batch>[A-Za-z_]\w{2,})%"
 )
-_ASSIGNMENT = re.compile(
+_ASSIGNMENT = lazy_regex(
     r"""^[ \t]*+(?:(?i:set)[ \t]*\([ \t]*(?P<called>\w+)\s+|ENV[ \t]+(?P<spaced>\w+)[ \t]+(?!=)"""
     r"""|(?:(?:ARG|ENV|RUN|&&|export|readonly|local|(?i:set))[ \t]+)*"""
     r"""["$]?(?P<name>\w++)[ \t]*(?:[:?]?=[ \t]*|:[ ]+))"""

@@ -2,18 +2,19 @@
 
 import re
 
+from bot.core.regexes import lazy_regex
 from bot.pins.template import Template
 
-_COMMENT = re.compile(
+_COMMENT = lazy_regex(
     r"""(?P<lead>["'\]}), \t]*(?:\#|//)(?P<words>.*?))(?<![A-Za-z0-9.])"""
     r"(?P<version>[vV]\d+(?:\.\d+)*+|\d+(?:\.\d+)++)"
     r"(?P<rest>(?:[-.+]?[A-Za-z0-9])*)"
 )
-_LABEL = re.compile(
+_LABEL = lazy_regex(
     "aka|as|at|current(?:ly)?|frozen|from|is|latest|of|pin(?:ned)?|ratchet|ref|released?|renovate|rev|stable"
     "|tag(?:ged)?|the|to|v|ver(?:sion)?"
 )
-_LOCATION = re.compile(r"\S*[@/]\Z")  # `acme/tool@`, a URL, or a tag's prefix
+_LOCATION = lazy_regex(r"\S*[@/]\Z")  # `acme/tool@`, a URL, or a tag's prefix
 
 
 def comment_template(before: str, after: str) -> tuple[Template, int] | None:

@@ -7,7 +7,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename
 
-_SOURCE = re.compile(
+from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
+
+_SOURCE = lazy_regex(
     r"\.(?:ya?ml|toml|cfg|conf|ini|in|txt|json|env|properties|py|ipynb|rb|go|groovy|gradle|nix|spec|def|tf|hcl"
     r"|sh|bash|zsh|bat|cmd|ps1|mk|cmake|bzl|bazel|j2|jinja2?|tpl|tmpl|template)$"
     r"|(?:docker|container|jenkins|make)file|^(?:\.env.*|[^.]+)$"
@@ -19,7 +22,7 @@ def is_source(path: str) -> bool:
     return bool(_SOURCE.search(path.rpartition("/")[2].lower()))
 
 
-@dataclass(frozen=True)
+@frozen
 class TextFile:
     """A file of the repository."""
 
@@ -69,7 +72,7 @@ class Location:
         return f"{self.path}:{self.line}"
 
 
-@dataclass(frozen=True)
+@frozen
 class DraftSource:
     """A source, as the configuration spells it."""
 
@@ -84,7 +87,7 @@ class DraftSource:
         return {self.kind: self.location, **{key: value for key, value in options.items() if value}}
 
 
-@dataclass(frozen=True)
+@frozen
 class DraftPin:
     """A pin in the mention's file. `holds` is the text that it should match there."""
 
@@ -103,7 +106,7 @@ class DraftPin:
         return {self.kind: paths, **dict(self.options)}
 
 
-@dataclass(frozen=True)
+@frozen
 class Mention:
     """One mention of a dependency. Its places move together, so it is kept whole or not at all."""
 

@@ -2,8 +2,10 @@
 
 import re
 
-_SHORTHAND = re.compile(r"(\^|~(?!=))\s*(\d+(?:\.\d+)*)([^,\s]*)")
-_CEILING = re.compile(r"[ ,]{1,9}(?P<operator><=?) *v?(?P<limit>\d{1,14}(?:\.\d{1,14}){0,5})(?![\w.*])")
+from bot.core.regexes import lazy_regex
+
+_SHORTHAND = lazy_regex(r"(\^|~(?!=))\s*(\d+(?:\.\d+)*)([^,\s]*)")
+_CEILING = lazy_regex(r"[ ,]{1,9}(?P<operator><=?) *v?(?P<limit>\d{1,14}(?:\.\d{1,14}){0,5})(?![\w.*])")
 
 
 def admits(bounds: str, version: str) -> bool:

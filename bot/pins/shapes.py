@@ -6,16 +6,17 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
+from bot.core.regexes import lazy_regex
 from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, Unplaced
 from bot.versions import ordering
 
-COMMIT = re.compile(r"[0-9a-f]{40}")
-_TAG = re.compile(
+COMMIT = lazy_regex(r"[0-9a-f]{40}")
+_TAG = lazy_regex(
     r"(?P<prefix>|v|[A-Za-z][\w./-]*?[-_/]v?|[A-Za-z]+)"
     r"(?P<version>\d+(?:\.\d+)+(?:[-.]?(?:a|b|rc|alpha|beta|dev|post)\.?\d*)?|(?<![\w])\d+|(?<=v)\d+)"
     r"(?P<revision>-\d+)?"
 )
-_VARIANT = re.compile(r"(.+?)[-_.]((?:cu|cuda|rocm)\d+(?:[.x]\d*)?)", re.IGNORECASE)
+_VARIANT = lazy_regex(r"(.+?)[-_.]((?:cu|cuda|rocm)\d+(?:[.x]\d*)?)", re.IGNORECASE)
 
 
 class TagShape(NamedTuple):

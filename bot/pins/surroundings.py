@@ -1,18 +1,19 @@
 """Finds a `key` pin in another version of a large file by the text around it, without parsing it."""
 
-import re
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
+from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document
 from bot.pins.pin import Match, Pin
 
 _SMALLEST_FILE = 2**16
 _REACH = 300
-_VALUE = re.compile(rb"[\w.+!~:/@=<>^*-]{1,200}")
+_VALUE = lazy_regex(rb"[\w.+!~:/@=<>^*-]{1,200}")
 
 
-@dataclass(frozen=True)
+@frozen
 class Surroundings:
     match: Match
     before: bytes

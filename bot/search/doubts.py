@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from bot.core.regexes import lazy_regex
 from bot.pins.formats import conda
 from bot.pins.ranges import ceiling_after
 from bot.pins.rewriting import misread
@@ -16,29 +17,29 @@ IN_SOURCE = "in source code"
 UPPER_BOUND = "an upper bound"
 EXCLUDED = "its upper bound excludes the new version"
 _REACH = 120
-_COMMENT = re.compile(r"(?:^|\s)(?:#|//|/?\*|<!--|::|(?i:rem))\s")
-_PAST = re.compile(
+_COMMENT = lazy_regex(r"(?:^|\s)(?:#|//|/?\*|<!--|::|(?i:rem))\s")
+_PAST = lazy_regex(
     r"(?i)\b(?:since|until|before|after|prior|older|earlier|below|above|introduced|added|removed|deprecated"
     r"|dropp?(?:ed|ing)?|fixed|bug|broken|breaks|workaround|as of|starting|was|were|no longer|not|\w+n't|when"
     r"|once|only(?! *[).,]))\b"
 )
-_EXCLUDES = re.compile(r"""(?:<=? *["']?|!= *)v?$""")
-_COMPARES = re.compile(
+_EXCLUDES = lazy_regex(r"""(?:<=? *["']?|!= *)v?$""")
+_COMPARES = lazy_regex(
     r"""\b(?:if|elif|elseif|assert|while|skipif)\b.*(?:[<>]|[=!]=|-eq|-ne|-[gl][te]|VERSION_[LGE])|!= *["']"""
 )
-_NEXT_ITEM = re.compile(rf"""["']?(?:, *| +)["']?v?(?=\d+\.\d){VERSION}""")
-_LAST_ITEM = re.compile(r"""(?<![\d.])\d+\.[\d.]{1,12}["']?(?:, *| +)["']?v?$""")
-_JOINED_ITEM = re.compile(r"""([a-z]{2})\d+["']?, *["']?\1$""")
-_WHEEL_OR_BUILD = re.compile(r"\d[=-](?:py|cp)\d*$|\d-(?:py|cp)\d+-cp$")
-_GENERATED = re.compile(
+_NEXT_ITEM = lazy_regex(rf"""["']?(?:, *| +)["']?v?(?=\d+\.\d){VERSION}""")
+_LAST_ITEM = lazy_regex(r"""(?<![\d.])\d+\.[\d.]{1,12}["']?(?:, *| +)["']?v?$""")
+_JOINED_ITEM = lazy_regex(r"""([a-z]{2})\d+["']?, *["']?\1$""")
+_WHEEL_OR_BUILD = lazy_regex(r"\d[=-](?:py|cp)\d*$|\d-(?:py|cp)\d+-cp$")
+_GENERATED = lazy_regex(
     r"(?i)@generated|\b(?:auto-?|automatically |code |file (?:is|was|has been) )generated\b"
     r"|^\W*generated (?:by|from|with|using)\b|\bdo not (?:edit|modify)\b"
 )
-_GENERATOR = re.compile(
+_GENERATOR = lazy_regex(
     r"(?i)(?:generat\w+ (?:\w+ ){0,2}?(?:by|from|with|using|via)|script|command|run(?:ning)?):?\s+[`'\"]?"
     r"(?:python3? |bash |sh )?([\w./-]*[\w/])"
 )
-_RESOLVER = re.compile(r"pip-compile|\buv (?:pip|export)|conda-lock|\b(?:[Pp]oetry|pdm|PDM|pipenv)\b")
+_RESOLVER = lazy_regex(r"pip-compile|\buv (?:pip|export)|conda-lock|\b(?:[Pp]oetry|pdm|PDM|pipenv)\b")
 _HEAD_LINES = 8
 
 

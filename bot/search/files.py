@@ -1,10 +1,10 @@
 """Chooses by their paths the files that are worth searching, so that the others need not be fetched."""
 
-import re
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
 from functools import cache
 
+from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.search.names import Name
 
 MOST_FILES = 4_000
@@ -23,22 +23,22 @@ _NOT_TEXT = """
 """
 _SETTINGS_ENDINGS, _NOT_TEXT_ENDINGS = frozenset(_SETTINGS.split()), frozenset(_NOT_TEXT.split())
 _PROSE_ENDINGS = frozenset(("md", "mdx", "rst", "adoc", "html", "ipynb", "tex", "rmd", "rd"))
-_BUILD_WORD = re.compile(
+_BUILD_WORD = lazy_regex(
     r"(?<![a-z])(?:ci|build|docker|script|tool|setup|install|conf|version|dep(?:s|end|loy)|requirement|packag"
     r"|release|infra|cmake|hack|conda|github|circleci|nox|matrix|makefile|containerfile|jenkinsfile|constant)"
 )
-_VENDORED = re.compile(r"(?:^|/)(?:_?vendor(?:ed)?|node_modules|site-packages|\.yarn)/")
-_THIRD_PARTY = re.compile(r"(?:^|/)(?:third[-_]?party|3rd[-_]?party|extern(?:al)?)/[^/]+/")
-_HISTORY = re.compile(
+_VENDORED = lazy_regex(r"(?:^|/)(?:_?vendor(?:ed)?|node_modules|site-packages|\.yarn)/")
+_THIRD_PARTY = lazy_regex(r"(?:^|/)(?:third[-_]?party|3rd[-_]?party|extern(?:al)?)/[^/]+/")
+_HISTORY = lazy_regex(
     r"(?:^|/)(?:change[-_]?logs?|changes|history|news|release[-_]?notes?|releases?(?=\.md|\.rst)|what-?s[-_]?new"
     r"|\.changeset|blog|_posts|versioned_docs)(?:\.d)?(?:/|(?:[-_.][\w.-]*)?(?<!\.py)(?<!\.sh)(?<!\.yml)$)"
 )
-_LOCK_OR_MINIFIED = re.compile(
+_LOCK_OR_MINIFIED = lazy_regex(
     r"[-_.]lock(?:[-_.][\w.-]*)?\.(?:json|ya?ml|toml|txt|hcl)$|\.lockfile$|shrinkwrap\.json$|[.-](?:min|bundle)\.\w+$"
 )
-_TESTS = re.compile(r"(?:^|/)(?:tests?|testing|__tests__|spec)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
-_FIXTURES = re.compile(r"(?:^|/)_*(?:fixtures?|test[-_]?data|snapshots?|golden|cassettes)_*/")
-_OLDEST = re.compile(r"(?<![a-z])(?:min|minimum|oldest|lowest)(?![a-z])")
+_TESTS = lazy_regex(r"(?:^|/)(?:tests?|testing|__tests__|spec)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
+_FIXTURES = lazy_regex(r"(?:^|/)_*(?:fixtures?|test[-_]?data|snapshots?|golden|cassettes)_*/")
+_OLDEST = lazy_regex(r"(?<![a-z])(?:min|minimum|oldest|lowest)(?![a-z])")
 
 
 def _ending(path: str) -> str:
@@ -78,7 +78,7 @@ def doubt_about(path: str) -> str | None:
     return "an oldest supported version" if _OLDEST.search(lower.rpartition("/")[2]) else None
 
 
-@dataclass(frozen=True)
+@frozen
 class Selection:
     paths: list[str]
     left_out: int  # files that could be searched, were there fewer

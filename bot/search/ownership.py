@@ -4,23 +4,24 @@ import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
 
+from bot.core.regexes import lazy_regex
 from bot.search.names import FILLER, Name, is_tool, words
 from bot.search.spellings import COMMIT, VERSION
 
 _REACH = 160  # characters
 _NEAR_LINES, _BLOCK_LINES = 3, 12
-_IDENTIFIER = re.compile(r"[A-Za-z_][\w.+-]*")
-_LIST_ITEMS = re.compile(rf"""(?:v?{VERSION}["']?(?:, *| +)["']?)+$""")
-_LOWER_BOUND = re.compile(rf"""(?:[>~!]=? *v?{VERSION}(?: *, *| +))+(?=[<!]=? *$)|{VERSION}\.\.\.$""")
-_OPERATOR = re.compile(r"(?:\[[\w, -]*\])? *(?:===?|[~>]=|<=?|@v?) *$")
-_ASSIGNS = re.compile(r"""["'\]]? *(?:[:?]?=|:|>) *["'(\[]* *v?$|[ (]+["']?v?$""")
-_NAMES_ANOTHER = re.compile(
+_IDENTIFIER = lazy_regex(r"[A-Za-z_][\w.+-]*")
+_LIST_ITEMS = lazy_regex(rf"""(?:v?{VERSION}["']?(?:, *| +)["']?)+$""")
+_LOWER_BOUND = lazy_regex(rf"""(?:[>~!]=? *v?{VERSION}(?: *, *| +))+(?=[<!]=? *$)|{VERSION}\.\.\.$""")
+_OPERATOR = lazy_regex(r"(?:\[[\w, -]*\])? *(?:===?|[~>]=|<=?|@v?) *$")
+_ASSIGNS = lazy_regex(r"""["'\]]? *(?:[:?]?=|:|>) *["'(\[]* *v?$|[ (]+["']?v?$""")
+_NAMES_ANOTHER = lazy_regex(
     r"""(?i)(?:name|artifactId|repo\w*|package|image)["']? *[:=>] *["']?[\w@./:-]+["',<]*(?: {2}|/|$)"""
 )
-_EXTRAS = re.compile(r"(?<=\w)\[[\w, -]*\](?= *[<>=~])")
-_VARIABLE = re.compile(r"(?i:[a-z][-_.]?version|[a-z][-_.]ver)$|[a-z]Ver$")
-_MODULE = re.compile(r"""@[\w-]++/[\w-]++": "\W?$|\.\w++/[\w-]++/[\w-]++ v$""")
-_PATH_AT = re.compile(r"(?<![\w./-])[\w.-]++/[\w./-]++@v?$")
+_EXTRAS = lazy_regex(r"(?<=\w)\[[\w, -]*\](?= *[<>=~])")
+_VARIABLE = lazy_regex(r"(?i:[a-z][-_.]?version|[a-z][-_.]ver)$|[a-z]Ver$")
+_MODULE = lazy_regex(r"""@[\w-]++/[\w-]++": "\W?$|\.\w++/[\w-]++/[\w-]++ v$""")
+_PATH_AT = lazy_regex(r"(?<![\w./-])[\w.-]++/[\w./-]++@v?$")
 _ECOSYSTEMS = {"r", "py", "python", "perl"}  # conda and Linux distributions put them before a name
 _QUALIFIERS = {"for", "with", "via", "docker", "default", "latest", "ci", "test", "build", "install"}
 

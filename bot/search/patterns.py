@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection, Iterator, Sequence
 
+from bot.core.regexes import lazy_regex
 from bot.pins import Pin
 from bot.pins.document import Document
 from bot.search.places import LONGEST_LINE
@@ -10,7 +11,7 @@ from bot.search.spellings import COMMIT, VERSION, is_commit, versions_in
 
 _MOST_LINES_ABOVE = 6
 _MOST_LINES = 200
-_VARYING = re.compile(rf"""({COMMIT.pattern}|\d+(?:\.\d+)+|["']|[ \t]+)""")
+_VARYING = lazy_regex(rf"""({COMMIT.pattern}|\d+(?:\.\d+)+|["']|[ \t]+)""")
 _QUOTE = """["']?"""
 
 

@@ -3,11 +3,13 @@
 import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from itertools import islice
 from posixpath import basename
 
 from bot.core.errors import Refused
+from bot.core.frozen import frozen
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document, Splice
 from bot.pins.ranges import raised
 from bot.pins.rewriting import misread
@@ -31,12 +33,12 @@ LONGEST_LINE = 1_000  # a longer one is minified, or data
 _MOST_PER_FILE = 500
 _LINES_BELOW_NAME = 4
 UNNAMED = "not clearly this dependency's"
-_BEFORE_SCALAR = re.compile(
+_BEFORE_SCALAR = lazy_regex(
     r"""\s*+(?:- ++)*+(?:["']?[\w./-]++["']?: ++)?(?:&[\w-]++ ++)?(?:[\[{](?:.*(?:[,\[]|: ))? *+)?"""
 )
 
 
-@dataclass(frozen=True)
+@frozen
 class Place:
     """A version in a file. `splice` would move it, and `doubt` is why it stays unless someone asks."""
 

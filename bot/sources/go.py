@@ -11,6 +11,7 @@ from fnmatch import fnmatchcase
 from bot.core.errors import Failed, NoSuchPackage
 from bot.core.markdown import code
 from bot.core.once import Once
+from bot.core.regexes import lazy_regex
 from bot.pins.formats.go import directives
 from bot.sources import credentials, http
 from bot.sources.base import Release
@@ -18,8 +19,8 @@ from bot.sources.dates import parse_date
 from bot.sources.packages import PackageSource, ask_tool
 
 _INCOMPATIBLE = "+incompatible"
-_PSEUDO = re.compile(r"[-.]\d{14}-[0-9a-f]{12}(?:\+incompatible)?$")
-_RETRACTED = re.compile(r"""\[?[\s"]*v(?P<low>[\w.+-]+)(?:[\s"]*,[\s"]*v(?P<high>[\w.+-]+))?""")
+_PSEUDO = lazy_regex(r"[-.]\d{14}-[0-9a-f]{12}(?:\+incompatible)?$")
+_RETRACTED = lazy_regex(r"""\[?[\s"]*v(?P<low>[\w.+-]+)(?:[\s"]*,[\s"]*v(?P<high>[\w.+-]+))?""")
 _SETTINGS = ("GOPROXY", "GONOPROXY")
 _FOLLOW_GIT = "Give it a `git` source, or set the `proxy` of its source."
 
