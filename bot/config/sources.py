@@ -125,6 +125,8 @@ class IndexChoice:
     urls: tuple[str | None, ...]
     pinned: str
     fallbacks: tuple[str, ...] = ()  # asked only if none of `urls` has the pinned version
+    doubt: str | None = None  # says that one more fallback cannot be asked, in Markdown
+    is_exact: bool = True  # whether some index must have `pinned`, as none need have a bound
 
 
 class _SourceConfig(Section):

@@ -5,6 +5,9 @@ from typing import Protocol
 
 from bot.config.sources import IndexChoice
 
+NOT_YET_PINNED = "0"
+"""The version in the draft of a file to which a package is being added."""
+
 
 class Installation(Protocol):
     """Reads one package's surroundings in one tree.

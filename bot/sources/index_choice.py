@@ -1,9 +1,11 @@
 """Picks, among the indexes that a file names, those that have the very package that it pins."""
 
 from collections.abc import Callable
+from dataclasses import replace
 
 from bot.config.sources import IndexChoice
-from bot.core.errors import NoSuchPackage
+from bot.core.errors import Failed, NoSuchPackage
+from bot.core.markdown import code
 from bot.sources.base import Release
 from bot.versions.scheme import Scheme
 
@@ -36,7 +38,12 @@ def chosen_indexes(
         first = next(iter(files))
         return [url for url in files if url == first or files[url] & files[first]]
     if choice.fallbacks:
-        return chosen_indexes(IndexChoice((*choice.urls, *choice.fallbacks), choice.pinned), ask, scheme)
+        wider = replace(choice, urls=(*choice.urls, *choice.fallbacks), fallbacks=())
+        return chosen_indexes(wider, ask, scheme)
+    if choice.doubt and (choice.is_exact or not listings):
+        advice = "Set the `index` of its source."
+        lacking = code(choice.pinned) if listings else "this package"
+        raise Failed(f"No index that I can ask has {lacking}. {choice.doubt} {advice}")
     hidden = [absent for absent in absences if isinstance(absent, HiddenPackage)]
     if hidden or not listings:
         raise (hidden or absences)[0]

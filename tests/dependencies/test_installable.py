@@ -216,6 +216,21 @@ def test_the_command_that_installs_a_file_may_name_its_index(bump, index, privat
     assert bump({"requirements.txt": "foo==1.0\n", path: text.format(private.url)})[0] == chosen
 
 
+@pytest.mark.parametrize(
+    "option", ["-i $INDEX", '--extra-index-url "${INDEX}/simple"', "--index-url=%INDEX%"]
+)
+def test_a_commands_index_in_a_variable_lets_no_namesake_in(bump, index, option):
+    index.add("foo", "9.0")
+    files = {"requirements.txt": "foo==1.0\n", "setup.sh": f"pip install {option} -r requirements.txt\n"}
+
+    chosen, answer = bump(files)
+    assert (chosen, answer["status"]) == (None, "failed")
+    assert "No index that I can ask has `1.0`. `setup.sh` names the index" in answer["message"]
+
+    index.add("foo", "1.0")
+    assert bump({"requirements.txt": "foo==1.0\n\n"})[0] == "9.0"
+
+
 def test_a_commands_index_is_not_asked_about_a_version_that_the_default_has(bump, index, private):
     index.add("foo", "1.0", "2.0")
     private.down = True

@@ -12,7 +12,7 @@ from bot.dependencies.python.indexes import NamedIndex
 
 _FOLDERS = (".github/workflows", "ci", "docker", "scripts")
 _SCRIPT = lazy_regex(r"(?i)(?:docker|container|make)file[^/]*$|tox\.ini$|\.(?:sh|bash|bat|ps1|ya?ml)$")
-_NAMES_INDEX = lazy_regex(rb"index[-_](?:url|URL)|INDEX_URL|-index\b|--index\b|\s-i\s*[\"']?http")
+_NAMES_INDEX = lazy_regex(rb"index[-_](?:url|URL)|INDEX_URL|-index\b|--index\b|\s-i\s*[\"']?(?:http|[$%{])")
 _INSTALLS = lazy_regex(r"""(?<![\w-])(?:-r|--requirements?)[ \t=",']*+([\w./${}-]++)""")
 _MOST_COMMANDS = 200  # in one script
 

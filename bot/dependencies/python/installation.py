@@ -12,6 +12,7 @@ from bot.context import Project
 from bot.core.errors import Failed, NoSuchPackage
 from bot.core.markdown import code
 from bot.core.regexes import lazy_regex
+from bot.dependencies.installable import NOT_YET_PINNED
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.python import indexes, install_commands
 from bot.dependencies.python.bounds import Requirement, requirements_in
@@ -43,6 +44,10 @@ class _Line:
     def label(self) -> str:
         """The local label that the pin keeps, such as `+cpu`."""
         return "".join(self.match.text.partition("+")[1:]) if self.requirement else ""
+
+    @property
+    def is_new(self) -> bool:
+        return self.version == NOT_YET_PINNED
 
     def spelt(self, version: str) -> str:
         return version if "+" in version else version + self.label
@@ -150,7 +155,7 @@ class PythonInstallation:
             ]
             if requirement is line.requirement or (
                 limits
-                and all(is_within(line.spelt(line.version), limit) for limit in limits)
+                and (line.is_new or all(is_within(line.spelt(line.version), limit) for limit in limits))
                 and self._environments(line).where(requirement.marker).pairs
             ):
                 yield from ((requirement, limit) for limit in limits)
@@ -169,7 +174,7 @@ class PythonInstallation:
         if len({index.url for index in anywhere}) > _MOST_INDEXES:
             raise Failed(f"The files that pin {code(self._package)} name more than {_MOST_INDEXES} indexes.")
         choices = {line: self._choice(line, usable[line] or anywhere) for line in named}
-        return choices if anywhere or any(choice.fallbacks for choice in choices.values()) else {}
+        return choices if anywhere or any(each.fallbacks or each.doubt for each in choices.values()) else {}
 
     def _named(self, line: _Line) -> list[NamedIndex]:
         once, file = self._project.once, line.file
@@ -193,12 +198,13 @@ class PythonInstallation:
         is_allowed = is_https(index.url) or (not self._project.hosted and index.url.startswith("http://"))
         return is_allowed and not _is_variable(index)
 
-    def _cannot_ask(self, index: NamedIndex) -> str:
+    def _unusable(self, index: NamedIndex) -> str:
         why = "has a variable in it" if _is_variable(index) else "is not `https://`"
-        return (
-            f"{code(index.path)} names the index {code(without_login(index.url))}, which {why}, "
-            f"so I did not look for {code(self._package)} anywhere. Set the `index` of its source."
-        )
+        return f"{code(index.path)} names the index {code(without_login(index.url))}, which {why}"
+
+    def _cannot_ask(self, index: NamedIndex) -> str:
+        advice = "Set the `index` of its source."
+        return f"{self._unusable(index)}, so I did not look for {code(self._package)} anywhere. {advice}"
 
     def _choice(self, line: _Line, named: list[NamedIndex]) -> IndexChoice:
         """Orders a line's indexes. A configured one takes the place of the main one."""
@@ -209,18 +215,23 @@ class PythonInstallation:
         urls = [configured, *extras] if configured and not is_from_file else [*extras, main]
         series = ".*" if self._pinned.written(line.match).series else ""
         pinned = line.version + series if series else line.spelt(line.version)
+        given = [] if configured else self._given(line.file)
+        barred = next(filterfalse(self._may_ask, given), None)
         return IndexChoice(
-            tuple(dict.fromkeys(urls)), pinned, () if configured else self._fallbacks(line.file)
+            tuple(dict.fromkeys(urls)),
+            pinned,
+            tuple(dict.fromkeys(index.url for index in given if self._may_ask(index)))[:_MOST_INDEXES],
+            f"{self._unusable(barred)}, so I did not ask that one." if barred else None,
+            is_exact=not (line.is_new or line.match.span.bounds),
         )
 
-    def _fallbacks(self, file: PythonFile) -> tuple[str, ...]:
+    def _given(self, file: PythonFile) -> list[NamedIndex]:
         """The indexes of the commands that install a requirements file."""
         if not is_list(file.path):
-            return ()
+            return []
         find = partial(install_commands.given_to, self._project, self._tree, file)
         named = self._project.once(("given indexes", self._tree.id, file.path), find)
-        usable = filter(self._may_ask, map(_without_variable_login, named))
-        return tuple(dict.fromkeys(index.url for index in usable))[:_MOST_INDEXES]
+        return list(map(_without_variable_login, named))
 
 
 def _is_variable(index: NamedIndex) -> bool:

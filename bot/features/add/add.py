@@ -16,6 +16,7 @@ from bot.core.markdown import code, paragraphs, suggestion
 from bot.core.model import Outcome, Status
 from bot.dependencies.availability import nearest, usable
 from bot.dependencies.holds import active_holds
+from bot.dependencies.installable import NOT_YET_PINNED
 from bot.dependencies.messages import availability as available
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.policy import VersionPolicy
@@ -59,7 +60,8 @@ def propose_addition(ctx: Context, addition: Addition) -> Outcome:
     files = _read(ctx, base, addition.paths)
     policy, config = _configured(ctx, addition.package)
     pinned = _as_if_pinned(ctx, base, addition, files, config)
-    source = ctx.sources.get(pinned.dependency.source or config)
+    installed = pinned.dependency.source or config
+    source = ctx.sources.get(installed)
     try:
         release = _release(addition, source, policy, pinned)
     except NoSuchPackage as absent:
@@ -88,7 +90,10 @@ def propose_addition(ctx: Context, addition: Addition) -> Outcome:
             asked, requirement, results, available.has(addition.package, release.version)
         ),
         labels=ctx.config.labels.bump,
-        notes=[warning for added in results.values() for warning in added.warnings],
+        notes=[
+            *(warning for added in results.values() for warning in added.warnings),
+            *dict.fromkeys(each.doubt for each in installed.indexes if each.doubt),
+        ],
     )
     bot_branch = propose.find_bot_branch(ctx, BranchKind.ADD, canonicalize_name(addition.package), base)
     return propose.propose(ctx, bot_branch, proposal)
@@ -129,7 +134,12 @@ def _as_if_pinned(ctx: Context, base: str, addition: Addition, files: _Files, co
     for path, (entry, data) in files.items():
         with suppress(Refused):  # it lists the package already, or the real edit will say what is wrong
             added = add_requirement(
-                path, data, addition.package, "==0", after=addition.after, hashes=[f"sha256:{'0' * 64}"]
+                path,
+                data,
+                addition.package,
+                f"=={NOT_YET_PINNED}",
+                after=addition.after,
+                hashes=[f"sha256:{'0' * 64}"],
             )
             drafts[path] = TreeEntry(entry.mode, ctx.git.write_blob(added.data))
     pins = [{"requirement": path, "package": addition.package} for path in files]

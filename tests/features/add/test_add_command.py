@@ -118,3 +118,34 @@ def test_a_comment_opens_a_pull_request(bot, sample):
     assert "dependencies" in change.labels
     assert "by @alice" in change.body
     assert "@bob" not in change.body
+
+
+@pytest.mark.parametrize(
+    ("bound", "wanted", "status"),
+    [
+        (">=1.9", "1.0", "refused"),
+        (">=1.9", "<1.5", "refused"),
+        (">=1.9", "1.9", "done"),
+        (">=4", "", "refused"),
+    ],
+)
+def test_another_files_lower_bound_holds(add, clone, bound, wanted, status):
+    clone.commit({"pyproject.toml": f'[project]\ndependencies = ["gizmo{bound}"]\n'})
+    answer = add(f"gizmo {wanted} --to requirements.txt")
+    assert answer["status"] == status
+    assert (f"outside the bound `{bound}` that `pyproject.toml`" in answer["message"]) == (
+        status == "refused"
+    )
+
+
+def test_another_files_range_picks_the_version(add, clone):
+    clone.commit({"constraints.txt": "gizmo>=1.0,<1.10\n"})
+    (change,) = add("gizmo --to requirements.txt")["changes"]
+    assert "gizmo==1.9\n" in clone.read("requirements.txt", change["commit"])
+
+
+def test_an_index_that_cannot_be_asked_is_named(add, clone):
+    clone.commit({"setup.sh": "pip install -i $INDEX -r requirements.txt\n"})
+    answer = add("gizmo --to requirements.txt")
+    assert answer["status"] == "done"
+    assert "`setup.sh` names the index `$INDEX`, which has a variable in it" in answer["message"]
