@@ -140,7 +140,7 @@ def nothing_sure(searched: Searched, old: str | None) -> str:
         held = (
             f" It is at {codes(dict.fromkeys(each.old for each in searched.others[:10]))}."
             if searched.others
-            else ""
+            else " I do not search vendored code, changelogs or lock files."
         )
         return f"I found no {code(old)} that belongs to {code(searched.name)}.{held}"
     return paragraphs("I changed nothing, because I am sure of no place.", _left(searched))

@@ -20,8 +20,8 @@ def has_sure(found: Sequence[Place]) -> bool:
 def with_fallback(
     found: list[Place], texts: Sequence[Document], name: Name, old: str, new: str
 ) -> list[Place]:
-    """Takes the best kind of doubtful place that there is, unless some place is sure."""
-    if has_sure(found):
+    """Takes the best kind of doubtful place that there is, unless some script or setting is sure."""
+    if any(not place.doubt and place.is_setting for place in found):
         return found
     taken = next(filter(None, _by_likelihood(found, texts, name, old, new)), [])
     starts = {(place.path, place.splice.start) for place in taken}
@@ -35,6 +35,8 @@ def _by_likelihood(
 ) -> Iterator[list[Place]]:
     yield _upper_bounds(found)
     yield _if_few([place for place in found if _is_weakly_named(place, name)])
+    if has_sure(found):  # in source code, which is better than what follows
+        return
     yield _if_few([place for place in found if _is_in_code_or_list(place)])
     if _may_be_loose(texts, name, new):
         loose = places.places_of(texts, LooseName(name.typed), old, new)

@@ -53,7 +53,8 @@ def aliases(typed: str) -> list[str]:
     """Lists the other names that the same thing goes by, likeliest first."""
     short = typed.rpartition("/")[2].lower()
     found = [short, *(each for group in _SAME_THING if _joined(short) in group for each in group)]
-    found += [bare for bare in (short.removeprefix("lib"), short.removesuffix("lib")) if len(bare) > 2]
+    bare = (short.removeprefix("lib"), short.removesuffix("lib"), short.removesuffix(".js"))
+    found += [each for each in bare if len(each) > 2]
     return [alias for alias in dict.fromkeys(found) if alias == short or alias not in _ONLY_JOINED]
 
 

@@ -171,6 +171,15 @@ def test_where_no_place_is_sure_the_likeliest_is_taken(name, path, text, is_take
     assert taken.decode() == text.format("2.6.0" if is_taken else "2.5.3")
 
 
+def test_a_bound_in_a_setting_follows_a_sure_place_in_source_code():
+    texts = places.documents(
+        {"src/a.py": b'QUARTZ_MAX = "2.5.3"\nquartz = "2.5.3"', "setup.cfg": b"quartz<=2.5.3"}
+    )
+    found = places.places_of(texts, Name("quartz"), "2.5.3", "2.6.0")
+    found = fallbacks.with_fallback(found, texts, Name("quartz"), "2.5.3", "2.6.0")
+    assert {place.path for place in found if not place.doubt} == {"src/a.py", "setup.cfg"}
+
+
 def test_another_variable_at_the_version_is_listed_beside_a_sure_place():
     found = search("quartz", "2.5", "2.6", {"ci.sh": "QUARTZ=2.5\n\n\n\nBASALT_VERSION=2.5"})
     assert [(place.line, bool(place.doubt)) for place in found] == [(1, False), (5, True)]

@@ -27,6 +27,7 @@ def bump(clone, terminal):
     [
         ("coverage[toml] 7.2.7", "requirements.txt", "coverage[toml]=={}\n"),
         ("io.netty:netty-all 7.2.7", "build.gradle", 'implementation "io.netty:netty-all:{}"\n'),
+        ("moment.js 7.2.7", "package.json", '{{"dependencies": {{"moment": "^{}"}}}}'),
         ("qemu 7.2.7 --from 7.2.6", ".github/workflows/a.yml", "- uses: docker/setup-qemu-action@v{}\n"),
     ],
 )
