@@ -170,7 +170,7 @@ def which_version(
 
 def took(name: str, old: str, others: Sequence[str]) -> str:
     return (
-        f"I moved {code(name)} from {code(old)}, which is in the new version's series, and not from "
+        f"I took this as a bump of {code(name)} from {code(old)}, which is in the new version's series, and not from "
         f"{codes(others[-10:])}. `--from OLD` chooses otherwise."
     )
 

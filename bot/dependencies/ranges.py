@@ -71,10 +71,13 @@ def sliding_advice(pinned: Pinned, move: Move) -> str | None:
     """Offers `--from` for a range whose upper bound is in the way."""
     matches = (match for place in pinned.places_of(move.variant) for match in place.matches)
     for match in filter(can_slide, () if move.only_from else matches):
-        if not within(pinned, "<" + str(match.span.bounds).partition("<")[2], move.target.version or ""):
-            return (
+        limit = str(match.span.bounds).partition("<")[2].replace(" ", "")
+        if not within(pinned, f"<{limit}", move.target.version or ""):
+            both = (
                 f"Widen that range first, or add {code(f'--from {match.text}')} to move both of its bounds."
             )
+            upper = f" {code(f'--from {limit[1:]}')} moves only the upper one."
+            return both + upper if limit.startswith("=") else both
     return None
 
 

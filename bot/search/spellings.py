@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from bot.core.regexes import lazy_regex
 
-_STAGE = r"[._-]?(?:alpha|beta|rc|dev|post)\d*|(?:a|b)\d+"
+_STAGE = r"[._-]?(?:alpha|beta|rc|dev|post)(?:\.?\d+)?|(?:a|b)\d+"
 _START = r"(?<!\d)(?<!\d\.)"
 _END = r"(?!\d|\.(?!7z|\d{1,14}\*)\d|(?:[._-]?(?:alpha|beta|rc)|\.?(?:dev|post))\d|(?:a|b)\d)"
 VERSION = rf"\d{{1,14}}(?:\.(?!7z)\d{{1,14}}){{0,5}}(?:(?:{_STAGE})(?![a-z])){{0,2}}"
@@ -87,7 +87,9 @@ def spellings(old: str, new: str) -> Iterator[Spelling]:
 def _separated(form: Form, old: str, new: str) -> Iterator[Spelling]:
     for mark in "_-":
         text = old.replace(".", mark)
-        pattern = re.compile(rf"{re.escape(text)}(?<!\d.{{{len(text)}}})(?!{mark}?\d)")
+        pattern = re.compile(
+            rf"{re.escape(text)}(?<!\d.{{{len(text)}}})(?<!\d{mark}.{{{len(text)}}})(?!{mark}?\d)"
+        )
         yield Spelling(form, text, new.replace(".", mark), pattern)
 
 

@@ -92,6 +92,8 @@ def test_another_files_bound_still_stops_a_range(bump):
 
 
 def test_naming_an_upper_bound_moves_it_and_says_so(bump):
+    refusal = bump({"requirements.txt": "quartz>=1.1,<=2.5\n"}, "quartz 2.6")
+    assert "`--from 2.5` moves only the upper one" in refusal["message"]
     answer = bump({"requirements.txt": "quartz>=1.0,<=2.5\n"}, "quartz 2.6 --from 2.5")
     assert answer["files"] == {"requirements.txt": "quartz>=1.0,<=2.6\n"}
     assert "I moved the likeliest. Check `requirements.txt:1`." in answer["message"]
