@@ -5,6 +5,7 @@ import os
 from bot.config import Dependency, SourceConfig
 from bot.context import Project
 from bot.core.errors import Failed, Refused
+from bot.dependencies.advisories.public_registries import is_public_registry
 from bot.dependencies.pinned import read_pins
 from bot.discovery.locked import locks_in
 from bot.locks.origins import Origin, origins
@@ -12,12 +13,6 @@ from bot.locks.tool import Lock
 from bot.pins import Pin
 from bot.pins.formats.lock import plain_name
 from bot.sources.credentials import origin, without_login
-
-_PUBLIC = (
-    *("https://pypi.org/", "https://pypi.python.org/", "https://files.pythonhosted.org/"),
-    *("https://registry.npmjs.org/", "https://registry.npmjs.com/", "https://registry.yarnpkg.com/"),
-    *("https://github.com/rust-lang/crates.io-index/", "https://index.crates.io/"),
-)
 
 
 def every_lock(project: Project, tree: str) -> list[Lock]:
@@ -46,13 +41,14 @@ def is_pinned_privately(project: Project, tree: str, source: SourceConfig) -> bo
         return False
     if _has_own_index(source) or _is_private_module(project, source):
         return True
-    entries = [
-        each
+    verdicts = [
+        not any(_is_public(project, each) for each in entries)
+        or is_locked_privately(project, tree, lock, source)
         for lock in every_lock(project, tree)
         if source.kind_name == lock.tool.ecosystem.replace("conda", "pypi")  # a pixi lock has both
-        for each in _entries_of(project, lock, source)
+        if (entries := _entries_of(project, lock, source))
     ]
-    return bool(entries) and not any(_is_public(project, each) for each in entries)
+    return bool(verdicts) and all(verdicts)
 
 
 def is_locked_privately(project: Project, tree: str, lock: Lock, source: SourceConfig) -> bool:
@@ -93,14 +89,15 @@ def _is_public(project: Project, entry: Origin) -> bool:
     """Whether it is from a public registry, or from the one that stands for that on this machine."""
     if entry.kind != "registry" or not entry.address:
         return entry.kind == "registry"
-    return _comparable(entry.address).startswith(project.sources.once(_defaults, _defaults))
+    mirrors = project.sources.once(_mirrors, _mirrors)
+    return _comparable(entry.address).startswith(mirrors) or is_public_registry(entry.address)
 
 
-def _defaults() -> tuple[str, ...]:
+def _mirrors() -> tuple[str, ...]:
     from bot.sources.npm import user_settings  # loads the HTTP stack
 
     mirrors = (os.environ.get("PIP_INDEX_URL", "").strip(), user_settings().get("registry", ""))
-    return tuple(map(_comparable, (*_PUBLIC, *filter(origin, mirrors))))
+    return tuple(map(_comparable, filter(origin, mirrors)))
 
 
 def _comparable(url: str) -> str:
@@ -108,9 +105,13 @@ def _comparable(url: str) -> str:
 
 
 def _has_own_index(source: SourceConfig) -> bool:
+    """Whether anything names one, be it only a command that installs its list, or an unknown address."""
     try:
-        named = [*map(source.option, source.kind.options), *(url for e in source.indexes for url in e.urls)]
+        choices = source.indexes
     except Failed:  # the files name one that may not be asked
         return True
-    public = tuple(map(_comparable, _PUBLIC))
-    return any(url and not _comparable(url).startswith(public) for url in named)
+    named = [
+        *map(source.option, source.kind.options),
+        *(url for e in choices for url in (*e.urls, *e.fallbacks)),
+    ]
+    return any(each.doubt for each in choices) or any(url and not is_public_registry(url) for url in named)
