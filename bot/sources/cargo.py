@@ -18,6 +18,12 @@ from bot.sources.packages import PackageSource, ask_tool
 
 DEFAULT = "crates-io"
 _SPARSE = "sparse+"
+_COPIES = ("directory", "local-registry")  # sources that are filled from the one they replace
+_NEWEST_SCHEMA = 2
+_TOKEN_ADVICE = (
+    "I send a token only to an index that your own settings name, "
+    "so set both `CARGO_REGISTRIES_NAME_INDEX` and `CARGO_REGISTRIES_NAME_TOKEN`."
+)
 _PROBE = {"Cargo.toml": 'package.name = "probe"\nlib.path = "Cargo.toml"\ndependencies.absent = "1"\n'}
 
 
@@ -32,18 +38,34 @@ def _setting(configs: Iterable[Mapping[str, Any]], *keys: str) -> str | None:
     return None
 
 
-def resolved(name: str, configs: list[Mapping[str, Any]]) -> str:
+def resolved(registry: str, configs: list[Mapping[str, Any]]) -> str:
     """The index of a registry or of what replaces it. Where the configurations give none, it is a name."""
     for _ in range(10):  # replacements may form a circle
-        other = _setting(configs, "source", name, "replace-with")
-        if not other or _setting(configs, "source", other, "directory"):  # vendored from the original
+        other = _replacement(registry, configs)
+        if not other or any(_setting(configs, "source", other, key) for key in _COPIES):
             break
-        name = other
+        registry = other
+    return _address(registry, configs)
+
+
+def _address(name: str, configs: list[Mapping[str, Any]]) -> str:
     return (
         _setting(configs, "registries", name, "index")
         or _setting(configs, "source", name, "registry")
         or name
     )
+
+
+def _replacement(registry: str, configs: list[Mapping[str, Any]]) -> str | None:
+    """What replaces a source of this name, or any source at the same address."""
+    address = _address(registry, configs).rstrip("/")
+    alike = (name for name in _names(configs, "source") if _address(name, configs).rstrip("/") == address)
+    others = (_setting(configs, "source", name, "replace-with") for name in (registry, *alike))
+    return next(filter(None, others), None)
+
+
+def _names(configs: list[Mapping[str, Any]], table: str) -> list[str]:
+    return [name for config in configs if isinstance(config.get(table), dict) for name in config[table]]
 
 
 def _user_configs() -> list[Mapping[str, Any]]:
@@ -70,7 +92,7 @@ def _token(index: str, configs: list[Mapping[str, Any]]) -> str | None:
 
     Cargo keeps tokens by name, and a repository could give a name any address.
     """
-    for name in {name for config in configs for name in config.get("registries", ())}:
+    for name in _names(configs, "registries"):
         own = (_setting(configs, "registries", name, "index") or "").removeprefix(_SPARSE).rstrip("/")
         if own == index and (token := _setting(configs, "registries", name, "token")):
             redact.remember(token)
@@ -105,12 +127,14 @@ class CargoSource(PackageSource):
         with http.request(self._resources.connections(), f"{index}/{_path(self.name)}", {}, login) as answer:
             if answer.status in (404, 410, 451):
                 raise self._absent(index)
+            if answer.status in (401, 403) and not login:
+                raise Failed(f"{http.shown(index)} denied access (HTTP {answer.status}). {_TOKEN_ADVICE}")
             answer.require_success()
-            lines = answer.body().splitlines()
-        try:
-            return [self._release(json.loads(line)) for line in lines if line.strip()]
-        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
-            raise self._invalid(index) from None
+            lines = [line for line in answer.body().splitlines() if line.strip()]
+        releases = list(filter(None, map(self._release, lines)))
+        if lines and not releases:
+            raise self._invalid(index)
+        return releases
 
     def find(self, wanted: str) -> Release | None:
         return super().find(wanted.partition("+")[0])
@@ -131,7 +155,7 @@ class CargoSource(PackageSource):
             return answer.json() if answer.status == 200 else {}
 
     def _index(self, registry: str, configs: list[Mapping[str, Any]]) -> str:
-        index = registry if "://" in registry else resolved(registry, configs)
+        index = self._config.option("index") or resolved(registry, configs)
         if index == DEFAULT:
             return self._resources.once(_default_index, _default_index)
         if "://" not in index:
@@ -140,8 +164,15 @@ class CargoSource(PackageSource):
             raise Failed(f"{http.shown(index)} is a git index, and I read only sparse ones.")
         return index
 
-    def _release(self, entry: dict[str, Any]) -> Release:
-        version = entry["vers"].partition("+")[0]
+    def _release(self, line: bytes) -> Release | None:
+        """None for an entry that Cargo passes over: a malformed one, or one of a later schema."""
+        try:
+            entry = json.loads(line)
+            version = entry["vers"].partition("+")[0]
+            if (entry.get("v") or 1) > _NEWEST_SCHEMA:
+                return None
+        except (ValueError, KeyError, TypeError, AttributeError, RecursionError):
+            return None
         return Release(
             version,
             prerelease=self.scheme.is_prerelease(version),

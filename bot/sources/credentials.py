@@ -47,7 +47,7 @@ def login_for(url: str) -> str | None:
     known = (entry for name in _URL_VARIABLES for entry in os.environ.get(name, "").split())
     for entry in (url, *known):
         if origin(entry) == wanted and (parts := urlsplit(entry)).username is not None:
-            return _basic(unquote(parts.username), unquote(parts.password or ""))
+            return basic(unquote(parts.username), unquote(parts.password or ""))
     return _from_netrc(wanted[1])
 
 
@@ -62,7 +62,8 @@ def registry_login(url: str) -> str | None:
     return next(filter(None, logins), None) or _from_docker(hosts)
 
 
-def _basic(user: str, password: str) -> str:
+def basic(user: str, password: str) -> str:
+    """An Authorization header for this login, which is redacted from then on."""
     encoded = base64.b64encode(f"{user}:{password}".encode(errors="replace")).decode()
     redact.remember(password or user)  # some indexes take a token as the user name
     redact.remember(encoded)
@@ -77,7 +78,7 @@ def _from_netrc(host: str) -> str | None:
         return None
     except (netrc.NetrcParseError, UnicodeError):  # the parser's message quotes the file
         raise Failed(f"The netrc file {code(path.name)} is malformed.") from None
-    return _basic(entry[0], entry[2]) if entry and host != "default" else None
+    return basic(entry[0], entry[2]) if entry and host != "default" else None
 
 
 def _from_docker(hosts: tuple[str, ...]) -> str | None:
@@ -86,7 +87,7 @@ def _from_docker(hosts: tuple[str, ...]) -> str | None:
         for address, entry in json.loads(path.read_bytes()).get("auths", {}).items():
             if address.split("://")[-1].split("/")[0] in hosts and entry.get("auth"):
                 user, _, password = base64.b64decode(entry["auth"]).decode().partition(":")
-                return _basic(user, password)
+                return basic(user, password)
     except OSError:
         return None
     except (ValueError, AttributeError, TypeError):

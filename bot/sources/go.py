@@ -39,13 +39,17 @@ def _settings() -> list[str]:
             raise Failed(
                 "I take the default proxy from `go`, which does not run here. Set `GOPROXY`."
             ) from None
-        found = {"GONOPROXY": os.environ.get("GOPRIVATE", ""), **os.environ}
+        found = {"GOPROXY": os.environ["GOPROXY"], "GONOPROXY": _private_patterns()}
     return [found[name] for name in _SETTINGS]
+
+
+def _private_patterns() -> str:
+    return os.environ.get("GONOPROXY") or os.environ.get("GOPRIVATE", "")
 
 
 def _is_private(module: str, patterns: str) -> bool:
     elements = module.split("/")
-    globs = (each.strip().rstrip("/").split("/") for each in patterns.split(","))
+    globs = (each.strip().rstrip("/").split("/") for each in patterns.replace("[^", "[!").split(","))
     return any(len(glob) <= len(elements) and all(map(fnmatchcase, elements, glob)) for glob in globs)
 
 
@@ -56,7 +60,7 @@ def is_kept_private(module: str, once: Once) -> bool:
         try:
             return once(_settings, _settings)[1]
         except Failed:
-            return os.environ.get("GONOPROXY") or os.environ.get("GOPRIVATE", "")
+            return _private_patterns()
 
     return _is_private(module, once(is_kept_private, patterns))
 
@@ -65,6 +69,10 @@ class GoSource(PackageSource):
     option, withdrawn = "proxy", "retracted"
 
     def _list(self, registry: str | None) -> list[Release]:
+        return list(map(self._with_retraction, self._published()))
+
+    def _published(self) -> list[Release]:
+        """The tagged versions, or else the latest pseudo-version."""
         lines = (self._get("@v/list") or "").splitlines()
         versions = {found[1] for line in lines if (found := re.match(r"v(\d[\w.+-]*)(?:\s|$)", line))}
         if not versions and any(map(str.strip, lines)):
@@ -72,31 +80,36 @@ class GoSource(PackageSource):
         tagged = [self._release(each) for each in versions if not _PSEUDO.search(each)]
         if not (releases := tagged or list(filter(None, [self._info("@latest")]))):
             raise self._absent(self._proxies()[0][0])
+        return releases
+
+    def _latest_retractions(self) -> list[tuple[str, str, str]]:
         newest = max(
-            releases,
+            self._published(),
             key=lambda each: (
                 _INCOMPATIBLE not in each.version,
                 not each.prerelease,
                 self.scheme.order(each.version),
             ),
         )
-        retractions = list(_retractions(self._get(f"@v/v{_escaped(newest.version)}.mod") or ""))
-        return [replace(each, yanked=self._retraction(each, retractions)) for each in releases]
+        return list(_retractions(self._get(f"@v/v{_escaped(newest.version)}.mod") or ""))
 
-    def _retraction(self, release: Release, retractions: list[tuple[str, str, str]]) -> str | None:
+    def _with_retraction(self, release: Release) -> Release:
         is_lower, version = self.scheme.is_lower, release.version
+        retractions = self._once("retractions", self._latest_retractions)
         covering = (
             why for low, high, why in retractions if not (is_lower(version, low) or is_lower(high, version))
         )
-        return next(covering, None)
+        return replace(release, yanked=next(covering, None))
 
     def find(self, wanted: str) -> Release | None:
         """Also finds what no list holds: a pseudo-version, or the one that stands for a commit."""
         if found := super().find(wanted) or super().find(wanted + _INCOMPATIBLE):
             return found
         if _PSEUDO.search(wanted) and self.scheme.parse(wanted) is not None:
-            return self._info(f"@v/v{_escaped(wanted.removeprefix('v'))}.info")
-        return self._info(f"@v/{wanted}.info") if re.fullmatch(r"[0-9a-f]{7,40}", wanted) else None
+            found = self._info(f"@v/v{_escaped(wanted.removeprefix('v'))}.info")
+        elif re.fullmatch(r"[0-9a-f]{7,40}", wanted):
+            found = self._info(f"@v/{wanted}.info")
+        return self._with_retraction(found) if found else None
 
     def candidates(self, pinned: str | None) -> list[Release]:
         """The releases that `go get` could move a pin to.
@@ -146,15 +159,24 @@ class GoSource(PackageSource):
         return [(url if "://" in url else f"https://{url}", separator) for url, separator in proxies]
 
     def _get(self, path: str) -> str | None:
-        """A file from the first proxy that has it. Only after a `|` does a failure pass to the next."""
+        """A file from the first proxy that has it. Only after a `|` does a failure pass to the next.
+
+        If none has it, a failure prevails over an absence, as it does in `go`.
+        """
 
         def ask() -> str | None:
+            failures = []
             for proxy, separator in self._proxies():
                 try:
                     return self._read(proxy, path)
+                except NoSuchPackage:
+                    continue
                 except Failed as failure:
-                    if separator != "|" and not isinstance(failure, NoSuchPackage):
-                        raise
+                    failures.append(failure)
+                    if separator != "|":
+                        break
+            if failures:
+                raise failures[-1]
             return None
 
         return self._once(path, ask)

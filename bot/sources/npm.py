@@ -3,6 +3,7 @@
 import base64
 import os
 import re
+import shutil
 from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
@@ -32,16 +33,26 @@ def scope_key(package: str) -> str | None:
 
 
 def user_settings() -> dict[str, str]:
-    """The user's `.npmrc`, under npm's environment variables."""
+    """npm's environment variables, then the user's `.npmrc`, then the global one."""
     prefix = "npm_config_"
     variables = {
         name[len(prefix) :]: text for name, text in os.environ.items() if name.lower().startswith(prefix)
     }
     settings = {name if name[:1] == "/" else name.lower(): text for name, text in variables.items() if text}
-    with suppress(OSError):
-        text = Path(settings.get("userconfig", "~/.npmrc")).expanduser().read_text("utf-8-sig", "replace")
-        return npmrc(re.sub(r"\$\{(\w+)\??\}", lambda found: os.environ.get(found[1], ""), text)) | settings
-    return settings
+    settings = _file(settings.get("userconfig", "~/.npmrc")) | settings
+    root = settings.get("prefix") or os.environ.get("PREFIX")
+    if not root and (node := shutil.which("node")):
+        root = str(Path(node).resolve().parent.parent)
+    path = settings.get("globalconfig") or (root and f"{root}/etc/npmrc")
+    return (_file(path) if path else {}) | settings
+
+
+def _file(path: str) -> dict[str, str]:
+    try:
+        text = Path(path).expanduser().read_text("utf-8-sig", "replace")
+    except OSError:
+        return {}
+    return npmrc(re.sub(r"\$\{(\w+)\??\}", lambda found: os.environ.get(found[1], ""), text))
 
 
 def _login(registry: str, settings: dict[str, str]) -> str | None:
@@ -77,9 +88,16 @@ class NpmSource(PackageSource):
             if self.scheme.parse(version) is not None
         ]
 
+    def find(self, wanted: str) -> Release | None:
+        """Also finds the release that a dist-tag stands for, such as `next`."""
+        return super().find(wanted) or super().find(str(self._tags().get(wanted, wanted)))
+
+    def _tags(self) -> dict[str, Any]:
+        return _mapping(self._document(self._registries()[0]), "dist-tags")
+
     def candidates(self, pinned: str | None) -> list[Release]:
         """The releases up to the one tagged `latest`, unless the pin is beyond that already."""
-        latest = str(_mapping(self._document(self._registries()[0]), "dist-tags").get("latest"))
+        latest = str(self._tags().get("latest"))
         if pinned and self.scheme.is_lower(latest, pinned):
             return self.releases()
         return [each for each in self.releases() if not self.scheme.is_lower(latest, each.version)]

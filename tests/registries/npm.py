@@ -10,6 +10,21 @@ from tests.loopback import LoopbackServer, Reply
 from tests.registries.archives import json_reply, tar_gz
 
 
+def abbreviated(package):
+    """The document that installers ask for. It has no date of a version, and nothing that describes one."""
+    versions = {
+        version: {key: value for key, value in manifest.items() if key not in ("repository", "homepage")}
+        for version, manifest in package["versions"].items()
+    }
+    modified = max(package["time"].values())
+    return {
+        "name": package["name"],
+        "modified": modified,
+        "dist-tags": package["dist-tags"],
+        "versions": versions,
+    }
+
+
 class NpmRegistry(LoopbackServer):
     """`token` is a bearer token to demand. The version published last is `latest`, unless it has a `tag`."""
 
@@ -38,7 +53,8 @@ class NpmRegistry(LoopbackServer):
             return Reply(401)
         name = unquote(path).strip("/")
         if name in self.packages:
-            return json_reply(self.packages[name])
+            is_install = "vnd.npm.install-v1" in headers.get("Accept", "")
+            return json_reply(abbreviated(self.packages[name]) if is_install else self.packages[name])
         name, _, version = name.rpartition("/")
         manifest = self.packages.get(name, {}).get("versions", {}).get(version)
         return json_reply(manifest) if manifest else Reply(404, b"{}")

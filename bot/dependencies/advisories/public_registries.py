@@ -26,4 +26,5 @@ def _is_public_domain(domain: str) -> bool:
         return False
     from packageurl.contrib.url2purl import url2purl  # slow to import
 
-    return any((purl := url2purl(url.format(domain))) and purl.type == kind for kind, url in _DOWNLOADS)
+    found = ((kind, url2purl(url.format(domain))) for kind, url in _DOWNLOADS)  # type: ignore[no-untyped-call]
+    return any(purl and purl.type == kind for kind, purl in found)

@@ -1,10 +1,12 @@
-"""Which versions a Go module's path allows."""
+"""Which versions a Go module's path and `go.mod` allow."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
 
 from bot.core.markdown import code
 from bot.core.regexes import lazy_regex
+from bot.dependencies.pinned import document_of
 from bot.dependencies.registries.base import RegistryInstallation
+from bot.pins.formats.go import excluded
 from bot.versions.shapes import numbers
 
 _MAJOR_PATH = lazy_regex(r"(?P<stem>gopkg\.in/.*\.|.*/(?=v(?:[2-9]|\d\d)))v(?P<major>\d+)(?:-unstable)?")
@@ -12,6 +14,16 @@ _MAJOR_PATH = lazy_regex(r"(?P<stem>gopkg\.in/.*\.|.*/(?=v(?:[2-9]|\d\d)))v(?P<m
 
 class GoInstallation(RegistryInstallation):
     def objection(self, variants: Collection[str], version: str, only_from: str | None) -> str | None:
+        paths = (path for path, versions in self._exclusions(variants) if version in versions)
+        return self._other_module(version) or next((f"excluded by {code(path)}" for path in paths), None)
+
+    def _exclusions(self, variants: Collection[str]) -> Iterator[tuple[str, set[str]]]:
+        for place in self._pinned.places:
+            if place.variant in variants and place.pin.kind == "go":
+                text = document_of(self._project, place.pin, place.path, place.data).text
+                yield place.path, excluded(text, self._config.subject) if "exclude" in text else set()
+
+    def _other_module(self, version: str) -> str | None:
         """From v2 on, each major version is a module of its own."""
         module, major = self._config.subject, next(iter(numbers(version)), None)
         path = _MAJOR_PATH.fullmatch(module)

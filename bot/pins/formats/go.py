@@ -27,9 +27,10 @@ def wants(path: str) -> bool:
 def directives(text: str, wanted: str) -> Iterator[tuple[int, int, str]]:
     """Yields where the arguments of each such directive start and end, and its comment.
 
-    A directive is a line of its own or of a block. Its comment follows it, or else is the lines above it.
+    A directive is a line of its own or of a block. Its comment follows it, or else is the lines above it,
+    or else is the block's.
     """
-    block, above = None, ""
+    block, above, of_block = None, "", ""
     for line in _LINE.finditer(text):
         (start, end), verb, comment = line.span("text"), block, line["comment"].removeprefix("//").strip()
         if start == end:
@@ -39,8 +40,9 @@ def directives(text: str, wanted: str) -> Iterator[tuple[int, int, str]]:
             block = verb = None
         elif not block and (head := _VERB.match(text, start, end)):
             block, verb, start = head["opens"] and head["verb"], head["verb"], head.end()
+            of_block = above if block else ""
         if verb == wanted and start < end:
-            yield start, end, comment or above
+            yield start, end, comment or above or of_block
         above = ""
 
 
@@ -61,6 +63,12 @@ def read(document: Document) -> Iterator[Entry]:
                 yield _entry(required, is_indirect)
             if other and other["module"]:
                 yield _entry(other, is_indirect)
+
+
+def excluded(text: str, module: str) -> set[str]:
+    """The versions of a module that `exclude` rules out."""
+    lines = (_REQUIRED.match(text, start, end) for start, end, _ in directives(text, "exclude"))
+    return {found["version"] for found in lines if found and found["module"] == module}
 
 
 def _entry(found: re.Match[str], is_indirect: bool) -> Entry:
