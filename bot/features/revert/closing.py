@@ -11,6 +11,7 @@ from bot.git import Commit
 from bot.history.landed import ChangeRef, find_landing
 from bot.history.reverted import reverted_by
 from bot.pulls import propose
+from bot.pulls.provenance import provenance
 from bot.pulls.sticky import Sticky
 
 
@@ -32,14 +33,25 @@ def close_stale_reverts(ctx: HostedContext, base: str, before: str) -> None:
     branches, tip = propose.own_branches(ctx, base, BranchKind.REVERT), ctx.tip(base)
     pushed = {change.path for change in ctx.git.changes(before, tip)} if branches else set()
     for branch, head in branches.items():
-        revert = ctx.git.commit(head)
-        paths = {change.path for parent in revert.parents for change in ctx.git.changes(parent, head)}
-        if pushed.isdisjoint(paths) or ctx.git.is_ancestor(head, tip):  # most branches cost no request
-            continue
-        found = propose.read_bot_branch(ctx, branch, base)
-        pull = None if found.touched else found.pull
-        if pull and pull.base == base and _is_done(ctx, pull, revert):
-            close_with_reason(ctx, pull, say.no_longer_needed(base))
+        parents = ctx.git.commit(head).parents
+        paths = {change.path for parent in parents for change in ctx.git.changes(parent, head)}
+        if not pushed.isdisjoint(paths):  # most branches cost no request
+            close_if_stale(ctx, branch, base)
+
+
+def close_if_stale(ctx: HostedContext, branch: str, base: str) -> None:
+    """Closes the PR of a revert's branch if its work is done, unless someone has added to it."""
+    head = ctx.git.branch(branch)
+    if head is None or ctx.git.is_ancestor(head, ctx.tip(base)):
+        return
+    found = propose.read_bot_branch(ctx, branch, base)
+    if (pull := found.pull) is None or pull.base != base:
+        return
+    # What a force-push took off the base looks like a person's commits, so the signed record decides.
+    if found.touched and not ((known := provenance(ctx, pull)) and known.head == head and not known.touched):
+        return
+    if _is_done(ctx, pull, ctx.git.commit(head)):
+        close_with_reason(ctx, pull, say.no_longer_needed(base))
 
 
 def _is_done(ctx: HostedContext, pull: PullRequest, revert: Commit) -> bool:

@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 
 from bot.context import Context, HostedContext
-from bot.core.branch_names import BranchKind
+from bot.core.branch_names import BranchKind, branch_name
 from bot.core.errors import Failed, Refused, Rejected
 from bot.core.markdown import paragraphs
 from bot.core.model import Finding, Outcome, Status
@@ -17,6 +17,7 @@ from bot.dependencies.pin_check import check_drift, check_existence
 from bot.dependencies.revert_pins import without_pin_changes
 from bot.dependencies.rules.policy import VersionPolicy
 from bot.dependencies.searched import recall_change
+from bot.features.revert.closing import close_if_stale
 from bot.features.revert.messages import refusals as refuse
 from bot.features.revert.messages import revert as say
 from bot.features.revert.rules import Restored, Revert, RevertOptions
@@ -46,6 +47,7 @@ def revert_landing(ctx: Context, landing: Landing, options: RevertOptions) -> Ou
     """Opens the PR that reverts a landing, on the landing's branch."""
     tip = ctx.tip(landing.branch)
     if undone := reverted_by(ctx, landing, tip):
+        _close_own(ctx, landing, options.only)
         already = say.already_reverted(str(landing.ref), _named(ctx, undone))
         return Outcome(Status.UNCHANGED, paragraphs(already, _on_release_branches(ctx, landing, options)))
     moved = _moved(ctx, landing)
@@ -54,6 +56,7 @@ def revert_landing(ctx: Context, landing: Landing, options: RevertOptions) -> Ou
         options = replace(options, only=None if _is_all_it_did(ctx, landing, moved) else options.only)
     undoing = undo(ctx, landing, moved, pins_only=options.only is not None)
     if undoing.tree == ctx.git.commit(tip).tree:
+        _close_own(ctx, landing, options.only)
         return Outcome(Status.UNCHANGED, say.nothing_left(str(landing.ref), options.only, landing.branch))
     restored = pin_changes(ctx, tip, undoing.tree, ctx.config_on(landing.branch).dependencies)
     findings = _verified(ctx, landing, restored)
@@ -63,6 +66,17 @@ def revert_landing(ctx: Context, landing: Landing, options: RevertOptions) -> Ou
     if outcome.status is Status.DONE:
         _link_back(ctx, landing, outcome.changes[0].number, options)
     return replace(outcome, findings=tuple(findings))
+
+
+def _close_own(ctx: Context, landing: Landing, only: str | None) -> None:
+    """The push that made the bot's revert needless may have gone unseen."""
+    if isinstance(ctx, HostedContext) and not ctx.dry_run:
+        branch = branch_name(BranchKind.REVERT, _topic(landing, only), landing.branch, ctx.default_branch)
+        close_if_stale(ctx, branch, landing.branch)
+
+
+def _topic(landing: Landing, only: str | None) -> str:
+    return "-".join(filter(None, [str(landing.ref).lstrip("#"), only]))
 
 
 def _moved(ctx: Context, landing: Landing) -> list[PinChange]:
@@ -143,7 +157,6 @@ def _propose(
     ctx: Context, landing: Landing, revert: Revert, undoing: RevertedTree, findings: Sequence[Finding]
 ) -> Outcome:
     options = revert.options
-    topic = "-".join(filter(None, [revert.change.lstrip("#"), options.only]))
     verified = [finding.reason for finding in findings if finding.result == "pass"]
     warnings = [*undoing.warnings, *(finding.reason for finding in findings if finding.result != "pass")]
     elsewhere = _on_release_branches(ctx, landing, options)
@@ -158,7 +171,9 @@ def _propose(
         reviewers=_reviewers(ctx, landing, revert),
         notes=[paragraphs(say.summary(revert), say.warnings(warnings), elsewhere)],
     )
-    bot_branch = propose.find_bot_branch(ctx, BranchKind.REVERT, topic, landing.branch)
+    bot_branch = propose.find_bot_branch(
+        ctx, BranchKind.REVERT, _topic(landing, options.only), landing.branch
+    )
     return propose.propose(ctx, bot_branch, proposal)
 
 

@@ -194,6 +194,32 @@ def test_what_landed_by_a_push_is_not_merged_again(bot, small, meanwhile):
         assert "Opened" in bot.ask(pull, "/revert")
 
 
+@pytest.mark.parametrize(
+    ("pushes", "message", "is_reverted"),
+    [
+        ([{"a": "1\n", "b": "1\n"}], "Take Alice's change", True),
+        ([{"a": "1\n"}, {"b": "1\n"}], "Take a part", True),
+        ([{"a": "1\n", "b": "1\n", "c": "1\n"}], "Take it and more", False),
+        ([{"a": "1\n", "c": "1\n"}, {"b": "1\n"}], "Take a part and more", False),
+        ([{"a": "1\n", "b": "1\n"}], "The same by another PR (#1)", False),
+    ],
+)
+def test_what_was_pushed_with_no_word_of_its_pull_can_be_reverted(bot, small, pushes, message, is_reverted):
+    pull = approved(small, files={"a": "1\n", "b": "1\n"})
+    small.webhooks = False
+    before = small.commit({"earlier": "1\n"})
+    for files in pushes:
+        small.commit(files, message)
+    small.commit({"later": "1\n"})
+    small.webhooks = True
+
+    assert "Already landed" in bot.ask(pull, "@bot merge")
+    pull.close()
+    bot.ask(pull, "/revert")
+
+    assert [small.changed_files(each.head, before) for each in small.open_pulls] == [["later"]] * is_reverted
+
+
 def test_a_wait_ends_once_the_base_has_the_change(bot, small):
     pull = waiting(bot, small, files={"a.txt": "a\n"})
     tip = small.commit({"a.txt": "a\n"})

@@ -82,6 +82,39 @@ def test_the_bots_revert_is_closed_once_someone_has_done_it_by_hand(bot, small, 
     assert (bot.sticky(revert, "closed-by-revert") is None) is stays
 
 
+@pytest.mark.parametrize("is_added_to", [False, True])
+def test_the_bots_revert_is_closed_once_a_force_push_has_taken_the_change_away(bot, small, is_added_to):
+    small.webhooks, start = False, small.sha("main")
+    original = small.open_pull("alice", {"VERSION": "2.0\n"}, "Move")
+    original.land("merge")
+    ask(bot, original, "/revert")
+    (revert,) = small.open_pulls
+    if is_added_to:
+        revert.push({"VERSION": "1.0\n\n"}, by="bob")
+
+    small.webhooks = True
+    small.commit({"other": "1\n"}, parents=[start])
+    bot.settle()
+
+    assert revert.open is is_added_to
+
+
+@pytest.mark.parametrize("base", ["main", "topic"])
+def test_asking_again_closes_the_bots_revert_after_a_push_that_went_unseen(bot, small, base):
+    small.webhooks = False
+    small.create_branch("topic", "main")
+    original = small.open_pull("alice", {"VERSION": "2.0\n"}, "Move", base=base)
+    original.land("squash")
+    ask(bot, original, "/revert")
+    (revert,) = small.open_pulls
+    small.commit({"VERSION": "1.0\n"}, branch=base)
+
+    ask(bot, original, "/revert --dry-run")
+    assert revert.open
+    assert "already reverted" in ask(bot, original, "/revert")
+    assert not revert.open
+
+
 @pytest.mark.parametrize(("command", "has_landed"), [("/revert", False), ("/revert tool", True)])
 def test_companions_follow_a_revert_that_was_made_by_hand(bot, bumped, command, has_landed):
     ours, theirs = bumped
