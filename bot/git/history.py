@@ -15,6 +15,8 @@ _FIELDS = ("%H", "%T", "%P", "%an", "%ae", "%aI", "%cn", "%ce", "%ct", "%B")
 class History(ObjectStore):
     def resolve(self, revision: str) -> str | None:
         """The commit that a SHA, its prefix or a full ref stands for, if it is here. Safe for typed text."""
+        if revision in self._written_commits:
+            return revision
         arguments = ("rev-parse", "--quiet", "--verify", "--end-of-options", f"{revision}^{{commit}}")
         return self.git(*arguments, accept=(0, 1)).text or None
 
@@ -30,6 +32,8 @@ class History(ObjectStore):
         return self.log("-1", revision)[0]
 
     def merge_base(self, one: str, other: str) -> str | None:
+        if one in self._written_commits.get(other, ()):
+            return one
         return self.git("merge-base", one, other, accept=(0, 1)).text or None
 
     def is_ancestor(self, older: str, newer: str) -> bool:

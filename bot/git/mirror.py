@@ -186,7 +186,9 @@ class Mirror(Repository):
 
         Never fetches: GitHub would serve any fork's commit by its SHA.
         """
-        if re.fullmatch(r"[0-9a-fA-F]{40,64}", revision) and not self.present([revision]):
+        if revision in self._written_commits:
+            self._require_same_folder()
+        elif re.fullmatch(r"[0-9a-fA-F]{40,64}", revision) and not self.present([revision]):
             if self._made_at is not None:
                 self._require_same_folder()
             return None

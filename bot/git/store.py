@@ -19,7 +19,8 @@ from bot.git.runner import GitOutput, decode, encode, failure
 _NOBODY = Person("relbot", "relbot@localhost")
 _LARGEST_READ = 20 * 2**20
 _BATCH_BYTES = 16 * 2**20
-_KEPT_LISTINGS = 6
+_KEPT_LISTINGS = 8
+_KEPT_BYTES = 64 * 1024
 _SHA = lazy_regex(r"[0-9a-f]{40,64}")
 
 
@@ -41,17 +42,23 @@ class ObjectStore(ABC):
         wanted = set(paths)
         if not wanted:
             return {}
-        question = (tree, "-r", *([] if "" in wanted else sorted(wanted)))
-        if (listing := self._listings.pop(question, None)) is None:
-            listing = self._list(*question)
-        if _SHA.fullmatch(tree):
-            self._listings[question] = listing
-            for old in list(self._listings)[:-_KEPT_LISTINGS]:
-                self._listings.pop(old, None)
+        for (listed, asked), listing in list(self._listings.items()):
+            if listed == tree and asked == wanted:
+                return dict(listing)
+            if listed == tree and all(path in listing for path in wanted):
+                return {path: listing[path] for path in sorted(wanted)}
+        listing = self._list(tree, "-r", *([] if "" in wanted else sorted(wanted)))
+        self._keep_listing(tree, wanted, listing)
         return dict(listing)
 
+    def _keep_listing(self, tree: str, asked: Iterable[str], listing: dict[str, TreeEntry]) -> None:
+        if _SHA.fullmatch(tree):
+            self._listings[tree, frozenset(asked)] = listing
+            for old in list(self._listings)[:-_KEPT_LISTINGS]:
+                self._listings.pop(old, None)
+
     @cached_property
-    def _listings(self) -> dict[tuple[str, ...], dict[str, TreeEntry]]:
+    def _listings(self) -> dict[tuple[str, frozenset[str]], dict[str, TreeEntry]]:
         """The latest listings, oldest first. The steps of one request ask for the same ones."""
         return {}
 
@@ -100,8 +107,8 @@ class ObjectStore(ABC):
         return {oid: sizes[oid] for oid in wanted if largest is None or sizes[oid] <= largest}
 
     def _contents(self, sizes: Mapping[str, int]) -> dict[str, bytes]:
-        if not sizes:
-            return {}
+        if sizes.keys() <= self._written_blobs.keys():
+            return {oid: self._written_blobs[oid] for oid in sizes}
         stream = self.git("cat-file", "--batch", stdin="\n".join(sizes).encode() + b"\n").output
         contents, position = {}, 0
         for oid in sizes:
@@ -122,7 +129,19 @@ class ObjectStore(ABC):
     def write_blob(self, data: bytes) -> str:
         oid = self.git("hash-object", "-w", "--stdin", "--no-filters", stdin=data).text
         self._known_sizes[oid] = len(data)
+        if len(data) + sum(map(len, self._written_blobs.values())) <= _KEPT_BYTES:
+            self._written_blobs[oid] = data
         return oid
+
+    @cached_property
+    def _written_blobs(self) -> dict[str, bytes]:
+        """What was edited first. Later steps read it again, to check it."""
+        return {}
+
+    @cached_property
+    def _written_commits(self) -> dict[str, Sequence[str]]:
+        """The parents of each commit that was written here."""
+        return {}
 
     def edit_tree(self, tree: str | None, changes: Mapping[str, TreeEntry | None]) -> str:
         """A tree like this one, with paths set or (None) removed. Rewrites only the trees above them."""
@@ -142,7 +161,10 @@ class ObjectStore(ABC):
                 if folder in written or not changes.get(folder):  # else a file takes the folder's place
                     subtree = TreeEntry(TREE, written[folder]) if folder in written else None
                     children[dirname(folder)][basename(folder)] = subtree
-        return self._write_trees([children[""]])[0]
+        edited = self._write_trees([children[""]])[0]
+        files = {path: entry for path, entry in changes.items() if entry and entry.mode != TREE}
+        self._keep_listing(edited, files, files)
+        return edited
 
     def _write_trees(self, trees: Sequence[Mapping[str, TreeEntry | None]]) -> list[str]:
         listings = "".join(
@@ -172,7 +194,9 @@ class ObjectStore(ABC):
             **({"GIT_AUTHOR_DATE": authored.isoformat()} if authored else {}),
         }
         arguments = ["commit-tree", "--no-gpg-sign", tree, *(f"-p{parent}" for parent in parents)]
-        return self.git(*arguments, stdin=encode(message.rstrip("\n") + "\n"), environment=identity).text
+        sha = self.git(*arguments, stdin=encode(message.rstrip("\n") + "\n"), environment=identity).text
+        self._written_commits[sha] = tuple(parents)
+        return sha
 
     def merge(self, base: str, ours: str, theirs: str, *, follow_folders: bool = False) -> Merge:
         """Apply the change from `base` to `theirs` on `ours`. Each is a commit or a tree.

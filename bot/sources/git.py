@@ -66,12 +66,12 @@ class Upstream:
                 self._once("fetch", lambda: repository.fetch(f"{_HEADS}*", f"{_TAGS}*"))
         return repository
 
-    def diffstat(self, old: str, new: str) -> Diffstat:
+    def diffstat(self, repository: Repository, old: str, new: str) -> Diffstat:
         """Counts the changes between two commits, given by full SHA. That is slow, so the count is kept."""
         kept = self._data_dir / DIFFSTATS / f"v1-{old}-{new}"
         with suppress(OSError, ValueError, TypeError):
             return Diffstat(*map(int, kept.read_text().split()))
-        counted = self.repository([old, new]).diffstat(old, new)
+        counted = repository.diffstat(old, new)
         write_cache(kept, " ".join(map(str, astuple(counted))))
         return counted
 
@@ -284,7 +284,7 @@ class GitSource(Source):
             raise Refused(f"{code(new if first else old)} is on no branch or tag of {code(self.name)}.")
         repository = self.upstream.repository([first, second])
         commits = repository.log(f"{first}..{second}") or repository.log(f"{second}..{first}")
-        return Comparison(self.upstream.diffstat(first, second), commits)
+        return Comparison(self.upstream.diffstat(repository, first, second), commits)
 
     @property
     def web_url(self) -> str | None:

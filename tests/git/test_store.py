@@ -1,5 +1,6 @@
 import pytest
 
+from bot.core.model import Person
 from bot.git import Clone, Diffstat, TreeEntry
 
 START = {"a/b/c.txt": "c\n", "a/d.txt": "d\n", "a.txt": "a\n", "é [1]/*.txt": "odd\n"}
@@ -37,6 +38,19 @@ def test_a_commit_is_listed_once_and_a_branch_each_time(clone, monkeypatch):
     assert "new" in git.entries("main", [""])
     monkeypatch.setenv("PATH", "")
     assert git.entries(start, [""]).keys() == START.keys()
+
+
+def test_what_was_just_written_is_known_without_git(clone, monkeypatch):
+    start = clone.commit(START, "Start")
+    git = Clone(clone.path)
+    changes = {path: TreeEntry("100644", git.write_blob(b"new\n")) for path in ("a/d.txt", "a.txt")}
+    tree = git.edit_tree(start, changes)
+    commit = git.write_commit(tree, [start], "Change", Person("A", "a@example.com"))
+    assert git.entries(tree, ["a"]).keys() == {"a/b/c.txt", "a/d.txt"}
+
+    monkeypatch.setenv("PATH", "")
+    assert git.read(tree, "a.txt") == b"new\n"
+    assert (git.resolve(commit), git.merge_base(start, commit)) == (commit, start)
 
 
 def test_a_merge_takes_the_base_it_is_given(clone):
