@@ -1,6 +1,10 @@
 """The entry point. Most of a terminal command's time is start-up and exit, so those are kept short here."""
 
+import atexit
 import gc
+import os
+import sys
+from contextlib import suppress
 
 # Imports and index pages make many objects and hardly any cycles. Python's default is to look after 700.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
@@ -8,12 +12,25 @@ _OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 def main() -> None:
     gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    statuses: list[int] = []
+    atexit.register(_leave, statuses)  # before any library's handler, so that it runs after them all
     from bot import cli
 
     try:
         cli.main()
-    finally:
-        gc.freeze()  # or Python would take every module apart, just before the system frees it all
+    except SystemExit as leaving:
+        if isinstance(leaving.code, int | None):
+            statuses.append(leaving.code or 0)
+        raise
+
+
+def _leave(statuses: list[int]) -> None:
+    """Ends the process. Python would first take every module apart, just before the system frees it all."""
+    with suppress(OSError, ValueError, AttributeError):  # Python's own exit reports a stream that is broken
+        sys.stdout.flush()
+        sys.stderr.flush()
+        for status in statuses:
+            os._exit(status)
 
 
 if __name__ == "__main__":

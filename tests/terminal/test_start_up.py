@@ -123,6 +123,18 @@ def test_a_hooks_variables_do_not_reach_git_and_stay_set(clone, monkeypatch):
     assert os.environ["GIT_DIR"] == "/nowhere"
 
 
+def test_the_quick_exit_keeps_the_status_the_output_and_other_exit_handlers():
+    program = """
+import atexit, sys
+from bot import __main__, cli
+cli.main = lambda: (atexit.register(print, "last", end=""), sys.exit(3))
+__main__.main()
+"""
+    result = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, check=False)
+
+    assert (result.returncode, result.stdout) == (3, "last")
+
+
 def test_a_missing_git_is_named(tmp_path):
     words = [sys.executable, "-m", "bot", "status", "--repo", tmp_path]
     result = subprocess.run(words, capture_output=True, text=True, env=os.environ | {"PATH": ""}, check=False)
