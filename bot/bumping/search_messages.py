@@ -170,8 +170,8 @@ def which_version(
 
 def took(name: str, old: str, others: Sequence[str]) -> str:
     return (
-        f"I took this as a bump of {code(name)} from {code(old)}, which is in the new version's series, and not from "
-        f"{codes(others[-10:])}. `--from OLD` chooses otherwise."
+        f"I took this as a bump of {code(name)} from {code(old)}, which is in the new version's series, "
+        f"and not from {codes(others[-10:])}. `--from OLD` chooses otherwise."
     )
 
 

@@ -1,7 +1,7 @@
 """Joins what was found in a tree with what the configuration declares."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from dataclasses import astuple, replace
 from typing import Any
 
 from bot.config import Config, Dependency, Variant
@@ -64,7 +64,7 @@ def take_inventory(found: list[Found], config: Config, *, trusted: bool) -> Inve
     # A person who declares a pin in a file has dealt with what was not understood there.
     unplaced = [
         each
-        for each in sorted(set(unplaced))
+        for each in sorted(set(unplaced), key=astuple)
         if not any(
             _covers(pin, each.location.path) and name.lower() in each.what.lower() for name, pin in own_pins
         )

@@ -3,7 +3,6 @@
 import re
 from bisect import bisect_left
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
 from posixpath import basename
 
@@ -63,7 +62,7 @@ class TextFile:
         return before.lstrip().startswith(("#", "//", "::", "REM ", "rem ")) or " # " in before
 
 
-@dataclass(frozen=True, order=True)
+@frozen
 class Location:
     path: str
     line: int
@@ -131,7 +130,7 @@ class Mention:
         return self.version or (self.commit or "")[:7]
 
 
-@dataclass(frozen=True, order=True)
+@frozen
 class Unplaced:
     location: Location
     what: str

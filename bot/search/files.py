@@ -1,6 +1,6 @@
 """Chooses by their paths the files that are worth searching, so that the others need not be fetched."""
 
-from collections.abc import Collection, Iterable
+from collections.abc import Callable, Collection, Iterable
 from functools import cache
 
 from bot.core.frozen import frozen
@@ -38,11 +38,15 @@ _LOCK_OR_MINIFIED = lazy_regex(
 )
 _TESTS = lazy_regex(r"(?:^|/)(?:tests?|testing|__tests__|spec)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
 _FIXTURES = lazy_regex(r"(?:^|/)_*(?:fixtures?|test[-_]?data|snapshots?|golden|cassettes)_*/")
+_FOLDER_KINDS = ("never", "data", "build", "other")  # a folder is of the first kind that any part of it is
 _OLDEST = lazy_regex(r"(?<![a-z])(?:min|minimum|oldest|lowest)(?![a-z])")
 
 
 def _ending(path: str) -> str:
-    file = path.rpartition("/")[2].lower()
+    return _file_ending(path.rpartition("/")[2].lower())
+
+
+def _file_ending(file: str) -> str:
     if file.startswith(("dockerfile", "containerfile", "makefile", "jenkinsfile")):
         return "" if not file.endswith((".md", ".patch")) else file.rpartition(".")[2]
     return file.lstrip(".").partition(".")[2].rpartition(".")[2]
@@ -84,27 +88,40 @@ class Selection:
     left_out: int  # files that could be searched, were there fewer
 
 
-def select(paths: Iterable[str], name: Name, asked_for: Collection[str] = ()) -> Selection:
-    """Selects what builds or describes the project; and all its other text too, if there is little of it."""
+def _kind_by_name(folder: str) -> str:
+    if _VENDORED.search(f"{folder}/") or _HISTORY.search(f"{folder}/"):
+        return "never"
+    return "data" if _FIXTURES.search(f"{folder}/") else "build" if _BUILD_WORD.search(folder) else "other"
+
+
+def _folder_kinds() -> Callable[[str], str]:
+    """Makes a function that says what a folder holds. Each name is read only once."""
+    by_name = cache(_kind_by_name)
 
     @cache
-    def folder_kind(folder: str) -> str:
-        if _VENDORED.search(folder) or _HISTORY.search(folder):
-            return "never"
-        if _FIXTURES.search(folder) or _THIRD_PARTY.search(folder):
-            return "data"
-        return "build" if folder == "/" or _BUILD_WORD.search(folder) else "other"
+    def kind(folder: str) -> str:
+        parent, _, own = folder.rpartition("/")
+        kinds = [by_name(own) if folder else "build", kind(parent) if parent else "other"]
+        if _THIRD_PARTY.search(f"{parent.rpartition('/')[2]}/{own}/"):
+            kinds.append("data")
+        return min(kinds, key=_FOLDER_KINDS.index)
 
+    return kind
+
+
+def select(paths: Iterable[str], name: Name, asked_for: Collection[str] = ()) -> Selection:
+    """Selects what builds or describes the project; and all its other text too, if there is little of it."""
+    folder_kind = _folder_kinds()
     likely: list[tuple[bool, int, str]] = []
     others = []
     for path in paths:
         folder, _, file = path.lower().rpartition("/")
-        kind, ending = folder_kind(f"{folder}/"), _ending(file)
+        kind, ending = folder_kind(folder), _file_ending(file)
         if path in asked_for and not _LOCK_OR_MINIFIED.search(file) and ending not in _NOT_TEXT_ENDINGS:
             likely.append((False, -1, path))
         elif kind == "never" or ending in _NOT_TEXT_ENDINGS:
             continue
-        elif kind != "data" and (_is_settings(ending) or ending in _PROSE_ENDINGS):
+        elif kind != "data" and (not ending or ending in _SETTINGS_ENDINGS or ending in _PROSE_ENDINGS):
             if not (_HISTORY.search(file) or _LOCK_OR_MINIFIED.search(file)):
                 likely.append((kind != "build", path.count("/"), path))
         elif kind == "build" or (

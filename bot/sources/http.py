@@ -87,7 +87,7 @@ class OpenResponse:
 
 def _decoded(body: bytes) -> object:
     try:
-        return from_json(body)
+        return from_json(body, cache_strings="keys")
     except ValueError:  # Python's parser is slower, but also takes a byte order mark or a lone surrogate
         return json.loads(body)
 

@@ -2,12 +2,15 @@
 
 import re
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
-from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import Version
 
 from bot.core.regexes import lazy_regex
 from bot.versions.scheme import Scheme
+
+if TYPE_CHECKING:
+    from packaging.specifiers import SpecifierSet
 
 _NUMBERS = lazy_regex(r"v?(\d{1,99}(?:\.\d{1,99})*)")
 _UNSTABLE = lazy_regex(r"(?<![a-z])(alpha|beta|rc|pre|preview|dev|nightly|snapshot|canary)(?![a-z])", re.I)
@@ -58,8 +61,10 @@ class Pep440(Scheme):
         version = self.parse(text)
         return version is not None and version.is_prerelease
 
-    def specifier(self, text: str) -> SpecifierSet | None:
+    def specifier(self, text: str) -> "SpecifierSet | None":
         """Parses a specifier: `>=8.3`, or a bare version for exactly that one. None if it is neither."""
+        from packaging.specifiers import InvalidSpecifier, SpecifierSet  # exact pins need none
+
         try:
             return SpecifierSet(self.respelt(f"=={text}" if _NUMBERS.match(text) else text))
         except InvalidSpecifier:

@@ -20,22 +20,22 @@ _DENIAL = lazy_regex(
 )
 _NOTHING = lazy_regex(r"\W*(?:none|n/a|nothing)?\W*|\W*full changelog.*|\.\. .*|<!--.*", re.I)
 _IN_HEADING = {
-    BREAKING: re.compile(r"breaking|incompatib|💥", re.I),
-    SECURITY: re.compile(r"security|vulnerabilit", re.I),
-    REMOVED: re.compile(r"^(?!.*\b(?:new|add)).*\bremov(?:ed|als?)\b", re.I),
+    BREAKING: lazy_regex(r"breaking|incompatib|💥", re.I),
+    SECURITY: lazy_regex(r"security|vulnerabilit", re.I),
+    REMOVED: lazy_regex(r"^(?!.*\b(?:new|add)).*\bremov(?:ed|als?)\b", re.I),
 }
 _IN_ITEM = {
-    BREAKING: re.compile(
+    BREAKING: lazy_regex(
         r"(?-i:\bBREAKING\b)|\bbreaking[- ]change|(?:^|[\[(*_])breaking[\])*_:]|\bbc[- ]breaking"
         r"|backwards?[- ]incompatible|^\w{1,12}(?:\([^()]{0,40}\))?!:|💥",
         re.I,
     ),
-    SECURITY: re.compile(
+    SECURITY: lazy_regex(
         r"\bCVE-\d{4}-\d|\bGHSA-\w{4}-|vulnerabilit|(?:^|[\[(*_])security[\])*_:]"
         r"|\bsecurity (?:fix|issue|advisory|update|release|patch)",
         re.I,
     ),
-    REMOVED: re.compile(
+    REMOVED: lazy_regex(
         r"^\W{0,3}removed\b(?! (?:an? |some )?(?:unused|unnecessary|redundant|dead|duplicate))"
         r"|\b(?:drop(?:s|ped)?|remove[sd]?) (?:\S{1,30} ){0,4}support\b|\b(?:drop(?:s|ped)?) python"
         r"|^support for .{1,80} (?:removed|dropped)"
