@@ -2,6 +2,8 @@
 
 import json
 import re
+import tomllib
+import tracemalloc
 from pathlib import Path
 from pkgutil import resolve_name
 
@@ -163,6 +165,47 @@ def test_a_stale_checksum_is_found_in_a_large_file():
         f"{padding}A_VERSION={each}\nA_SHA256={'1a' * 32}\n{padding}".encode() for each in ("1.0", "1.10")
     )
     assert stale_checksums("a.sh", old, new) == [150_002]
+
+
+def test_a_checksums_declaration_ends_after_some_lines():
+    old, new = (f"url=https://x.test/{each}\n".encode() for each in ("1.0", "2.0"))
+    checksum = f"sha256={'1a' * 32}\n".encode()
+    for lines, stale in ((10, [12]), (100, [])):
+        rest = b"a=b\n" * lines + checksum
+        assert stale_checksums("a.sh", old + rest, new + rest) == stale
+
+
+@pytest.mark.parametrize("indent", [None, 1])
+def test_an_edit_holds_one_text_of_a_large_file_at_a_time(indent):
+    content = {"note": "🚀", **{str(key): "x" * 1000 for key in range(6000)}, "version": "1.0"}
+    pin = pins.parse_pin({"key": "a.json", "at": "version"})
+    data = json.dumps(content, indent=indent, ensure_ascii=False).encode()
+    matches = pins.find(pin, "a.json", data, opaque=False)
+    tracemalloc.start()
+    try:
+        edited = pins.rewrite(pin, "a.json", data, matches, {"version": "2.0"}, opaque=False).data
+        assert stale_checksums("a.json", data, edited) == []
+        peak = tracemalloc.get_traced_memory()[1]
+    finally:
+        tracemalloc.stop()
+    assert edited == data.replace(b'"1.0"', b'"2.0"')
+    assert peak < 7 * len(data)  # the text takes four bytes for each character
+
+
+@pytest.mark.parametrize(
+    ("tail", "is_sparse"), [("[package.extra]\na = 1\n", True), ('a = """\n[[package]]\n"""\n', False)]
+)
+def test_a_large_toml_lock_is_parsed_only_where_the_address_may_lead(tail, is_sparse, monkeypatch):
+    names = [*(f"p{number}" for number in range(2000)), "foo", "foo-sys", "z"]
+    text = "".join(
+        f'[[package]]\nversion = "1.{at}"\nname = "{name}"\n{tail}' for at, name in enumerate(names)
+    )
+    parsed, loads = [], tomllib.loads
+    monkeypatch.setattr(tomllib, "loads", lambda text: parsed.append(loads(text)) or parsed[-1])
+    pin = pins.parse_pin({"key": "Cargo.lock", "at": "package[name=foo].version"})
+    (match,) = pins.find(pin, "Cargo.lock", f"{text}[metadata]\na = 1\n".encode(), opaque=False)
+    assert (match.text, match.line) == ("1.2000", text[: text.index('"1.2000"')].count("\n") + 1)
+    assert {len(each["package"]) for each in parsed} == {4 if is_sparse else len(names)}
 
 
 def test_a_source_that_keeps_many_jobs_waiting_is_an_outage_for_the_next(monkeypatch):

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from bot.core.regexes import lazy_regex
-from bot.pins.document import Document
+from bot.pins.document import Document, as_utf8
 
 _CHECKSUM = lazy_regex(
     r"(?<![0-9A-Za-z])(?:[0-9a-fA-F]{32,128}(?![0-9A-Za-z])|sha(?:256|384|512)-[A-Za-z0-9+/]{43,}=*)"
@@ -25,16 +25,17 @@ _VERSION_WORDS = {"version", "ver", "tag", "commit", "rev", "revision", "ref", "
 _VERSION_WORDS |= {"url", "urls", "archive", "tarball", "installer", "filename"}
 _CHECKSUM_WORD = lazy_regex(r"(?:sha|md)\d*(?:sums?)?|(?:check)?sums?|hash(?:es)?|integrity|digest|expected")
 _REACH = 40  # lines that one declaration may stretch, either way
-_LARGEST_READ_WHOLE, _REACH = 2**21, 2**17
+_LARGEST_READ_WHOLE = 2**21
+_MARGIN = 2**17  # bytes that are read on each side of an edit to a larger file
 _LONGEST_LINE = 2000
 
 
 def stale_checksums(path: str, old: bytes, new: bytes) -> list[int]:
     """The lines of `new` whose checksum is as in `old`, though what it is a checksum of changed."""
-    before, after = Document(path, old), Document(path, new)
     skipped = 0
     if len(new) > _LARGEST_READ_WHOLE:
-        before, after, skipped = _near_the_edit(before, after)
+        old, new, skipped = _near_the_edit(as_utf8(old), as_utf8(new))
+    before, after = Document(path, old), Document(path, new)
     kept = set(_CHECKSUM.findall(before.text)) if old != new else set()
     if not kept:
         return []
@@ -43,19 +44,18 @@ def stale_checksums(path: str, old: bytes, new: bytes) -> list[int]:
     return sorted({skipped + after.line_number(found.start()) for found in stale})
 
 
-def _near_the_edit(before: Document, after: Document) -> tuple[Document, Document, int]:
+def _near_the_edit(old: bytes, new: bytes) -> tuple[bytes, bytes, int]:
     """Cuts off the unchanged start and end of a large file. Also returns how many lines the start had."""
-    old, new, start, tail = before.text, after.text, 0, 0
-    room = min(len(old), len(new))
-    while start < room and old[start : start + _REACH] == new[start : start + _REACH]:
-        start += _REACH
-    while start + tail < room and old[-tail - _REACH : -tail or None] == new[-tail - _REACH : -tail or None]:
-        tail += _REACH
-    start, tail = after.line_start(max(0, start - _REACH)), max(0, tail - _REACH)
-    cut = [
-        Document(after.path, text[start : len(text) - tail].encode(errors="replace")) for text in (old, new)
-    ]
-    return cut[0], cut[1], after.line_number(start) - 1
+    start, tail, room = 0, 0, min(len(old), len(new))
+    while start < room and old[start : start + _MARGIN] == new[start : start + _MARGIN]:
+        start += _MARGIN
+    while (
+        start + tail < room and old[-tail - _MARGIN : -tail or None] == new[-tail - _MARGIN : -tail or None]
+    ):
+        tail += _MARGIN
+    start, tail = max(0, start - _MARGIN), max(0, tail - _MARGIN)
+    start = new.rfind(b"\n", max(0, start - _LONGEST_LINE), start) + 1 or start
+    return old[start : len(old) - tail], new[start : len(new) - tail], new.count(b"\n", 0, start)
 
 
 def _assigned(line: str) -> list[str]:

@@ -1,6 +1,7 @@
 """A file as text, whatever way it was saved, and the one place where bytes are spliced."""
 
 import codecs
+import io
 import re
 from array import array
 from bisect import bisect_left
@@ -16,6 +17,7 @@ from bot.core.regexes import lazy_regex
 
 MAX_FILE_BYTES = 20 * 1024 * 1024
 _BLOCK = 1024
+_PIECE = 2**18  # characters that are copied at once: one emoji makes each take four bytes
 _LOOK_BACK = 400  # keeps a file that is one huge line from costing its length at every match
 _MARKS = (  # the UTF-32 LE mark starts like UTF-16's, so it comes first
     (codecs.BOM_UTF8, "utf-8"),
@@ -46,6 +48,12 @@ def _encoding(data: bytes) -> tuple[bytes, str]:
     return b"", "utf-8"
 
 
+def as_utf8(data: bytes) -> bytes:
+    """A file's bytes in UTF-8, which can be cut without decoding them. Most files stay as they are."""
+    mark, encoding = _encoding(data)
+    return data if encoding == "utf-8" else data[len(mark) :].decode(encoding, "replace").encode()
+
+
 class Document:
     """A file's bytes as text.
 
@@ -61,7 +69,7 @@ class Document:
         self._mark, self._encoding = _encoding(data)
         self._errors = "surrogateescape" if self._encoding == "utf-8" else "surrogatepass"
         try:
-            self._raw = data[len(self._mark) :].decode(self._encoding, self._errors)
+            self._raw = str(memoryview(data)[len(self._mark) :], self._encoding, self._errors)
         except UnicodeDecodeError as error:
             raise Refused(
                 f"{code(path)} starts as {self._encoding.upper()} but is not ({error.reason}). "
@@ -121,13 +129,20 @@ class Document:
 
     def spliced(self, splices: Iterable[Splice]) -> bytes:
         """The file's bytes with these parts of `text` replaced. They must not overlap."""
-        parts, done = [], 0
+        written, done = io.BytesIO(), 0
+
+        def copy(text: str, start: int, end: int) -> None:
+            for at in range(start, end, _PIECE):
+                written.write(text[at : min(end, at + _PIECE)].encode(self._encoding, self._errors))
+
+        written.write(self._mark)
         for start, end, text in sorted(splices, key=lambda splice: splice.start):
-            parts.append(self._raw[done : self._raw_offset(start)])
-            parts.append(text.replace("\n", self._newline_near(start)) if "\n" in text else text)
+            copy(self._raw, done, self._raw_offset(start))
+            new = text.replace("\n", self._newline_near(start)) if "\n" in text else text
+            copy(new, 0, len(new))
             done = self._raw_offset(end)
-        parts.append(self._raw[done:])
-        return self._mark + "".join(parts).encode(self._encoding, self._errors)
+        copy(self._raw, done, len(self._raw))
+        return written.getvalue()
 
     def _raw_offset(self, offset: int) -> int:
         return offset + bisect_left(self._crlf_offsets, offset)

@@ -58,6 +58,7 @@ def rewrite(
         for splice in _splices(document, match, _as_scalar(pin, match, text), values, hashes)
     )
     edited = document.spliced(splices)
+    del document  # two texts of a large file would not fit
     _confirm(pin, Document(path, edited), changes, splices, opaque)
     warnings = (
         warning

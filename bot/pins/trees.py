@@ -16,6 +16,7 @@ from bot.pins.document import Document, pasting_hint
 from bot.pins.pin import Span
 from bot.pins.sparse_json import Node as Node
 from bot.pins.sparse_json import sparse_json
+from bot.pins.sparse_toml import sparse_toml
 
 _JSON_TOKEN = lazy_regex(
     r"""(?P<key>"(?:[^"\\\n]|\\.)*+"(?=\s*:))|(?P<string>"(?:[^"\\\n]|\\.)*+"?)"""
@@ -40,15 +41,21 @@ _YAML_ANCHOR = lazy_regex(r"(?<![^\s\[{,])&[^\s&]")
 _DEEPEST = 200
 _MOST_VALUES = 300_000  # that are kept in memory
 _LARGEST_TOML = 4 * 2**20
-_LARGEST_WHOLE_JSON = 2**16  # in a larger file, reading only some keys pays
+_LARGEST_WHOLE = 2**16  # in a larger file, reading only a part pays
 
 
-def read_trees(document: Document, keys: Container[str] | None = None) -> list[Node]:
-    """One tree for each document in the file. Given `keys`, what lies under any other may be left out."""
+def read_trees(
+    document: Document, keys: Container[str] | None = None, entry: tuple[str, str] | None = None
+) -> list[Node]:
+    """One tree for each document in the file.
+
+    Given `keys`, what lies under any other may be left out. Given `entry`, which is a top-level list's key
+    and some text, so may the items that lack the text.
+    """
     language = _language(document)
     try:
         if language == "TOML":
-            return _toml_trees(document)
+            return _toml_trees(document, entry)
         return _json_trees(document, keys) if language == "JSON" else _yaml_trees(document, keys)
     except (ValueError, RecursionError) as error:
         cause = "it is nested too deeply" if isinstance(error, RecursionError) else plain(str(error))
@@ -84,7 +91,7 @@ def _with_spans(numbered: Any, scalars: list[Span]) -> Node:
 
 
 def _json_trees(document: Document, keys: Container[str] | None) -> list[Node]:
-    if keys is not None and len(document.text) > _LARGEST_WHOLE_JSON:
+    if keys is not None and len(document.text) > _LARGEST_WHOLE:
         with suppress(ValueError):  # it has comments, or a mistake that is better named below
             return [sparse_json(document.text, keys, lambda values: _require_few(values, document))]
     scalars: list[Span] = []
@@ -109,9 +116,7 @@ def _json_trees(document: Document, keys: Container[str] | None) -> list[Node]:
         raise ValueError(f"{error.msg.lower()} on line {error.lineno}") from error
 
 
-def _toml_trees(document: Document) -> list[Node]:
-    import tomllib
-
+def _toml_trees(document: Document, entry: tuple[str, str] | None) -> list[Node]:
     if len(document.text) > _LARGEST_TOML:
         raise Refused(
             f"{code(document.path)} is over {_LARGEST_TOML >> 20} MB, the most that relbot reads as TOML. "
@@ -119,17 +124,26 @@ def _toml_trees(document: Document) -> list[Node]:
         )
     if _LONG_TOML_KEY.search(document.text):
         raise RecursionError
-    tomllib.loads(document.text)
+    if entry and len(document.text) > _LARGEST_WHOLE:
+        with suppress(ValueError):  # the whole text gives a mistake its true line
+            return [_toml_tree(document, sparse_toml(document.text, *entry))]
+    return [_toml_tree(document, document.text)]
+
+
+def _toml_tree(document: Document, text: str) -> Node:
+    import tomllib
+
+    tomllib.loads(text)
     scalars: list[Span] = []
     parts, done = [], 0
-    for token in _toml_scalars(document.text):
+    for token in _toml_scalars(text):
         _require_few(len(scalars), document)
         quotes = 3 if token["long"] else 1 if token["string"] else 0
-        parts += [document.text[done : token.start()], str(len(scalars))]
-        span = _trimmed(document.text, token.start() + quotes, token.end() - quotes)
+        parts += [text[done : token.start()], str(len(scalars))]
+        span = _trimmed(text, token.start() + quotes, token.end() - quotes)
         scalars.append(span if quotes else Span(*token.span(), unquoted_in="TOML"))
         done = token.end()
-    return [_with_spans(tomllib.loads("".join(parts) + document.text[done:]), scalars)]
+    return _with_spans(tomllib.loads("".join(parts) + text[done:]), scalars)
 
 
 def _toml_scalars(text: str) -> Iterator[re.Match[str]]:

@@ -67,11 +67,9 @@ def _ends(document: Document, pin: Pin, *, whole: bool) -> list[tuple[Node, Sequ
     steps = _steps(pin.selector or "")
     names = [step.name for step in steps]
     keys = {".".join(names[start:end]) for end in range(len(names) + 1) for start in range(end)}
-    return [
-        end
-        for tree in read_trees(document, None if whole else keys)
-        for end in _follow(document, tree, steps)
-    ]
+    entry = (names[0], steps[1].wanted) if steps[1:] and steps[1].wanted else None
+    trees = read_trees(document) if whole else read_trees(document, keys, entry)
+    return [end for tree in trees for end in _follow(document, tree, steps)]
 
 
 def spans(document: Document, pin: Pin) -> list[Span]:
