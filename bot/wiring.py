@@ -26,14 +26,18 @@ def build_services(
         GitHubForge,
     )
 
-    credentials = Credentials(settings, paced=settings.paced)
-    return Services(
+    def require_lease() -> None:
+        services.require_lease()  # a worker sets it later
+
+    credentials = Credentials(settings, paced=settings.paced, require_lease=require_lease)
+    services: Services = Services(
         settings,
         load_file(settings.config_path) if operator is None else operator,
         lambda repo, gate: GitHubForge(credentials, repo, gate),
         queue,
         budget=credentials.budget,
     )
+    return services
 
 
 def terminal_context(

@@ -12,6 +12,7 @@ class Budget:
 
     def __init__(self, now) -> None:
         self.limit = self.remaining = 5000
+        self.hashed_headers = ("accept", "authorization", "cookie")
         self._now = now
         self._binds = False
         self._resets_at = None
@@ -29,9 +30,11 @@ class Budget:
         return Response.of(403, {"message": "API rate limit exceeded for user ID 1."}, self._headers())
 
     def charge(self, call: Call, response: Response) -> Response:
-        """As on GitHub, an ETag covers only the body, and a 304 need not repeat the links to other pages."""
+        """As on GitHub, an ETag covers the caller and the body, and a 304 need not repeat the page links."""
         if call.method == "GET" and response.status == 200:
-            etag = {"ETag": f'W/"{hashlib.sha256(response.body).hexdigest()}"'}
+            caller = [call.headers[name].encode() for name in self.hashed_headers if name in call.headers]
+            digest = hashlib.sha256(b":".join([*caller, response.body])).hexdigest()
+            etag = {"ETag": f'W/"{digest}"'}
             headers = response.headers | etag
             if call.headers.get("if-none-match") == etag["ETag"]:
                 headers.pop("Link", None)

@@ -1,5 +1,6 @@
 """A GitHub App: its key, its installations, and a short-lived token for each repository."""
 
+import random
 import threading
 from collections.abc import Iterator
 from contextlib import closing, contextmanager
@@ -16,8 +17,10 @@ from bot.core.frozen import frozen
 from bot.core.markdown import code
 from bot.forge.github.connection import Bearer, Connection, Json, Server
 from bot.forge.github.failures import ignoring
+from bot.forge.github.limits import APP_QUOTA
 
 _RENEW_BEFORE = timedelta(minutes=15)  # long enough for a slow clone to finish
+_RENEWAL_SPREAD = timedelta(minutes=15)  # or a thousand repositories would renew in the same sweep
 
 
 class NotInstalled(Rejected):
@@ -35,7 +38,7 @@ class NotInstalled(Rejected):
 @frozen
 class _Token:
     value: str = field(repr=False)
-    expires_at: datetime
+    renew_at: datetime
 
 
 class App:
@@ -63,7 +66,7 @@ class App:
         key = repo.lower()
         with self._locks.setdefault(key, threading.Lock()):
             token = self._tokens.get(key)
-            if not token or token.expires_at - datetime.now(UTC) < _RENEW_BEFORE:
+            if not token or token.renew_at < datetime.now(UTC):
                 token = self._tokens[key] = self._mint(repo)
             return token.value
 
@@ -89,7 +92,7 @@ class App:
     def _connect(self) -> Iterator[Connection]:
         signed = self._auth.token
         redact.remember(signed)
-        with closing(Connection(self._server, Bearer(lambda: signed), quota="the App")) as api:
+        with closing(Connection(self._server, Bearer(lambda: signed), APP_QUOTA)) as api:
             try:
                 yield api
             except Rejected as refusal:
@@ -105,7 +108,8 @@ def _request_token(api: Connection, installation: int, repo: str) -> _Token:
     path = f"/app/installations/{installation}/access_tokens"
     granted = api.send("POST", path, repositories=[repo.partition("/")[2]])
     redact.remember(granted["token"])
-    return _Token(granted["token"], datetime.fromisoformat(granted["expires_at"]))
+    early = _RENEW_BEFORE + random.random() * _RENEWAL_SPREAD
+    return _Token(granted["token"], datetime.fromisoformat(granted["expires_at"]) - early)
 
 
 def _signer(app_id: str, private_key: str) -> Auth.AppAuth:

@@ -39,6 +39,7 @@ class Server:
     url: str
     paced: bool
     timeout: int
+    require_lease: Callable[[], None]
     limits: RateLimits = field(default_factory=RateLimits)
     answers: AnswerCache = field(default_factory=AnswerCache)
 
@@ -97,6 +98,7 @@ class Connection(Requester):
         self._limits = server.limits
         self._answers = server.answers
         self._is_paced = server.paced
+        self._require_lease = server.require_lease
         self._bearer = bearer
         self._quota = quota
 
@@ -174,11 +176,20 @@ class Connection(Requester):
         if verb != "GET" and self._is_paced:
             time.sleep(self._limits.book_write(quota, time.monotonic()))
         request = f"{quota} {verb} {self.add_parameters_to_url(url, parameters or {})}"
-        if kept := self._answers.get(request):
-            headers = {**(headers or {}), "If-None-Match": kept.etag}
-        status, told, body = self._exchange(verb, url, parameters, headers, *args, **kwargs)
+        kept = self._answers.get(request)
+
+        def attempt() -> tuple[str, int, Json, str]:
+            sent = {"Accept": "*/*", **(headers or {})}
+            caller = f"{sent['Accept']}:{self._bearer.token_type} {self._bearer.token}"
+            if kept:
+                sent["If-None-Match"] = kept.etag_for(caller)
+            if verb != "GET":  # the lease may have run out during the wait for a turn or a token
+                self._require_lease()
+            return caller, *self._exchange(verb, url, parameters, sent, *args, **kwargs)
+
+        caller, status, told, body = attempt()
         if status == 401 and self._bearer.discard():  # nothing was done, so even a write may be sent again
-            status, told, body = self._exchange(verb, url, parameters, headers, *args, **kwargs)
+            caller, status, told, body = attempt()
         self._limits.observe(quota, told)
         if status == 304 and kept:
             return {"link": kept.link} | told, json.loads(kept.body)
@@ -195,7 +206,7 @@ class Connection(Requester):
         # A full last page can gain a next one and keep its ETag.
         may_grow = isinstance(data, list) and len(data) >= _PAGE_SIZE and not _NEXT_PAGE.search(link)
         if verb == "GET" and body and "etag" in told and not may_grow:
-            self._answers.put(request, told["etag"], link, body)
+            self._answers.put(request, told["etag"], link, body, caller)
         return told, data
 
     def _exchange(self, verb: str, url: str, *args: Any, **kwargs: Any) -> tuple[int, Json, str]:

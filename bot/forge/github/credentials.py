@@ -1,6 +1,7 @@
 """Who the bot is on GitHub: a token, or an App."""
 
 import re
+from collections.abc import Callable
 from functools import partial
 from urllib.parse import quote, urlsplit
 
@@ -20,12 +21,19 @@ class Credentials:
     One for each process, shared by its jobs. Making it sends no request. An App wins over a token.
     """
 
-    def __init__(self, settings: Settings, paced: bool = True, timeout: int = 15) -> None:
+    def __init__(
+        self,
+        settings: Settings,
+        paced: bool = True,
+        timeout: int = 15,
+        require_lease: Callable[[], None] = lambda: None,
+    ) -> None:
         """Checks the settings.
 
-        `paced` spaces out writes. `timeout` is for each request, in seconds.
+        `paced` spaces out writes. `timeout` is for each request, in seconds. `require_lease` is called right
+        before each write, and may stop it.
         """
-        self._server = Server(_api_url(settings.api_url), paced, timeout)
+        self._server = Server(_api_url(settings.api_url), paced, timeout, require_lease)
         self._token = settings.token or ""
         self._account: Account | None = None
         self.repositories: dict[str, tuple[float, RepoInfo]] = {}  # by name, with when each was read

@@ -1,5 +1,10 @@
-"""Keeps GitHub's answers with their ETags. A 304 to a conditional request counts against no rate limit."""
+"""Keeps GitHub's answers with their ETags. A 304 to a conditional request counts against no rate limit.
 
+GitHub's ETag is a hash of the caller's headers and the body, so it changes with each new token of an App.
+That is not documented, so an ETag is worked out anew only where that rule gave the one that GitHub sent.
+"""
+
+import hashlib
 import threading
 import zlib
 
@@ -14,6 +19,10 @@ class KeptAnswer:
     etag: str
     link: str
     packed: bytes
+    digest: str | None  # the part of the ETag that the rule explains
+
+    def etag_for(self, caller: str) -> str:
+        return self.etag.replace(self.digest, _digest(caller, self.body)) if self.digest else self.etag
 
     @property
     def body(self) -> str:
@@ -22,6 +31,10 @@ class KeptAnswer:
     @property
     def size(self) -> int:
         return len(self.packed) + _OVERHEAD
+
+
+def _digest(caller: str, body: str) -> str:
+    return hashlib.sha256(f"{caller}:{body}".encode()).hexdigest()
 
 
 class AnswerCache:
@@ -38,8 +51,10 @@ class AnswerCache:
                 self._answers[request] = kept
             return kept
 
-    def put(self, request: str, etag: str, link: str, body: str) -> None:
-        kept = KeptAnswer(etag, link, zlib.compress(body.encode(), 1))
+    def put(self, request: str, etag: str, link: str, body: str, caller: str) -> None:
+        """Keeps an answer. `caller` is the request's `Accept` and `Authorization`, with a colon between."""
+        digest = _digest(caller, body)
+        kept = KeptAnswer(etag, link, zlib.compress(body.encode(), 1), digest if digest in etag else None)
         with self._lock:
             if earlier := self._answers.pop(request, None):
                 self._room += earlier.size

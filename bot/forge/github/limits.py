@@ -11,6 +11,9 @@ from bot.forge.github.failures import rate_limited
 # At most 70 writes in any minute, where GitHub allows 80.
 _WRITES_AT_ONCE = 10
 _SECONDS_PER_WRITE = 1.0
+# The App's own requests only make tokens. Those are no content, so GitHub allows 180 a minute.
+APP_QUOTA = "the App"
+_SECONDS_PER_TOKEN = 0.36
 
 
 class RateLimits:
@@ -32,10 +35,11 @@ class RateLimits:
 
     def book_write(self, quota: str, now: float) -> float:
         """Takes the next turn to write. Returns how many seconds away it is."""
+        seconds = _SECONDS_PER_TOKEN if quota == APP_QUOTA else _SECONDS_PER_WRITE
         with self._lock:
-            until = max(self._writing_until.get(quota, now), now) + _SECONDS_PER_WRITE
+            until = max(self._writing_until.get(quota, now), now) + seconds
             self._writing_until[quota] = until
-        return max(0, until - now - _WRITES_AT_ONCE * _SECONDS_PER_WRITE)
+        return max(0, until - now - _WRITES_AT_ONCE * seconds)
 
     def observe(self, quota: str, headers: Mapping[str, str]) -> None:
         """Notes what an answer says of the hourly budget. A server may have none."""
