@@ -18,9 +18,10 @@ from bot.config.loading import read_repo_config
 from bot.core import markdown, markers, prose, redact
 from bot.core.errors import RelbotError
 from bot.features import command_registry
+from bot.features.labels.rules import read_labels
 from bot.features.merge.rules import depends_on
 from bot.features.release.rules import links
-from bot.grammar.words import split
+from bot.grammar.words import LONGEST_LINE, split
 from bot.history.rules import landings
 from bot.intake.comments import command_lines
 from bot.pins.formats import KINDS, scanners
@@ -152,6 +153,7 @@ PARSERS = {
     "links": (lambda text: links.linked_issues(text, "a/b"), COMMENT),
     "description": (lambda text: description.rewritten(text, "new"), COMMENT),
     "message": (read_message, MESSAGE),
+    "labels": (lambda text: read_labels([text[:LONGEST_LINE]], ["a b"]), "a,b"),
     "config": (lambda text: read_repo_config(text.encode()), CONFIG),
     **{f"words of {name}": (partial(run_command, name), WORDS) for name in command_registry.names()},
 }

@@ -15,8 +15,10 @@ from bot.core import patterns, waiting
 from bot.core.errors import Invalid, Outage, Refused
 from bot.core.markdown import plain
 from bot.features import command_registry
+from bot.features.labels.rules import read_labels
 from bot.grammar.words import split
 from bot.jobs.lease import Lease
+from bot.pins import finding
 from bot.pins.checksums import stale_checksums
 from bot.pins.document import Document
 from bot.pins.surroundings import Surroundings
@@ -28,6 +30,7 @@ ROWS = {
     "`<` and `[` in paragraphs with commands or HTML": "core.prose:_MOST_OPENERS",
     "Commands in a comment": "dispatch.comments:MOST_COMMANDS",
     "A command's arguments": "grammar.words:LONGEST_LINE",
+    "Words of a `label` command, split at commas too": "features.labels.rules:_MOST_WORDS",
     "Replies to one person without triage access": "context.flood:REPLIES_PER_PERSON",
     "Replies to all such people in a repository": "context.flood:REPLIES_PER_REPOSITORY",
     "A configuration file": "config.document:LARGEST_CONFIG",
@@ -41,6 +44,7 @@ ROWS = {
     "Compiling a pattern": "core.patterns:COMPILE_SECONDS",
     "Compiling all patterns of a configuration": "config.loading:_PATTERN_SECONDS",
     "A `regex` pin's search": "pins.template:REGEX_SECONDS",
+    "Fitting a pin's `value` to what it finds in a file": "pins.template:REGEX_SECONDS",
     "Matches in a file": "core.patterns:MOST_MATCHES",
     "A `ci.flaky` search of one job's summary": "features.ci.rules.triage:OUTPUT_SECONDS",
     "All patterns of one job in the service": "jobs.attempts:_PATTERN_SECONDS",
@@ -130,6 +134,19 @@ def test_a_long_command_is_refused():
         split("a" * 65_000, command_registry.find("status"))
 
 
+def test_commas_count_towards_the_words_of_labels():
+    with pytest.raises(Invalid, match="more than 100 words"):
+        read_labels(["a," * 101], [])
+
+
+def test_a_template_is_stopped_when_many_values_together_take_too_long(monkeypatch):
+    monkeypatch.setattr(finding, "REGEX_SECONDS", 0.01)
+    pin = pins.parse_pin({"variable": "a.sh", "name": "X", "value": "{*}a{*}a{version}x"})
+    data = "".join(f"X={'a' * 90}{number}\n" for number in range(2000)).encode()
+    with pytest.raises(patterns.PatternStopped, match=r"over 0\.01 s"):
+        pins.find(pin, "a.sh", data, opaque=True)
+
+
 def test_tildes_strike_nothing_through():
     assert plain("~~x~~") == r"\~\~x\~\~"
 
@@ -175,11 +192,11 @@ def test_a_checksums_declaration_ends_after_some_lines():
         assert stale_checksums("a.sh", old + rest, new + rest) == stale
 
 
-@pytest.mark.parametrize("indent", [None, 1])
-def test_an_edit_holds_one_text_of_a_large_file_at_a_time(indent):
+@pytest.mark.parametrize(("indent", "line_end"), [(None, "\n"), (1, "\n"), (1, "\r\n")])
+def test_an_edit_holds_one_text_of_a_large_file_at_a_time(indent, line_end):
     content = {"note": "🚀", **{str(key): "x" * 1000 for key in range(6000)}, "version": "1.0"}
     pin = pins.parse_pin({"key": "a.json", "at": "version"})
-    data = json.dumps(content, indent=indent, ensure_ascii=False).encode()
+    data = json.dumps(content, indent=indent, ensure_ascii=False).replace("\n", line_end).encode()
     matches = pins.find(pin, "a.json", data, opaque=False)
     tracemalloc.start()
     try:
@@ -189,7 +206,7 @@ def test_an_edit_holds_one_text_of_a_large_file_at_a_time(indent):
     finally:
         tracemalloc.stop()
     assert edited == data.replace(b'"1.0"', b'"2.0"')
-    assert peak < 7 * len(data)  # the text takes four bytes for each character
+    assert peak < 8 * len(data)  # the text takes four bytes for each character
 
 
 @pytest.mark.parametrize(

@@ -87,5 +87,6 @@ class _Reader:
             return [same]
         document = document_of(self._sharing, pin, path, data) if self._sharing else Document(path, data)
         matches = pins.find_in(document, pin, opaque=opaque)
+        del document  # two texts of a large file would not fit
         self._surroundings = Surroundings.of(pin, data, matches)
         return matches

@@ -48,6 +48,10 @@ def _encoding(data: bytes) -> tuple[bytes, str]:
     return b"", "utf-8"
 
 
+def _has_only_crlf(data: bytes) -> bool:
+    return b"\r" in data and data.count(b"\r") == data.count(b"\n") == data.count(b"\r\n")
+
+
 def as_utf8(data: bytes) -> bytes:
     """A file's bytes in UTF-8, which can be cut without decoding them. Most files stay as they are."""
     mark, encoding = _encoding(data)
@@ -68,6 +72,9 @@ class Document:
         self._lines_read: dict[int, str] = {}
         self._mark, self._encoding = _encoding(data)
         self._errors = "surrogateescape" if self._encoding == "utf-8" else "surrogatepass"
+        self._line_end = "\n"  # what a `\n` of `_raw` stands for
+        if self._encoding == "utf-8" and _has_only_crlf(data):  # `_raw` and `text` can then be one string
+            data, self._line_end = data.replace(b"\r", b""), "\r\n"
         try:
             self._raw = str(memoryview(data)[len(self._mark) :], self._encoding, self._errors)
         except UnicodeDecodeError as error:
@@ -133,7 +140,8 @@ class Document:
 
         def copy(text: str, start: int, end: int) -> None:
             for at in range(start, end, _PIECE):
-                written.write(text[at : min(end, at + _PIECE)].encode(self._encoding, self._errors))
+                piece = text[at : min(end, at + _PIECE)].replace("\n", self._line_end)
+                written.write(piece.encode(self._encoding, self._errors))
 
         written.write(self._mark)
         for start, end, text in sorted(splices, key=lambda splice: splice.start):

@@ -1,6 +1,7 @@
 """Find a pin's values in a file, or say why there are none."""
 
 import re
+import time
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -12,7 +13,7 @@ from bot.pins.document import Document
 from bot.pins.formats import KINDS
 from bot.pins.formats.action import floating_template
 from bot.pins.pin import Match, Pin, Span
-from bot.pins.template import Template
+from bot.pins.template import REGEX_SECONDS, Template
 
 _EXAMPLES = 3
 _LOOK_AHEAD = 300
@@ -76,7 +77,18 @@ def templates_of(pin: Pin) -> list[Template]:
 
 def fitting(document: Document, spans: Sequence[Span], template: Template, opaque: bool) -> Iterator[Match]:
     """Yields a match for each span that fits. A commit's match takes in a comment that names its release."""
-    fit = cache(lambda text: template.fit(text, opaque=opaque))
+    allowed, spent = REGEX_SECONDS + len(document.text) // 2**21, 0.0
+
+    @cache
+    def fit(text: str) -> dict[str, str] | None:
+        nonlocal spent
+        if spent > allowed:  # each of many values may stay just under the limit for one
+            raise template.stopped(allowed)
+        started = time.thread_time()
+        fields = template.fit(text, opaque=opaque)
+        spent += time.thread_time() - started
+        return fields
+
     for span in spans:
         text, line = document.text[span.start : span.end], document.line_number(span.start)
         if (fields := fit(text)) is not None:

@@ -6,7 +6,8 @@ from functools import cached_property, lru_cache
 
 from bot.core.errors import Refused
 from bot.core.frozen import frozen
-from bot.core.markdown import code, codes
+from bot.core.markdown import clip, code, codes
+from bot.core.patterns import PatternStopped
 from bot.core.regexes import lazy_regex
 from bot.versions.shapes import day_of, split_revision
 
@@ -95,6 +96,11 @@ class Template:
             pattern += f"(?P<p{index}>{shape}){_literal(literal)}"
         return pattern
 
+    def stopped(self, seconds: float) -> PatternStopped:
+        return PatternStopped(
+            f"The template {code(clip(self.text, 200))} takes over {seconds:g} s to fit. Simplify it."
+        )
+
     def _match(self, pattern: str, text: str) -> list[tuple[int, int]] | None:
         groups = range(len(self._names) + 1)
         if len(text) <= _SHORT_TEXT and len(self._names) <= 3:
@@ -105,7 +111,7 @@ class Template:
         try:
             timed = regex.fullmatch(pattern, text, regex.ASCII, timeout=REGEX_SECONDS)
         except TimeoutError as error:
-            raise Refused(f"The template {code(self.text)} takes too long to fit. Simplify it.") from error
+            raise self.stopped(REGEX_SECONDS) from error
         return [timed.span(group) for group in groups] if timed else None
 
 

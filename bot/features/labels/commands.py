@@ -17,8 +17,6 @@ from bot.grammar import command
 from bot.pulls.ciflow import ciflow_labels
 from bot.pulls.labelling import add_to_pull
 
-_MOST_WORDS = 100
-
 
 @command(
     examples=["label ciflow/trunk", 'label "topic: not user facing" dependencies'],
@@ -31,8 +29,6 @@ def label(ctx: HostedContext, words: Sequence[str], number: int | None) -> Outco
 
     A `ciflow/*` label needs the role of `label-ciflow`, and a `cherry-pick/*` label that of `cherry-pick`.
     """
-    if len(words) > _MOST_WORDS:
-        raise Invalid(f"That is more than {_MOST_WORDS} words. Name only the labels.")
     thread, existing = _thread(ctx, number), ctx.forge.labels()
     known, unknown = read_labels(words, existing)
     if not known and not unknown:

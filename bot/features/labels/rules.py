@@ -2,6 +2,10 @@
 
 from collections.abc import Iterable, Sequence
 
+from bot.core.errors import Invalid
+
+_MOST_WORDS = 100  # every run of them is tried as a label
+
 
 def read_labels(words: Sequence[str], existing: Iterable[str]) -> tuple[list[str], list[str]]:
     """The existing labels, as the repository spells them, and the unknown ones."""
@@ -12,6 +16,8 @@ def read_labels(words: Sequence[str], existing: Iterable[str]) -> tuple[list[str
         for piece in ([word] if word.lower() in spelling else word.replace(",", ",\0").split("\0"))
         if piece.strip()
     ]
+    if len(pending) > _MOST_WORDS:
+        raise Invalid(f"That is more than {_MOST_WORDS} words. Name only the labels.")
     known: list[str] = []
     unknown: list[str] = []
     is_open = False  # the last unknown label was cut off at a space, as in `module: nccl`
