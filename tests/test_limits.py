@@ -47,7 +47,7 @@ ROWS = {
     "Fitting a pin's `value` to what it finds in a file": "pins.template:REGEX_SECONDS",
     "Matches in a file": "core.patterns:MOST_MATCHES",
     "A `ci.flaky` search of one job's summary": "features.ci.rules.triage:OUTPUT_SECONDS",
-    "All patterns of one job in the service": "jobs.attempts:_PATTERN_SECONDS",
+    "All patterns and `value` templates of one job in the service": "jobs.attempts:_PATTERN_SECONDS",
     "Patterns that a process runs at once": "core.patterns:_MOST_CHILDREN",
     "A pinned file": "pins.document:MAX_FILE_BYTES",
     "A TOML file that is parsed": "pins.trees:_LARGEST_TOML",
@@ -144,6 +144,8 @@ def test_a_template_is_stopped_when_many_values_together_take_too_long(monkeypat
     pin = pins.parse_pin({"variable": "a.sh", "name": "X", "value": "{*}a{*}a{version}x"})
     data = "".join(f"X={'a' * 90}{number}\n" for number in range(2000)).encode()
     with pytest.raises(patterns.PatternStopped, match=r"over 0\.01 s"):
+        pins.find(pin, "a.sh", data, opaque=True)
+    with patterns.budget(0.005), pytest.raises(patterns.PatternStopped, match="together"):
         pins.find(pin, "a.sh", data, opaque=True)
 
 

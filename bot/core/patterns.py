@@ -10,6 +10,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
@@ -50,6 +51,24 @@ def budget(seconds: float) -> Iterator[None]:
         _budget.reset(token)
 
 
+@contextmanager
+def charged(pattern: str) -> Iterator[None]:
+    """Counts the block towards the budget, for a pattern that runs in this process."""
+    shared, started = _budget.get(), time.thread_time()
+    if shared:
+        _require_time(pattern, shared)
+    try:
+        yield
+    finally:
+        if shared:
+            shared.spent += time.thread_time() - started
+
+
+def _require_time(pattern: str, shared: _Budget) -> None:
+    if shared.spent >= shared.seconds:
+        raise _stopped(pattern, f"the patterns before it took their limit of {shared.seconds:g} s together")
+
+
 def group_names(pattern: str) -> list[str]:
     """Compiles a pattern and lists its named groups. Raises Refused if it is wrong or too costly."""
     return list(_ask(pattern, 0, None, 0, 0, COMPILE_SECONDS))
@@ -69,8 +88,7 @@ def places(pattern: str, flags: int, text: str, group: str, seconds: float) -> l
 
 def _ask(pattern: str, flags: int, text: str | None, group: int | str, most: int, seconds: float) -> Any:
     shared = _budget.get() or _Budget(seconds)
-    if shared.spent >= shared.seconds:
-        raise _stopped(pattern, f"the patterns before it took their limit of {shared.seconds:g} s together")
+    _require_time(pattern, shared)
     memory = MEMORY_BYTES + sys.getsizeof(text)
     with _children.borrowed() as child:
         assert child.stdin

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 
+from bot.core import patterns
 from bot.core.errors import Refused
 from bot.core.markdown import clip, code, series
 from bot.pins.comments import comment_template
@@ -85,7 +86,8 @@ def fitting(document: Document, spans: Sequence[Span], template: Template, opaqu
         if spent > allowed:  # each of many values may stay just under the limit for one
             raise template.stopped(allowed)
         started = time.thread_time()
-        fields = template.fit(text, opaque=opaque)
+        with patterns.charged(template.text):
+            fields = template.fit(text, opaque=opaque)
         spent += time.thread_time() - started
         return fields
 
