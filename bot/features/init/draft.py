@@ -22,6 +22,7 @@ def draft(clone: Clone, head: str) -> ImportedSettings:
     origin = clone.git("config", "remote.origin.url", accept=(0, 1)).text
     owner = re.search(r"github\.com[:/]([\w-]+)/", origin)
     settings = ImportedSettings({"discover": True}, owner=owner[1] if owner else None)
+    settings.own_branches = _own_branches(clone)
     _read_history(clone, head, settings)
     for path, data, read in _bots_files(clone, head):
         settings.files.append(path)
@@ -32,6 +33,15 @@ def draft(clone: Clone, head: str) -> ImportedSettings:
         except NoEquivalent as why:
             settings.leave_out("the file", why)
     return settings
+
+
+def _own_branches(clone: Clone) -> tuple[str, ...]:
+    """The branch that is checked out, and origin's default one."""
+    heads = (
+        clone.git("symbolic-ref", "-q", ref, accept=(0, 1)).text
+        for ref in ("HEAD", "refs/remotes/origin/HEAD")
+    )
+    return tuple(re.sub(r"^refs/(heads|remotes/origin)/", "", head) for head in heads if head)
 
 
 def _read_history(clone: Clone, head: str, settings: ImportedSettings) -> None:

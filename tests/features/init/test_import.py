@@ -60,7 +60,7 @@ RENOVATE = """\
 
 
 def imported(reader, text):
-    settings = ImportedSettings(files=["file"], owner="acme")
+    settings = ImportedSettings(files=["file"], owner="acme", own_branches=("main",))
     reader(text if isinstance(text, bytes) else text.encode(), settings)
     written = write(settings.keys, settings.left_out)
     load_repo_config(written.encode())
@@ -85,6 +85,41 @@ def test_dependabots_settings():
         "groups": {"lint-tools": lint},
     }
     assert left_out == [["registries"], ["maven"], ["pip", "ignore scipy"], ["schedule"]]
+
+
+def test_an_entry_for_another_branch_sets_no_policy():
+    limited = {
+        "labels": ["backport"],
+        "ignore": [{"dependency-name": "numpy"}],
+        "open-pull-requests-limit": 9,
+    }
+    updates = [
+        {"package-ecosystem": "pip", "target-branch": "main", "labels": ["deps"]},
+        {"package-ecosystem": "pip", "target-branch": "release-1.0", **limited},
+    ]
+    assert imported(dependabot.read, json.dumps({"updates": updates})) == (
+        {"defaults": {"match": ["pypi:*"], "labels": ["deps"]}},
+        [["target-branch release-1.0"]],
+    )
+
+
+def test_the_branch_that_is_read_is_no_other_branch(clone):
+    entry = "updates: [{package-ecosystem: pip, target-branch: main, labels: [deps]}]"
+    clone.commit({".github/dependabot.yml": entry})
+    settings = draft(Clone(clone.path), "HEAD")
+    assert (settings.keys["defaults"], settings.left_out) == ([{"match": ["pypi:*"], "labels": ["deps"]}], [])
+
+
+def test_what_changes_nothing_is_not_written():
+    pip = {"package-ecosystem": "pip", "labels": ["deps"], "allow": [{"dependency-type": "all"}]}
+    npm = {"package-ecosystem": "npm", "labels": ["js"], "cooldown": {"exclude": ["a"]}}
+    defaults = [{"match": ["pypi:*"], "labels": ["deps"]}, {"match": ["npm:*"], "labels": ["js"]}]
+    assert imported(dependabot.read, json.dumps({"updates": [pip, npm, pip]})) == ({"defaults": defaults}, [])
+
+
+def test_a_prefix_that_names_dependabot_is_left_out():
+    entry = "updates: [{package-ecosystem: pip, commit-message: {prefix: '[Dependabot]'}}]"
+    assert imported(dependabot.read, entry) == (None, [["commit-message"]])
 
 
 def test_renovates_settings():

@@ -57,7 +57,10 @@ def read(data: bytes, settings: ImportedSettings) -> None:
     updates = []
     for entry in map(mapping, items(content.get("updates"))):
         ecosystem = str(entry.get("package-ecosystem")).strip().lower()
-        if ecosystem in _KINDS:
+        branch = entry.get("target-branch")
+        if branch and branch not in settings.own_branches:
+            settings.leave_out(f"target-branch {branch}", "the check updates only the default branch")
+        elif ecosystem in _KINDS:
             updates.append(_Update(settings, ecosystem, entry))
         else:
             settings.leave_out(ecosystem, "relbot does not update this ecosystem")
@@ -97,7 +100,7 @@ class _Update:
         for key, value in self.entry.items():
             if key in readers and value is not None:
                 self._try(key, readers[key], value)
-            elif key not in {*_SHARED, *readers, "package-ecosystem", "directory", "directories"} | _RULES:
+            elif key not in {*_SHARED, *readers, *_PLACES, *_RULES}:
                 self.settings.leave_out(f"{self.ecosystem}: {key}", NoEquivalent())
         for rule in items(self.entry.get("ignore")):
             self._try(
@@ -137,10 +140,14 @@ class _Update:
             step: number(given.get(f"semver-{step}-days", given.get("default-days", 0))) for step in STEPS
         }
         globs = [*texts(given.get("include")), *(f"!{name}" for name in texts(given.get("exclude")))]
-        self.settings.add_defaults(self._match(globs), cooldown_days=cooldown(days))
+        match = self._match(globs)
+        if any(days.values()) or self.settings.default(match, "cooldown_days"):
+            self.settings.add_defaults(match, cooldown_days=cooldown(days))
 
     def _allow(self, value: Any) -> None:
         rules = list(map(mapping, items(value)))
+        if {"dependency-type": "all"} in rules:
+            return
         if not all("dependency-name" in rule for rule in rules):
             raise NoEquivalent("relbot does not tell types of dependency apart")
         names = [name for rule in rules for name in texts(rule["dependency-name"])]
@@ -230,6 +237,8 @@ def _title(updates: list[_Update], settings: ImportedSettings) -> None:
     if len(prefixes) > 1:
         raise NoEquivalent("relbot has one title for all ecosystems")
     for prefix, has_scope in prefixes:
+        if "dependabot" in prefix.lower():
+            raise NoEquivalent("its prefix names Dependabot")
         if prefix:
             prefix += "(deps)" if has_scope else ""
             # Dependabot adds a colon only after a letter, a digit or a closing bracket.
@@ -237,5 +246,6 @@ def _title(updates: list[_Update], settings: ImportedSettings) -> None:
             settings.set_commit(title=prefix + gap + "{title}")
 
 
+_PLACES = {"package-ecosystem", "directory", "directories", "target-branch"}
 _RULES = {"ignore", "groups"}
 _SHARED = {"schedule": _schedule, "open-pull-requests-limit": _limit, "commit-message": _title}

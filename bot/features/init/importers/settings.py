@@ -25,6 +25,7 @@ class ImportedSettings:
 
     keys: dict[str, Any] = field(default_factory=dict)
     owner: str | None = None  # of the repository on GitHub
+    own_branches: tuple[str, ...] = ()  # the names of the branch that is read
     files: list[str] = field(default_factory=list)
     left_out: list[str] = field(default_factory=list)
 
@@ -65,6 +66,8 @@ class ImportedSettings:
         scope = {} if match == ["*"] else {"match": list(match)}
         _checked("defaults", scope | policy)
         entries = self.keys.setdefault("defaults", [])
+        if _is_said(entries, scope.get("match"), policy):
+            return
         if entries and entries[-1].get("match") == scope.get("match"):
             entries[-1].update(policy)
         else:
@@ -78,6 +81,26 @@ class ImportedSettings:
             if key in entry and (patterns in (["*"], match) or kinds <= {*patterns}):
                 return entry[key]
         return None
+
+
+def _is_said(entries: list[dict[str, Any]], match: list[str] | None, policy: dict[str, Any]) -> bool:
+    """Whether an entry gives these dependencies this policy already, and no later one may override it."""
+    for entry in reversed(entries):
+        if entry.get("match") == match and all(entry.get(key) == policy[key] for key in policy):
+            return True
+        if any(entry.get(key, policy[key]) != policy[key] for key in policy) and _may_overlap(
+            entry.get("match"), match
+        ):
+            return False
+    return False
+
+
+def _may_overlap(one: list[str] | None, other: list[str] | None) -> bool:
+    kinds = [
+        {each.rpartition(":")[0] for each in patterns or () if not each.startswith("!")} or {""}
+        for patterns in (one, other)
+    ]
+    return "" in kinds[0] | kinds[1] or not kinds[0].isdisjoint(kinds[1])
 
 
 def _checked(key: str, value: Any) -> Any:
