@@ -26,6 +26,7 @@ class Searched:
     unread: int
     too_large: Sequence[str]
     command: Sequence[str]
+    foreign: Mapping[str, str]  # whose they are, by the addresses of lines that would else have moved
     is_all: bool = False  # no pin holds the old version, so the search is the whole bump
     is_declared: bool = False
     is_at_target: bool = False  # some place held the new version already, and none the old
@@ -95,6 +96,11 @@ def _fallback(searched: Searched) -> str | None:
     )
 
 
+def _foreign(searched: Searched) -> str | None:
+    lines = [f"{code(address)} is {code(name)}'s" for address, name in searched.foreign.items()]
+    return f"I left the lines of other dependencies: {', '.join(lines[:_MOST_QUOTED])}." if lines else None
+
+
 def section(results: Sequence[Searched]) -> str | None:
     """The PR's account of the search. None if there is nothing to say."""
     parts: list[str | None] = []
@@ -107,7 +113,7 @@ def section(results: Sequence[Searched]) -> str | None:
         parts.append(
             bullets(f"{code(path)} is {origin}. I edited it as text." for path, origin in generated.items())
         )
-        parts.append(_left(searched))
+        parts += [_left(searched), _foreign(searched)]
         if others:
             summary = f"{count(len(others), 'line')} with another version"
             parts.append(details(summary, f"{_addresses(others)}. `--include PATH:LINE` moves one."))
@@ -129,21 +135,24 @@ def note(searched: Searched) -> str | None:
     if not (places := _lines(searched.left)):
         return _fallback(searched)
     shown = [code(each.address) for each in places[:3]] + ([f"{len(places) - 3} more"] if places[3:] else [])
-    return (
+    return paragraphs(
+        _fallback(searched),
         f"The old version of {code(searched.name)} may still be at {', '.join(shown)}. "
-        "The description has the command that moves them too."
+        "The description has the command that moves them too.",
     )
 
 
 def nothing_sure(searched: Searched, old: str | None) -> str:
-    if not searched.left:
+    if not (searched.left or searched.foreign):
         held = (
             f" It is at {codes(dict.fromkeys(each.old for each in searched.others[:10]))}."
             if searched.others
             else " I do not search vendored code, changelogs or lock files."
         )
         return f"I found no {code(old)} that belongs to {code(searched.name)}.{held}"
-    return paragraphs("I changed nothing, because I am sure of no place.", _left(searched))
+    return paragraphs(
+        "I changed nothing, because I am sure of no place.", _foreign(searched), _left(searched)
+    )
 
 
 def not_found(name: str, known: Iterable[str], doubtful: Sequence[Place]) -> str:

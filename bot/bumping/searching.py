@@ -3,27 +3,25 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from itertools import chain
 from pathlib import PurePosixPath
 
 from bot import pins
 from bot.bumping import search_messages as say
+from bot.bumping.other_owners import other_owners
 from bot.bumping.search_messages import Searched
 from bot.bumping.search_requests import command_for, is_left_to_search, old_versions, text_on
-from bot.config import Dependency
 from bot.config.names import full_names
 from bot.context import Context
 from bot.dependencies.messages.bump import leftover_opening
-from bot.dependencies.pin_changes import declared_in
-from bot.dependencies.pinned import Pinned, read_pins
+from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.moves import AppliedMove, BumpRequest, Edits, Move
-from bot.dependencies.searched import has_own_names, learn_from, may_search
+from bot.dependencies.searched import learn_from, may_search
 from bot.dependencies.tree_text import TreeText
 from bot.git import TreeEntry
 from bot.git.objects import GITLINK
 from bot.pins.document import Document, Splice
 from bot.search import fallbacks, meaning, places
-from bot.search.doubts import UPPER_BOUND
+from bot.search.doubts import BESIDE_COMMIT, UPPER_BOUND
 from bot.search.names import Name
 from bot.search.ownership import Claim
 from bot.search.places import Place
@@ -81,7 +79,11 @@ class _Search:
         new = move.target.version or str(move.target.sha)
         named = places.named_versions(documents, name, new) if can_move else []
         others = meaning.rivals(named, found, new)
-        claimed = self._claimed({place.path for place in (*found, *others)})
+        owners = other_owners(ctx, self.base, pinned, move, [*found, *others], self._documents)
+        foreign = {
+            each.address: owners[each.address] for each in found if each.address in owners and not each.doubt
+        }
+        claimed = owners.keys() | self._own_unmoved({place.path for place in (*found, *others)})
         found, others = ([each for each in some if each.address not in claimed] for some in (found, others))
         found = [self._doubted(each) for each in found]
         if not can_move:
@@ -94,7 +96,8 @@ class _Search:
         if moved and not steps:
             self.edits.steps.append(_step(move, [value for value, _ in olds], moved, text, pinned))
         if moved and ctx.is_release_branch(self.base):  # so that it is judged as a bump
-            learn_from(ctx, ctx.tip(self.base), self.edits.tree, pinned.name, new)
+            for written in filter(None, (move.target.version, move.target.sha)):
+                learn_from(ctx, ctx.tip(self.base), self.edits.tree, pinned.name, written)
         # The pins' warning about a line is needless once the search has moved or listed it.
         dealt_with = tuple(leftover_opening(each.path, each.line) for each in (found if can_move else moved))
         self.edits.warnings = [each for each in self.edits.warnings if not each.startswith(dealt_with)]
@@ -117,6 +120,7 @@ class _Search:
             text.left_out,
             text.too_large,
             command,
+            foreign,
             is_all=self.is_all,
             is_declared=not can_move,
             is_at_target=not left and any(place.old == new and place.doubt != UPPER_BOUND for place in named),
@@ -131,13 +135,23 @@ class _Search:
         is_alone: bool,
     ) -> list[Place]:
         """The places of all the old values. `is_alone` says that the pins have moved nothing."""
+        is_asked = move.chosen and not (move.security or move.follows)  # else nobody would check a guess
         found: dict[tuple[str, int], Place] = {}
         for old, new in dict.fromkeys(pair for value, target in olds for pair in _texts(value, target)):
-            own = places.places_of(documents, name, old, new, with_ceilings=bool(move.only_from))
-            for place in fallbacks.with_fallback(own, documents, name, old, new) if is_alone else own:
+            own = places.places_of(
+                documents,
+                name,
+                old,
+                new,
+                with_guesses=is_asked,
+                with_ceilings=is_asked and bool(move.only_from),
+            )
+            if is_alone and is_asked:
+                own = fallbacks.with_fallback(own, documents, name, old, new)
+            for place in own:
                 if (at := (place.path, place.splice.start)) not in found or found[at].doubt:
                     found[at] = place
-        return list(found.values())
+        return places.following_commits(list(found.values()))
 
     def _doubted(self, place: Place) -> Place:
         """Doubts a package's version in a manifest whose format passed over it, as it does a peer range."""
@@ -177,44 +191,37 @@ class _Search:
     def _old_commit(
         self, documents: Sequence[Document], name: Name, olds: Sequence[tuple[Value, Value]], target: Value
     ) -> Value | None:
-        """The commit in the dependency's own file or submodule, where `--from` named only a version."""
+        """The commit beside the old version, or in the dependency's own file or submodule."""
         if not (target.sha and self.moves[0].chosen) or any(old.sha for old, _ in olds):
             return None
         named = meaning.candidates(places.named_versions(documents, name, target.sha), target.sha)
-        own = [
-            sha
-            for sha, at in named.items()
-            if any(name.is_all_of(PurePosixPath(place.path).stem) for place in at)
+        versions = [
+            place
+            for old, _ in olds
+            if old.version and target.version and named
+            for place in places.places_of(documents, name, old.version, target.version)
+            if place.claim >= Claim.BLOCK and place.doubt in (None, BESIDE_COMMIT)
         ]
+
+        def is_own(commit: Place) -> bool:
+            near = (each for each in versions if each.path == commit.path and commit.claim >= Claim.BLOCK)
+            is_beside = any(abs(each.line - commit.line) <= 1 for each in near)
+            return is_beside or name.is_all_of(PurePosixPath(commit.path).stem)
+
+        own = [sha for sha, at in named.items() if any(map(is_own, at))]
         return Value(sha=own[0]) if len(own) == 1 else None
 
-    def _claimed(self, paths: Collection[str]) -> set[str]:
-        """The lines that a pin speaks for and has left as they were, such as a frozen variant's."""
-        config, is_apart = self.ctx.config_on(self.base), has_own_names(self.pinned.dependency)
-        every = config.dependencies if paths else {}
-        apart = {name: each for name, each in every.items() if is_apart or has_own_names(each)}
-        apart = {name: each for name, each in apart.items() if not self._is_conda_twin(each)}
-        rivals = declared_in({**apart, **config.declared}, paths)
-        rivals.pop(self.pinned.name, None)
-        read = read_pins(self.ctx, self.ctx.tip(self.base), rivals).values() if rivals else ()
+    def _own_unmoved(self, paths: Collection[str]) -> set[str]:
+        """The lines that its own pins speak for and have left as they were, such as a frozen variant's."""
         moving = {move.variant for move in self.moves} if may_search(self.ctx, self.pinned.name) else set()
         moving |= set(self.pinned.unfrozen if self.is_all else ())
         return {
             f"{place.path}:{match.line}"
-            for pinned in (self.pinned, *read)
-            for place in pinned.places
-            if place.path in paths and (pinned is not self.pinned or place.variant not in moving)
+            for place in self.pinned.places
+            if place.path in paths and place.variant not in moving
             for match in place.matches
-            if pinned is not self.pinned or self._documents[place.path].line(match.line) == match.line_text
+            if self._documents[place.path].line(match.line) == match.line_text
         }
-
-    def _is_conda_twin(self, other: Dependency) -> bool:
-        """Whether this is the same thing in conda environment files. A named version is for both."""
-        if has_own_names(self.pinned.dependency) or not all(move.chosen for move in self.moves):
-            return False
-        name = Name(self.pinned.name, *full_names(self.pinned.dependency))
-        pins = chain.from_iterable(each.pins for each in other.all_variants.values())
-        return all(pin.kind == "conda" and name.is_all_of(pin.selector or "") for pin in pins)
 
     def _move(self, text: TreeText, sure: Iterable[Place], asked: Collection[Place]) -> list[Place]:
         """Edits the places, except in a file where that strands a checksum and nobody has asked for it."""

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 
@@ -28,16 +28,23 @@ from bot.versions.values import Value, distinct
 _NAMING_KINDS = ("requirement", "image", "action")  # their selector is another name for the dependency
 
 
-def edit_pins(project: Project, tree: str, read: Mapping[str, Pinned], moves: Sequence[Move]) -> Edits:
+def edit_pins(
+    project: Project,
+    tree: str,
+    read: Mapping[str, Pinned],
+    moves: Sequence[Move],
+    sliding: Collection[str] = (),
+) -> Edits:
     """Applies the moves to the pins of a tree.
 
     `read` is the pins of `tree`. Checks no version's existence, and runs no `run` command.
+    `sliding` names the dependencies whose upper bounds rise with their lower ones, even without `--from`.
     """
     edits = Edits(tree)
     contents: dict[str, bytes] = {}
     for move in moves:
         read[move.name].require_sound([move.variant])
-        if step := _apply(project, read[move.name], move, contents, edits):
+        if step := _apply(project, read[move.name], move, contents, edits, move.name in sliding):
             edits.steps.append(step)
     _require_from_to_match(read, moves)
     places = {place.path: place for pinned in read.values() for place in pinned.places}
@@ -55,7 +62,7 @@ def edit_pins(project: Project, tree: str, read: Mapping[str, Pinned], moves: Se
 
 
 def _apply(
-    project: Project, pinned: Pinned, move: Move, contents: dict[str, bytes], edits: Edits
+    project: Project, pinned: Pinned, move: Move, contents: dict[str, bytes], edits: Edits, is_sliding: bool
 ) -> AppliedMove | None:
     pinned = series_for(pinned, move.target.tag)
     for place in pinned.places_of(move.variant):
@@ -65,7 +72,7 @@ def _apply(
             and len(distinct(map(pinned.written, place.matches))) > 1
         ):
             raise Refused(say.ambiguous(pins.describe(place.pin), place.matches))
-    pinned = to_raise(_without_higher(moving_part(pinned, move), move, edits), move)
+    pinned = to_raise(_without_higher(moving_part(pinned, move), move, edits), move, is_sliding)
     has_exact = any(not match.span.bounds for p in pinned.places_of(move.variant) for match in p.matches)
     held: dict[str, list[Value]] = defaultdict(list)
     moved: list[PinnedFile] = []
@@ -74,7 +81,11 @@ def _apply(
         if "tag" in place.pin.placeholders and move.target.sha and not move.target.tag:
             raise Refused(say.tag_pin_cannot_hold_commit(place.path, move.target))
         held[place.path] += [pinned.written(m) for m in place.matches if not (has_exact and m.span.bounds)]
-        contents[place.path] = _rewritten(project, pinned, place, move, before, edits)
+        data = _rewritten(project, pinned, place, move, before, edits)
+        if move.target.version and (is_sliding or (move.only_from and any(map(can_slide, place.matches)))):
+            matches = pins.find(place.pin, place.path, data, opaque=pinned.opaque)
+            data = with_ceilings_raised(pinned, Document(place.path, data), matches, move.target.version)
+        contents[place.path] = data
         if contents[place.path] != before:
             moved.append(place)
     if not moved:
@@ -180,13 +191,6 @@ def _rewritten(
         edit = pins.rewrite(place.pin, place.path, data, matches, values, hashes=hashes, opaque=pinned.opaque)
         edits.warnings += edit.warnings
         data = edit.data
-    if move.only_from and move.target.version and any(map(can_slide, place.matches)):
-        data = with_ceilings_raised(
-            pinned,
-            Document(place.path, data),
-            pins.find(place.pin, place.path, data, opaque=pinned.opaque),
-            move.target.version,
-        )
     return data
 
 

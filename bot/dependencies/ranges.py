@@ -48,18 +48,34 @@ def ceiling(pinned: Pinned, variant: str, target: Value) -> str | None:
     return None
 
 
-def to_raise(pinned: Pinned, move: Move) -> Pinned:
+def to_raise(pinned: Pinned, move: Move, is_sliding: bool) -> Pinned:
     """The dependency with only the matches that a move changes. Refuses to leave a range that nothing fits.
 
     The check makes no move for ranges that admit the release, so one that moves nothing else is a person's.
     """
+    if not move.chosen:
+        pinned = _without_lower_bounds(pinned)
     if not move.chosen and (needed := unsatisfied(pinned, move.target)).places_of(move.variant):
         pinned = needed
-    fixed = narrowed(pinned, lambda _, match: not (move.only_from and can_slide(match)))
+    fixed = narrowed(pinned, lambda _, match: not ((move.only_from or is_sliding) and can_slide(match)))
     if outside := ceiling(fixed, move.variant, move.target):
         advice = sliding_advice(pinned, move) or "Widen that range first."
         raise Refused(f"{code(pinned.name)} {code(move.target)} is {outside}. {advice}")
     return pinned
+
+
+def _without_lower_bounds(pinned: Pinned) -> Pinned:
+    """Leaves out each range whose upper bound is a pin of its own, as it is once a search has moved it."""
+    matches = [match for place in pinned.places for match in place.matches]
+    exact = {(match.path, match.line) for match in matches if not match.span.bounds}
+    return narrowed(pinned, lambda _, match: not (match.span.bounds and (match.path, match.line) in exact))
+
+
+def ceilings_in(pinned: Pinned, variant: str) -> set[str]:
+    """The upper bounds that follow a variant's pins."""
+    texts = ((Document(place.path, place.data).text, place.matches) for place in pinned.places_of(variant))
+    found = (ceiling_after(text, match.span.end) for text, matches in texts for match in matches)
+    return {each["limit"] for each in found if each}
 
 
 def can_slide(match: Match) -> bool:

@@ -13,6 +13,7 @@ from bot.git import TreeEntry
 from bot.git.objects import GITLINK
 from bot.pins import Match, Pin
 from bot.pins.document import Document, Splice
+from bot.pins.ranges import ceiling_after
 
 
 class Untraceable(Exception):
@@ -25,11 +26,12 @@ class Untraceable(Exception):
 
 @frozen
 class _Written:
-    """A match's text, with the checksums that travel with it."""
+    """A match's text, with the checksums and the upper bound that travel with it."""
 
     text: str
     digest: str | None
     hashes: str | None
+    ceiling: str | None
 
 
 @frozen
@@ -39,6 +41,7 @@ class _Origin:
     new: Match
     old: Match
     written: _Written  # of `old`
+    new_ceiling: str | None
 
 
 def restore_pins(
@@ -74,9 +77,10 @@ def _origins(change: PinChange) -> dict[tuple[Pin, str], list[_Origin]]:
     origins = {}
     for place in change.after.places_of(change.variant):
         if was := earlier.get((place.pin, place.path)):
-            text = Document(was.path, was.data).text
+            text, new_text = (Document(each.path, each.data).text for each in (was, place))
             origins[place.pin, place.path] = [
-                _Origin(new, old, _written(text, old)) for new, old in _paired(place.matches, was.matches)
+                _Origin(new, old, _written(text, old), _written(new_text, new).ceiling)
+                for new, old in _paired(place.matches, was.matches)
             ]
     return origins
 
@@ -99,7 +103,8 @@ def _paired(new: Sequence[Match], old: Sequence[Match]) -> Iterator[tuple[Match,
 
 def _written(text: str, match: Match) -> _Written:
     digest, hashes = (span and text[slice(*span)] for span in (match.span.digest, match.span.hashes))
-    return _Written(match.text, digest, hashes)
+    ceiling = ceiling_after(text, match.span.end)
+    return _Written(match.text, digest, hashes, ceiling[0] if ceiling else None)
 
 
 def _splices(place: PinnedFile, origins: Sequence[_Origin]) -> Iterator[Splice]:
@@ -114,6 +119,10 @@ def _splices(place: PinnedFile, origins: Sequence[_Origin]) -> Iterator[Splice]:
         for where, checksum in ((span.digest, old.digest), (span.hashes, old.hashes)):
             if where and checksum:
                 yield Splice(*where, checksum)
+        if old.ceiling and old.ceiling != origin.new_ceiling:
+            ceiling = ceiling_after(Document(place.path, place.data).text, span.end)
+            if ceiling and ceiling[0] == origin.new_ceiling:  # else it has changed since, and stays so
+                yield Splice(*ceiling.span(), old.ceiling)
 
 
 def _origin_of(place: PinnedFile, index: int, origins: Sequence[_Origin]) -> _Origin | None:

@@ -91,7 +91,11 @@ def recall_change(project: Project, before: str, after: str) -> None:
 
     def recall() -> None:
         for commit in project.git.log(f"-{_MOST_COMMITS}", f"{before}..{after}"):
-            named = [(move.name, move.target.version or move.target.sha) for move in moves_in(commit.message)]
+            named = [
+                (move.name, new)
+                for move in moves_in(commit.message)
+                for new in (move.target.version, move.target.sha)
+            ]
             for typed, new in named or _TITLE.findall(commit.subject):
                 name = next(iter(matching_names(typed, project.config.dependencies)), typed.lower())
                 recall_if_changed(project, before, after, name.removeprefix("@"))
@@ -112,7 +116,12 @@ def pins_of_change(project: Project, before: str, after: str, name: str, new: st
     edited = {path: (old, now) for path, old, now in changes if old and now and old.kind == now.kind}
     known = project.discovered(after).dependencies.get(name)
     pinned = read_pins(project, after, {name: known})[name].places if known else []
-    claimed = {(place.path, match.line) for place in pinned for match in place.matches}
+    claimed = {
+        (place.path, match.line)
+        for place in pinned
+        for match in place.matches
+        if not match.span.bounds or new in match.text  # else it is the range's upper bound that moved
+    }
     for path, (_, entry) in edited.items():
         if entry.mode == GITLINK and entry.oid.startswith(new) and (path, 1) not in claimed:
             yield Pin("submodule", (path,), value="{sha}")

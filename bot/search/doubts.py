@@ -16,6 +16,7 @@ ONE_OF_SEVERAL = "one of several versions"
 IN_SOURCE = "in source code"
 UPPER_BOUND = "an upper bound"
 EXCLUDED = "its upper bound excludes the new version"
+BESIDE_COMMIT = "beside a commit"
 _REACH = 120
 _COMMENT = lazy_regex(r"(?:^|\s)(?:#|//|/?\*|<!--|::|(?i:rem))\s")
 _PAST = lazy_regex(
@@ -151,5 +152,5 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
     ):
         return ONE_OF_SEVERAL
     if not is_commit(old) and COMMIT.search(before + " " + after):
-        return "beside a commit"
+        return BESIDE_COMMIT
     return None

@@ -77,18 +77,45 @@ def documents(contents: Mapping[str, bytes]) -> list[Document]:
 
 
 def places_of(
-    texts: Sequence[Document], name: Name, old: str, new: str, *, with_ceilings: bool = False
+    texts: Sequence[Document],
+    name: Name,
+    old: str,
+    new: str,
+    *,
+    with_guesses: bool = True,
+    with_ceilings: bool = False,
 ) -> list[Place]:
     """Lists the places that hold `old` and may be this dependency's.
 
+    `with_guesses` takes a long version and a release train's, though the name is not near.
     `with_ceilings` makes a range sure whose upper bound has to be raised too.
     """
     ways = list(spellings(old, new))
-    found = _with_unclaimed([place for document in texts for place in _in_file(document, name, ways)])
+    found = [place for document in texts for place in _in_file(document, name, ways)]
+    if with_guesses:
+        found = _with_unclaimed(found)
+        found = _with_release_train(found) if is_release_train(old, new) else found
     if with_ceilings:
         ranges = {place for place in found if place.doubt == doubts.EXCLUDED and place.claim is Claim.DIRECT}
         found = [replace(place, doubt=None) if place in ranges else place for place in found]
-    return with_generated_held_back(_with_release_train(found) if is_release_train(old, new) else found)
+    return with_generated_held_back(found)
+
+
+def following_commits(found: list[Place]) -> list[Place]:
+    """Lets a version move with the commit that stands on its line."""
+    moving = {place.address for place in found if is_commit(place.old) and not place.doubt}
+    return [
+        replace(place, doubt=None)
+        if place.doubt == doubts.BESIDE_COMMIT and place.address in moving
+        else place
+        for place in found
+    ]
+
+
+def claim_on(name: Name, document: Document, place: Place) -> Claim:
+    """Weighs any name's claim to a place."""
+    start = place.splice.start - document.line_start(place.splice.start)
+    return claim(name, place.path, document.lines, place.line - 1, start, start + len(place.old))
 
 
 def with_generated_held_back(found: list[Place]) -> list[Place]:

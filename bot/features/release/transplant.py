@@ -13,6 +13,7 @@ from bot.dependencies.final_tree import trial_tree
 from bot.dependencies.locked import with_locks_of
 from bot.dependencies.pin_changes import PinChange, pin_changes
 from bot.dependencies.pinned import Pinned, read_pins
+from bot.dependencies.ranges import ceilings_in
 from bot.dependencies.rules.moves import Move
 from bot.dependencies.searched import recall_change
 from bot.features.release.candidates import Candidate
@@ -121,7 +122,7 @@ def _apply(
         return ctx.git.merge(before, onto, after, follow_folders=True)
     moves = [move for name, own in by_dependency(bumps).items() for move in _moves(own, read[name], branch)]
     made += moves
-    ours = edit_pins(ctx, onto, read, moves).tree
+    ours = edit_pins(ctx, onto, read, moves, _sliding(bumps)).tree
     base = _bumped(ctx, before, {bump.name: bump.before for bump in bumps}, bumps)
     theirs = _bumped(ctx, after, {bump.name: bump.after for bump in bumps}, bumps)
     theirs = with_locks_of(ctx, theirs, base)  # the locks are made anew at the end
@@ -159,7 +160,8 @@ def _bumped(project: Project, tree: str, read: Mapping[str, Pinned], bumps: Sequ
     An old commit need not have every pin that is declared today.
     """
     lenient = {name: replace(pinned, problems=[]) for name, pinned in read.items()}
-    return edit_pins(project, tree, lenient, [_move(bump, bump.variant) for bump in bumps]).tree
+    moves = [_move(bump, bump.variant) for bump in bumps]
+    return edit_pins(project, tree, lenient, moves, _sliding(bumps)).tree
 
 
 def _move(bump: PinChange, variant: str) -> Move:
@@ -173,6 +175,15 @@ def _move(bump: PinChange, variant: str) -> Move:
     return Move(
         bump.name, variant, _completed(bump.after, bump.new[0]), only_from, was_mixed and not is_mixed
     )
+
+
+def _sliding(bumps: Sequence[PinChange]) -> set[str]:
+    """The dependencies of which a change moved a range's upper bound together with the lower one."""
+    return {
+        bump.name
+        for bump in bumps
+        if ceilings_in(bump.after, bump.variant) - ceilings_in(bump.before, bump.variant)
+    }
 
 
 def _completed(pinned: Pinned, value: Value) -> Value:

@@ -190,3 +190,97 @@ def test_the_version_in_the_new_ones_series_is_meant(project, terminal, other):
 def test_an_image_far_behind_other_places_is_not_taken_to_be_meant(project, terminal):
     project.commit({"Dockerfile": "FROM quartz:1.0\n", "old.sh": "QUARTZ=2.4.0\n"})
     assert "Which version" in terminal("bump", "quartz", "2.6.0", "--offline")["message"]
+
+
+OLDEST, OLD, NEW = (digits * 20 for digits in ("c3", "a1", "b2"))
+
+
+@pytest.mark.parametrize(
+    ("path", "line", "values", "words"),
+    [
+        ("get.sh", "BASALTIC_VERSION={}", ("1.0.1", "1.2.1", "1.4.1"), "bslt 1.4.1 --from 1.2.1"),
+        ("requirements.txt", "basalt>=0.9,<={}", ("1.0", "1.2", "1.4"), "basalt 1.4 --from 1.2"),
+        ("requirements.txt", "basalt>={}", ("1.0,<1.1", "1.2,<1.3", "1.4,<1.5"), "basalt 1.4 --from 1.2"),
+        ("make.sh", 'get "basalt>={}"', ("1.0,<1.1", "1.2,<1.3", "1.4,<1.5"), "basalt 1.4 --from 1.2"),
+        ("ci/basalt.txt", "{}", (OLDEST, OLD, NEW), f"basalt 1.4 --from 1.2 --ref {NEW}"),
+        (
+            "make.sh",
+            "BASALT_REF={}",
+            (f"{OLDEST} # v1.0", f"{OLD} # v1.2", f"{NEW} # v1.4"),
+            f"basalt 1.4 --from 1.2 --ref {NEW}",
+        ),
+        (
+            "make.sh",
+            "BASALT_VERSION={}",
+            tuple(
+                f"1.{minor}\nBASALT_COMMIT={sha}"
+                for minor, sha in zip("024", (OLDEST, OLD, NEW), strict=True)
+            ),
+            f"basalt 1.4 --from 1.2 --ref {NEW}",
+        ),
+    ],
+)
+def test_loose_names_bounds_and_commits_are_picked_and_reverted(
+    project, terminal, index, path, line, values, words
+):
+    index.add("basalt", "1.0", "1.2", "1.4")
+    oldest, old, new = (line.format(value) + "\n" for value in values)
+    name, version, *_ = words.split()
+    project.commit({path: oldest}, "Older", branch="release/1.0", parents=["main"])
+    project.commit({path: old})
+    change = bump(terminal, *words.split(), "--offline")
+    assert project.read(path, change["commit"]) == new
+    land(project, change)
+    project.commit({path: new + "# more\n"})
+    assert f"| `main` | `{version if version in new else NEW[:7]}`" in terminal("where", name)["message"]
+    picked = terminal("cherry-pick", change["commit"], "--onto", "release/1.0", "--override", "needed")
+    assert picked["changes"], picked["message"]
+    assert project.read(path, picked["changes"][0]["commit"]) == new
+    reverted = terminal("revert", name)
+    assert reverted["changes"], reverted["message"]
+    assert project.read(path, reverted["changes"][0]["commit"]) == old + "# more\n"
+
+
+@pytest.mark.parametrize("typed", ["qrtz", "quartz-cuda"])
+@pytest.mark.parametrize(
+    "policy",
+    [
+        {"dependencies": {"quartz": {"allowed": "<2.6"}}},
+        {"dependencies": {"quartz": {"frozen": "for good"}}},
+        {"ignore": {"names": ["quartz"]}},
+        None,
+    ],
+)
+def test_another_name_does_not_get_round_a_policy(project, terminal, typed, policy):
+    terminal.configure(discover=True, **policy or {})
+    if policy is None:
+        assert terminal("hold", "quartz", "2.6.0", "-m", "crashes")["status"] == "done"
+    answer = terminal("bump", typed, "2.6.0", "--from", "2.5.3")
+    assert (answer["status"], answer["changes"]) == ("refused", [])
+    assert "`get.sh:2` is `quartz`'s" in answer["message"]
+
+
+def test_a_loose_name_that_fits_two_dependencies_moves_neither(project, terminal):
+    project.commit({"requirements.txt": "basalt==1.2.3\nbasil-tool==1.2.3\n"})
+    answer = terminal("bump", "bas", "1.3.0", "--from", "1.2.3", "--offline")
+    assert (answer["status"], answer["changes"]) == ("refused", [])
+    assert "`requirements.txt:1` is `basalt`'s" in answer["message"]
+
+
+def test_the_reply_names_a_fallback_beside_the_places_that_stay(project, terminal):
+    project.commit({"setup.cfg": "basalt<=1.2.3\n", "a.md": "Since basalt 1.2.3.\n"})
+    message = terminal("bump", "basalt", "1.3.0", "--from", "1.2.3")["message"]
+    assert "Check `setup.cfg:1`" in message
+    assert "may still be at `a.md:1`" in message
+
+
+@pytest.mark.parametrize(("words", "moves"), [("check", False), ("bump basalt 25.12.0 --from 25.10.0", True)])
+def test_the_check_takes_no_guess(project, terminal, index, words, moves):
+    index.add("basalt", "25.10.0", "25.12.0")
+    project.commit(
+        {"requirements.txt": "basalt==25.10.0\n", "ci.sh": "BASALT=25.10.0\nOTHER_VERSION=25.10.0\n"}
+    )
+    (change,) = terminal(*words.split())["changes"]
+    other = "25.12.0" if moves else "25.10.0"
+    assert project.read("ci.sh", change["commit"]) == f"BASALT=25.12.0\nOTHER_VERSION={other}\n"
+    assert ("`ci.sh:2` (not clearly" in change["body"]) != moves
