@@ -24,7 +24,7 @@ from bot.config.merge import MergeConfig
 from bot.config.names import LazyDependencies, matching_names
 from bot.config.release import ReleaseConfig
 from bot.config.section import Section, ValidationContext
-from bot.config.selection import Defaults, Ignore, Pattern, is_plain_name
+from bot.config.selection import Defaults, Ignore, Pattern, is_plain_name, selects
 from bot.core.commands import DEFAULT_ROLES
 from bot.core.errors import Invalid
 from bot.core.markdown import code, codes, suggestion
@@ -160,6 +160,8 @@ class Config(Section):
         """A dependency, as it is spelt here."""
         if name := self.known_name(typed):
             return name
+        if selects(self.ignore.names, typed, Dependency.model_construct()):
+            raise Invalid(f"There is no dependency {code(typed)}: `ignore` leaves it out.")
         if not self.dependencies and self.discover:
             raise Invalid(f"There is no dependency {code(typed)}: I found none. `relbot init` writes a file.")
         if not self.dependencies:

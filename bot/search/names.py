@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from functools import cache
 from itertools import takewhile
 
 from bot.core.regexes import lazy_regex
@@ -71,9 +72,11 @@ def _abbreviates(short: str, among: Sequence[str]) -> bool:
     """Whether `short` is letters of these words in order, with the first letter of each."""
     if not (short and among):
         return not (short or among)
+    if short[0] != among[0][0]:
+        return False
     letters = iter(among[0])
     taken = sum(1 for _ in takewhile(lambda letter: letter in letters, short))
-    return short[0] == among[0][0] and any(_abbreviates(short[n:], among[1:]) for n in range(1, taken + 1))
+    return any(_abbreviates(short[n:], among[1:]) for n in range(1, taken + 1))
 
 
 class Name:
@@ -143,11 +146,12 @@ class LooseName(Name):
         self._whole = _joined(short)
         self._telling = {word for word in words(short) if word[2:] and word not in _KIND_WORDS}
         self.pattern = re.compile("[a-z]+")
+        self._fits = cache(self._resembles)  # a line's words are weighed again for each version on it
 
     def find(self, among: Sequence[str]) -> tuple[int, int] | None:
         for end in range(len(among), 0, -1):
             for start in range(end - 1, max(-1, end - 1 - _LONGEST_LOOSE_NAME), -1):
-                if self._resembles(among[start:end]):
+                if self._fits(tuple(among[start:end])):
                     return start, end
         return None
 

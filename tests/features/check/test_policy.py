@@ -38,6 +38,7 @@ def test_defaults_ignore_and_groups_hold_without_discovery(clone, terminal, inde
         dependencies=packages("a1", "a2", "b"), defaults={"labels": "x"}, ignore="b", groups={"g": "a?"}
     )
     assert proposed(terminal("check"), "labels") == {"g": ["x"]}
+    assert terminal("bump", "b")["message"] == "There is no dependency `b`: `ignore` leaves it out."
 
 
 @pytest.mark.parametrize(
