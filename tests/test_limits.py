@@ -60,6 +60,9 @@ ROWS = {
     "Commits read of a pin's history": "dependencies.pin_history:MOST_COMMITS",
     "Earlier versions of a dependency's files": "dependencies.past_values:MOST_BYTES",
     "Commits that `rebase` replays": "features.rebase.replay:MOST_COMMITS",
+    "Commits of its files that `revert` searches for a PR that no commit names": (
+        "features.revert.targets:_MOST_CANDIDATES"
+    ),
     "A file that a `run` command writes": "git.worktree:_LARGEST_FILE",
     "A page of an index or a registry": "sources.http:PAGE.size",
     "Time for that page": "sources.http:PAGE.seconds",
