@@ -12,6 +12,7 @@ from bot.core.errors import Moved, RelbotError
 from bot.core.model import Change, Outcome, Status
 from bot.dependencies.choose import would_change
 from bot.dependencies.locked import recall_moves
+from bot.dependencies.messages.bump import nothing_holds
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.moves import Move
 from bot.dependencies.together.solver import Solver
@@ -180,7 +181,8 @@ class PullReconciler:
             needed
             and ctx.git.merge(fork_point, ctx.tip(bot_branch.base), bot_branch.own_commit.sha).conflicts
         ):
-            self._rebuild(bot_branch.pull, bot_branch.own_commit.message, self._plan(read, needed))
+            planned = _lost_start(before, read, needed) or self._plan(read, needed)
+            self._rebuild(bot_branch.pull, bot_branch.own_commit.message, planned)
         else:
             self._end("kept")
 
@@ -242,3 +244,13 @@ def _is_reached(pinned: Pinned, move: Move) -> bool:
     upstream = pinned.upstream
     shas = [value.sha for value in values if value.sha]
     return bool(upstream and target.sha and any(upstream.is_ancestor(target.sha, sha) for sha in shas))
+
+
+def _lost_start(before: Mapping[str, Pinned], now: Mapping[str, Pinned], moves: Sequence[Move]) -> str | None:
+    """Says that the pins have left a move's `--from`. A search would rebuild the PR out of other lines."""
+    for move in moves:
+        pinned, old = now[move.name], move.only_from
+        was_held = old and before[move.name].has_written(old, pinned.unfrozen)
+        if old and was_held and not pinned.has_written(old, pinned.unfrozen):
+            return nothing_holds(move.name, old, pinned.values(move.variant, ask_upstream=False))
+    return None

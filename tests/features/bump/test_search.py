@@ -284,3 +284,24 @@ def test_the_check_takes_no_guess(project, terminal, index, words, moves):
     other = "25.12.0" if moves else "25.10.0"
     assert project.read("ci.sh", change["commit"]) == f"BASALT=25.12.0\nOTHER_VERSION={other}\n"
     assert ("`ci.sh:2` (not clearly" in change["body"]) != moves
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("basalt>=1.2,<1.3", "basalt>=1.4,<1.5"), ("basalt>=1.0,<=1.2", "basalt>=1.0,<=1.4")]
+)
+def test_the_check_rebuilds_moved_bounds(project, terminal, index, old, new):
+    index.add("basalt", "1.0", "1.2", "1.4")
+    project.commit({"requirements.txt": f"{old}\n"})
+    change = bump(terminal, "basalt", "1.4", "--from", "1.2")
+    project.commit({"requirements.txt": f"{old}\n# more\n"})
+    terminal("check")
+    assert project.read("requirements.txt", change["branch"]) == f"{new}\n# more\n"
+
+
+def test_a_pr_is_not_rebuilt_out_of_other_lines_once_its_pin_has_moved(project, terminal, index):
+    index.add("basalt", "1.2", "1.3", "1.4")
+    project.commit({"requirements.txt": "basalt==1.2\n", "old.sh": "get 'basalt<=1.2'\n"})
+    change = bump(terminal, "basalt", "1.4", "--from", "1.2")
+    project.commit({"requirements.txt": "basalt==1.3\n"})
+    assert "`1.3`" in terminal("check")["message"]
+    assert project.git("rev-parse", change["branch"]).strip() == change["commit"]
