@@ -161,6 +161,8 @@ class LooseName(Name):
             return True
         if not FILLER.isdisjoint(run) or not _KIND_WORDS.isdisjoint(run):
             return False
+        if text.startswith(self._whole) or self._whole.startswith(text):  # `torchaudio` is not `torch`
+            return False
         is_within = len(run) == 1 and any(word[3:] and word in text for word in self._telling)
         is_short_for_it = len(text) > 2 and _abbreviates(text, [self._whole])
         return is_within or is_short_for_it or (1 < len(self._whole) < 9 and _abbreviates(self._whole, run))

@@ -43,6 +43,12 @@ def test_an_abbreviation_is_its_dependency_and_keeps_to_its_hold(bump, terminal)
     assert "crashes" in terminal("bump", "jh", "1.4.0", "--from", "1.2.2", "--offline")["message"]
 
 
+@pytest.mark.parametrize(("typed", "pinned"), [("torch", "torchaudio"), ("torchaudio", "torch")])
+def test_a_name_that_starts_another_is_no_abbreviation(bump, typed, pinned):
+    answer = bump({"requirements.txt": f"{pinned}==2.0.1\n"}, f"{typed} 2.1.0 --from 2.0.1")
+    assert (answer["status"], answer["files"]) == ("refused", {})
+
+
 def test_a_name_with_places_of_its_own_is_no_abbreviation(bump):
     files = {"requirements.txt": "quartz-python==2.5.3\n", "get.sh": "fetch mirror/quartz-2.5.3.7z\n"}
     assert list(bump(files, "quartz 2.6.0 --from 2.5.3")["files"]) == ["get.sh"]
