@@ -57,6 +57,13 @@ ROWS = {
     "A file that is searched whole for stale checksums": "pins.checksums:_LARGEST_READ_WHOLE",
     "A file that the tree search reads": "search.files:LARGEST_FILE",
     "Files that the tree search reads": "search.files:MOST_FILES",
+    "Pins that discovery confirms in one file": "discovery.confirming:_MOST_PINS",
+    "Text that the tree search reads": "dependencies.tree_text:MOST_BYTES",
+    "Occurrences of one spelling that it reads in a file": "search.places:_MOST_PER_FILE",
+    "Files of one pin whose history is read": "dependencies.pin_history:_FILES_PER_PIN",
+    "A file whose history is searched for a rolled-back digest or revision": (
+        "dependencies.pin_history:_LARGEST_BUILD_FILE"
+    ),
     "Commits read of a pin's history": "dependencies.pin_history:MOST_COMMITS",
     "Earlier versions of a dependency's files": "dependencies.past_values:MOST_BYTES",
     "Commits that `rebase` replays": "features.rebase.replay:MOST_COMMITS",
