@@ -262,7 +262,7 @@ def test_another_name_does_not_get_round_a_policy(project, terminal, typed, poli
 
 def test_a_loose_name_that_fits_two_dependencies_moves_neither(project, terminal):
     project.commit({"requirements.txt": "basalt==1.2.3\nbasil-tool==1.2.3\n"})
-    answer = terminal("bump", "bas", "1.3.0", "--from", "1.2.3", "--offline")
+    answer = terminal("bump", "bst", "1.3.0", "--from", "1.2.3", "--offline")
     assert (answer["status"], answer["changes"]) == ("refused", [])
     assert "`requirements.txt:1` is `basalt`'s" in answer["message"]
 
