@@ -94,8 +94,12 @@ def _name(pinned: Pinned) -> Name:
 
 
 def _is_conda_twin(pinned: Pinned, other: Dependency) -> bool:
-    """Whether this is the same thing in conda environment files. A named version is for both."""
-    pins = chain.from_iterable(each.pins for each in other.all_variants.values())
-    name = _name(pinned)
-    is_same = all(pin.kind == "conda" and name.is_all_of(pin.selector or "") for pin in pins)
-    return is_same and not has_own_names(pinned.dependency)
+    """Whether one is the other in conda environment files. A named version is for both."""
+    for packaged, plain, name in (
+        (other, pinned.dependency, _name(pinned)),
+        (pinned.dependency, other, Name(*sorted(full_names(other)) or [""])),
+    ):
+        pins = list(chain.from_iterable(each.pins for each in packaged.all_variants.values()))
+        if pins and not has_own_names(plain):
+            return all(pin.kind == "conda" and name.is_all_of(pin.selector or "") for pin in pins)
+    return False

@@ -34,6 +34,7 @@ def with_meant_name(ctx: Context, base: str, request: BumpRequest) -> tuple[Bump
         for name, pinned in read_pins(ctx, ctx.tip(base), {name: known[name] for name in alike}).items()
         if pinned.has_written(old, pinned.unfrozen)
     ]
+    holders = [name for name in holders if name.removesuffix("-conda") not in set(holders) - {name}]
     if len(holders) != 1:
         return request, []
     if not exact:

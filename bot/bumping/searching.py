@@ -1,5 +1,6 @@
 """The part of a bump that no pin covers: it searches the tree for the old version."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -145,6 +146,7 @@ class _Search:
                 new,
                 with_guesses=is_asked,
                 with_ceilings=is_asked and bool(move.only_from),
+                edited=self.edits.files,
             )
             if is_alone and is_asked:
                 own = fallbacks.with_fallback(own, documents, name, old, new)
@@ -191,7 +193,7 @@ class _Search:
     def _old_commit(
         self, documents: Sequence[Document], name: Name, olds: Sequence[tuple[Value, Value]], target: Value
     ) -> Value | None:
-        """The commit beside the old version, or in the dependency's own file or submodule."""
+        """The commit beside the old version, or the one that the dependency's file or pins hold."""
         if not (target.sha and self.moves[0].chosen) or any(old.sha for old, _ in olds):
             return None
         named = meaning.candidates(places.named_versions(documents, name, target.sha), target.sha)
@@ -209,6 +211,8 @@ class _Search:
             return is_beside or name.is_all_of(PurePosixPath(commit.path).stem)
 
         own = [sha for sha, at in named.items() if any(map(is_own, at))]
+        held = (self.pinned.written(match) for place in self.pinned.places for match in place.matches)
+        own = own or list({each.sha for each in held if each.sha and not each.version} - {target.sha})
         return Value(sha=own[0]) if len(own) == 1 else None
 
     def _own_unmoved(self, paths: Collection[str]) -> set[str]:
@@ -284,8 +288,9 @@ def _step(
     move: Move, olds: Sequence[Value], moved: Sequence[Place], text: TreeText, pinned: Pinned
 ) -> AppliedMove:
     lower = [pinned.scheme.is_lower(move.target.version or "", old.version or "") for old in olds]
+    is_limit = all(re.search(rf"< *v?{re.escape(place.old)}", place.line_text) for place in moved)
     return AppliedMove(
-        move,
+        replace(move, is_limit=is_limit),
         tuple(distinct(olds)),
         {},
         submodule=any(text.entries[place.path].mode == GITLINK for place in moved),

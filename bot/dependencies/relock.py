@@ -110,7 +110,7 @@ def _asked(
         pinned, version = moved[move.name], move.target.version
         places = pinned.places_of(move.variant)
         copies = next(filter(None, map(lock.copies, _package_names(pinned, [move.variant]))), [])
-        if not (version and copies):
+        if move.is_limit or not (version and copies):
             continue
         package = copies[0].name
         if any(place.path == lock.path for place in places):

@@ -135,7 +135,7 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
     if _COMPARES.search(before) and not re.search(
         r"\w==$|\b(?:then|set|install)\b|;|(?<!&)&(?!&)|\] *&&", before
     ):
-        return EQUALITY if re.search(r"""[=!]=[ ,[]*(?:["'][A-Za-z_-]*)?$""", before) else "a comparison"
+        return EQUALITY if re.search(r"""[=!]=[ "',[]*[A-Za-z_-]*$""", before) else "a comparison"
     if (
         files.is_program(path)
         and not is_commit(old)

@@ -1,16 +1,17 @@
 """Chooses the likeliest places where none is sure. The person has said that the version is there."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from bot.pins.document import Document
-from bot.search import doubts, places
+from bot.search import doubts, files, places
 from bot.search.names import LooseName, Name
 from bot.search.ownership import Claim
 from bot.search.places import UNNAMED, Place
 from bot.search.spellings import is_distinctive
 
-_FEW = 2  # files, or different lines
+_FEW = 2  # files, or different words before the version
 
 
 def has_sure(found: Sequence[Place]) -> bool:
@@ -37,21 +38,28 @@ def _by_likelihood(
     yield _if_few([place for place in found if _is_weakly_named(place, name)])
     if has_sure(found):  # in source code, which is better than what follows
         return
-    yield _if_few([place for place in found if _is_in_code_or_list(place)])
+    yield _if_few([place for place in found if _is_only_misplaced(place)])
     if _may_be_loose(texts, name, new):
         loose = places.places_of(texts, LooseName(name.typed), old, new)
         sure = [place for place in loose if not place.doubt and place.claim >= Claim.BLOCK]
         yield sure if has_sure(sure) else _upper_bounds(loose)
+    if sum(map(str.isdigit, old)) > 4:  # too long to be anything else's
+        yield _if_few([place for place in found if place.doubt == UNNAMED and place.claim >= Claim.NONE])
 
 
 def _upper_bounds(found: list[Place]) -> list[Place]:
-    own = (place for place in found if place.claim is Claim.DIRECT and place.is_setting)
+    own = (place for place in found if place.claim is Claim.DIRECT and not place.is_remark)
     return [place for place in own if place.doubt == doubts.UPPER_BOUND]
 
 
 def _if_few(found: list[Place]) -> list[Place]:
-    fewest = min(len({each.path for each in found}), len({each.line_text for each in found}))
+    fewest = min(len({each.path for each in found}), len(set(map(_word_before, found))))
     return found if fewest <= _FEW else []
+
+
+def _word_before(place: Place) -> str:
+    before = place.line_text.partition(place.old)[0].removesuffix("v")
+    return "".join(re.findall(r"[A-Za-z][\w.-]*", before[-80:])[-1:]).lower()
 
 
 def _is_weakly_named(place: Place, name: Name) -> bool:
@@ -63,9 +71,11 @@ def _is_weakly_named(place: Place, name: Name) -> bool:
     return is_version and place.is_setting and place.claim >= Claim.NEAR and name.is_in(place.line_text)
 
 
-def _is_in_code_or_list(place: Place) -> bool:
-    is_own = is_distinctive(place.old) and place.claim >= Claim.NEAR and not place.is_remark
-    return is_own and place.doubt in (doubts.IN_SOURCE, doubts.ONE_OF_SEVERAL)
+def _is_only_misplaced(place: Place) -> bool:
+    """Whether it is the dependency's, but in source code, a list or a file of oldest versions."""
+    is_own = place.claim >= (Claim.NEAR if is_distinctive(place.old) else Claim.DIRECT)
+    doubted = (doubts.IN_SOURCE, files.OLDEST, *([doubts.ONE_OF_SEVERAL] * is_distinctive(place.old)))
+    return is_own and not place.is_remark and place.doubt in doubted
 
 
 def _may_be_loose(texts: Sequence[Document], name: Name, new: str) -> bool:

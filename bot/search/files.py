@@ -10,6 +10,7 @@ from bot.search.names import Name
 MOST_FILES = 4_000
 MOST_OTHER_FILES = 1_500
 LARGEST_FILE = 512 * 1024
+OLDEST = "an oldest supported version"
 
 _SETTINGS = """
     yml yaml toml json json5 cfg ini conf env txt in sh bash zsh bat cmd ps1 psm1 mk make cmake bzl bazel nix
@@ -79,7 +80,7 @@ def doubt_about(path: str) -> str | None:
         return "in a patch"
     if _THIRD_PARTY.search(lower):
         return "perhaps vendored"
-    return "an oldest supported version" if _OLDEST.search(lower.rpartition("/")[2]) else None
+    return OLDEST if _OLDEST.search(lower.rpartition("/")[2]) else None
 
 
 @frozen

@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 from itertools import takewhile
+from string import digits
 
 from bot.core.regexes import lazy_regex
 
@@ -143,7 +144,7 @@ class LooseName(Name):
     def __init__(self, typed: str) -> None:
         super().__init__(typed)
         short = typed.rpartition("/")[2]
-        self._whole = _joined(short)
+        self._whole = _joined(short).rstrip(digits) or _joined(short)  # `FA2` is flash-attn
         self._telling = {word for word in words(short) if word[2:] and word not in _KIND_WORDS}
         self.pattern = re.compile("[a-z]+")
         self._fits = cache(self._resembles)  # a line's words are weighed again for each version on it
@@ -157,7 +158,7 @@ class LooseName(Name):
 
     def _resembles(self, run: Sequence[str]) -> bool:
         text = "".join(run)
-        if text in self._forms or text in self._telling:
+        if text in self._forms or text in self._telling or text in (f"py{self._whole}", f"{self._whole}py"):
             return True
         if not FILLER.isdisjoint(run) or not _KIND_WORDS.isdisjoint(run):
             return False

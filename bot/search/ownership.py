@@ -21,6 +21,7 @@ _NAMES_ANOTHER = lazy_regex(
 _EXTRAS = lazy_regex(r"(?<=\w)\[[\w, -]*\](?= *[<>=~])")
 _VARIABLE = lazy_regex(r"(?i:[a-z][-_.]?version|[a-z][-_.]ver)$|[a-z]Ver$")
 _MODULE = lazy_regex(r"""@[\w-]++/[\w-]++": "\W?$|\.\w++/[\w-]++/[\w-]++ v$""")
+_REF = lazy_regex(r"(?i)[-_]ref$")
 _PATH_AT = lazy_regex(r"(?<![\w./-])[\w.-]++/[\w./-]++@v?$")
 _ECOSYSTEMS = {"r", "py", "python", "perl"}  # conda and Linux distributions put them before a name
 _QUALIFIERS = {"for", "with", "via", "docker", "default", "latest", "ci", "test", "build", "install"}
@@ -57,15 +58,31 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
             return Claim.BLOCK
     elif not name.is_hinted(owner[0]) and (_is_package(owner) or _is_variable(owner)):
         return _others_claim(name, owner, lines[max(0, row - 1) : row])
+    return _claim_from_afar(name, path, lines, row, owner, before, after)
+
+
+def _claim_from_afar(
+    name: Name,
+    path: str,
+    lines: Sequence[str],
+    row: int,
+    owner: re.Match[str] | None,
+    before: str,
+    after: str,
+) -> Claim:
+    """The claim where the words right before the version settle nothing."""
     above = " ".join(text[:_REACH] for text in lines[max(0, row - _NEAR_LINES) : row])
     if name.is_in(f"{before} {after}"):
         return Claim.NEAR
+    is_ref = bool(owner and _REF.search(owner[0]))  # as in a reusable workflow's input `scripts-ref`
     if name.is_in(above):
-        return Claim.NONE if owner and _is_neighbour(name, owner, lines, row) else Claim.NEAR
+        return Claim.NONE if owner and not is_ref and _is_neighbour(name, owner, lines, row) else Claim.NEAR
     if owner and name.is_hinted(owner[0]) and _ASSIGNS.match(before[owner.end() :]):
         return Claim.NEAR
     if name.is_in(path):
         return Claim.IN_FILE if owner else Claim.NEAR
+    if is_ref and any(name.is_in(text[:_REACH]) for text in lines[max(0, row - _BLOCK_LINES) : row]):
+        return Claim.IN_FILE
     if name.is_hinted(f"{path} {above} {before} {after}") or (owner and name.is_hinted(owner[0])):
         return Claim.IN_FILE
     is_folder = before.endswith("/") and "://" not in before.rpartition(" ")[2].replace("docker://", "")

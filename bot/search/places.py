@@ -1,7 +1,7 @@
 """Finds the places in some files that hold a dependency's version, and says which are sure."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import islice
@@ -84,11 +84,13 @@ def places_of(
     *,
     with_guesses: bool = True,
     with_ceilings: bool = False,
+    edited: Collection[str] = (),
 ) -> list[Place]:
     """Lists the places that hold `old` and may be this dependency's.
 
     `with_guesses` takes a long version and a release train's, though the name is not near.
     `with_ceilings` makes a range sure whose upper bound has to be raised too.
+    `edited` is the paths that the pins have changed.
     """
     ways = list(spellings(old, new))
     found = [place for document in texts for place in _in_file(document, name, ways)]
@@ -96,9 +98,18 @@ def places_of(
         found = _with_unclaimed(found)
         found = _with_release_train(found) if is_release_train(old, new) else found
     if with_ceilings:
-        ranges = {place for place in found if place.doubt == doubts.EXCLUDED and place.claim is Claim.DIRECT}
-        found = [replace(place, doubt=None) if place in ranges else place for place in found]
-    return with_generated_held_back(found)
+        found = [replace(place, doubt=None) if _would_exclude(place) else place for place in found]
+    return with_generated_held_back(found, edited)
+
+
+def _would_exclude(place: Place) -> bool:
+    """Whether it is a range that admits the old version, and that would keep the new one out."""
+    is_at_most = place.doubt == doubts.UPPER_BOUND and re.search(
+        rf"<= *{re.escape(place.old)}", place.line_text
+    )
+    return place.claim is Claim.DIRECT and bool(
+        place.doubt == doubts.EXCLUDED or (is_at_most and place.is_setting)
+    )
 
 
 def following_commits(found: list[Place]) -> list[Place]:
@@ -118,9 +129,10 @@ def claim_on(name: Name, document: Document, place: Place) -> Claim:
     return claim(name, place.path, document.lines, place.line - 1, start, start + len(place.old))
 
 
-def with_generated_held_back(found: list[Place]) -> list[Place]:
+def with_generated_held_back(found: list[Place], edited: Collection[str] = ()) -> list[Place]:
     """Lets a generated file move only with a file that it is made from, or the next run would undo it."""
     moving = {basename(place.path) for place in found if not place.doubt and place.generator is None}
+    moving |= set(map(basename, edited))
     return [
         replace(place, doubt="generated")
         if place.generator is not None and moving.isdisjoint(place.made_from)

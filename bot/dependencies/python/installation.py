@@ -74,14 +74,23 @@ class PythonInstallation:
         ]
         # Where some lines go up, those that are already higher stay.
         moving = [line for line in lines if PEP440.is_lower(line.version, version)] or lines
+        raised = f"<={only_from}" if only_from and self._search_may_move() else None
         sliding = {line.requirement for line in moving if only_from and can_slide(line.match)}
-        return next((reason for line in moving for reason in self._objections(line, version, sliding)), None)
+        return next(
+            (reason for line in moving for reason in self._objections(line, version, sliding, raised)), None
+        )
+
+    def _search_may_move(self) -> bool:
+        """Whether the search will raise a bound that ends at the old version."""
+        from bot.dependencies.searched import may_search  # a check needs no search
+
+        return may_search(self._project, self._pinned.name)
 
     def _objections(
-        self, line: _Line, version: str, sliding: Collection[Requirement | None]
+        self, line: _Line, version: str, sliding: Collection[Requirement | None], raised: str | None
     ) -> Iterator[str]:
         for requirement, limit in self._project.once(("bounds", line), lambda: list(self._bounds(line))):
-            if requirement not in sliding and not is_within(line.spelt(version), limit):
+            if requirement not in sliding and limit != raised and not is_within(line.spelt(version), limit):
                 path = code(requirement.path)
                 yield f"outside the bound {code(limit)} that {path} puts on {code(self._package)}"
         if self._project.sources.is_offline:

@@ -42,6 +42,7 @@ class Move:
     follows: bool = False  # another move's requirements call for it
     security: bool = False  # it is the smallest fix of an advisory
     bisected: bool = False  # no person chose it: a bisection found it to pass
+    is_limit: bool = False  # it moved only bounds such as `<2`, so nothing is to be installed at the target
 
 
 @frozen

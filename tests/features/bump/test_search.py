@@ -262,13 +262,13 @@ def test_another_name_does_not_get_round_a_policy(project, terminal, typed, poli
 
 def test_a_loose_name_that_fits_two_dependencies_moves_neither(project, terminal):
     project.commit({"requirements.txt": "basalt==1.2.3\nbasil-tool==1.2.3\n"})
-    answer = terminal("bump", "bst", "1.3.0", "--from", "1.2.3", "--offline")
+    answer = terminal("bump", "bsl", "1.3.0", "--from", "1.2.3", "--offline")
     assert (answer["status"], answer["changes"]) == ("refused", [])
     assert "`requirements.txt:1` is `basalt`'s" in answer["message"]
 
 
 def test_the_reply_names_a_fallback_beside_the_places_that_stay(project, terminal):
-    project.commit({"setup.cfg": "basalt<=1.2.3\n", "a.md": "Since basalt 1.2.3.\n"})
+    project.commit({"setup.cfg": "basalt<1.2.3\n", "a.md": "Since basalt 1.2.3.\n"})
     message = terminal("bump", "basalt", "1.3.0", "--from", "1.2.3")["message"]
     assert "Check `setup.cfg:1`" in message
     assert "may still be at `a.md:1`" in message
