@@ -1,5 +1,6 @@
 """Finds the places of a search that are another dependency's, so that no other name gets round its policy."""
 
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from itertools import chain
 
@@ -57,12 +58,19 @@ def _by_pin(
     own = _name(pinned)
     guessed = {place.address for place in found if place.is_fallback and not own.is_in(place.line_text)}
     others = every if guessed else apart
+    olds = defaultdict(list)
+    for each in found:
+        olds[each.address].append(each.old)
     return {
         address: name
         for name, other in (read_pins(ctx, ctx.tip(base), others) if others else {}).items()
         for place in other.places
-        for address in (f"{place.path}:{match.line}" for match in place.matches)
+        for match in place.matches
+        for address in [f"{place.path}:{match.line}"]
         if name in apart or address in guessed
+        if any(
+            old in match.text or old in (match.span.bounds or "") for old in olds[address]
+        )  # not a neighbour
     }
 
 

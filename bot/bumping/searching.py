@@ -145,7 +145,7 @@ class _Search:
                 old,
                 new,
                 with_guesses=is_asked,
-                with_ceilings=is_asked and bool(move.only_from),
+                is_told=is_asked and bool(move.only_from),
                 edited=self.edits.files,
             )
             if is_alone and is_asked:

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.pins.document import Document
 from bot.search import doubts, files, places
-from bot.search.names import LooseName, Name
+from bot.search.names import LooseName, Name, words
 from bot.search.ownership import Claim
 from bot.search.places import UNNAMED, Place
 from bot.search.spellings import is_distinctive
@@ -34,7 +34,7 @@ def with_fallback(
 def _by_likelihood(
     found: list[Place], texts: Sequence[Document], name: Name, old: str, new: str
 ) -> Iterator[list[Place]]:
-    yield _upper_bounds(found)
+    yield _upper_bounds(found, name)
     yield _if_few([place for place in found if _is_weakly_named(place, name)])
     if has_sure(found):  # in source code, which is better than what follows
         return
@@ -42,14 +42,23 @@ def _by_likelihood(
     if _may_be_loose(texts, name, new):
         loose = places.places_of(texts, LooseName(name.typed), old, new)
         sure = [place for place in loose if not place.doubt and place.claim >= Claim.BLOCK]
-        yield sure if has_sure(sure) else _upper_bounds(loose)
+        yield sure if has_sure(sure) else _upper_bounds(loose, name)
+    if {"image", "container"} & set(words(name.typed)):  # as in "bump the base image"
+        yield [place for place in found if place.doubt == UNNAMED and place.line_text.startswith("FROM ")]
     if sum(map(str.isdigit, old)) > 4:  # too long to be anything else's
         yield _if_few([place for place in found if place.doubt == UNNAMED and place.claim >= Claim.NONE])
 
 
-def _upper_bounds(found: list[Place]) -> list[Place]:
-    own = (place for place in found if place.claim is Claim.DIRECT and not place.is_remark)
-    return [place for place in own if place.doubt == doubts.UPPER_BOUND]
+def _upper_bounds(found: list[Place], name: Name) -> list[Place]:
+    """The dependency's own bounds, with those of its flavours and their copies in remarks."""
+    bounds = [place for place in found if place.doubt == doubts.UPPER_BOUND]
+    if not any(place.claim is Claim.DIRECT and not place.is_remark for place in bounds):
+        return []
+    return [
+        place
+        for place in bounds
+        if place.claim is Claim.DIRECT or name.is_in(place.line_text.partition(">")[0])
+    ]
 
 
 def _if_few(found: list[Place]) -> list[Place]:
@@ -67,8 +76,12 @@ def _is_weakly_named(place: Place, name: Name) -> bool:
         return False
     if is_distinctive(place.old):
         return place.claim >= Claim.IN_FILE
-    is_version = "." in place.old or f"v{place.old}" in place.line_text
-    return is_version and place.is_setting and place.claim >= Claim.NEAR and name.is_in(place.line_text)
+    is_version = (
+        "." in place.old
+        or place.claim >= Claim.BLOCK
+        or re.search(f"[v@]{re.escape(place.old)}", place.line_text)
+    )
+    return bool(is_version) and place.is_setting and place.claim >= Claim.NEAR and name.is_in(place.line_text)
 
 
 def _is_only_misplaced(place: Place) -> bool:

@@ -33,7 +33,7 @@ _FILLER = """
     min minimum required requires require pinned pin target current stable override number id return
     download downloads archive refs tags dist src source bin binary url uri at is to of the
     cpu gpu linux mac macos osx darwin win windows x amd arm aarch nightly dev devel base
-    package pkg pip image name note short full app
+    package pkg pip image name note short full app spec
 """
 FILLER = frozenset(_FILLER.split())
 
@@ -162,8 +162,10 @@ class LooseName(Name):
             return True
         if not FILLER.isdisjoint(run) or not _KIND_WORDS.isdisjoint(run):
             return False
-        if text.startswith(self._whole) or self._whole.startswith(text):  # `torchaudio` is not `torch`
-            return False
+        if text.startswith(self._whole) or self._whole.startswith(text):
+            return (
+                self._whole.removeprefix(text) in FILLER
+            )  # `rockylinux` is `rocky`, but `torchaudio` no `torch`
         is_within = len(run) == 1 and any(word[3:] and word in text for word in self._telling)
         is_short_for_it = len(text) > 2 and _abbreviates(text, [self._whole])
         return is_within or is_short_for_it or (1 < len(self._whole) < 9 and _abbreviates(self._whole, run))

@@ -46,7 +46,7 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
     before = _LOWER_BOUND.sub("", line[max(0, start - _REACH) : start])
     before = COMMIT.sub("", _LIST_ITEMS.sub("", before))
     before = re.sub(r"\]\([^()\s]*\)", "]", before)  # a Markdown link's address
-    before = _EXTRAS.sub("", before)
+    before = _EXTRAS.sub("", before).replace("g++", "gcc")
     after = line[end : end + _REACH]
     if _is_namesake(name, before):
         return Claim.FOREIGN
@@ -166,7 +166,7 @@ def _heads(name: Name, lines: Sequence[str], row: int) -> bool:
         if (distance <= _NEAR_LINES or is_parent) and name.is_in(text):
             return True
         if is_parent:
-            if name.others(words(text)) and not re.match(r"\s*(?:with|args|params|vars):", text):
+            if name.others(words(text)) and not re.match(r"\s*(?:with|args|params|vars|inputs):", text):
                 return False
             depth = _indent(text)
         elif _indent(text) == depth and re.search(r"\d\.\d", text) and name.others(words(text)):

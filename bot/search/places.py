@@ -28,6 +28,7 @@ from bot.search.spellings import (
     spellings,
     versions_in,
 )
+from bot.versions import ordering
 
 LONGEST_LINE = 1_000  # a longer one is minified, or data
 _MOST_PER_FILE = 500
@@ -83,23 +84,44 @@ def places_of(
     new: str,
     *,
     with_guesses: bool = True,
-    with_ceilings: bool = False,
+    is_told: bool = False,
     edited: Collection[str] = (),
 ) -> list[Place]:
     """Lists the places that hold `old` and may be this dependency's.
 
     `with_guesses` takes a long version and a release train's, though the name is not near.
-    `with_ceilings` makes a range sure whose upper bound has to be raised too.
+    `is_told` says that a person named `old`, which settles some ranges and lists.
     `edited` is the paths that the pins have changed.
     """
     ways = list(spellings(old, new))
-    found = [place for document in texts for place in _in_file(document, name, ways)]
+    found = [place for document in texts for place in _in_file(document, name, ways, document.path in edited)]
     if with_guesses:
         found = _with_unclaimed(found)
         found = _with_release_train(found) if is_release_train(old, new) else found
-    if with_ceilings:
-        found = [replace(place, doubt=None) if _would_exclude(place) else place for place in found]
+    if is_told:
+        found = [
+            replace(place, doubt=None) if _would_exclude(place) or _is_newest_of_list(place, new) else place
+            for place in found
+        ]
     return with_generated_held_back(found, edited)
+
+
+def _is_newest_of_list(place: Place, new: str) -> bool:
+    """Whether it ends a list of an old and the newest version. A list of every series would gain one."""
+    listed = [numbers(each[0]) for each in versions_in(place.line_text) if "." in each[0]]
+    old = numbers(place.old)
+    if (
+        place.doubt != doubts.ONE_OF_SEVERAL
+        or place.claim < Claim.BLOCK
+        or not (place.is_setting and old[1:])
+    ):
+        return False
+    is_last = listed[1:] and listed[-1] == old and new not in place.line_text
+    return (
+        bool(is_last)
+        and listed[-2][:2] != [old[0], str(int(old[1]) - 1)]
+        and ordering.is_lower(place.old, new)
+    )
 
 
 def _would_exclude(place: Place) -> bool:
@@ -174,13 +196,13 @@ def _with_unclaimed(found: list[Place]) -> list[Place]:
     ]
 
 
-def _in_file(document: Document, name: Name, ways: Sequence[Spelling]) -> Iterator[Place]:
+def _in_file(document: Document, name: Name, ways: Sequence[Spelling], is_edited: bool) -> Iterator[Place]:
     by_start: dict[int, tuple[Spelling, Place]] = {}
     for way in ways:
         for place in _spelt(document, name, way):
             by_start.setdefault(place.splice.start, (way, place))
     hits = list(by_start.values())
-    is_pinned_here = any(
+    is_pinned_here = is_edited or any(
         way.form == "whole" and not place.doubt and _is_sure(way, place, way.old, False)
         for way, place in hits
     )

@@ -180,3 +180,21 @@ def test_the_old_version_with_a_build_number_is_listed(bump):
 def test_a_package_and_its_conda_namesake_are_one_answer_to_a_loose_name(bump):
     files = {"requirements.txt": "pyro-ppl>=1.8.1\n", "environment.yml": "dependencies:\n- pyro-ppl>=1.8.1\n"}
     assert sorted(bump(files, "pyro 1.8.2 --from 1.8.1")["files"]) == sorted(files)
+
+
+@pytest.mark.parametrize(("first", "moves"), [("2.3.1", True), ("2.9.1", False)])
+def test_the_newest_of_a_list_moves_unless_the_list_has_every_series(bump, first, moves):
+    files = {"get.sh": "QUARTZ=2.10.0\n", "ci.yml": f"quartz_version: [{first}, 2.10.0]\n"}
+    assert ("ci.yml" in bump(files, "quartz 2.11.0 --from 2.10.0")["files"]) == moves
+
+
+def test_a_file_whose_pin_moved_takes_its_other_spellings_along(bump):
+    text = "FROM nvidia/cuda:{}-base\nRUN apt-get install libcublas-{}\n"
+    answer = bump({"Dockerfile": text.format("10.0", "10-0")}, "cuda 10.2")
+    assert answer["files"] == {"Dockerfile": text.format("10.2", "10-2")}
+
+
+def test_another_package_on_the_line_does_not_hold_it_back(bump):
+    text = 'setup(install_requires=["torch>={}", "gpytorch>=1.4"])\n'
+    files = {"setup.py": text.format("1.8"), "environment.yml": "dependencies:\n- pytorch>=1.8\n"}
+    assert bump(files, "pytorch 1.8.1 --from 1.8")["files"]["setup.py"] == text.format("1.8.1")
