@@ -1,6 +1,5 @@
 """Markdown building blocks. Text from users and upstreams passes through one of them, and stays text."""
 
-import difflib
 import re
 from collections.abc import Iterable, Sequence
 
@@ -114,5 +113,7 @@ def suggestion(typed: str, known: Iterable[str]) -> str:
     if len(typed) > _LONGEST_TYPO:
         return ""
     by_lower = {name.lower(): name for name in known if len(name) <= 2 * _LONGEST_TYPO}
+    import difflib  # only a mistake needs it
+
     close = difflib.get_close_matches(typed.lower(), by_lower, n=1)
     return f" Did you mean {code(by_lower[close[0]])}?" if close else ""

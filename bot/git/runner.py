@@ -151,7 +151,9 @@ class GitRunner:
         name = arguments[2] if arguments[0] == "-c" else arguments[0]
         result = self._finish(cast("subprocess.Popen[bytes]", handle.proc), stdin, name)
         # `cat-file` calls an object that it cannot read missing, and succeeds.
-        if result.status not in accept or (name == "cat-file" and _DAMAGED.search(result.errors)):
+        if result.status not in accept or (
+            name == "cat-file" and result.errors and _DAMAGED.search(result.errors)
+        ):
             raise failure(name, result)
         return result
 

@@ -2,7 +2,6 @@
 
 import posixpath
 import re
-import tomllib
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
@@ -40,6 +39,8 @@ class PythonFile(Document):
         """Its tables. Empty unless it is TOML."""
         if not self.name.endswith((".toml", "Pipfile")):
             return {}
+        import tomllib  # a list of requirements needs none
+
         try:
             return tomllib.loads(self.text)
         except (tomllib.TOMLDecodeError, RecursionError):
