@@ -8,10 +8,13 @@ from contextlib import suppress
 
 # Imports and index pages make many objects and hardly any cycles. Python's default is to look after 700.
 _OBJECTS_BETWEEN_COLLECTIONS = 200_000
+# A service's jobs do leave cycles, and those would pile up between such rare collections.
+_OBJECTS_IN_A_SERVICE = 2_000
 
 
 def main() -> None:
-    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    is_service = sys.argv[1:2] in (["serve"], ["worker"])
+    gc.set_threshold(_OBJECTS_IN_A_SERVICE if is_service else _OBJECTS_BETWEEN_COLLECTIONS)
     statuses: list[int] = []
     atexit.register(_leave, statuses)  # before any library's handler, so that it runs after them all
     from bot import cli
