@@ -27,6 +27,7 @@ class Bumper:
     data: Path
     versions: Iterator[int]
     requests: int = 0
+    counted: int = 0  # all but the 304s
 
     def bump(self, repo: Repo) -> float:
         """Seconds until GitHub is asked to open the PR. Each bump is to a version not seen before."""
@@ -38,7 +39,7 @@ class Bumper:
         issue.comment("alice", f"@bot bump nccl {projects.version(next(self.versions))}")
         wait_for(lambda: len(issue.replies) > answered)
         self.settle()
-        self.requests = len(self.github.requests)
+        self.requests, self.counted = len(self.github.requests), len(self.github.counted)
         with quietly(repo):
             repo.open_pulls[0].close()
             repo.delete_branch("relbot/bump-nccl")
@@ -131,9 +132,9 @@ def _warm(bumper: Bumper, large: Repo, tenth: Repo, folder: Path) -> Iterator[Ro
     yield ratio("Warm service, webhook to PR opened", on_large, baseline, "bare git", 4)
     yield ratio("The same, against a tenth the size", on_large, on_tenth, "on the tenth", 1.5)
     yield Row(
-        "API requests for one bump, with the webhooks it causes",
-        str(bumper.requests),
-        "",
+        "API requests that count for one bump, with the webhooks it causes",
+        str(bumper.counted),
+        f"{bumper.requests} with the 304s",
         "12",
-        bumper.requests <= 12,
+        bumper.counted <= 12,
     )

@@ -50,7 +50,8 @@ def _ending(path: str) -> str:
 def _file_ending(file: str) -> str:
     if file.startswith(("dockerfile", "containerfile", "makefile", "jenkinsfile")):
         return "" if not file.endswith((".md", ".patch")) else file.rpartition(".")[2]
-    return file.lstrip(".").partition(".")[2].rpartition(".")[2]
+    _, dot, ending = file.lstrip(".").rpartition(".")
+    return dot and ending
 
 
 def _is_settings(ending: str) -> bool:
@@ -112,7 +113,7 @@ def _folder_kinds() -> Callable[[str], str]:
 
 def select(paths: Iterable[str], name: Name, asked_for: Collection[str] = ()) -> Selection:
     """Selects what builds or describes the project; and all its other text too, if there is little of it."""
-    folder_kind = _folder_kinds()
+    folder_kind, may_name = _folder_kinds(), name.pattern.search
     likely: list[tuple[bool, int, str]] = []
     others = []
     for path in paths:
@@ -126,7 +127,8 @@ def select(paths: Iterable[str], name: Name, asked_for: Collection[str] = ()) ->
             if not (_HISTORY.search(file) or _LOCK_OR_MINIFIED.search(file)):
                 likely.append((kind != "build", path.count("/"), path))
         elif kind == "build" or (
-            kind == "other" and (_BUILD_WORD.match(file) or name.is_in(file[: -len(ending)]))
+            kind == "other"
+            and (_BUILD_WORD.match(file) or (may_name(file) and name.is_in(file[: -len(ending)])))
         ):
             if not _LOCK_OR_MINIFIED.search(file):
                 likely.append((True, path.count("/"), path))
