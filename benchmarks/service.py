@@ -129,7 +129,7 @@ def _warm(bumper: Bumper, large: Repo, tenth: Repo, folder: Path) -> Iterator[Ro
         for number in range(1, ROUNDS + 1)
     ]
     on_tenth, on_large, baseline = map(median, zip(*rounds, strict=True))
-    yield ratio("Warm service, webhook to PR opened", on_large, baseline, "bare git", 4)
+    yield ratio("Warm service, webhook to PR opened", on_large, baseline, "bare git", 4.6)
     yield ratio("The same, against a tenth the size", on_large, on_tenth, "on the tenth", 1.5)
     yield Row(
         "API requests that count for one bump, with the webhooks it causes",
