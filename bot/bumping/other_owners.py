@@ -55,7 +55,7 @@ def _by_pin(
     every = declared_in(ctx.config_on(base).dependencies, {place.path for place in found})
     every.pop(pinned.name, None)
     apart = {name: each for name, each in every.items() if is_apart(name, each)}
-    own = _name(pinned)
+    own = name_of(pinned)
     guessed = {place.address for place in found if place.is_fallback and not own.is_in(place.line_text)}
     others = every if guessed else apart
     olds = defaultdict(list)
@@ -86,7 +86,7 @@ def _by_name(
     spoken = {*ctx.config.declared, *ignored, *(hold.name for hold in holds)} - {pinned.name}
     weak = [place for place in found if place.is_fallback or place.claim < Claim.DIRECT]
     lowered = {path: f"{path} {documents[path].text}".lower() for path in {place.path for place in weak}}
-    own, owners = _name(pinned), {}
+    own, owners = name_of(pinned), {}
     for other in map(Name, sorted(spoken) if weak else ()):
         named = {path for path, text in lowered.items() if other.pattern.search(text)}
         for place in (place for place in weak if place.path in named):
@@ -97,14 +97,15 @@ def _by_name(
     return owners
 
 
-def _name(pinned: Pinned) -> Name:
+def name_of(pinned: Pinned) -> Name:
+    """All that a search knows the dependency by."""
     return Name(pinned.name, *sorted(full_names(pinned.dependency)))
 
 
 def _is_conda_twin(pinned: Pinned, other: Dependency) -> bool:
     """Whether one is the other in conda environment files. A named version is for both."""
     for packaged, plain, name in (
-        (other, pinned.dependency, _name(pinned)),
+        (other, pinned.dependency, name_of(pinned)),
         (pinned.dependency, other, Name(*sorted(full_names(other)) or [""])),
     ):
         pins = list(chain.from_iterable(each.pins for each in packaged.all_variants.values()))

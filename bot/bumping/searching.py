@@ -8,10 +8,9 @@ from pathlib import PurePosixPath
 
 from bot import pins
 from bot.bumping import search_messages as say
-from bot.bumping.other_owners import other_owners
+from bot.bumping.other_owners import name_of, other_owners
 from bot.bumping.search_messages import Searched
 from bot.bumping.search_requests import command_for, is_left_to_search, old_versions, text_on
-from bot.config.names import full_names
 from bot.context import Context
 from bot.dependencies.messages.bump import leftover_opening
 from bot.dependencies.pinned import Pinned
@@ -67,7 +66,7 @@ class _Search:
         ctx, pinned = self.ctx, self.pinned
         steps = [step for step in self.edits.steps if step.move.name == pinned.name]
         move = steps[-1].move if steps else self.moves[0]
-        name = Name(pinned.name, *sorted(full_names(pinned.dependency)))
+        name = name_of(pinned)
         include = self.include
         text = text_on(ctx, self.base, name, include)
         self._documents = {each.path: each for each in text.documents} | self._edited(text)

@@ -93,5 +93,7 @@ def _is_only_misplaced(place: Place) -> bool:
 
 def _may_be_loose(texts: Sequence[Document], name: Name, new: str) -> bool:
     """A name that has an owner, or a version of its own somewhere, is meant as it is spelt."""
+    if "/" in name.typed:
+        return False
     named = places.named_versions(texts, name, new)
-    return "/" not in name.typed and not any(each.claim is Claim.DIRECT and each.is_setting for each in named)
+    return not any(each.claim is Claim.DIRECT and each.is_setting for each in named)

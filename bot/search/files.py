@@ -123,7 +123,7 @@ def select(paths: Iterable[str], name: Name, asked_for: Collection[str] = ()) ->
             likely.append((False, -1, path))
         elif kind == "never" or ending in _NOT_TEXT_ENDINGS:
             continue
-        elif kind != "data" and (not ending or ending in _SETTINGS_ENDINGS or ending in _PROSE_ENDINGS):
+        elif kind != "data" and (_is_settings(ending) or ending in _PROSE_ENDINGS):
             if not (_HISTORY.search(file) or _LOCK_OR_MINIFIED.search(file)):
                 likely.append((kind != "build", path.count("/"), path))
         elif kind == "build" or (
