@@ -10,6 +10,7 @@ from dataclasses import field
 from pathlib import Path
 from typing import cast
 
+from bot.core.cleanup import group_killer
 from bot.core.errors import Failed, Invalid, Outage, RelbotError
 from bot.core.frozen import frozen
 from bot.core.imports import import_alone
@@ -137,18 +138,22 @@ class GitRunner:
         if not self.directory.is_dir():
             raise Damaged(f"The folder {code(self._shown(str(self.directory)))} does not exist.")
         variables = {**_ENVIRONMENT, **self._variables(), **(environment or {})}
-        try:
-            handle = Git(self.directory).execute(
-                [*_without_hook_variables(variables), "git", *arguments],
-                istream=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
-                as_process=True,
-                env=variables,
-                start_new_session=True,
-            )
-        except (GitCommandNotFound, PermissionError):
-            raise Failed(_NO_GIT) from None
         name = arguments[2] if arguments[0] == "-c" else arguments[0]
-        result = self._finish(cast("subprocess.Popen[bytes]", handle.proc), stdin, name)
+        # A push that outlived its worker could write after another has taken the job.
+        with group_killer() if name == "push" else contextlib.nullcontext(lambda _: None) as kill_on_death:
+            try:
+                handle = Git(self.directory).execute(
+                    [*_without_hook_variables(variables), "git", *arguments],
+                    istream=subprocess.DEVNULL if stdin is None else subprocess.PIPE,
+                    as_process=True,
+                    env=variables,
+                    start_new_session=True,
+                )
+            except (GitCommandNotFound, PermissionError):
+                raise Failed(_NO_GIT) from None
+            process = cast("subprocess.Popen[bytes]", handle.proc)
+            kill_on_death(process.pid)
+            result = self._finish(process, stdin, name)
         # `cat-file` calls an object that it cannot read missing, and succeeds.
         if result.status not in accept or (
             name == "cat-file" and result.errors and _DAMAGED.search(result.errors)

@@ -82,6 +82,36 @@ def test_a_persons_push_is_left_alone_until_the_pull_is_closed(bot, sample):
     assert "Opened [#3]" in bot.ask(sample.issue, "@bot bump pillow 8.3.0")
 
 
+def test_a_dead_workers_push_that_arrives_late_still_ends_in_a_pull(bot, sample, github):
+    repo, branch = sample.repo, "relbot/bump-pillow"
+    github.after("POST .*/git-receive-pack", faults.BAD_GATEWAY)
+    comment = sample.issue.comment("alice", "@bot bump pillow 8.2.0")
+    bot.settle()
+    late = repo.tip(branch)
+    repo.delete_branch(branch)
+    github.before("git-receive-pack", lambda _: repo.create_branch(branch, late))
+    repo.commit({"README.md": "main moves on\n"})
+
+    bot.wait(minutes=1)
+    bot.wait(minutes=1)
+
+    (reply,), (pull,) = bot.replies_to(sample.issue, comment), repo.open_pulls
+    assert ("Opened" in reply, pull.head) == (True, late)
+
+
+def test_a_persons_push_that_wins_the_race_is_left_alone(bot, sample, github):
+    repo, branch = sample.repo, "relbot/bump-pillow"
+    github.before("git-receive-pack", lambda _: repo.commit({"a": "mine\n"}, "Mine", branch=branch))
+    comment = sample.issue.comment("alice", "@bot bump pillow 8.2.0")
+
+    bot.settle()
+    bot.wait(minutes=1)
+
+    (reply,) = bot.replies_to(sample.issue, comment)
+    assert "holds someone's commits" in reply
+    assert (repo.git("log", "-1", "--format=%s", branch).strip(), repo.open_pulls) == ("Mine", [])
+
+
 def test_a_tag_without_a_wheel_is_refused_with_commands_to_paste(bot, sample):
     reply = bot.ask(sample.issue, "@bot bump nccl 2.16.5")
 
