@@ -12,7 +12,7 @@ def source_for(pinned: Pinned, upstream: GitSource) -> GitSource:
     """A commit on a release follows releases, and so does a submodule. Any other follows the main branch."""
     source = pinned.dependency.source
     values = [pinned.written(match) for place in pinned.places for match in place.matches]
-    is_found = all(place.pin.scope is not None for place in pinned.places)
+    is_found = all(place.pin.is_discovered for place in pinned.places)
     if not (source and values and is_found) or source.tag or source.branch or any(v.version for v in values):
         return upstream
     refs = upstream.upstream.refs()

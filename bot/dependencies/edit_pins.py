@@ -66,7 +66,7 @@ def _apply(
 ) -> AppliedMove | None:
     pinned = series_for(pinned, move.target.tag)
     for place in pinned.places_of(move.variant):
-        is_drift = place.pin.kind == "action" and place.pin.scope is not None
+        is_drift = place.pin.kind == "action" and place.pin.is_discovered
         if (
             not (move.only_from or move.every or is_drift)
             and len(distinct(map(pinned.written, place.matches))) > 1
@@ -112,7 +112,7 @@ def moving_part(pinned: Pinned, move: Move) -> Pinned:
     held = narrowed(pinned, lambda pin, match: _holds(pinned, match, typed) or is_left(pin, match))
     places = [
         replace(place, matches=[_unfloated(pinned, match, move.target) for match in place.matches])
-        if place.pin.kind == "action" and place.pin.scope is not None
+        if place.pin.kind == "action" and place.pin.is_discovered
         else place
         for place in held.places
     ]

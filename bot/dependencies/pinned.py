@@ -105,7 +105,7 @@ class Pinned:
 
     def is_series_of(self, pin: Pin, match: Match, typed: str) -> bool:
         """Whether a discovered pin stands for this version among others, as `v4` does for 4.1.0."""
-        return pin.scope is not None and self.written(match).spans(Value(without_v(typed)))
+        return pin.is_discovered and self.written(match).spans(Value(without_v(typed)))
 
     def written(self, match: Match) -> Value:
         """What a match says by itself. Asks no source."""
@@ -176,7 +176,7 @@ def read_pins(project: Project, tree: str, dependencies: Mapping[str, Dependency
                 try:
                     pinned.places += _places(project, variant, pin, files[pin], blobs, pinned.opaque)
                 except Refused as problem:
-                    problems = pinned.problems if pin.scope is None else gone
+                    problems = gone if pin.is_discovered else pinned.problems
                     problems.append(PinProblem(variant, index, str(problem)))
         if not pinned.places:
             pinned.problems += gone

@@ -19,7 +19,7 @@ from bot.dependencies.tree_text import read_text
 from bot.git.objects import GITLINK
 from bot.pins import Pin
 from bot.search import files, meaning, places
-from bot.search.names import Name, aliases, is_same_thing, is_tool
+from bot.search.names import Name, aliases, is_tool, same_thing
 from bot.search.patterns import changed_spans, pins_at
 
 _NAME = lazy_regex(r"[a-z0-9][a-z0-9._/-]{0,99}")
@@ -56,7 +56,7 @@ def name_for(project: Project, typed: str, *, may_fit_several: bool = False) -> 
     name = name.replace("++", "pp")  # as packages spell `DPC++`
     known = [*(hold.name for hold in active_holds(project)), *config.declared, *config.dependencies]
     if name not in known and "/" not in name:  # so that no alias gets round a hold or a policy
-        name = next((each for each in known if is_same_thing(each, name)), name)
+        name = same_thing(name, known) or name
     is_name = _NAME.fullmatch(name) and re.search("[a-z]", name) and ".." not in name
     return name if is_name else config.dependency_name(typed)
 

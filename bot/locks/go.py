@@ -19,9 +19,13 @@ def _members(lock: Lock) -> Iterator[str]:
     return (lock.beside(folder, _NAME) for folder in (".", *replaced))
 
 
+def _has_vendor(lock: Lock) -> bool:
+    return lock.beside("vendor/modules.txt") in lock.files
+
+
 def _shaping(lock: Lock, manifest: bytes) -> bytes:
     """Go's own version matters only where it passes 1.17, which prunes the graph, or 1.14 for `vendor`."""
-    turns = (14, 17) if lock.beside("vendor/modules.txt") in lock.files else (17,)
+    turns = (14, 17) if _has_vendor(lock) else (17,)
     manifest = re.sub(rb"(?m)^toolchain \S+", b"", manifest)
     return re.sub(
         rb"(?m)^go 1\.(\d{1,3})\S*", lambda found: b"go %d" % bisect(turns, int(found[1])), manifest
@@ -34,7 +38,7 @@ def _specs(moves: Sequence[LockMove]) -> list[str]:
 
 def _refresh(checkout: Checkout, moves: Sequence[LockMove]) -> None:
     lock, files = checkout.lock, checkout.files
-    if lock.beside("vendor/modules.txt") in files:
+    if _has_vendor(lock):
         raise Refused("The module has a `vendor` folder, which I do not rewrite.")
 
     def module_of(path: str) -> str | None:
@@ -53,7 +57,7 @@ def _refresh(checkout: Checkout, moves: Sequence[LockMove]) -> None:
 
 def _by_hand(lock: Lock, moves: Sequence[LockMove]) -> str:
     steps = [" ".join(["go get", *_specs(moves)])] if moves else []
-    vendor = ["go mod vendor"] if lock.beside("vendor/modules.txt") in lock.files else []
+    vendor = ["go mod vendor"] if _has_vendor(lock) else []
     return " && ".join([*steps, "go mod tidy", *vendor])
 
 

@@ -94,6 +94,8 @@ class _FileEdit:
         line = lead + checksum[0] + self._after.text[checksum.end() : checksum.end() + 200].partition("\n")[0]
         if self._after.in_comment(checksum.start()) or not _SAYS_CHECKSUM.search(line):
             return False
+        if re.search(r"(?i)passw(?:or)?d\W*+(?:sha\d++|md5):", lead):
+            return False
         if len(checksum[0]) == 40 and "sha1" not in line.lower():
             return False  # a commit
         if lead.endswith("@sha256:"):

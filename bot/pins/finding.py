@@ -29,7 +29,7 @@ def find_in(document: Document, pin: Pin, *, opaque: bool) -> list[Match]:
     """As `find`, in a document that several pins may share."""
     wanted = cache(lambda line: pin.where is None or pin.where in document.line(line))
     spans = [s for s in KINDS[pin.kind].locator.spans(document, pin) if wanted(document.line_number(s.start))]
-    is_found = pin.scope is not None
+    is_found = pin.is_discovered
 
     def fitted(template: Template) -> list[Match]:
         return [

@@ -26,6 +26,10 @@ class Pin:
     scope: str | None = None  # of a pin that was found: its sub-project or file, or "" for the top project
     on_request: bool = False  # it moves only to a version that a person names
 
+    @property
+    def is_discovered(self) -> bool:
+        return self.scope is not None
+
     @cached_property
     def template(self) -> Template:
         return Template(self.value)

@@ -72,7 +72,7 @@ def rewrite(
 def _as_scalar(pin: Pin, match: Match, text: str) -> str:
     """Quotes what YAML would misread. A declared pin may not allow for quotes, so it gets a warning."""
     is_misread = match.span.unquoted_in == "YAML" and misread(text)
-    return f'"{text}"' if is_misread and pin.scope is not None else text
+    return f'"{text}"' if is_misread and pin.is_discovered else text
 
 
 def _is_rebuilt(match: Match, values: Mapping[str, str]) -> bool:

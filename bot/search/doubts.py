@@ -23,14 +23,15 @@ PAST = "perhaps about the past"
 TARGET = "a linter's target, which would bring new rules"
 IN_NAME = "perhaps part of a name, such as a job's"
 OWN_FILE = "in a file that is named for this version"
+IN_SERIES = "a release of the old series"
 # With these, the new version could be written there. The doubt is only whether that is meant.
 ABOUT_MEANING = (EQUALITY, ONE_OF_SEVERAL, IN_SOURCE, UPPER_BOUND, COMPARISON, PAST, TARGET, OWN_FILE)
 _REACH = 120
 _COMMENT = lazy_regex(r"(?:^|\s)(?:#|//|/?\*|<!--|::|(?i:rem))\s")
 _PAST = lazy_regex(
     r"(?i)\b(?:since|until|(?:before|after)(?! [a-z]++(?<=ing) )|prior|older|earlier|below|introduced"
-    r"|added|removed|deprecated|dropp?(?:ed|ing)?|fixed|bug|broken|breaks|workaround|as of|starting|was|were"
-    r"|no longer)\b"
+    r"|added|removed|deprecated|dropp?(?:ed|ing)?|fixed|bug|issue|broken|breaks|workaround|as of"
+    r"|starting|was|were|no longer)\b"
 )
 _CONDITION = lazy_regex(r"(?i)\b(?:above|not|\w+n't|when|once|only(?! *[).,]))\b")
 _REQUIREMENT = lazy_regex(r"(?i)\b(?:requires|supports|needs?|tested)\b")
@@ -42,10 +43,9 @@ _EXCLUDES = lazy_regex(r"""(?:<=? *["']?|!= *)v?$""")
 _COMPARES = lazy_regex(
     r"""\b(?:if|elif|elseif|assert|while|skipif)\b.*(?:[<>]|[=!]=|-eq|-ne|-[gl][te]|VERSION_[LGE])|!= *["']"""
 )
-_NEXT_ITEM = lazy_regex(rf"""["']?(?:, *| +)["']?v?(?=\d+\.\d){VERSION}""")
-_LAST_ITEM = lazy_regex(r"""(?<![\d.])\d+\.[\d.]{1,12}["']?(?:, *| +)["']?v?$""")
-_ITEM_BEFORE = lazy_regex(rf"""(?<![\w.-])({VERSION})["']?(?:, *| +)["']?$""")
-_ITEM_AFTER = lazy_regex(rf"""^["']?(?:, *| +)["']?({VERSION})""")
+_BETWEEN_ITEMS = r"""["']?(?:, *| +)["']?v?"""
+_ITEM_BEFORE = lazy_regex(rf"(?<![\d.])({VERSION}){_BETWEEN_ITEMS}$")
+_ITEM_AFTER = lazy_regex(rf"^{_BETWEEN_ITEMS}({VERSION})")
 _WHEEL_OR_BUILD = lazy_regex(r"\d[=-](?:py|cp)\d*$|\d-(?:py|cp)\d+-cp$")
 _GENERATED = lazy_regex(
     r"(?i)@generated|\b(?:auto-?|automatically |code |file (?:is|was|has been) )generated\b"
@@ -89,14 +89,13 @@ def is_remark(path: str, before: str) -> bool:
 def _is_in_list(before: str, old: str, after: str) -> bool:
     if (joined := re.search(r"(?<![a-z])[a-z]{2}$", before)) and old.isdecimal():  # as in `cp38-* cp39-*`
         return bool(re.search(rf"(?<![a-z]){joined[0]}(?!{old}(?!\d))\d\d", f"{before} {after}"))
-    items = [*_ITEM_BEFORE.findall(before[-40:]), *_ITEM_AFTER.findall(after)]
-    if old.isdecimal() and not {str(int(old) - 1), str(int(old) + 1)}.isdisjoint(items):
+    previous, following = _ITEM_BEFORE.findall(before[-40:]), _ITEM_AFTER.findall(after)
+    if old.isdecimal() and not {str(int(old) - 1), str(int(old) + 1)}.isdisjoint(previous + following):
         return True
-    if old in items:  # a row that repeats it
+    if old in previous + following:  # a row that repeats it
         return False
     is_named = re.search(r"""["'][A-Za-z]++-?$""", before[-40:])  # as `"pypy-3.10"` is among bare numbers
-    has_next = _NEXT_ITEM.match(after) and not is_named
-    return bool(_LAST_ITEM.search(before[-40:]) or has_next)
+    return any(numbers(item)[1:] for item in (previous if is_named else previous + following))
 
 
 def _has_sibling(lines: Sequence[str], row: int, start: int, end: int) -> bool:
@@ -188,7 +187,7 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
     if (
         files.is_program(path)
         and not is_commit(old)
-        and not re.search(r"""(?:[=:] *["']v?|\w[=>~]=|~> *|\w[-:/]v?)$""", before)
+        and not re.search(r"""(?:[=:] *["']v?|[\w,][=>~]=|~> *|\w[-:/]v?)$""", before)
     ):
         return IN_SOURCE
     changed = (line[:start] + new + line[end:]).strip(" ,")

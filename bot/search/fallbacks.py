@@ -59,7 +59,7 @@ def _upper_bounds(found: list[Place], name: Name) -> list[Place]:
     """The dependency's own bounds, with those of its flavours and their copies in remarks."""
     bounds = [place for place in found if place.doubt == doubts.UPPER_BOUND]
     if not any(place.claim is Claim.DIRECT and not place.is_remark for place in bounds):
-        return []
+        return [place for place in bounds if place.claim is Claim.BLOCK and place.is_setting]
     return [
         place
         for place in bounds

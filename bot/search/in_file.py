@@ -74,6 +74,10 @@ def _spelt(document: Document, name: Name, way: Spelling) -> Iterator[Place]:
             place = replace(place, claim=Claim.DIRECT, doubt=doubt)
         if way.form == "squashed":
             place = replace(place, doubt=doubts.IN_NAME)
+        if way.form == "release":
+            if place.claim < Claim.BLOCK or place.doubt or not place.is_setting:
+                continue
+            place = replace(place, doubt=doubts.IN_SERIES)
         if way.form == "major" and document.text.startswith(".x", found.end()):
             place = replace(place, claim=Claim.DIRECT if place.claim >= Claim.NONE else place.claim)
         yield place
@@ -100,6 +104,8 @@ def _is_worth_listing(name: Name, way: Spelling, place: Place, is_pinned_here: b
 def _is_sure(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> bool:
     if is_commit(place.old) or way.form in ("tuple", "squashed"):
         return way.form == "whole"
+    if way.form == "release":
+        return True
     if way.form == "whole" and is_code_name(old):
         return place.claim >= Claim.NONE
     if is_pinned_here and place.is_setting and way.form != "whole" and re.search(r"\d[-_]\d", place.old):
@@ -110,7 +116,8 @@ def _is_sure(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> boo
     if way.form in ("series", "major") or (way.form == "joined" and len(numbers(old)) > 2):
         return is_pinned_here and place.claim is Claim.DIRECT and not files.is_prose(place.path)
     if way.form != "whole" or (old.isdecimal() and not is_distinctive(old)):
-        return place.claim is Claim.DIRECT
+        is_item = way.form == "whole" and place.claim is Claim.BLOCK and place.line_text == f"- {old}"
+        return place.claim is Claim.DIRECT or (is_item and place.is_setting)
     if is_distinctive(old):
         is_hinted = is_pinned_here and place.claim >= Claim.IN_FILE and not _is_a_relatives(place)
         return place.claim >= Claim.NEAR or is_hinted

@@ -96,13 +96,13 @@ def _is_elsewhere(place: Place, new: str) -> bool:
 
 def rivals(named: Sequence[Place], found: Sequence[Place], new: str) -> list[Place]:
     """The places at neither the old version nor the new one. A weak one counts only in a file that moves."""
-    taken = {(place.path, place.splice.start) for place in found}
+    taken = {place.address for place in found}
     moving = {place.path for place in found if not place.doubt}
     longer = tuple({f"{place.old}." for place in found if not place.doubt})  # with a build number
     return [
         place
         for place in named
-        if (place.path, place.splice.start) not in taken and _is_elsewhere(place, new)
+        if place.address not in taken and _is_elsewhere(place, new)
         if place.claim >= Claim.BLOCK
         or (is_distinctive(place.old) and (place.path in moving or place.old.startswith(longer)))
     ]

@@ -1,7 +1,7 @@
 """Recognises a dependency's name among the words of a line."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cache
 from itertools import takewhile
 from string import digits
@@ -25,7 +25,7 @@ _SAME_THING = (
     ("scikitlearn", "sklearn"),
     ("scikitimage", "skimage"),
     ("msvc", "msvs", "visualstudio"),
-    ("gcc", "gxx", "gpp"),
+    ("gcc", "gxx", "gpp", "ccompiler", "cxxcompiler"),
     ("tbb", "onetbb"),
     ("dnnl", "onednn", "mkldnn"),
     ("tensorrt", "trt"),
@@ -38,7 +38,8 @@ _LONGEST_NAME = 8  # words
 _FILLER = """
     v ver version versions tag rev revision ref release releases commit hash sha git branch b checkout q
     default value val set env arg export local readonly declare const let var def final string str type
-    min minimum least required requires require pinned pin target current stable override number id return
+    min minimum least required requires require requirement
+    pinned pin target current stable override number id return
     download downloads archive refs tags dist src source bin binary url uri at is to of the
     cpu gpu linux mac macos osx darwin win windows x amd arm aarch ppc le nightly dev devel base
     package pkg pip image name note short full major app spec channel
@@ -75,9 +76,10 @@ def is_tool(name: str) -> bool:
     return any(_joined(name) in group for group in _SAME_THING)
 
 
-def is_same_thing(one: str, other: str) -> bool:
-    """Whether two names differ only in punctuation, or are aliases, as `sklearn` and `scikit-learn` are."""
-    return _joined(one) in {_joined(each) for each in aliases(other)}
+def same_thing(typed: str, known: Iterable[str]) -> str | None:
+    """The first name that differs only in punctuation, or is an alias, as `scikit-learn` is of `sklearn`."""
+    forms = set(map(_joined, aliases(typed)))
+    return next((each for each in known if _joined(each) in forms), None)
 
 
 def speaks_of_image(typed: str) -> bool:

@@ -1,6 +1,5 @@
 """Finds the places that hold a dependency's old version, and says which are sure."""
 
-import re
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import replace
 from posixpath import basename
@@ -12,13 +11,8 @@ from bot.search.in_file import places_in
 from bot.search.names import Name, words
 from bot.search.ownership import Claim
 from bot.search.places import UNNAMED, Place
-from bot.search.spellings import (
-    is_commit,
-    numbers,
-    spellings,
-    versions_in,
-)
-from bot.versions import ordering
+from bot.search.spellings import is_commit, spellings
+from bot.search.told import is_settled_by_from
 
 _FEW_WORDS = 5  # with the version's numbers; a line such as `rev: v1.2.3` may be anything's
 _YIELD_TO_PRECEDENT = (UNNAMED, files.IN_TEST, files.OLDEST, *doubts.ABOUT_MEANING)
@@ -41,13 +35,13 @@ def places_of(
     """Lists the places that hold `old` and may be this dependency's.
 
     `with_guesses` takes the likely places too, as `guesses` has them.
-    `is_told` says that a person named `old`, which settles some ranges and lists.
+    `is_told` says that a person named `old`, which settles some ranges, lists and series.
     `edited` is the paths that the pins have changed.
     """
     ways = list(spellings(old, new))
     found = [place for each in texts for place in places_in(each, name, ways, each.path in edited)]
     if is_told:
-        found = [replace(place, doubt=None) if _is_settled_by_from(place, new) else place for place in found]
+        found = [replace(each, doubt=None) if is_settled_by_from(each, new) else each for each in found]
     if with_guesses:
         found = guessed(found, texts, name, old, new, edited)
     if history:
@@ -78,38 +72,6 @@ def _with_precedents(
     return [replace(each, doubt=None, precedent=earlier[each]) if each in earlier else each for each in found]
 
 
-def _is_settled_by_from(place: Place, new: str) -> bool:
-    return place.is_listed and (_would_exclude(place) or _is_newest_of_list(place, new))
-
-
-def _is_newest_of_list(place: Place, new: str) -> bool:
-    """Whether it ends a list of an old and the newest version. A list of every series would gain one."""
-    listed = [numbers(each[0]) for each in versions_in(place.line_text) if "." in each[0]]
-    old = numbers(place.old)
-    if (
-        place.doubt != doubts.ONE_OF_SEVERAL
-        or place.claim < Claim.BLOCK
-        or not (place.is_setting and old[1:])
-    ):
-        return False
-    is_last = listed[1:] and listed[-1] == old and new not in place.line_text
-    return (
-        bool(is_last)
-        and listed[-2][:2] != [old[0], str(int(old[1]) - 1)]
-        and ordering.is_lower(place.old, new)
-    )
-
-
-def _would_exclude(place: Place) -> bool:
-    """Whether it is a range that admits the old version, and that would keep the new one out."""
-    is_at_most = place.doubt == doubts.UPPER_BOUND and re.search(
-        rf"<= *{re.escape(place.old)}", place.line_text
-    )
-    return place.claim is Claim.DIRECT and bool(
-        place.doubt == doubts.EXCLUDED or (is_at_most and place.is_setting)
-    )
-
-
 def following_commits(found: list[Place]) -> list[Place]:
     """Lets a version move with the commit that stands on its line."""
     moving = {place.address for place in found if is_commit(place.old) and not place.doubt}
@@ -126,7 +88,7 @@ def with_generated_held_back(found: list[Place], edited: Collection[str] = ()) -
     moving = {basename(place.path) for place in found if not place.doubt and place.generator is None}
     moving |= set(map(basename, edited))
     return [
-        replace(place, doubt="generated")
+        replace(place, doubt=place.doubt or "generated")
         if place.generator is not None and moving.isdisjoint(place.made_from)
         else place
         for place in found

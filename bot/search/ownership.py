@@ -13,6 +13,7 @@ _NEAR_LINES, _BLOCK_LINES = 3, 12
 _IDENTIFIER = lazy_regex(r"[A-Za-z_][\w.+-]*")
 _LIST_ITEMS = lazy_regex(rf"""(?:v?{VERSION}["']?(?:, *| +)["']?)+$""")
 _LOWER_BOUND = lazy_regex(rf"""(?:[>~!]=? *v?{VERSION}(?: *, *| +))+(?=[<!]=? *$)|{VERSION}\.\.\.$""")
+_UPPER_BOUND = lazy_regex(rf"<=? *v?{VERSION} *, *(?=>=? *$)")
 _OPERATOR = lazy_regex(r"(?:\[[\w, -]*\])? *(?:===?|[~>]=|<=?|@v?) *$")
 _ASSIGNS = lazy_regex(r"""["'\]]? *(?:[:?]?=|:|>) *["'(\[]* *v?$|[ (]+["']?v?$""")
 _NAMES_ANOTHER = lazy_regex(
@@ -47,7 +48,7 @@ class Claim(IntEnum):
 def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end: int) -> Claim:
     """Weighs the name's claim to the version at `lines[row][start:end]`."""
     line = lines[row]
-    before = _LOWER_BOUND.sub("", line[max(0, start - _REACH) : start])
+    before = _UPPER_BOUND.sub("", _LOWER_BOUND.sub("", line[max(0, start - _REACH) : start]))
     before = COMMIT.sub("", _LIST_ITEMS.sub("", before))
     before = re.sub(r"\]\([^()\s]*\)", "]", before)  # a Markdown link's address
     before = re.sub(r"\bg\+\+", "gcc", _EXTRAS.sub("", before)).replace(" -D", " ")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Collection, Iterator, Sequence
+from functools import cache
 
 from bot.core.regexes import lazy_regex
 from bot.pins import Pin
@@ -17,15 +18,18 @@ _QUOTE = """["']?"""
 
 def pins_at(document: Document, spans: Collection[tuple[int, int]]) -> Iterator[Pin]:
     """Yields pins for these parts of a file. Each takes in as much text as tells its part from the rest."""
+
+    @cache  # like lines share their patterns
+    def fits(pattern: str) -> bool:
+        return all(each.span("value") in spans for each in re.finditer(pattern, document.text, re.MULTILINE))
+
     made = set()
     for start, end in sorted(spans)[:_MOST_LINES]:
         is_sha = is_commit(document.text[start:end])
         for pattern in _patterns(document, start, end, "[0-9a-f]{40}" if is_sha else VERSION):
-            if all(
-                found.span("value") in spans for found in re.finditer(pattern, document.text, re.MULTILINE)
-            ):
+            if fits(pattern):
                 break
-        if pattern not in made:  # like lines share one
+        if pattern not in made:
             made.add(pattern)
             yield Pin("regex", (document.path,), pattern, "{sha}" if is_sha else "{version}")
 

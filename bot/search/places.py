@@ -80,7 +80,7 @@ def claim_on(name: Name, document: Document, place: Place) -> Claim:
 def place_at(document: Document, name: Name, start: int, end: int, new: str) -> Place | None:
     number = document.line_number(start)
     line, path = document.line(number), document.path
-    if len(line) > LONGEST_LINE:
+    if len(line) > LONGEST_LINE or _is_in_changelog(document, start):
         return None
     offset = document.line_start(start)
     end += len(revision_like(new, line[end - offset :]))
@@ -107,6 +107,11 @@ def place_at(document: Document, name: Name, start: int, end: int, new: str) -> 
         frozenset() if generator is None else doubts.files_in_head(document.lines),
         doubts.is_check(name, document.lines, number - 1, before),
     )
+
+
+def _is_in_changelog(document: Document, start: int) -> bool:
+    """An RPM's spec file ends in its own."""
+    return document.path.endswith((".spec", ".spec.in")) and 0 <= document.text.find("\n%changelog") < start
 
 
 def _is_part_of_a_word(before: str, text: str, after: str) -> bool:

@@ -13,7 +13,7 @@ VERSION = rf"\d{{1,14}}(?:\.(?!7z)\d{{1,14}}){{0,5}}(?:(?:{_STAGE})(?![a-z])){{0
 COMMIT = lazy_regex(r"(?<![0-9a-zA-Z])[0-9a-f]{40}(?![0-9a-zA-Z])")
 _ANY = lazy_regex(rf"{COMMIT.pattern}|{_START}{VERSION}(?!\d)")
 
-Form = Literal["whole", "separated", "tuple", "joined", "squashed", "series", "major"]
+Form = Literal["whole", "separated", "tuple", "joined", "squashed", "series", "major", "release"]
 
 
 class Spelling(NamedTuple):
@@ -63,7 +63,10 @@ def is_release_train(old: str, new: str) -> bool:
 
 
 def spellings(old: str, new: str) -> Iterator[Spelling]:
-    """Yields `2.5.3`, then `2_5_3`, `2-5-3`, `(2, 5, 3)`, `253`, `25`, `2.5` and `2`, where these change."""
+    """Yields `2.5.3`, then `2_5_3`, `2-5-3`, `(2, 5, 3)`, `253`, `25`, `2.5` and `2`, where these change.
+
+    A series such as `2.5` is also found in its releases.
+    """
     if is_commit(old):
         yield Spelling("whole", old[:7], new, re.compile(rf"(?<![0-9a-f]){old[:7]}[0-9a-f]*(?![0-9a-zA-Z])"))
         return
@@ -86,6 +89,14 @@ def spellings(old: str, new: str) -> Iterator[Spelling]:
     if len(was) == len(now) == 3 and was[0] != "0":
         text = "".join(was)
         yield Spelling("squashed", text, "".join(now), re.compile(rf"{text}(?<=[a-z_-]{text})(?![\w.])"))
+    yield from _of_series(old, new)
+
+
+def _of_series(old: str, new: str) -> Iterator[Spelling]:
+    """The spellings that change only when the series does."""
+    was, now = numbers(old), numbers(new)
+    if old == ".".join(was[:2]) and was != now[:2]:
+        yield Spelling("release", old, new, _bounded(old, r"\.[1-9]\d{0,3}"))
     if was[3:] and now[2:] and was[:3] != now[:3]:
         yield Spelling("series", ".".join(was[:3]), ".".join(now[:3]), _bounded(".".join(was[:3])))
     if was[:2] != now[:2]:
@@ -98,7 +109,8 @@ def spellings(old: str, new: str) -> Iterator[Spelling]:
 
 
 def _joined(old: str, new: str) -> Spelling:
-    return Spelling("joined", old, new, re.compile(rf"{old}(?<=[A-Za-z]{old})(?!\.?\d)"))
+    dashed = rf"|(?<=[a-z]-{old})" if old[3:] else ""  # as in `ubuntu-2004`
+    return Spelling("joined", old, new, re.compile(rf"{old}(?:(?<=[A-Za-z]{old}){dashed})(?!\.?\d)"))
 
 
 def _separated(form: Form, old: str, new: str) -> Iterator[Spelling]:
@@ -110,10 +122,10 @@ def _separated(form: Form, old: str, new: str) -> Iterator[Spelling]:
         yield Spelling(form, text, new.replace(".", mark), pattern)
 
 
-def _bounded(text: str) -> re.Pattern[str]:
+def _bounded(text: str, more: str = "") -> re.Pattern[str]:
     """The literal comes first, since `re` is only quick to find a pattern that starts with one."""
     literal = re.escape(text)
-    return re.compile(rf"{literal}(?<!\d{literal})(?<!\d\.{literal}){_END}")
+    return re.compile(rf"{literal}(?<!\d{literal})(?<!\d\.{literal}){more}{_END}")
 
 
 def fitted(before: str, old: str, new: str, after: str) -> str:

@@ -133,7 +133,7 @@ def share_a_file(one: Package, other: Package) -> bool:
 
 
 def are_declared(*packages: Package) -> bool:
-    return all(any(place.pin.scope is None for place in each.places) for each in packages)
+    return all(any(not place.pin.is_discovered for place in each.places) for each in packages)
 
 
 def neighbours(package: Package, every: list[Package]) -> list[Package]:

@@ -60,7 +60,7 @@ def _audits_a_lock(ctx: HostedContext, paths: set[str]) -> bool:
 
 
 def _checked(ctx: HostedContext, change: PinChange) -> list[Finding]:
-    if not change.after.places and all(place.pin.scope is not None for place in change.before.places):
+    if not change.after.places and all(place.pin.is_discovered for place in change.before.places):
         return []  # the PR removes a dependency that no configuration names
     if _keeps_old_drift(change):
         return list(check_existence(ctx, change.after, change.variant, change.new))
