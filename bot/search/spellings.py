@@ -100,7 +100,8 @@ def _of_series(old: str, new: str) -> Iterator[Spelling]:
     if was[3:] and now[2:] and was[:3] != now[:3]:
         yield Spelling("series", ".".join(was[:3]), ".".join(now[:3]), _bounded(".".join(was[:3])))
     if was[:2] != now[:2]:
-        yield _joined("".join(was[:2]), "".join(now[:2]))
+        joined = "".join(was[:2])
+        yield _joined(joined, "".join(now[:2]), may_be_dashed=len(joined) > 3)  # as in `ubuntu-2004`
         if was[2:]:
             yield Spelling("series", ".".join(was[:2]), ".".join(now[:2]), _bounded(".".join(was[:2])))
             yield from _separated("series", ".".join(was[:2]), ".".join(now[:2]))
@@ -108,8 +109,8 @@ def _of_series(old: str, new: str) -> Iterator[Spelling]:
         yield Spelling("major", was[0], now[0], re.compile(rf"{_bounded(was[0]).pattern}(?![-_]\d)"))
 
 
-def _joined(old: str, new: str) -> Spelling:
-    dashed = rf"|(?<=[a-z]-{old})" if old[3:] else ""  # as in `ubuntu-2004`
+def _joined(old: str, new: str, *, may_be_dashed: bool = False) -> Spelling:
+    dashed = rf"|(?<=[a-z]-{old})" if may_be_dashed else ""
     return Spelling("joined", old, new, re.compile(rf"{old}(?:(?<=[A-Za-z]{old}){dashed})(?!\.?\d)"))
 
 
