@@ -212,8 +212,8 @@ class _Search:
         ]
 
         def is_own(commit: Place) -> bool:
-            near = (each for each in versions if each.path == commit.path and commit.claim >= Claim.BLOCK)
-            is_beside = any(abs(each.line - commit.line) <= 1 for each in near)
+            reach = 1 if commit.claim >= Claim.BLOCK else 0
+            is_beside = any(v.path == commit.path and abs(v.line - commit.line) <= reach for v in versions)
             return is_beside or name.is_all_of(PurePosixPath(commit.path).stem)
 
         own = [sha for sha, at in named.items() if any(map(is_own, at))]

@@ -107,11 +107,11 @@ def moving_part(pinned: Pinned, move: Move) -> Pinned:
         return pinned
 
     def is_left(pin: Pin, match: Match) -> bool:
-        return pinned.is_series_of(pin, match, typed) and not pinned.written(match).spans(move.target)
+        return pinned.is_series_of(pin, match, typed) and not pinned.written(match).agrees_with(move.target)
 
     held = narrowed(pinned, lambda pin, match: _holds(pinned, match, typed) or is_left(pin, match))
     places = [
-        replace(place, matches=[_unfloated(pinned, match, move.target) for match in place.matches])
+        replace(place, matches=[_unfloated(pinned, match, typed, move.target) for match in place.matches])
         if place.pin.kind == "action" and place.pin.is_discovered
         else place
         for place in held.places
@@ -119,11 +119,11 @@ def moving_part(pinned: Pinned, move: Move) -> Pinned:
     return replace(held, places=places)
 
 
-def _unfloated(pinned: Pinned, match: Match, target: Value) -> Match:
+def _unfloated(pinned: Pinned, match: Match, typed: str, target: Value) -> Match:
     """`v3` already stands for `3.3.0`, so whoever asks to leave it for that release wants it written out."""
     value = pinned.written(match)
     is_within = value.series and (target.version or "").startswith(f"{value.version}.")
-    return replace(match, template=match.template.exact) if is_within else match
+    return replace(match, template=match.template.exact) if is_within and value.is_named(typed) else match
 
 
 def _directions(pinned: Pinned, places: Sequence[PinnedFile], target: Value) -> dict[Value, bool]:

@@ -1,6 +1,7 @@
 """`Cargo.lock`."""
 
 import posixpath
+import re
 from collections.abc import Iterator, Sequence
 from typing import Any
 
@@ -30,6 +31,11 @@ def _members(lock: Lock) -> set[str]:
             found.add(path)
             waiting += files.manifests(posixpath.dirname(path), _paths_in(files.parsed(path)), _NAME)
     return found
+
+
+def _shaping(lock: Lock, manifest: bytes) -> bytes:
+    """The lock does not record the oldest supported Rust."""
+    return re.sub(rb"(?m)^rust-version *=.*", b"", manifest)
 
 
 def _check_out(checkout: Checkout) -> None:
@@ -80,4 +86,4 @@ def _by_hand(lock: Lock, moves: Sequence[LockMove]) -> str:
     return " && ".join(steps) or "cargo update --workspace"
 
 
-CARGO = LockTool("cargo", "cargo", _members, _refresh, _by_hand)
+CARGO = LockTool("cargo", "cargo", _members, _refresh, _by_hand, shaping=_shaping)

@@ -53,7 +53,7 @@ _GENERATED = lazy_regex(
 )
 _GENERATOR = lazy_regex(
     r"(?i)(?:generat\w+ (?:\w+ ){0,2}?(?:by|from|with|using|via)|script|command|run(?:ning)?):?\s+[`'\"]?"
-    r"(?:python3? |bash |sh )?([\w./-]*[\w/])"
+    r"(?:python3? |bash |sh |GNU )?([\w./-]*[\w/])"
 )
 _RESOLVER = lazy_regex(r"pip-compile|\buv (?:pip|export)|conda-lock|\b(?:[Pp]oetry|pdm|PDM|pipenv)\b")
 _HEAD_LINES = 8

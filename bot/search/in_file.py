@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import islice
 
+from bot.core.regexes import lazy_regex
 from bot.pins.document import Document
 from bot.search import doubts, files
 from bot.search.names import Name, words
@@ -18,6 +19,8 @@ from bot.search.spellings import (
     is_long,
     numbers,
 )
+
+_ARCHIVE = lazy_regex(r"(?<![\w.+-])[\w.+-]+\.(?:tar|tgz|zip|7z)\b")
 
 
 def places_in(document: Document, name: Name, ways: Sequence[Spelling], is_edited: bool) -> Iterator[Place]:
@@ -34,8 +37,10 @@ def places_in(document: Document, name: Name, ways: Sequence[Spelling], is_edite
         hits = _with_tests_following(hits)
     sure = {place for way, place in hits if _is_sure(way, place, ways[0].old, is_pinned_here)}
     moving = {(place.line, place.old) for place in sure if not place.doubt and "." in place.old}
+    downloads = {file for place in sure if not place.doubt for file in _archives(place)}
     for way, place in hits:
-        if place in sure or ((place.line, place.old) in moving and place.claim >= Claim.NONE):
+        is_repeated = (place.line, place.old) in moving or not downloads.isdisjoint(_archives(place))
+        if place in sure or (is_repeated and place.claim >= Claim.NONE):
             yield place
         elif _is_worth_listing(name, way, place, is_pinned_here):
             yield replace(place, doubt=place.doubt or UNNAMED)
@@ -43,6 +48,11 @@ def places_in(document: Document, name: Name, ways: Sequence[Spelling], is_edite
             place.claim >= Claim.IN_FILE or not place.old.isdecimal()
         ):
             yield replace(place, doubt=place.doubt or UNNAMED, is_listed=False)
+
+
+def _archives(place: Place) -> list[str]:
+    """The archives on its line that are named for the version. One that is fetched is unpacked later."""
+    return [each for each in _ARCHIVE.findall(place.line_text) if place.old in each]
 
 
 def _with_tests_following(hits: list[tuple[Spelling, Place]]) -> list[tuple[Spelling, Place]]:

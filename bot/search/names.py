@@ -21,7 +21,7 @@ _SAME_THING = (
     ("macos", "mac", "osx", "macosx"),
     ("postgres", "postgresql"),
     ("onnxruntime", "ort"),
-    ("rust", "rustc"),
+    ("rust", "rustc", "msrv"),
     ("scikitlearn", "sklearn"),
     ("scikitimage", "skimage"),
     ("msvc", "msvs", "visualstudio"),
@@ -29,6 +29,7 @@ _SAME_THING = (
     ("tbb", "onetbb"),
     ("dnnl", "onednn", "mkldnn"),
     ("tensorrt", "trt"),
+    ("xgboost", "xgb"),
     ("opentelemetry", "otel"),
 )
 _ONLY_JOINED = {"py", "cp", "cu", "pt"}  # as in `py39`; alone they are file endings and commands

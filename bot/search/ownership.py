@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from enum import IntEnum
+from posixpath import basename
 
 from bot.core.regexes import lazy_regex
 from bot.search.names import FILLER, Name, is_tool, words
@@ -27,6 +28,7 @@ _VARIABLE = lazy_regex(r"(?i:[a-z][-_.]?version|[a-z][-_.]ver)$|[a-z]Ver$")
 _MODULE = lazy_regex(r"""@[\w-]++/[\w-]++": "\W?$|\.\w++/[\w-]++/[\w-]++ v$""")
 _REF = lazy_regex(r"(?i)[-_]ref$")
 _PATH_AT = lazy_regex(r"(?<![\w./-])[\w.-]++/[\w./-]++@v?$")
+_OWN_VERSION = lazy_regex(r"""\s*+(?:version|release) *= *u?["']v?$""")
 _ECOSYSTEMS = {"r", "py", "python", "perl", "nvidia"}  # those who package a thing put them before its name
 _FLAVOURS = {"cu", "cuda", "rocm"}
 _QUALIFIERS = {"for", "with", "via", "docker", "default", "latest", "ci", "test", "build", "install"}
@@ -59,8 +61,8 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
     if owner and (own := _own_claim(name, owner, line[start:end])) is not None:
         return own
     if owner is None:
-        if before.lstrip().startswith("__version__") and not name.is_in(path):
-            return Claim.NONE
+        if _is_projects_own(name, path, before) and not name.is_in(after):
+            return Claim.FOREIGN
         if name.is_in(before + " " + after) or _heads(name, lines, row):
             return Claim.BLOCK
     elif not name.is_hinted(owner[0]) and (_is_package(owner) or _is_variable(owner)):
@@ -70,6 +72,13 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
     if _is_its_entry(name, line[:start]) and _has_one_version(line):
         return Claim.BLOCK
     return _claim_from_afar(name, path, lines, row, owner, before, after)
+
+
+def _is_projects_own(name: Name, path: str, before: str) -> bool:
+    """Whether it is the project's own version, which a binding often shares with what it wraps."""
+    if before.lstrip().startswith("__version__"):
+        return not name.is_in(path)
+    return basename(path) in ("setup.py", "conf.py") and bool(_OWN_VERSION.match(before))
 
 
 def _is_listed_beside(name: Name, owner: re.Match[str], line: str) -> bool:

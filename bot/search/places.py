@@ -11,15 +11,10 @@ from bot.core.regexes import lazy_regex
 from bot.pins.document import Document, Splice
 from bot.pins.ranges import raised
 from bot.pins.rewriting import misread
-from bot.search import doubts, files
+from bot.search import changelogs, doubts, files
 from bot.search.names import Name
 from bot.search.ownership import Claim, claim
-from bot.search.spellings import (
-    fitted,
-    is_commit,
-    revision_like,
-    versions_in,
-)
+from bot.search.spellings import fitted, is_commit, revision_like, versions_in
 
 LONGEST_LINE = 1_000  # a longer one is minified, or data
 MOST_PER_FILE = 500
@@ -80,7 +75,7 @@ def claim_on(name: Name, document: Document, place: Place) -> Claim:
 def place_at(document: Document, name: Name, start: int, end: int, new: str) -> Place | None:
     number = document.line_number(start)
     line, path = document.line(number), document.path
-    if len(line) > LONGEST_LINE or _is_in_changelog(document, start):
+    if len(line) > LONGEST_LINE or start in changelogs.section(path, document.text):
         return None
     offset = document.line_start(start)
     end += len(revision_like(new, line[end - offset :]))
@@ -90,6 +85,8 @@ def place_at(document: Document, name: Name, start: int, end: int, new: str) -> 
     where = (document.lines, number - 1, start - offset, end - offset)
     text = fitted(before, old, new, after)
     splice = Splice(start, end, f'"{text}"' if _needs_quotes(path, before, text, after) else text)
+    if is_commit(new) and re.search(r"(?<![A-Za-z])v$", before):  # a tag's `v` goes with it
+        splice = Splice(start - 1, end, text)
     if ceiling := doubts.ceiling_against(new, after):
         splice = Splice(
             start, end + ceiling.end(), text + after[: ceiling.start("limit")] + raised(ceiling, new)
@@ -107,11 +104,6 @@ def place_at(document: Document, name: Name, start: int, end: int, new: str) -> 
         frozenset() if generator is None else doubts.files_in_head(document.lines),
         doubts.is_check(name, document.lines, number - 1, before),
     )
-
-
-def _is_in_changelog(document: Document, start: int) -> bool:
-    """An RPM's spec file ends in its own."""
-    return document.path.endswith((".spec", ".spec.in")) and 0 <= document.text.find("\n%changelog") < start
 
 
 def _is_part_of_a_word(before: str, text: str, after: str) -> bool:

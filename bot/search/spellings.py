@@ -41,7 +41,7 @@ def is_distinctive(version: str) -> bool:
     return (
         is_commit(version)
         or len(digits) > 3 + version.isdecimal()
-        or (len(digits) > 1 and version.count(".") > 1)
+        or (len(digits) > 1 and version.replace("_", ".").count(".") > 1)
     )
 
 

@@ -32,7 +32,7 @@ def _can_hold(place: Place, new: str) -> bool:
 def _gives_way(place: Place, new: str) -> bool:
     """Whether the new version takes this one's place in a list. A list of every series would gain one.
 
-    It does where the list has one version for each major, or ends with the newest after a gap.
+    It does where the list has one version for each major, or where a gap sets its oldest or newest apart.
     """
     listed = [numbers(each[0]) for each in versions_in(place.line_text) if "." in each[0]]
     old = numbers(place.old)
@@ -40,6 +40,8 @@ def _gives_way(place: Place, new: str) -> bool:
         return False
     if old[0] == numbers(new)[0] and len({each[0] for each in listed}) == len(listed):
         return True
+    if listed[0] == old:
+        return ordering.is_lower(new, ".".join(listed[1]))
     return listed[-1] == old and listed[-2][:2] != [old[0], str(int(old[1]) - 1)]
 
 

@@ -2,6 +2,7 @@
 
 import pytest
 
+UNPACK = "wget https://example.com/quartz/v{0}.tar.gz\n\n\n\n\ntar xf v{0}.tar.gz\n"
 RANGE = 'deps = [\n    "quartz"\n    + select(\n        default="{}"),\n]\n'
 
 
@@ -13,6 +14,10 @@ RANGE = 'deps = [\n    "quartz"\n    + select(\n        default="{}"),\n]\n'
         ("quartz 2.6.1 --from 2.5", "get.sh", "get quartz-2.5.3.7z\n", "get quartz-2.6.1.7z\n"),
         ("quartz 5.4.0 --from 5.3.1", "ci.yml", "QUARTZ: 5.3.1 4.9.2\n", "QUARTZ: 5.4.0 4.9.2\n"),
         ("quartz 2.6 --from 2.5", "setup.py", RANGE.format(">=2.5,<2.6"), RANGE.format(">=2.6,<2.7")),
+        ("python 3.9 --from 3.8", "ci.yml", "python: [3.8, 3.11]\n", "python: [3.9, 3.11]\n"),
+        ("quartz af2b0d0 --from 2.5.3", "env.sh", "QUARTZ_COMMIT=v2.5.3\n", "QUARTZ_COMMIT=af2b0d0\n"),
+        ("quartz 7_9_P1 --from 7_6_P1", "a.sh", "QUARTZ_ROOT=V_7_6_P1\n", "QUARTZ_ROOT=V_7_9_P1\n"),
+        ("quartz 2.6 --from 2.5", "README.md", UNPACK.format("2.5"), UNPACK.format("2.6")),
         ("ubuntu 22.04 --from 20.04", "ci.yml", "machine: ubuntu-2004\n", "machine: ubuntu-2204\n"),
         ("gcc 11 --from 9", "build.yaml", "c_compiler_version:\n  - 9\n", "c_compiler_version:\n  - 11\n"),
         ("quartz 0.1.7 --from 0.1.3", "a/about.py", '"quartz<0.2,>=0.1.3",\n', '"quartz<0.2,>=0.1.7",\n'),
@@ -43,10 +48,48 @@ def test_a_variable_belongs_to_what_uses_it(bump):
     assert answer["files"] == {"image.j2": text.format("5.3")}
 
 
-def test_a_spec_files_changelog_stays(bump):
-    text = "BuildRequires: quartz = {}\n\n%changelog\n- Build with quartz 2.5.3\n"
-    answer = bump({"a.spec": text.format("2.5.3")}, "quartz 2.6.0 --from 2.5.3")
-    assert answer["files"] == {"a.spec": text.format("2.6.0")}
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("a.spec", "BuildRequires: quartz = {0}\n\n%changelog\n- Build with quartz 2.5.3\n"),
+        ("README.md", "## Changelog\n### 1.0\n- Use quartz 2.5.3\n\n## Setup\nGet quartz {0}.\n"),
+        (
+            "README.rst",
+            "Changelog\r\n===\r\n\r\n1.0\r\n---\r\nUse quartz 2.5.3\r\n\r\nSetup\r\n===\r\nquartz {0}\r\n",
+        ),
+    ],
+)
+def test_a_changelog_within_a_file_stays(bump, path, text):
+    answer = bump({path: text.format("2.5.3")}, "quartz 2.6.0 --from 2.5.3")
+    assert answer["files"] == {path: text.format("2.6.0")}
+
+
+def test_a_bindings_own_version_stays_though_an_earlier_bump_moved_it(bump, clone):
+    files = {"get.sh": "QUARTZ_VERSION={}\n", "setup.py": "setup(\n    version='{}',\n)\n"}
+    clone.commit({path: text.format("2.5.2") for path, text in files.items()})
+    clone.commit({path: text.format("2.5.3") for path, text in files.items()}, "Bump quartz to 2.5.3")
+
+    assert list(bump({"README": ""}, "quartz 2.6.0 --from 2.5.3")["files"]) == ["get.sh"]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("Dockerfile", "ARG QUARTZ_VERSION=v{version}@{sha}\n"),
+        (".github/workflows/a.yml", "- uses: acme/quartz@{sha} # v3\n"),
+    ],
+)
+def test_a_commit_moves_with_the_version_that_it_stands_for(bump, path, text):
+    files = {path: text.format(version="3.6.0", sha="a1" * 20)}
+    answer = bump(files, f"quartz 3.7.0 --from 3.6.0 --ref {'b2' * 20}")
+    assert answer["files"] == {path: text.format(version="3.7.0", sha="b2" * 20)}
+
+
+def test_a_new_oldest_rust_needs_no_new_lock(bump):
+    manifest = '[package]\nname = "a"\nversion = "0.1.0"\nrust-version = "{}"\n'
+    lock = 'version = 3\n\n[[package]]\nname = "a"\nversion = "0.1.0"\n'
+    answer = bump({"Cargo.toml": manifest.format("1.74.0"), "Cargo.lock": lock}, "msrv 1.85.0 --from 1.74.0")
+    assert answer["files"] == {"Cargo.toml": manifest.format("1.85.0")}
 
 
 def test_a_passwords_hash_is_no_checksum(bump):
