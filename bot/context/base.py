@@ -11,7 +11,7 @@ from typing import Self
 
 from bot.config import Config
 from bot.context.project import Project
-from bot.core.errors import Failed, Invalid, Outage, Refused, Withheld
+from bot.core.errors import Failed, Invalid, LostRace, Moved, Outage, Refused, Withheld
 from bot.core.events import TypedEvent
 from bot.core.markdown import code
 from bot.core.model import Job, Person, Queue, Request, Role
@@ -191,6 +191,19 @@ class Context(Project):
             yield
         finally:
             self.writes.is_answering = False
+
+    @contextmanager
+    def again_if_moved(self) -> Iterator[None]:
+        """Lets a queued job that loses the race for a ref start again, and look anew.
+
+        The winner may be this job's own earlier attempt, whose push the server was slow to carry out.
+        """
+        try:
+            yield
+        except Moved as race:
+            if self.queue is None:
+                raise
+            raise LostRace(str(race), retry_after=1) from None
 
     def later(
         self, event: TypedEvent, *, job_id: str, lane: str, delay: float = 0, repo: str | None = None

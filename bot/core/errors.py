@@ -25,6 +25,10 @@ class Outage(Failed):
         self.retry_after = retry_after
 
 
+class LostRace(Outage):
+    """A ref moved just before a job wrote to it, so the job starts again."""
+
+
 class NoSuchPackage(Failed):
     """An index answered, and does not have the package."""
 

@@ -10,7 +10,7 @@ from bot.context import Context, HostedContext, signing
 from bot.core import labels as label_rules
 from bot.core import markers
 from bot.core.branch_names import BranchKind, branch_name, is_for_base
-from bot.core.errors import Moved, Outage, Refused, Rejected
+from bot.core.errors import Moved, Refused, Rejected
 from bot.core.frozen import frozen
 from bot.core.markdown import clip, one_line, paragraphs
 from bot.core.model import OWN_PREFIX, Change, Outcome, Role, Status
@@ -87,19 +87,6 @@ def commit_on(ctx: Context, base: str, tree: str, message: str) -> str:
     return ctx.git.write_commit(tree, [ctx.tip(base)], message, ctx.committer, ctx.author)
 
 
-def push(ctx: Context, branch: str, head: str, *, expected: str | None) -> None:
-    """Moves one of the bot's branches. A queued job that loses the race starts again, and looks anew.
-
-    The winner may be this job's own earlier attempt, whose push the server was slow to carry out.
-    """
-    try:
-        ctx.git.move(f"refs/heads/{branch}", head, expected=expected)
-    except Moved as race:
-        if ctx.queue is None:
-            raise
-        raise Outage(str(race), retry_after=1) from None
-
-
 def propose(ctx: Context, bot_branch: BotBranch, proposal: Proposal) -> Outcome:
     """Opens or updates the PR.
 
@@ -133,7 +120,8 @@ def propose(ctx: Context, bot_branch: BotBranch, proposal: Proposal) -> Outcome:
         head = signing.signed_for(ctx, bot_branch.base, head, ctx.tip(bot_branch.base))
         change = replace(change, commit=head)
     if head != bot_branch.tip:
-        push(ctx, bot_branch.branch, head, expected=bot_branch.tip)
+        with ctx.again_if_moved():
+            ctx.git.move(f"refs/heads/{bot_branch.branch}", head, expected=bot_branch.tip)
     if not isinstance(ctx, HostedContext):
         return Outcome(
             Status.DONE, paragraphs(say.branched(change, bot_branch.pull), *proposal.notes), (change,)

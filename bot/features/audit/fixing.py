@@ -12,7 +12,7 @@ from bot.config.advisories import ADVISORY_ID
 from bot.config.names import plain_name
 from bot.context import Context, HostedContext
 from bot.core.branch_names import BranchKind
-from bot.core.errors import Failed, Invalid, Outage, Refused, RelbotError
+from bot.core.errors import Failed, Invalid, LostRace, Outage, Refused, RelbotError
 from bot.core.markdown import paragraphs
 from bot.core.model import Outcome, Status, combined
 from bot.dependencies.advisories.advisor import Assessment
@@ -98,7 +98,7 @@ class Fixer:
         try:
             outcome = self._fix(name, branch, affected)
         except RelbotError as error:
-            if isinstance(error, Outage) and self.ctx.queue and not self.declined:
+            if isinstance(error, LostRace if self.declined else Outage) and self.ctx.queue:
                 raise
             outcome = Outcome(Status.FAILED if isinstance(error, Failed) else Status.REFUSED, str(error))
         return replace(outcome, message=say.about(name, branch, outcome.message))

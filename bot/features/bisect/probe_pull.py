@@ -9,7 +9,7 @@ from bot.core.errors import Failed
 from bot.features.bisect.messages import progress as say
 from bot.features.bisect.rules.state import Bisection, Probe
 from bot.forge.records import PullRequest
-from bot.pulls import ciflow, propose
+from bot.pulls import ciflow
 from bot.pulls.provenance import Provenance, is_own, provenance, store_provenance
 
 
@@ -37,7 +37,8 @@ class ProbePull:
         commit = ctx.git.write_commit(tree, [state.base], message, ctx.committer, ctx.author)
         head = signing.signed_for(ctx, state.branch, commit, state.base)
         self.watch(head)
-        propose.push(ctx, self.branch, head, expected=state.tip)
+        with ctx.again_if_moved():
+            ctx.git.move(f"refs/heads/{self.branch}", head, expected=state.tip)
 
     def watch(self, sha: str) -> None:
         self._ctx.index.add(self._ctx.name, [(topic(sha), str(self._number))])
@@ -74,7 +75,8 @@ class ProbePull:
         if tip := self.tip:
             if pull := self._ctx.forge.open_pull_from(self.branch):
                 self._ctx.forge.close_pull(pull.number)
-            self._ctx.git.move(f"refs/heads/{self.branch}", None, expected=tip)
+            with self._ctx.again_if_moved():
+                self._ctx.git.move(f"refs/heads/{self.branch}", None, expected=tip)
 
 
 def topic(sha: str) -> str:

@@ -142,7 +142,8 @@ def _next_version(ctx: Context, plan: ReleasePlan, default: str) -> str | None:
 def _cut(ctx: Context, cut: _Cut) -> Outcome:
     plan, written = cut.plan, ctx.writes.count
     if cut.is_new and not ctx.dry_run:
-        ctx.git.move(f"refs/heads/{plan.branch}", cut.commit, expected=None)
+        with ctx.again_if_moved():
+            ctx.git.move(f"refs/heads/{plan.branch}", cut.commit, expected=None)
     lines = [say.branch(plan.branch, cut.commit, is_planned=cut.is_new and ctx.dry_run)]
     is_news = cut.is_new
     if isinstance(ctx, HostedContext):

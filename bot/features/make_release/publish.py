@@ -159,7 +159,8 @@ def _create_tag(ctx: Context, verdict: _Verdict) -> None:
             f"Relbot-Override: {', '.join(verdict.failing)}: {defuse(one_line(verdict.override))}"
         )
     message = paragraphs(verdict.tag, "\n".join(trailers))
-    tags.create(ctx.git, verdict.tag, verdict.commit, message, ctx.author, ctx.now())
+    with ctx.again_if_moved():
+        tags.create(ctx.git, verdict.tag, verdict.commit, message, ctx.author, ctx.now())
 
 
 def _is_by_this_request(ctx: Context, tag: str) -> bool:
