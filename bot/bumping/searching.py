@@ -212,8 +212,10 @@ class _Search:
         ]
 
         def is_own(commit: Place) -> bool:
-            reach = 1 if commit.claim >= Claim.BLOCK else 0
-            is_beside = any(v.path == commit.path and abs(v.line - commit.line) <= reach for v in versions)
+            near = [v for v in versions if v.path == commit.path and abs(v.line - commit.line) <= 1]
+            is_beside = any(
+                commit.claim >= Claim.BLOCK or f"{each.old}@{commit.old}" in each.line_text for each in near
+            )
             return is_beside or name.is_all_of(PurePosixPath(commit.path).stem)
 
         own = [sha for sha, at in named.items() if any(map(is_own, at))]

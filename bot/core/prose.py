@@ -38,6 +38,13 @@ def without_code(text: str, *, keep_spans: bool = False) -> str:
     return visible if keep_spans else _CODE_SPAN.sub("``", visible)
 
 
+def headings(text: str) -> Iterator[tuple[int, int]]:
+    """Yields each heading's row, counted from 0, and its level."""
+    for block in _blocks(text.replace("\r", "")):
+        if block.type == "heading_open" and block.map:
+            yield block.map[0], int(block.tag[1])
+
+
 def unquoted_lines(lines: Sequence[str], numbers: Collection[int]) -> list[int]:
     """Those of the line numbers whose lines start as ordinary text, in order."""
     marked = [_LONE_TAG.sub("?", line.replace(_MARK, "?")) for line in lines]

@@ -17,7 +17,7 @@ from bot.search.ownership import Claim, claim
 from bot.search.places import LONGEST_LINE, MOST_PER_FILE, UNNAMED, Place, claim_on
 from bot.search.spellings import is_distinctive, is_long, is_release_train
 
-_USE = lazy_regex(r"\$[{(]?+(?:\{ *+env\.)?+(\w++)")
+_USE = lazy_regex(r"(?<=[-:=/@_v])\$[{(]?+(?:\{ *+env\.)?+(\w++)")
 _SETS = lazy_regex(r"""(?<!\w)([A-Za-z]\w++)(?: *+[:?]?=|:? ) *+["']?v?$""")
 _MANIFESTS = ("pyproject.toml", "setup.py", "setup.cfg", "requirements.txt")
 
@@ -55,7 +55,7 @@ def _with_used_variables(found: list[Place], by_path: Mapping[str, Document], na
         return {
             use[1]
             for row, use in islice(uses, MOST_PER_FILE)
-            if claim(name, path, lines, row, *use.span()) >= Claim.BLOCK
+            if claim(name, path, lines, row, *use.span()) is Claim.DIRECT
         }
 
     def is_own(place: Place) -> bool:

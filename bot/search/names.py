@@ -25,7 +25,7 @@ _SAME_THING = (
     ("scikitlearn", "sklearn"),
     ("scikitimage", "skimage"),
     ("msvc", "msvs", "visualstudio"),
-    ("gcc", "gxx", "gpp", "ccompiler", "cxxcompiler"),
+    ("gcc", "gxx", "gpp"),
     ("tbb", "onetbb"),
     ("dnnl", "onednn", "mkldnn"),
     ("tensorrt", "trt"),

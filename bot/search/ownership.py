@@ -61,10 +61,13 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
     if owner and (own := _own_claim(name, owner, line[start:end])) is not None:
         return own
     if owner is None:
-        if _is_projects_own(name, path, before) and not name.is_in(after):
+        # A binding often has the same version as what it wraps.
+        if before.lstrip().startswith("__version__") and not name.is_in(path):
             return Claim.FOREIGN
         if name.is_in(before + " " + after) or _heads(name, lines, row):
             return Claim.BLOCK
+        if basename(path) in ("setup.py", "conf.py") and _OWN_VERSION.match(before):
+            return Claim.FOREIGN
     elif not name.is_hinted(owner[0]) and (_is_package(owner) or _is_variable(owner)):
         return _others_claim(name, owner, lines[max(0, row - 1) : row])
     elif _is_listed_beside(name, owner, line):
@@ -72,13 +75,6 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
     if _is_its_entry(name, line[:start]) and _has_one_version(line):
         return Claim.BLOCK
     return _claim_from_afar(name, path, lines, row, owner, before, after)
-
-
-def _is_projects_own(name: Name, path: str, before: str) -> bool:
-    """Whether it is the project's own version, which a binding often shares with what it wraps."""
-    if before.lstrip().startswith("__version__"):
-        return not name.is_in(path)
-    return basename(path) in ("setup.py", "conf.py") and bool(_OWN_VERSION.match(before))
 
 
 def _is_listed_beside(name: Name, owner: re.Match[str], line: str) -> bool:

@@ -75,7 +75,7 @@ def claim_on(name: Name, document: Document, place: Place) -> Claim:
 def place_at(document: Document, name: Name, start: int, end: int, new: str) -> Place | None:
     number = document.line_number(start)
     line, path = document.line(number), document.path
-    if len(line) > LONGEST_LINE or start in changelogs.section(path, document.text):
+    if len(line) > LONGEST_LINE or number - 1 in changelogs.section(path, document.text):
         return None
     offset = document.line_start(start)
     end += len(revision_like(new, line[end - offset :]))

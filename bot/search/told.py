@@ -9,8 +9,9 @@ from bot.search.places import Place
 from bot.search.spellings import numbers, versions_in
 from bot.versions import ordering
 
-_HAS_SERIES_TAGS = lazy_regex(r"(?<![\w-])(?:python|golang|node|rust|ruby):$")
-_NEEDS_A_RELEASE = lazy_regex(r"(?:\w[-:/_@]v?|://\S*|toolchain go)$")
+_TAKES_A_SERIES = lazy_regex(
+    r"""(?<![\w-])(?:python|golang|node|rust|ruby):$|^go $|\w== ?$|[a-z]-version["']?: *["']?$"""
+)
 
 
 def is_settled_by_from(place: Place, new: str) -> bool:
@@ -24,9 +25,9 @@ def is_settled_by_from(place: Place, new: str) -> bool:
 
 
 def _can_hold(place: Place, new: str) -> bool:
-    """An installer takes a series such as `3.10` for a release. A download and most images do not."""
+    """Installers and languages' own images take a series such as `3.10`. A download needs a release."""
     before = place.line_text.partition(place.old)[0]
-    return bool(numbers(new)[2:] or _HAS_SERIES_TAGS.search(before) or not _NEEDS_A_RELEASE.search(before))
+    return bool(numbers(new)[2:] or _TAKES_A_SERIES.search(before))
 
 
 def _gives_way(place: Place, new: str) -> bool:
@@ -41,7 +42,7 @@ def _gives_way(place: Place, new: str) -> bool:
     if old[0] == numbers(new)[0] and len({each[0] for each in listed}) == len(listed):
         return True
     if listed[0] == old:
-        return ordering.is_lower(new, ".".join(listed[1]))
+        return all(ordering.is_lower(new, ".".join(each)) for each in listed[1:])
     return listed[-1] == old and listed[-2][:2] != [old[0], str(int(old[1]) - 1)]
 
 

@@ -10,7 +10,7 @@ RANGE = 'deps = [\n    "quartz"\n    + select(\n        default="{}"),\n]\n'
     ("line", "path", "before", "after"),
     [
         ("python 3.10 --from 3.8", "Dockerfile", "FROM python:3.8.16-slim\n", "FROM python:3.10-slim\n"),
-        ("python 3.10 --from 3.8", "env.sh", "PYTHON_VERSION=3.8.16\n", "PYTHON_VERSION=3.10\n"),
+        ("python 3.10 --from 3.8", "ci.yml", "python-version: '3.8.16'\n", "python-version: '3.10'\n"),
         ("quartz 2.6.1 --from 2.5", "get.sh", "get quartz-2.5.3.7z\n", "get quartz-2.6.1.7z\n"),
         ("quartz 5.4.0 --from 5.3.1", "ci.yml", "QUARTZ: 5.3.1 4.9.2\n", "QUARTZ: 5.4.0 4.9.2\n"),
         ("quartz 2.6 --from 2.5", "setup.py", RANGE.format(">=2.5,<2.6"), RANGE.format(">=2.6,<2.7")),
@@ -19,7 +19,7 @@ RANGE = 'deps = [\n    "quartz"\n    + select(\n        default="{}"),\n]\n'
         ("quartz 7_9_P1 --from 7_6_P1", "a.sh", "QUARTZ_ROOT=V_7_6_P1\n", "QUARTZ_ROOT=V_7_9_P1\n"),
         ("quartz 2.6 --from 2.5", "README.md", UNPACK.format("2.5"), UNPACK.format("2.6")),
         ("ubuntu 22.04 --from 20.04", "ci.yml", "machine: ubuntu-2004\n", "machine: ubuntu-2204\n"),
-        ("gcc 11 --from 9", "build.yaml", "c_compiler_version:\n  - 9\n", "c_compiler_version:\n  - 11\n"),
+        ("gcc 11 --from 9", "build.yaml", "gcc_version:\n  - 9\n", "gcc_version:\n  - 11\n"),
         ("quartz 0.1.7 --from 0.1.3", "a/about.py", '"quartz<0.2,>=0.1.3",\n', '"quartz<0.2,>=0.1.7",\n'),
     ],
 )
@@ -27,7 +27,15 @@ def test_the_place_moves(bump, line, path, before, after):
     assert bump({path: before}, line)["files"] == {path: after}
 
 
-@pytest.mark.parametrize("text", ["get quartz-2.5.3.7z\n", "docker pull acme/quartz:2.5.3-devel\n"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        "get quartz-2.5.3.7z",
+        "docker pull acme/quartz:2.5.3-devel",
+        "QUARTZ_VERSION=2.5.3",
+        "apt install quartz=2.5.3-1",
+    ],
+)
 def test_a_series_is_not_written_where_only_a_release_exists(bump, text):
     answer = bump({"env.sh": "QUARTZ_VERSION=2.5\n", "get.sh": text}, "quartz 2.6 --from 2.5")
 
@@ -52,6 +60,9 @@ def test_a_variable_belongs_to_what_uses_it(bump):
     ("path", "text"),
     [
         ("a.spec", "BuildRequires: quartz = {0}\n\n%changelog\n- Build with quartz 2.5.3\n"),
+        ("README.rst", "Title\n===\n\nChangelog\n---\nUse quartz 2.5.3\n\nSetup\n===\nquartz {0}\n"),
+        ("README.md", "## Changelog\n```sh\n# run\n```\n- Use quartz 2.5.3\n\nSetup\n---\nGet quartz {0}.\n"),
+        ("README.md", "```sh\n# changelog\n```\n## Setup\nGet quartz {0}.\n"),
         ("README.md", "## Changelog\n### 1.0\n- Use quartz 2.5.3\n\n## Setup\nGet quartz {0}.\n"),
         (
             "README.rst",
@@ -106,3 +117,22 @@ def test_a_generated_file_follows_its_input_past_an_upper_bound(bump):
 
     assert answer["files"] == {path: text.replace("0.61", "0.62") for path, text in files.items()}
     assert "another version" not in answer["changes"][0]["body"]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        f"QUARTZ_VERSION=2.5.3 MICA_COMMIT={'a1' * 20}\n",
+        "MICA_VERSION=2.5.3\n\n\n\n\ninstall --with quartz --version $MICA_VERSION\n",
+        "quartz: [2.5.3, 2.10.0, 2.5.9]\n",
+    ],
+)
+def test_what_is_anothers_or_one_of_a_row_stays(bump, text):
+    files = {"env.sh": "QUARTZ_VERSION=2.5.3\n", "other.sh": text}
+    assert list(bump(files, f"quartz 2.6.0 --from 2.5.3 --ref {'b2' * 20}")["files"]) == ["env.sh"]
+
+
+def test_a_dependencys_version_in_setup_py_is_not_the_projects(bump):
+    text = "Dep(\n    name='quartz',\n    version='{}',\n)\n"
+    answer = bump({"setup.py": text.format("2.5.3")}, "quartz 2.6.0 --from 2.5.3")
+    assert answer["files"] == {"setup.py": text.format("2.6.0")}
