@@ -8,6 +8,7 @@ from bot.bumping.search_requests import text_on
 from bot.config import Dependency
 from bot.config.names import matching_names
 from bot.context import Context
+from bot.dependencies.pin_changes import declared_in
 from bot.dependencies.pinned import Pinned, read_pins
 from bot.dependencies.rules.moves import BumpRequest
 from bot.search import fallbacks, old_version
@@ -32,6 +33,14 @@ def with_meant_name(ctx: Context, base: str, request: BumpRequest) -> tuple[Bump
         if fallbacks.has_sure(old_version.places_of(texts, name, old, request.version or old, is_told=True)):
             return request, []
     return replace(request, name=names[0]), [say.took_name(typed, names[0], old)]
+
+
+def others_at(ctx: Context, base: str, name: str, old: str) -> list[str]:
+    """The other dependencies that are at this version, for a person who may have mistaken the name."""
+    paths = {each.path for each in text_on(ctx, base, Name(name), ()).documents if old in each.text}
+    read = read_pins(ctx, ctx.tip(base), declared_in(ctx.config_on(base).dependencies, paths))
+    holders = (each.name for each in read.values() if each.name != name and _holds(each, old))
+    return sorted(holders, key=lambda each: (not LooseName(name).is_in(each), each))
 
 
 def _alike(typed: str, old: str, known: Mapping[str, Dependency]) -> list[str]:

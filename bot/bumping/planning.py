@@ -2,9 +2,10 @@
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 
 from bot.bumping import following, search_messages, search_requests, searching
-from bot.bumping.loose_names import with_meant_name
+from bot.bumping.loose_names import others_at, with_meant_name
 from bot.context import Context
 from bot.core.branch_names import BranchKind, step_topic
 from bot.core.errors import Refused
@@ -91,7 +92,7 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
             )
     bot_branch = propose.find_bot_branch(ctx, BranchKind.BUMP, _topic(read, moves), base)
     asked_for = plan_moves(ctx, bot_branch, read, moves, include)
-    search_requests.require_found(asked_for.searched, moves, include)
+    search_requests.require_found(asked_for.searched, moves, include, partial(others_at, ctx, base))
     earlier = moves_in(bot_branch.own_commit.message) if bot_branch.pull and bot_branch.own_commit else []
     earlier = [move for move in earlier if not move.follows]
     if bot_branch.pull and any(

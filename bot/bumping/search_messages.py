@@ -149,16 +149,20 @@ def note(searched: Searched) -> str | None:
     )
 
 
-def nothing_sure(searched: Searched, old: str | None) -> str:
+def nothing_sure(searched: Searched, old: str | None, others: Sequence[str]) -> str:
+    """`others` is the other dependencies that are at the old version."""
+    offer = f"Did you mean one of these, which are at {code(old)}? {codes(others[:5])}." if others else None
+    if len(others) == 1:
+        offer = f"Did you mean {code(others[0])}, which is at {code(old)}?"
     if not (searched.left or searched.foreign):
         held = (
             f" It is at {codes(dict.fromkeys(each.old for each in searched.others[:10]))}."
             if searched.others
             else " I do not search vendored code, changelogs or lock files."
         )
-        return f"I found no {code(old)} that belongs to {code(searched.name)}.{held}"
+        return paragraphs(f"I found no {code(old)} that belongs to {code(searched.name)}.{held}", offer)
     return paragraphs(
-        "I changed nothing, because I am sure of no place.", _foreign(searched), _left(searched)
+        "I changed nothing, because I am sure of no place.", offer, _foreign(searched), _left(searched)
     )
 
 

@@ -1,6 +1,6 @@
 """Reads a request for a bump that only a search can make: what it names, and which version it means."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 
 from bot.bumping import search_messages as say
@@ -100,7 +100,12 @@ def move_for(
     return Move(request.name, variant, target, only_from, request.every, chosen=True)
 
 
-def require_found(results: Sequence[Searched], moves: Sequence[Move], include: Sequence[str]) -> None:
+def require_found(
+    results: Sequence[Searched],
+    moves: Sequence[Move],
+    include: Sequence[str],
+    others_at: Callable[[str, str], Sequence[str]],
+) -> None:
     """Refuses a request that names a place, or an old version, where the search found nothing to move."""
     for searched in results:
         move = next(move for move in moves if move.name == searched.name)
@@ -109,7 +114,8 @@ def require_found(results: Sequence[Searched], moves: Sequence[Move], include: S
             raise Invalid(say.not_included(wanted))
         is_there = move.only_from and move.target.is_named(move.only_from)
         if searched.is_all and not searched.moved and not is_there and not searched.is_at_target:
-            raise Refused(say.nothing_sure(searched, move.only_from))
+            others = others_at(move.name, move.only_from) if move.only_from else ()
+            raise Refused(say.nothing_sure(searched, move.only_from, others))
 
 
 def after_refresh(ctx: Context, results: Sequence[Searched], edited: str, final: str) -> list[Searched]:

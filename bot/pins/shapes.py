@@ -11,6 +11,7 @@ from bot.pins.mentions import DraftPin, DraftSource, Found, Location, Mention, U
 from bot.versions import ordering
 
 COMMIT = lazy_regex(r"[0-9a-f]{40}")
+RELEASE_BRANCH = lazy_regex(r"(?:origin/)?(?:maint(?:enance)?|releases?|stable|support)/v?\d++\.\d++")
 _TAG = lazy_regex(
     r"(?P<prefix>|v|[A-Za-z][\w./-]*?[-_/]v?|[A-Za-z]+)"
     r"(?P<version>\d+(?:\.\d+)+(?:[-.]?(?:a|b|rc|alpha|beta|dev|post)\.?\d*)?|(?<![\w])\d+|(?<=v)\d+)"
@@ -84,7 +85,7 @@ def git_mention(location: Location, url: str, ref: str, place: DraftPin) -> Foun
         return Mention(
             name, location, (place.with_options(value="{sha}"),), DraftSource("git", url), commit=ref
         )
-    if shape := shape_of(ref):
+    if not RELEASE_BRANCH.fullmatch(ref) and (shape := shape_of(ref)):
         upstream = DraftSource("git", url, shape.source_template)
         return Mention(name, location, (place.with_options(value="{tag}"),), upstream, shape.version)
     return Unplaced(location, f"{name} at {ref}", "neither a release tag nor a full commit SHA")

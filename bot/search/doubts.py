@@ -7,9 +7,9 @@ from bot.core.regexes import lazy_regex
 from bot.pins.formats import conda
 from bot.pins.ranges import ceiling_after
 from bot.pins.rewriting import misread
-from bot.search import files
+from bot.search import files, lists
 from bot.search.names import Name
-from bot.search.spellings import COMMIT, VERSION, is_commit, numbers
+from bot.search.spellings import COMMIT, is_commit, numbers
 from bot.versions import ordering
 
 EQUALITY = "a test for this very version"
@@ -43,9 +43,6 @@ _EXCLUDES = lazy_regex(r"""(?:<=? *["']?|!= *)v?$""")
 _COMPARES = lazy_regex(
     r"""\b(?:if|elif|elseif|assert|while|skipif)\b.*(?:[<>]|[=!]=|-eq|-ne|-[gl][te]|VERSION_[LGE])|!= *["']"""
 )
-_BETWEEN_ITEMS = r"""["']?(?:, *| +)["']?v?"""
-_ITEM_BEFORE = lazy_regex(rf"(?<![\d.])({VERSION}){_BETWEEN_ITEMS}$")
-_ITEM_AFTER = lazy_regex(rf"^{_BETWEEN_ITEMS}({VERSION})")
 _WHEEL_OR_BUILD = lazy_regex(r"\d[=-](?:py|cp)\d*$|\d-(?:py|cp)\d+-cp$")
 _GENERATED = lazy_regex(
     r"(?i)@generated|\b(?:auto-?|automatically |code |file (?:is|was|has been) )generated\b"
@@ -84,29 +81,6 @@ def is_lock(lines: Sequence[str]) -> bool:
 
 def is_remark(path: str, before: str) -> bool:
     return files.is_prose(path) or bool(_COMMENT.search(before))
-
-
-def _is_in_list(before: str, old: str, after: str) -> bool:
-    if (joined := re.search(r"(?<![a-z])[a-z]{2}$", before)) and old.isdecimal():  # as in `cp38-* cp39-*`
-        return bool(re.search(rf"(?<![a-z]){joined[0]}(?!{old}(?!\d))\d\d", f"{before} {after}"))
-    previous, following = _ITEM_BEFORE.findall(before[-40:]), _ITEM_AFTER.findall(after)
-    if old.isdecimal() and not {str(int(old) - 1), str(int(old) + 1)}.isdisjoint(previous + following):
-        return True
-    if old in previous + following:  # a row that repeats it
-        return False
-    is_named = re.search(r"""["'][A-Za-z]++-?$""", before[-40:])  # as `"pypy-3.10"` is among bare numbers
-    return any(numbers(item)[1:] for item in (previous if is_named else previous + following))
-
-
-def _has_sibling(lines: Sequence[str], row: int, start: int, end: int) -> bool:
-    """Whether the line above or below is an item of the same list, with another version."""
-    line = lines[row]
-    if not re.match(r"""\s*[-"']""", line):
-        return False
-    item = re.compile(
-        rf"{re.escape(line[:start])}(?!{re.escape(line[start:end])}){VERSION}{re.escape(line[end:].rstrip(','))},?"
-    )
-    return any(map(item.fullmatch, lines[max(0, row - 1) : row + 2]))
 
 
 def is_lost_as_number(before: str, new: str, after: str) -> bool:
@@ -193,11 +167,8 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
     changed = (line[:start] + new + line[end:]).strip(" ,")
     is_listed = any(text.strip(" ,") == changed for text in lines[max(0, row - 4) : row + 5])
     has_new = re.search(rf"(?<![\d.]){re.escape(new)}(?!\.?\d)", before + " " + after)
-    if (
-        is_listed
-        or has_new
-        or ((_is_in_list(before, old, after) or _has_sibling(lines, row, start, end)) and not is_patch)
-    ):
+    is_item = not is_patch and (lists.is_in_row(before, old, after) or lists.column(lines, row, start, end))
+    if is_listed or has_new or is_item:
         return ONE_OF_SEVERAL
     if not is_commit(old) and COMMIT.search(before + " " + after):
         return BESIDE_COMMIT

@@ -17,6 +17,7 @@ from bot.search.spellings import (
     is_commit,
     is_distinctive,
     is_long,
+    is_release_branch,
     numbers,
 )
 
@@ -121,6 +122,8 @@ def _is_sure(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> boo
     if is_pinned_here and place.is_setting and way.form != "whole" and re.search(r"\d[-_]\d", place.old):
         is_suffix = re.search(rf"[-_]{place.old}(?![-_]\w)", place.line_text)  # as in `libcublas-11-8`
         return place.claim >= (Claim.NONE if is_suffix else Claim.IN_FILE)
+    if is_release_branch(place.line_text.partition(place.old)[0], place.old):
+        return place.claim >= Claim.NEAR and not place.is_remark
     if way.form == "series" and is_pinned_here and re.search(rf"/v?{re.escape(place.old)}/", place.line_text):
         return place.claim >= Claim.IN_FILE  # the folder that holds the download
     if way.form in ("series", "major") or (way.form == "joined" and len(numbers(old)) > 2):

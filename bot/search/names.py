@@ -31,6 +31,7 @@ _SAME_THING = (
     ("tensorrt", "trt"),
     ("xgboost", "xgb"),
     ("opentelemetry", "otel"),
+    ("windows", "win"),
 )
 _ONLY_JOINED = {"py", "cp", "cu", "pt"}  # as in `py39`; alone they are file endings and commands
 _LONGEST_NAME = 8  # words
@@ -40,7 +41,7 @@ _FILLER = """
     v ver version versions tag rev revision ref release releases commit hash sha git branch b checkout q
     default value val set env arg export local readonly declare const let var def final string str type
     min minimum least required requires require requirement
-    pinned pin target current stable override number id return
+    pinned pin target current stable override number id return expected bundled
     download downloads archive refs tags dist src source bin binary url uri at is to of the
     cpu gpu linux mac macos osx darwin win windows x amd arm aarch ppc le nightly dev devel base
     package pkg pip image name note short full major app spec channel

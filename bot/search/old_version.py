@@ -5,7 +5,7 @@ from dataclasses import replace
 from posixpath import basename
 
 from bot.pins.document import Document
-from bot.search import doubts, files
+from bot.search import doubts, files, lists
 from bot.search.guesses import guessed
 from bot.search.in_file import places_in
 from bot.search.names import Name, words
@@ -45,13 +45,13 @@ def places_of(
     if with_guesses:
         found = guessed(found, texts, name, old, new, edited)
     if history:
-        found = _with_precedents(found, name, edited, history)
+        found = _with_precedents(found, name, new, edited, history)
     found = [place for place in found if place.is_listed or place.precedent]
     return with_generated_held_back(found, edited)
 
 
 def _with_precedents(
-    found: list[Place], name: Name, edited: Collection[str], history: History
+    found: list[Place], name: Name, new: str, edited: Collection[str], history: History
 ) -> list[Place]:
     """Takes the places that the last bump moved."""
     unsure = [
@@ -59,6 +59,7 @@ def _with_precedents(
         for place in found
         if place.doubt in _YIELD_TO_PRECEDENT
         if place.claim > Claim.FOREIGN or name.is_literally_in(place.line_text)
+        if not lists.leaves_gap(place.column, place.old, new)
     ]
     moving = {*edited, *(place.path for place in found if not place.doubt)}
     earlier = dict(history(unsure, moving)) if unsure else {}

@@ -24,7 +24,7 @@ _ENTRY = lazy_regex(r"""(?i)^\W*+(?:name|artifactId|package|image)["']? *+[:=>] 
 _TERM = lazy_regex(r"\|[^|]++\|| *+[-*] `[^`]++`:")
 _NO_HEADING = lazy_regex(r"\s*(?:(?:with|args|params|vars|inputs|else):|(?:el)?if .*:$)")
 _EXTRAS = lazy_regex(r"(?<=\w)\[[\w, -]*\](?= *[<>=~])")
-_VARIABLE = lazy_regex(r"(?i:[a-z][-_.]?version|[a-z][-_.]ver)$|[a-z]Ver$")
+_VARIABLE = lazy_regex(r"(?i:[a-z][-_.]?version|[a-z][-_.]ver)_*$|[a-z]Ver$")
 _MODULE = lazy_regex(r"""@[\w-]++/[\w-]++": "\W?$|\.\w++/[\w-]++/[\w-]++ v$""")
 _REF = lazy_regex(r"(?i)[-_]ref$")
 _PATH_AT = lazy_regex(r"(?<![\w./-])[\w.-]++/[\w./-]++@v?$")
@@ -106,6 +106,8 @@ def _claim_from_afar(
     above = " ".join(text[:_REACH] for text in lines[max(0, row - _NEAR_LINES) : row])
     if name.is_in(f"{before} {after}"):
         return Claim.NEAR
+    if owner and _is_anothers_artifact(name, owner):
+        return Claim.IN_FILE if name.is_hinted(f"{path} {owner[0]}") else Claim.NONE
     is_ref = bool(owner and _REF.search(owner[0]))  # as in a reusable workflow's input `scripts-ref`
     if name.is_in(above):
         return Claim.NONE if owner and not is_ref and _is_neighbour(name, owner, lines, row) else Claim.NEAR
@@ -122,6 +124,13 @@ def _claim_from_afar(
     is_folder = before.endswith("/") and "://" not in before.rpartition(" ")[2].replace("docker://", "")
     is_bare = owner is None and not _NAMES_ANOTHER.search(above)
     return Claim.UNCLAIMED if is_folder or is_bare else Claim.NONE
+
+
+def _is_anothers_artifact(name: Name, owner: re.Match[str]) -> bool:
+    """Whether the version ends another archive's or image's name, as in `other-1.2` and `other:1.2`."""
+    rest = owner.string[owner.start() :]
+    is_joined = re.fullmatch(r"[a-z][a-z-]*[a-z][-:]v?", rest)
+    return bool(is_joined and name.others(words(rest)[:1]))
 
 
 def _is_anothers_entry(name: Name, above: Sequence[str]) -> bool:

@@ -11,7 +11,7 @@ from bot.core.regexes import lazy_regex
 from bot.pins.document import Document, Splice
 from bot.pins.ranges import raised
 from bot.pins.rewriting import misread
-from bot.search import changelogs, doubts, files
+from bot.search import changelogs, doubts, files, lists
 from bot.search.names import Name
 from bot.search.ownership import Claim, claim
 from bot.search.spellings import fitted, is_commit, revision_like, versions_in
@@ -40,6 +40,7 @@ class Place:
     is_remark: bool = False
     made_from: frozenset[str] = frozenset()  # the names of the files that a generated file's head mentions
     is_check: bool = False  # the program stops or warns there, if the dependency is too old
+    column: tuple[str, ...] = ()  # the versions of its list, if that has one on each line
     is_listed: bool = True  # False where it is too unlikely to be worth a person's look
     is_fallback: bool = False  # it moves only because no place is sure
     precedent: str | None = None  # it moves only because this commit moved it
@@ -103,6 +104,7 @@ def place_at(document: Document, name: Name, start: int, end: int, new: str) -> 
         doubts.is_remark(path, before),
         frozenset() if generator is None else doubts.files_in_head(document.lines),
         doubts.is_check(name, document.lines, number - 1, before),
+        lists.column(*where),
     )
 
 

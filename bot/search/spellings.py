@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from bot.core.regexes import lazy_regex
+from bot.pins.shapes import RELEASE_BRANCH
 
 _STAGE = r"[._-]?(?:alpha|beta|rc|dev|post)(?:\.?\d+)?|(?:a|b)\d+"
 _START = r"(?<!\d)(?<!\d\.)"
@@ -80,8 +81,10 @@ def spellings(old: str, new: str) -> Iterator[Spelling]:
         yield Spelling("whole", f"{old}.0", new if now[2:] else f"{new}.0", _bounded(f"{old}.0"))
     if old == f"{was[0]}.{was[1]}.0":  # in a requirement, `2.5` is `2.5.0` and not its series
         short = _bounded(old[:-2]).pattern
-        after = "|".join(rf"(?<={operator}{re.escape(old[:-2])})" for operator in ("[=>]=", "[=>]= "))
-        yield Spelling("whole", old[:-2], new, re.compile(rf"{short}(?:{after})(?!\.[*x])"))
+        after = "|".join(
+            rf"(?<={operator}{re.escape(old[:-2])})" for operator in ("[=>]=", "[=>]= ", "≥", "≥ ")
+        )
+        yield Spelling("whole", old[:-2], new, re.compile(rf"{short}(?:{after}|(?=\+(?!\w)))(?!\.[*x])"))
     yield from _separated("separated", old, new)
     if old == ".".join(was):
         pattern = re.compile(rf"{was[0]}(?<=\({was[0]}), ?{', ?'.join(was[1:])}(?=\))")
@@ -129,6 +132,11 @@ def _bounded(text: str, more: str = "") -> re.Pattern[str]:
     return re.compile(rf"{literal}(?<!\d{literal})(?<!\d\.{literal}){more}{_END}")
 
 
+def is_release_branch(before: str, version: str) -> bool:
+    """Whether the version ends the name of its series' branch, such as `maint/v1.1`."""
+    return bool(RELEASE_BRANCH.fullmatch(re.split(r"""[\s"'=@:]""", before[-30:])[-1] + version))
+
+
 def fitted(before: str, old: str, new: str, after: str) -> str:
     """Shortens the new value where the old one is short: an abbreviated commit, or a series like `2.1.*`."""
     if is_commit(old):
@@ -136,7 +144,8 @@ def fitted(before: str, old: str, new: str, after: str) -> str:
     if "," in old and ", " not in old:
         return new.replace(" ", "")
     is_go_language = before == "go " and not after.strip() and len(numbers(old)) == 2
-    if (is_go_language or re.match(r"\.?\*|\.x\b", after)) and numbers(new):
+    is_series = is_go_language or is_release_branch(before, old) or re.match(r"\.?\*|\.x\b", after)
+    if is_series and numbers(new):
         return ".".join(numbers(new)[: len(numbers(old))])
     return new
 

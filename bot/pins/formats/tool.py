@@ -18,6 +18,7 @@ _LISTED = lazy_regex(rf"^[ \t]*(?P<name>[a-z][\w-]*)(?P<gap>[ \t]+){_ALONE}", re
 _ASSIGNED = lazy_regex(rf"^(?P<name>[a-z][\w-]*)(?P<gap>[ \t]*=[ \t]*){_ALONE}", re.MULTILINE)
 _FILES = {".nvmrc": "node", ".bazelversion": "bazel", "rust-toolchain": "rust"}
 _MANAGED = lazy_regex(r"\.(python|node|ruby|go|java|terraform)-version")
+_CHANNEL = r"""^[ \t]*channel[ \t]*=[ \t]*["']"""
 _NO_TOOLS = ("api", "cache", "config", "schema")
 _SPELLINGS = {"nodejs": "node", "golang": "go", "rust-toolchain": "rust"}
 
@@ -30,12 +31,14 @@ def tool_of(path: str) -> str | None:
     """The tool whose version is all that this file holds."""
     name = path.rpartition("/")[2]
     managed = _MANAGED.fullmatch(name)
-    return managed[1] if managed else _FILES.get(name)
+    return managed[1] if managed else _FILES.get(name.removesuffix(".toml"))
 
 
 def scan(file: TextFile) -> Iterator[Found]:
     if tool := tool_of(file.path):
-        if found := re.search(rf"^[ \t]*{_ALONE}", file.content, re.MULTILINE):
+        if found := re.search(_CHANNEL + _ALONE, file.content, re.MULTILINE):
+            yield _mention(file, tool, found, "regex", pattern=rf"{_CHANNEL}(?P<value>[\w.]+)")
+        elif found := re.search(rf"^[ \t]*{_ALONE}", file.content, re.MULTILINE):
             is_alone = file.content.strip() == found["held"]
             first = {} if is_alone else {"pattern": r"\A(?:\s|#.*+)*(?P<value>[\w.]+)"}
             yield _mention(file, tool, found, "file" if is_alone else "regex", **first)
