@@ -97,7 +97,12 @@ def _nothing_to_do(planned: Plan) -> str:
         values = distinct(
             targets or [value for variant in pinned.unfrozen for value in pinned.values(variant)]
         )
-        lines.append(say.already_at(name, values, planned.skipped.get(name, [])))
+        chosen = [move.variant for move in planned.moves if move.name == name and move.chosen]
+        held = distinct(value for variant in chosen for value in pinned.values(variant, ask_upstream=False))
+        if held and all(each.spans(values[0]) and each.version != values[0].version for each in held):
+            lines.append(say.floats(name, held, values[0]))
+        else:
+            lines.append(say.already_at(name, values, planned.skipped.get(name, [])))
     still_open = f"I left {reference(planned.bot_branch.pull)} as it is." if planned.bot_branch.pull else None
     return paragraphs(*lines, *planned.edits.warnings[:5], still_open)
 

@@ -65,11 +65,12 @@ def with_old_version(
     if not new or is_settled or not may_search(ctx, pinned.name):
         return request, []
     is_top = bool(pinned.places) and "" in scopes.by_scope(pinned, pinned.unfrozen)
-    if is_top and source and (source.kind.own_names or source.kind.has_requirements or pinned.upstream):
-        return request, []  # what the project itself installs is what is meant
     new, name = without_v(new), Name(pinned.name)
     values = (value for variant in pinned.unfrozen for value in pinned.values(variant, ask_upstream=False))
     held = {value.version for value in values if value.version}
+    is_installed = source and (source.kind.own_names or source.kind.has_requirements or pinned.upstream)
+    if is_top and is_installed and not all(ordering.is_lower(new, each) for each in held):
+        return request, []  # what the project itself installs is what is meant, unless it would go down
     named = places.named_versions(text_on(ctx, base, name, include).documents, name, new)
     found = meaning.candidates(named, new)
     nearest_pin = max((meaning.shared_numbers(each, new) for each in held), default=0)

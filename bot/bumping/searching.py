@@ -14,6 +14,7 @@ from bot.bumping.other_owners import name_of, other_owners
 from bot.bumping.search_messages import Searched
 from bot.bumping.search_requests import command_for, is_left_to_search, old_versions, text_on
 from bot.context import Context
+from bot.dependencies.leftovers import other_locks
 from bot.dependencies.messages.bump import leftover_opening
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.moves import AppliedMove, BumpRequest, Edits, Move
@@ -49,6 +50,7 @@ def search(
         is_told = any(move.only_from for move in ours) and may_search(ctx, name)  # though `3.*` need not move
         if is_all or is_told or (ours and include) or any(step.move.name == name for step in edits.steps):
             results.append(_Search(ctx, base, pinned, ours, edits, include, is_all).run())
+            edits.warnings += other_locks(ctx, edits.tree, name, edits.files)
     return results
 
 

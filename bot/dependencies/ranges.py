@@ -13,7 +13,7 @@ from bot.pins.document import Document, Splice
 from bot.pins.ranges import admits, ceiling_after, raised
 from bot.versions.values import Value
 
-_WINDOW = lazy_regex(r">= *[\w.-]+ *, *<=? *\d{1,14}(?:\.\d{1,14}){0,5}(?:a0|\.?dev0?)?")
+_WINDOW = lazy_regex(r">=? *[\w.-]+ *, *<=? *\d{1,14}(?:\.\d{1,14}){0,5}(?:a0|\.?dev0?)?")
 
 
 def within(pinned: Pinned, bounds: str, version: str) -> bool:

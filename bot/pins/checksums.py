@@ -103,6 +103,8 @@ class _FileEdit:
             return (row in self._changed and image not in self._before.text) or self._uses_moved(image)
         if re.search(r"--hash[= ]\w+:$", lead):
             return self._requirement_moved(row)
+        if re.search(r"\d\+sha\d+\.$", lead):  # as in `packageManager`
+            return row in self._changed and not self._before.line(row + 1).count(lead[-40:])
         if "--checksum" in lead:
             return any(map(self._moved, self._continued(row)))
         if re.search(r"(?:sha\d*|md5)sum\s+-", line):
@@ -188,7 +190,8 @@ class _FileEdit:
         below = [(row, self._rows[row][len(lead) :]), *((at, self._rows[at]) for at in self._away(row, 1))]
         first = _unmatched([(at, text[::-1]) for at, text in above], "({", ")}")
         last = _unmatched(below, ")}", "({")
-        if first is not None and last is not None:
+        is_array = re.search(r"""sums\w*=\(["']?$""", lead)  # a PKGBUILD's, beside that of its sources
+        if first is not None and last is not None and not is_array:
             return list(range(first, last + 1))
         return [row, *self._siblings(row, -1), *self._siblings(row, 1)]
 

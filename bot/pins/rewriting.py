@@ -71,8 +71,12 @@ def rewrite(
 
 def _as_scalar(pin: Pin, match: Match, text: str) -> str:
     """Quotes what YAML would misread. A declared pin may not allow for quotes, so it gets a warning."""
-    is_misread = match.span.unquoted_in == "YAML" and misread(text)
-    return f'"{text}"' if is_misread and pin.is_discovered else text
+    language = match.span.unquoted_in if pin.is_discovered else None
+    if language == "YAML":
+        return f'"{text}"' if needs_yaml_quotes(match.text, text) else text
+    if language and (number := misread(text)):
+        raise Refused(f"{_place(match)}: {language} would read {code(text)} as {number}. Quote the value.")
+    return text
 
 
 def _is_rebuilt(match: Match, values: Mapping[str, str]) -> bool:
@@ -130,6 +134,9 @@ def _splices(
 ) -> Iterator[Splice]:
     span = match.span
     yield Splice(span.start, span.end, text)
+    if span.bounds and (above := re.search(r">(?=[ \t]*$)", document.before(span.start))):
+        at = span.start - len(above.string) + above.end()
+        yield Splice(at, at, "=")  # else the range would keep its own new version out
     if span.digest:
         if "digest" not in values:
             raise Refused(
@@ -182,6 +189,12 @@ def _warnings(match: Match, text: str, values: Mapping[str, str]) -> Iterator[st
     if flavour and any(flavour.groups()) and is_as_typed and re.fullmatch(r"\d+(?:\.\d+)*", new):
         value = f'value: "{flavour[1]}{{version}}{flavour[2] or ""}"'
         yield f"{_place(match)}: {code(old)} became {code(new)}. To keep its shape, set {code(value)}."
+
+
+def needs_yaml_quotes(old: str, new: str) -> bool:
+    """To Actions and Helm, `3.0` is `3`. A project that already wrote `2.0` may count on that."""
+    is_whole = [bool(re.fullmatch(r"\d+\.0", each)) for each in (old, new)]
+    return bool(misread(new)) or is_whole == [False, True]
 
 
 def misread(text: str) -> str | None:

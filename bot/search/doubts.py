@@ -31,7 +31,7 @@ _COMMENT = lazy_regex(r"(?:^|\s)(?:#|//|/?\*|<!--|::|(?i:rem))\s")
 _PAST = lazy_regex(
     r"(?i)\b(?:since|until|(?:before|after)(?! [a-z]++(?<=ing) )|prior|older|earlier|below|introduced"
     r"|added|removed|deprecated|dropp?(?:ed|ing)?|fixed|bug|issue|broken|breaks|workaround|as of"
-    r"|starting|was|were|no longer)\b"
+    r"|starting|was|were|no longer|failed|end.of.life|eol)\b"
 )
 _CONDITION = lazy_regex(r"(?i)\b(?:above|not|\w+n't|when|once|only(?! *[).,]))\b")
 _REQUIREMENT = lazy_regex(r"(?i)\b(?:requires|supports|needs?|tested)\b")
@@ -40,6 +40,7 @@ _IMPORT = lazy_regex(r"\s*+(?:import|from) ")
 _MINIMUM = lazy_regex(r"""(?i)(?<![a-z])(?:min|minimum|lower)(?![a-z])\w*+ *+= *+(?:[\w.]*+\()?["']?$""")
 _TARGET = lazy_regex(r"target[-_]version\W*py$|^py-version *= *\W?$")
 _EXCLUDES = lazy_regex(r"""(?:<=? *["']?|!= *)v?$""")
+_ABOVE = lazy_regex(r"""(?:\s*+(?:- )?|[^<]*["'])(?:[A-Za-z][\w.-]*+(?:\[[\w, -]*+\])? ?)?(?<!-)> ?""")
 _COMPARES = lazy_regex(
     r"""\b(?:if|elif|elseif|assert|while|skipif)\b.*(?:[<>]|[=!]=|-eq|-ne|-[gl][te]|VERSION_[LGE])|!= *["']"""
 )
@@ -125,11 +126,28 @@ def _is_named_for(path: str, before: str, old: str) -> bool:
     return not spelt.isdecimal() and bool(re.search(rf"(?<![\d.]){re.escape(spelt)}(?!\.?\d)", path))
 
 
-def _one_build(before: str, after: str) -> str | None:
+def _one_build(before: str, old: str, after: str) -> str | None:
     if (build := re.match(r"=([\w.*+]+)", after)) and conda.is_one_build(build[1]):
         return conda.ONE_BUILD
     if _WHEEL_OR_BUILD.search(before) and re.match(r"_\d|h[0-9a-f]{7}|\S*\.whl", after):
         return "it names one build of another package"
+    if re.match(r"\+\d", after) or (re.search(r"\d-\d", old) and re.match(r"=\d", after)):
+        return "the number after it would have to change too"
+    return None
+
+
+def _as_bound(path: str, before: str, new: str, after: str) -> str | None:
+    """The doubt about a version that ends a range, or that a program compares with."""
+    if _EXCLUDES.search(before) and not re.search(r"\w> *v?$", before):
+        return UPPER_BOUND
+    if ceiling_against(new, after):
+        return EXCLUDED
+    if _COMPARES.search(before) and not re.search(
+        r"\w==$|\b(?:then|set|install)\b|;|(?<!&)&(?!&)|\] *&&", before
+    ):
+        return EQUALITY if re.search(r"""[=!]=[ "',[]*[A-Za-z_-]*$""", before) else COMPARISON
+    if _ABOVE.fullmatch(before) and not files.is_prose(path):
+        return "a strict bound, which would keep the new version out"
     return None
 
 
@@ -146,18 +164,12 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
         return "in a notebook"
     if is_remark(path, before) and _is_about_the_past(before, old, after):
         return PAST
-    if reason := _one_build(before, after) or (TARGET if _TARGET.search(before) else None):
+    if reason := _one_build(before, old, after) or (TARGET if _TARGET.search(before) else None):
         return reason
     if path.endswith(".json") and is_lost_as_number(before, new, after):
         return "a bare number, which cannot hold the new version"
-    if _EXCLUDES.search(before) and not re.search(r"\w> *v?$", before):
-        return UPPER_BOUND
-    if ceiling_against(new, after):
-        return EXCLUDED
-    if _COMPARES.search(before) and not re.search(
-        r"\w==$|\b(?:then|set|install)\b|;|(?<!&)&(?!&)|\] *&&", before
-    ):
-        return EQUALITY if re.search(r"""[=!]=[ "',[]*[A-Za-z_-]*$""", before) else COMPARISON
+    if reason := _as_bound(path, before, new, after):
+        return reason
     if (
         files.is_program(path)
         and not is_commit(old)

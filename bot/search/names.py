@@ -119,6 +119,7 @@ class Name:
         self._forms |= {form + end for form in self.joined_forms & _ONLY_JOINED for end in ("version", "ver")}
         forms |= self._forms & {f"{form}ver" for form in _ONLY_JOINED}
         self._parts = {word for name in names for word in words(name) if word[2:] and word not in FILLER}
+        self._parts |= {alias for word in self._parts for alias in aliases(word)}
         self._parts |= {word.removesuffix("s") for word in self._parts}
         unowned = {word for name in names for word in words(name.rpartition("/")[2])}
         self._hints = {word for word in self._parts if word in unowned or f"{word}s" in unowned}

@@ -107,7 +107,7 @@ def _claim_from_afar(
     if name.is_in(f"{before} {after}"):
         return Claim.NEAR
     if owner and _is_anothers_artifact(name, owner):
-        return Claim.IN_FILE if name.is_hinted(f"{path} {owner[0]}") else Claim.NONE
+        return Claim.NONE
     is_ref = bool(owner and _REF.search(owner[0]))  # as in a reusable workflow's input `scripts-ref`
     if name.is_in(above):
         return Claim.NONE if owner and not is_ref and _is_neighbour(name, owner, lines, row) else Claim.NEAR
@@ -213,6 +213,10 @@ def _is_neighbour(name: Name, owner: re.Match[str], lines: Sequence[str], row: i
 
 def _heads(name: Name, lines: Sequence[str], row: int) -> bool:
     """Whether the nearest line above that names anything has this name."""
+
+    def is_another(text: str) -> bool:
+        return not set(words(lines[row][:_REACH])).issuperset(name.others(words(text)))
+
     depth = _indent(lines[row])
     if re.match(r"\s*(?:- *)?[\"']?v?\d", lines[row]) and lines[row].lstrip().startswith("-"):
         depth += 1
@@ -224,7 +228,7 @@ def _heads(name: Name, lines: Sequence[str], row: int) -> bool:
             if name.others(words(text)) and not _NO_HEADING.match(text):
                 return False
             depth = _indent(text)
-        elif _indent(text) == depth and re.search(r"\d\.\d", text) and name.others(words(text)):
+        elif _indent(text) == depth and re.search(r"\d\.\d", text) and is_another(text):
             return False  # a neighbour with a version of its own
     return False
 

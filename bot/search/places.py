@@ -10,7 +10,7 @@ from bot.core.frozen import frozen
 from bot.core.regexes import lazy_regex
 from bot.pins.document import Document, Splice
 from bot.pins.ranges import raised
-from bot.pins.rewriting import misread
+from bot.pins.rewriting import needs_yaml_quotes
 from bot.search import changelogs, doubts, files, lists
 from bot.search.names import Name
 from bot.search.ownership import Claim, claim
@@ -85,7 +85,7 @@ def place_at(document: Document, name: Name, start: int, end: int, new: str) -> 
         return None
     where = (document.lines, number - 1, start - offset, end - offset)
     text = fitted(before, old, new, after)
-    splice = Splice(start, end, f'"{text}"' if _needs_quotes(path, before, text, after) else text)
+    splice = Splice(start, end, f'"{text}"' if _needs_quotes(path, before, old, text, after) else text)
     if is_commit(new) and re.search(r"(?<![A-Za-z])v$", before):  # a tag's `v` goes with it
         splice = Splice(start - 1, end, text)
     if ceiling := doubts.ceiling_against(new, after):
@@ -114,14 +114,14 @@ def _is_part_of_a_word(before: str, text: str, after: str) -> bool:
     return text.isdecimal() and (len(around) > len(text) + 5 or after[:1].isalpha())
 
 
-def _needs_quotes(path: str, before: str, text: str, after: str) -> bool:
+def _needs_quotes(path: str, before: str, old: str, text: str, after: str) -> bool:
     """Whether YAML or TOML would read the text as a number and lose some of it, as with `3.10`."""
     if path.endswith(".toml"):
         is_value = re.search(r"""[\w"'] *= *$""", before[-40:])
         return bool(is_value) and doubts.is_lost_as_number(before, text, after)
     return bool(
         path.endswith((".yml", ".yaml"))
-        and misread(text)
+        and needs_yaml_quotes(old, text)
         and before.strip()
         and _BEFORE_SCALAR.fullmatch(before)
         and not (before.count('"') % 2 or before.count("'") % 2)

@@ -115,6 +115,18 @@ CASES = {
     ),
     "flavours": ("Dockerfile", f"FROM gizmo:{V} AS a\nFROM gizmo:{V}-slim\n", {"image": "gizmo"}),
     "helm": ("values.yaml", f"image:\n  repository: acme/gizmo\n  tag: {V}\n", {"image": "acme/gizmo"}),
+    "helm in two keys": ("values.yaml", f"image: acme/gizmo\nimageTag: {V}\n", {"image": "acme/gizmo"}),
+    "image by alias": ("compose.yml", f"x-base: &base gizmo:{V}\nweb:\n  image: *base\n", {"image": "gizmo"}),
+    "folded image": ("compose.yml", f"image: >-\n  gizmo:{V}\n", {"image": "gizmo"}),
+    "image by name": (".gitlab-ci.yml", f"image:\n  name: gizmo:{V}\n", {"image": "gizmo"}),
+    "services in a row": (".gitlab-ci.yml", f"test:\n  services: [gizmo:{V}]\n", {"image": "gizmo"}),
+    "services": (".gitlab-ci.yml", f"services:\n- name: gizmo:{V}\n  alias: a\nb: 1\n", {"image": "gizmo"}),
+    "continued FROM": ("Dockerfile", f"FROM \\\n  gizmo:{V} AS a\n", {"image": "gizmo"}),
+    "hook's extra from npm": (
+        ".pre-commit-config.yaml",
+        f'repos:\n- repo: local\n  hooks:\n  - id: a\n    additional_dependencies: ["@acme/gizmo@{V}"]\n',
+        {"npm": "@acme/gizmo"},
+    ),
     "kustomize": ("kustomization.yaml", f"images:\n- name: gizmo\n  newTag: v{V}\n", {"image": "gizmo"}),
     "manifest by url": (
         "a.json",
@@ -216,6 +228,19 @@ def test_what_cannot_be_placed_is_listed_with_its_line_and_reason(scan):
         "requirements.txt:1: numpy 1.0: the file holds several versions of it; name one with `bump --from`",
         "requirements.txt:2: numpy 2.0: the file holds several versions of it; name one with `bump --from`",
     ]
+
+
+@pytest.mark.parametrize(
+    ("path", "text"),
+    [
+        ("ci.yml", "- uses: ./a\n  with:\n    gizmo-version: '>=18.0.0'\n"),
+        ("ci.yml", "- uses: ./a\n  with:\n    gizmo-version: |\n      6.0.x\n      7.0.x\n"),
+        ("ci.yml", "- uses: ./a\n  matrix:\n    gizmo-version: ['3.8', '3.9']\n"),
+        (".tool-versions", "other system\n\ngizmo temurin-17.0.8+7\n"),
+    ],
+)
+def test_a_tool_at_no_plain_version_is_listed(scan, path, text):
+    assert [(each.what, each.location.line) for each in scan({path: text}).unplaced] == [("gizmo", 3)]
 
 
 def test_comments_code_and_other_peoples_files_are_not_pins(scan):

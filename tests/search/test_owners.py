@@ -40,6 +40,12 @@ def check(name, old, new, contents):
             "<artifactId>quartz-core</artifactId>\n<version>@</version>\n\n\n"
             "<artifactId>quartz-extra</artifactId>\n<version>%</version>",
         ),
+        ("quartz", "get.sh", "QUARTZ=@\nget basalt-%.tgz"),
+        ("quartz-shim", "README.md", "Get quartz-shim @.\n\n\n\nRun `acme/mica-shim:%`."),
+        ("quartz", "version.py", '__quartz_version__ = "@"\n__mica_version__ = "%"'),
+        ("quartz", "run-quartz.sh", 'EXPECTED_VERSION="@"'),
+        ("quartz", "get.sh", "QUARTZ=@\n# quartz % failed to start"),
+        ("quartz", "get.sh", "QUARTZ=@\nQUARTZ_JDK=temurin-%+7"),
         ("quartz", "tests/model.yaml", "a: 1\n" * 2001 + "quartz_version: %"),
     ],
     ids=lambda value: value[:30],

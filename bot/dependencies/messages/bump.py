@@ -24,6 +24,19 @@ def already_at(name: str, values: Sequence[Value], skipped: Iterable[tuple[Value
     return paragraphs(f"{code(name)} is already at {codes(values)}.", passed_over(skipped))
 
 
+def floats(name: str, held: Sequence[Value], target: Value) -> str:
+    return f"{code(name)} is pinned to the series {codes(held)}, which already admits {code(target)}."
+
+
+def other_lock(path: str, command: str) -> str:
+    return f"I do not refresh {code(path)}. Run {code(command)} beside it, and commit the result."
+
+
+def other_lines(name: str, old: str, addresses: Sequence[str]) -> str:
+    more = f" and {len(addresses) - 20} more" if addresses[20:] else ""
+    return f"{code(name)} stays at {code(old)} in {', '.join(map(code, addresses[:20]))}{more}."
+
+
 def passed_over(skipped: Iterable[tuple[Value, str]]) -> str:
     return bullets(dict.fromkeys(f"{code(value)} is {reason}." for value, reason in skipped), most=5)
 

@@ -15,7 +15,7 @@ def reason_to_skip(ctx: Context) -> Outcome | None:
     if ctx.paused:
         return Outcome(Status.REFUSED, say.paused())
     if not ctx.config.dependencies:
-        return Outcome(Status.UNCHANGED, say.no_dependencies(ctx.command_prefix))
+        return Outcome(Status.UNCHANGED, say.no_dependencies(ctx.command_prefix, ctx.config.discover))
     return None
 
 

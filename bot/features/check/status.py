@@ -30,7 +30,7 @@ def show_status(ctx: Context, base: str, names: Sequence[str], *, strict: bool) 
     unread = [path for path in paths if is_example(path) and not config.ignore.covers_path(path)]
     passed_over = paragraphs(say_unplaced.listing(unplaced), say_unplaced.unread(unread))
     if not dependencies:
-        message = paragraphs(no_dependencies(ctx.command_prefix), passed_over)
+        message = paragraphs(no_dependencies(ctx.command_prefix, ctx.config.discover), passed_over)
         return Outcome(Status.DONE, message, findings=say_unplaced.findings(unplaced))
     check = look_up(ctx, base, names)
     standings = {name: check.standings[name] for name in names or dependencies}
@@ -52,7 +52,7 @@ def check_uncommitted(ctx: Context, names: Sequence[str]) -> Outcome:
     tree = _uncommitted_tree(ctx)
     dependencies = ctx.config_at(tree).dependencies
     if not dependencies:
-        return Outcome(Status.DONE, no_dependencies(ctx.command_prefix))
+        return Outcome(Status.DONE, no_dependencies(ctx.command_prefix, ctx.config.discover))
     return _verdict(ctx, tree, {name: dependencies[name] for name in names or dependencies})
 
 

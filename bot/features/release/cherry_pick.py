@@ -14,6 +14,7 @@ from bot.core.model import Outcome, Status
 from bot.dependencies import vetting
 from bot.dependencies.final_tree import FinalTree, final_tree
 from bot.dependencies.holds import active_holds
+from bot.dependencies.leftovers import other_lines
 from bot.dependencies.messages.bump import command
 from bot.dependencies.pinned import read_pins
 from bot.features.release.candidates import Candidate, landed_on_default
@@ -200,7 +201,14 @@ def _finished(
         needy = [move for move in moves if variants[move.variant].requires]
         vetting.require_existing(ctx, branch, pinned, needy)
     span = (landing.before, landing.after)
-    return final_tree(ctx, branch, applied.trees[-1], read, applied.moves, repeating=span)
+    final = final_tree(ctx, branch, applied.trees[-1], read, applied.moves, repeating=span)
+    left = dict.fromkeys(
+        warning
+        for move in applied.moves
+        for olds in [read[move.name].values(move.variant, ask_upstream=False)]
+        for warning in other_lines(ctx, final.tree, move.name, olds, move.target)
+    )
+    return replace(final, section=paragraphs(final.section, *left) or None, notes=(*final.notes, *left))
 
 
 def _labels(ctx: Context, landing: Landing, applied: Transplant) -> list[str]:

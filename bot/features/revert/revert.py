@@ -11,6 +11,7 @@ from bot.core.markdown import paragraphs
 from bot.core.model import Finding, Outcome, Status
 from bot.dependencies.advisories import advisory_remarks
 from bot.dependencies.holds import active_holds
+from bot.dependencies.leftovers import other_lines
 from bot.dependencies.messages.bump import command
 from bot.dependencies.pin_changes import PinChange, pin_changes
 from bot.dependencies.pin_check import check_drift, check_existence
@@ -59,6 +60,8 @@ def revert_landing(ctx: Context, landing: Landing, options: RevertOptions) -> Ou
         _close_own(ctx, landing, options.only)
         return Outcome(Status.UNCHANGED, say.nothing_left(str(landing.ref), options.only, landing.branch))
     restored = pin_changes(ctx, tip, undoing.tree, ctx.config_on(landing.branch).dependencies)
+    for back in (each for each in restored if len(each.new) == 1):
+        undoing.warnings += other_lines(ctx, undoing.tree, back.name, back.old, back.new[0])
     findings = _verified(ctx, landing, restored)
     _, exposures = advisory_remarks(ctx, landing.branch, undoing.tree)
     findings[:0] = [Finding("advisory", "review", each) for each in exposures]
@@ -158,7 +161,10 @@ def _propose(
 ) -> Outcome:
     options = revert.options
     verified = [finding.reason for finding in findings if finding.result == "pass"]
-    warnings = [*undoing.warnings, *(finding.reason for finding in findings if finding.result != "pass")]
+    warnings = [
+        *dict.fromkeys(undoing.warnings),
+        *(finding.reason for finding in findings if finding.result != "pass"),
+    ]
     elsewhere = _on_release_branches(ctx, landing, options)
     asked = attribution(ctx.request, options.reason)
     proposal = propose.Proposal(

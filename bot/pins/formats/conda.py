@@ -20,7 +20,7 @@ _LIST = lazy_regex(
 _SPEC = lazy_regex(
     r"""^(?P<indent>[ ]*)-[ ]+["']?(?:(?P<channel>[\w/.-]++(?:://[\w/.-]++(?::\d[\w/.-]*+)?)?)::)?"""
     r"""(?P<name>\w[\w.-]*+)[ ]*+"""
-    r"""(?P<bounds>(?P<operator>==?|>=|(?<=[ ]))[ ]*(?P<version>\d[\w.-]*+\*?)(?:,[ ]*[<!]=?[\w.*]+)*)"""
+    r"""(?P<bounds>(?P<operator>==?|>=?|(?<=[ ]))[ ]*(?P<version>\d[\w.-]*+\*?)(?:,[ ]*[<!]=?[\w.*]+)*)"""
     r"(?:[= ](?P<build>[\w*][\w.*+]*))?",
     re.MULTILINE,
 )
@@ -54,7 +54,7 @@ def is_one_build(build: str | None) -> bool:
 def read(document: Document) -> Iterator[Entry]:
     for spec in _specs(document.text):
         name, version, build = spec["name"].lower(), spec["version"], spec["build"]
-        source, bounds = source_of(name), spec["bounds"] if spec["operator"] == ">=" else None
+        source, bounds = source_of(name), spec["bounds"] if ">" in spec["operator"] else None
         if source and spec["operator"] == "=" and not build and re.fullmatch(r"\d+(?:\.\d+)?", version):
             bounds = spec["bounds"]  # `=1.26` admits 1.26.4
         span, doubt = Span(*spec.span("version"), bounds=bounds), ONE_BUILD if is_one_build(build) else None

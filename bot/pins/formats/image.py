@@ -21,13 +21,20 @@ _VARIABLE = r"\$?\{\{.{0,200}?\}\}|\$?\{[^}\n]{0,200}\}|\$\([^)\n]{0,200}\)|\$\w
 _TAG = rf"(?:[.-]*(?:\w|{_VARIABLE}))++"
 _DIGEST = r"sha256:[0-9a-f]{64}"
 _WRITTEN = r"""((?:\$\{\{[^}\n]{0,200}\}\}|[^\s"',]){1,500}+)"""  # `image:` also introduces encoded pictures
+_GAP = r"(?:[ \t]|\\\r?\n)++"
 _IN_DOCKERFILE = lazy_regex(
-    r"(?:^[ \t]*+(?:FROM[ \t]+(?:--\S+[ \t]+)*|COPY[ \t]+(?:--\S+[ \t]+)*?--from="
+    rf"(?:^[ \t]*+(?:FROM{_GAP}(?:--\S+{_GAP})*|COPY[ \t]+(?:--\S+[ \t]+)*?--from="
     rf"""|ARG[ \t]+\w*IMAGE\w*=["']?)|,from=){_WRITTEN}""",
     re.MULTILINE | re.IGNORECASE,
 )
+_TO_VALUE = r"""[ \t]++[>|]-?\s++|\s++\{?name:[ ]++|[ \t]++(?:&\S+[ ]+)?"""
 _IN_YAML = lazy_regex(
-    rf"""(?:(?:(?i:image)|\bcontainer)["']?(?::[ \t]+(?:&\S+[ ]+)?|=)["']?|\bdocker://){_WRITTEN}"""
+    rf"""(?:(?:(?i:image)|\bcontainer)["']?(?::(?:{_TO_VALUE})|=)["']?|\bdocker://){_WRITTEN}"""
+)
+_ANCHORED = lazy_regex(rf"""[ ]&([\w-]++)[ ]++["']?{_WRITTEN}""")
+_SERVICES = lazy_regex(r"^([ ]*+)services:(?:[ ]*+\[.*|[ \t\r]*+(?:\n\1(?:[ ]*+-[ ]|[ ]).*)++)", re.MULTILINE)
+_SERVICE = lazy_regex(
+    rf"""(?:(?:^[ ]*+-[ ]++|services:[ ]*+\[|,)[ ]*+(?:\{{?name:[ ]++)?)["']?{_WRITTEN}""", re.M
 )
 _ANYWHERE = lazy_regex(r"(?<![\w./:@-])([a-z0-9][\w.-]*+(?:/[\w.-]++)+:\w[\w.-]*+(?:@sha256:\w+)?)")
 _REFERENCE = lazy_regex(
@@ -46,8 +53,7 @@ def wants(path: str) -> bool:
 
 
 def scan(file: TextFile) -> Iterator[Found]:
-    sure = _IN_DOCKERFILE if file.is_dockerfile else _IN_YAML if file.is_yaml else None
-    declared = {found.start(1): found[1] for found in sure.finditer(file.content)} if sure else {}
+    declared = dict(_declared(file))
     repeated = {found.start(1): found[1] for found in file.matches(_ANYWHERE, r":(?<=\w:)\w")}
     variables = Assignments.of(file) if any("$" in each for each in declared.values()) else Assignments({})
     for offset, written in (repeated | declared).items():
@@ -65,6 +71,21 @@ def scan(file: TextFile) -> Iterator[Found]:
                 else "its tag is not a version"
             )
             yield Unplaced(file.at(offset), f"image {written}", why)
+
+
+def _declared(file: TextFile) -> Iterator[tuple[int, str]]:
+    """Yields the offset and the text of whatever stands where the file's format wants an image."""
+    if file.is_dockerfile:
+        yield from ((found.start(1), found[1]) for found in _IN_DOCKERFILE.finditer(file.content))
+    elif file.is_yaml:
+        direct = {found.start(1): found[1] for found in _IN_YAML.finditer(file.content)}
+        yield from direct.items()
+        if aliases := {each[1:] for each in direct.values() if each.startswith("*")}:
+            anchored = _ANCHORED.finditer(file.content)
+            yield from ((found.start(2), found[2]) for found in anchored if found[1] in aliases)
+        for services in _SERVICES.finditer(file.content) if "gitlab" in file.path else ():
+            listed = _SERVICE.finditer(file.content, *services.span())
+            yield from ((found.start(1), found[1]) for found in listed)
 
 
 def split_reference(location: Location, registry: str | None, name: str, tag: DraftPin) -> Iterator[Found]:

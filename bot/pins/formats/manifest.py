@@ -24,6 +24,7 @@ _REFS = (
     "gittag",
     "tag",
     "newtag",
+    "imagetag",
     "version",
 )
 _URLS = ("git", "giturl", "repositoryurl", "repourl", "repository", "repo", "remote", "url", "source")
@@ -100,7 +101,8 @@ def _entry(file: TextFile, node: dict[str, Node], address: str, key: str) -> Ite
     name = said.get("newname") or said.get("name") or key
     is_listed = bool(_OF_DEPENDENCIES.search(f"{file.name} {address}")) and bool(address)
     is_own = refs == ["version"] and address in ("", "project", "package", "tool.poetry", "info")
-    if refs[0] in ("tag", "newtag") and "image" in address.lower():
+    is_image = "image" in said if refs[0] == "imagetag" else "image" in address.lower()
+    if refs[0] in ("tag", "newtag", "imagetag") and is_image:
         repository = said.get("repository") or said.get("repo") or said.get("image") or name
         yield from image.split_reference(location, said.get("registry"), repository, places[0])
     elif not is_own and (url := next((each for each in urls if _is_git(each, refs, said)), None)):

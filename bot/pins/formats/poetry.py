@@ -14,7 +14,7 @@ from bot.pins.mentions import DraftPin, DraftSource, Found, Mention, TextFile, U
 from bot.pins.pin import Pin, Span
 from bot.pins.trees import Node, read_trees
 
-_CONSTRAINT = lazy_regex(r"\s*+(?P<operator>\^|~=?|>=|==?|)\s*(?P<version>\d[\w.!-]*+\*?)\s*(?:,[^|]*)?")
+_CONSTRAINT = lazy_regex(r"\s*+(?P<operator>\^|~=?|>=?|==?|)\s*(?P<version>\d[\w.!-]*+\*?)\s*(?:,[^|]*)?")
 
 fault = requirement.fault
 

@@ -1,4 +1,4 @@
-"""The lower bound of a Python requirement: V in `NAME>=V` or `NAME~=V`, in any file."""
+"""The lower bound of a Python requirement: V in `NAME>=V`, `NAME>V` or `NAME~=V`, in any file."""
 
 from collections.abc import Iterator
 
@@ -12,7 +12,7 @@ from bot.pins.pin import Pin, Span
 
 _OTHER = r"(?:<=?|!=)[ \t]*\d[\w.*]*+"
 _RANGE = (
-    rf"(?P<bounds>(?:{_OTHER}[ \t]*,[ \t]*)*+(?P<operator>[>~]=)[ \t]*(?P<version>\d[\w.!-]*+)(?![$%{{])"
+    rf"(?P<bounds>(?:{_OTHER}[ \t]*,[ \t]*)*+(?P<operator>>=?|~=)[ \t]*(?P<version>\d[\w.!-]*+)(?![$%{{])"
     rf"(?:[ \t]*,[ \t]*{_OTHER})*+)"
 )
 _ANY = lazy_regex(rf"(?<![\w./$%{{:=-])(?P<name>[A-Za-z][\w.-]*+){requirement.EXTRAS}{_RANGE}")
@@ -24,8 +24,9 @@ def scan(file: TextFile) -> Iterator[Found]:
     if requirement.is_compiled(file):
         return
     is_sure = requirement.sure_places(file)
-    for found in file.matches(_ANY, r"=(?<=[>~]=)[ \t]*\d"):
-        if requirement.is_requirement(file, found) and is_sure(found.start()):
+    for found in file.matches(_ANY, r"[=>](?<![=<!]=)[ \t]*\d"):
+        is_redirect = found["operator"] == ">" and "." not in found["version"]  # or a comparison of counts
+        if not is_redirect and requirement.is_requirement(file, found) and is_sure(found.start()):
             package, version = canonicalize_name(found["name"]), found["version"]
             # How many numbers `~=` has says how far it reaches.
             value = (

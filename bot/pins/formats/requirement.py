@@ -104,7 +104,7 @@ def scan(file: TextFile) -> Iterator[Found]:
 def is_requirement(file: TextFile, found: re.Match[str]) -> bool:
     """Whether a match is a requirement: not a comment, a marker, or a comparison in code."""
     before = file.line_before(found.start())
-    is_quoted, is_spaced = before.endswith(("'", '"')), bool(re.search(r"\s[=>~]=|=\s", found[0]))
+    is_quoted, is_spaced = before.endswith(("'", '"')), bool(re.search(r"\s(?:[=~]=|>)|[=>]\s", found[0]))
     is_listed = is_list(file.path) or file.name.endswith((".cfg", ".ini")) or before.strip() == "-"
     if file.name.endswith(".py"):
         is_plausible = is_quoted or (not is_spaced and "." in found["version"])

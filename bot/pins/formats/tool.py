@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from bot.core.regexes import lazy_regex
 from bot.pins import shapes
-from bot.pins.mentions import DraftPin, Found, Mention, TextFile
+from bot.pins.mentions import DraftPin, Found, Mention, TextFile, Unplaced
 
 _VERSION = r"""(?P<held>(?P<prefix>v?)(?P<version>\d+(?:\.\d+)*(?:(?:a|b|rc)\d+)?)(?P<any>\.x)?)"""
 _ALONE = rf"""["']?{_VERSION}["']?[ \t]*(?=$|[#,}}])"""
@@ -14,11 +14,17 @@ _INPUT = lazy_regex(
 )
 _SETUP = lazy_regex(r"""\buses:[ ]*["']?(?P<action>[\w-]+/(?P<repo>[\w.-]++))[\w/-]*@""")
 _OWN_INPUT = r""".{0,200}+(?:\n(?![ \t]*- ).*){0,15}?\n[ \t]+(?:version|toolchain):[ ]+["']?"""
+_OPEN_INPUT = lazy_regex(
+    r"""^[ \t]++(?P<name>[a-z][\w-]{0,40})[-_]version:[ ]++(?:["']?[>^~\[]|\|)[=\s"'-]{0,40}v?\d""",
+    re.MULTILINE,
+)
+_OTHER_ROW = lazy_regex(r"^(?P<name>[a-z][\w-]*+)[ \t]++(?=[^#\n]*\d)", re.MULTILINE)
 _LISTED = lazy_regex(rf"^[ \t]*(?P<name>[a-z][\w-]*)(?P<gap>[ \t]+){_ALONE}", re.MULTILINE)
 _ASSIGNED = lazy_regex(rf"^(?P<name>[a-z][\w-]*)(?P<gap>[ \t]*=[ \t]*){_ALONE}", re.MULTILINE)
 _FILES = {".nvmrc": "node", ".bazelversion": "bazel", "rust-toolchain": "rust"}
 _MANAGED = lazy_regex(r"\.(python|node|ruby|go|java|terraform)-version")
 _CHANNEL = r"""^[ \t]*channel[ \t]*=[ \t]*["']"""
+_NOT_PLAIN = "it is not one plain version; `bump --from` may find it"
 _NO_TOOLS = ("api", "cache", "config", "schema")
 _SPELLINGS = {"nodejs": "node", "golang": "go", "rust-toolchain": "rust"}
 
@@ -50,6 +56,9 @@ def scan(file: TextFile) -> Iterator[Found]:
         for found in rows:
             pattern = rf"""^[ \t]*{found["name"]}[ \t=]+["']?(?P<value>[\w.]+)"""
             yield _mention(file, found["name"], found, "regex", pattern=pattern)
+        for row in _OTHER_ROW.finditer(file.content) if file.name.endswith(".tool-versions") else ():
+            if not _LISTED.match(file.content, row.start()):
+                yield Unplaced(file.at(row.start()), row["name"], _NOT_PLAIN)
     elif "uses:" in file.content:
         yield from _inputs(file)
 
@@ -58,6 +67,8 @@ def _inputs(file: TextFile) -> Iterator[Found]:
     for found in _INPUT.finditer(file.content):
         if not file.is_comment(found.start("key")) and found["name"] not in _NO_TOOLS:
             yield _mention(file, found["name"], found, "variable", name=found["key"])
+    for found in _OPEN_INPUT.finditer(file.content):
+        yield Unplaced(file.at(found.start("name")), found["name"], _NOT_PLAIN)
     own = re.compile(_OWN_INPUT + _ALONE, re.MULTILINE)
     for step in _SETUP.finditer(file.content):
         is_installer = re.search("setup|install|action|toolchain", step["repo"])

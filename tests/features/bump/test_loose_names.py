@@ -34,6 +34,26 @@ def test_a_name_that_starts_another_is_no_abbreviation(bump, typed, pinned):
     assert (answer["status"], answer["files"]) == ("refused", {})
 
 
+def test_another_dependency_at_the_old_version_is_offered(bump):
+    answer = bump({"requirements.txt": "basalt==2.0.1\nmica==1.0\n"}, "quartz 2.1.0 --from 2.0.1")
+    assert answer["files"] == {}
+    assert "Did you mean `basalt`, which is at `2.0.1`?" in answer["message"]
+
+
+@pytest.mark.parametrize(
+    ("name", "repo", "hook", "files"),
+    [
+        ("pre-commit", "pre-commit", "shellcheck", ["requirements.txt"]),
+        ("quartz", "pre-commit-quartz", "quartz_fmt", ["requirements.txt"]),
+        ("quartz", "pre-commit-quartz", "quartz", [".pre-commit-config.yaml", "requirements.txt"]),
+    ],
+)
+def test_a_collection_of_hooks_is_not_the_tool_in_its_name(bump, name, repo, hook, files):
+    hooks = f"repos:\n- repo: https://example.com/acme/{repo}\n  rev: v0.1.30\n  hooks:\n  - id: {hook}\n"
+    answer = bump({".pre-commit-config.yaml": hooks, "requirements.txt": f"{name}==2.0\n"}, f"{name} 4.0.0")
+    assert list(answer["files"]) == files
+
+
 def test_a_name_with_places_of_its_own_is_no_abbreviation(bump):
     files = {"requirements.txt": "quartz-python==2.5.3\n", "get.sh": "fetch mirror/quartz-2.5.3.7z\n"}
     assert list(bump(files, "quartz 2.6.0 --from 2.5.3")["files"]) == ["get.sh"]

@@ -142,6 +142,28 @@ def test_it_is_picked_onto_another_version_and_shows_in_where(project, terminal)
     assert project.read("get.sh", answer["changes"][0]["commit"]) == script("2.6.0")
 
 
+def test_a_pick_and_a_revert_name_the_lines_that_the_bump_never_met(project, terminal):
+    older = {"get.sh": Executable(script("2.4.0")), "old.sh": "QUARTZ_VERSION=2.4.0\n"}
+    project.commit(older, "Older", branch="release/1.0", parents=["main"])
+    change = bump(terminal, "quartz", "2.6.0")
+    land(project, change)
+    project.commit({"new.sh": "QUARTZ_VERSION=2.6.0\n"})
+
+    picked = terminal("cherry-pick", change["commit"], "--onto", "release/1.0", "--override", "needed")
+    reverted = terminal("revert", "quartz")
+
+    assert "`quartz` stays at `2.4.0` in `old.sh:1`." in picked["changes"][0]["body"]
+    assert "`quartz` stays at `2.6.0` in `new.sh:1`." in reverted["changes"][0]["body"]
+
+
+def test_a_bound_that_became_inclusive_is_reverted_by_name(project, terminal):
+    project.commit({"requirements.txt": "basalt>7.0\n"})
+    land(project, bump(terminal, "basalt", "8.1.0", "--offline"))
+    reverted = terminal("revert", "basalt")
+    assert reverted["changes"], reverted["message"]
+    assert project.read("requirements.txt", reverted["changes"][0]["commit"]) == "basalt>7.0\n"
+
+
 def test_on_github_it_outlives_a_check_and_is_reverted_once_merged(bot, small):
     small.commit({"get.sh": script("2.5.3"), ".github/relbot.yaml": "discover: true\n"}, "Fetch quartz")
     assert "Opened" in bot.ask(small.thread(1), "@bot bump quartz 2.6.0")

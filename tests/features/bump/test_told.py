@@ -3,6 +3,8 @@
 import pytest
 
 UNPACK = "wget https://example.com/quartz/v{0}.tar.gz\n\n\n\n\ntar xf v{0}.tar.gz\n"
+CLONE = "git clone -b {} https://example.com/acme/quartz.git\n"
+RUST = '[toolchain]\nchannel = "{}"\ncomponents = ["clippy"]\n'
 RANGE = 'deps = [\n    "quartz"\n    + select(\n        default="{}"),\n]\n'
 
 
@@ -15,6 +17,11 @@ RANGE = 'deps = [\n    "quartz"\n    + select(\n        default="{}"),\n]\n'
         ("quartz 5.4.0 --from 5.3.1", "ci.yml", "QUARTZ: 5.3.1 4.9.2\n", "QUARTZ: 5.4.0 4.9.2\n"),
         ("quartz 2.6 --from 2.5", "setup.py", RANGE.format(">=2.5,<2.6"), RANGE.format(">=2.6,<2.7")),
         ("python 3.9 --from 3.8", "ci.yml", "python: [3.8, 3.11]\n", "python: [3.9, 3.11]\n"),
+        ("python 3.6 --from 3.5", "ci.yml", "python:\n- '2.7'\n- '3.5'\n", "python:\n- '2.7'\n- '3.6'\n"),
+        ("quartz 2.6.0 --from 2.5.0", "README.md", "Needs quartz 2.5+.\n", "Needs quartz 2.6.0+.\n"),
+        ("quartz 1.2.0 --from 1.1.0", "get.sh", CLONE.format("maint/v1.1"), CLONE.format("maint/v1.2")),
+        ("quartz 1.2.0 --from 1.1", "get.sh", CLONE.format("release/1.1"), CLONE.format("release/1.2")),
+        ("rust 1.69.0 --from 1.67", "rust-toolchain.toml", RUST.format("1.67.0"), RUST.format("1.69.0")),
         ("quartz af2b0d0 --from 2.5.3", "env.sh", "QUARTZ_COMMIT=v2.5.3\n", "QUARTZ_COMMIT=af2b0d0\n"),
         ("quartz 7_9_P1 --from 7_6_P1", "a.sh", "QUARTZ_ROOT=V_7_6_P1\n", "QUARTZ_ROOT=V_7_9_P1\n"),
         ("quartz 2.6 --from 2.5", "README.md", UNPACK.format("2.5"), UNPACK.format("2.6")),
@@ -46,6 +53,14 @@ def test_a_series_is_not_written_where_only_a_release_exists(bump, text):
 def test_within_one_series_only_the_named_release_moves(bump):
     files = {"a.sh": "QUARTZ_VERSION=2.5\n", "b.sh": "QUARTZ_VERSION=2.5.9\n"}
     assert list(bump(files, "quartz 2.5.4 --from 2.5")["files"]) == ["a.sh"]
+
+
+def test_a_list_of_every_series_keeps_its_newest_whatever_history_says(bump, clone):
+    files = {"get.sh": "QUARTZ_VERSION={0}\n", "ci.yml": "quartz:\n  - {0}\n  - 2.4.1\n"}
+    clone.commit({path: text.format("2.5.2") for path, text in files.items()})
+    clone.commit({path: text.format("2.5.3") for path, text in files.items()}, "Bump quartz to 2.5.3")
+
+    assert list(bump({"README": ""}, "quartz 2.6.0 --from 2.5.3")["files"]) == ["get.sh"]
 
 
 def test_a_variable_belongs_to_what_uses_it(bump):

@@ -30,7 +30,7 @@ _LEFT_ALONE: dict[TaskReason | None, str] = {
     "security": "it is the smallest fix of a security advisory",
     "reverting": "a revert is open",
     "retargeted": "someone changed its base",
-    "unknown": "an error hides whether it is current",
+    "unknown": "I could not find out whether it is current",
     "taken": "it occupies the branch that this bump needs",
     "together": "it must move with a package whose PR is not mine to change",
 }
@@ -191,7 +191,9 @@ def _skipped(standings: Mapping[str, DependencyStatus], results: Sequence[TaskRe
         yield from (f"{code(name)} {line}" for line in passed_over(standing.skipped))
 
 
-def no_dependencies(prefix: str) -> str:
+def no_dependencies(prefix: str, is_discovering: bool) -> str:
+    if is_discovering:
+        return f"I found no pins. {code(f'{prefix} bump NAME VERSION')} can still search for a version."
     return "No dependencies are configured." + (" Try `relbot init`." if prefix == "relbot" else "")
 
 
