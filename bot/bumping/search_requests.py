@@ -72,6 +72,8 @@ def with_old_version(
     if is_top and is_installed and not all(ordering.is_lower(new, each) for each in held):
         return request, []  # what the project itself installs is what is meant, unless it would go down
     named = places.named_versions(text_on(ctx, base, name, include).documents, name, new)
+    if is_top and is_installed:  # but its own files may hold it at two versions, told apart by markers
+        named = [place for place in named if any(place.path == each.path for each in pinned.places)]
     found = meaning.candidates(named, new)
     nearest_pin = max((meaning.shared_numbers(each, new) for each in held), default=0)
     nearer = [each for each in found if meaning.shared_numbers(each, new) > nearest_pin]

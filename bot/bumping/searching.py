@@ -14,7 +14,7 @@ from bot.bumping.other_owners import name_of, other_owners
 from bot.bumping.search_messages import Searched
 from bot.bumping.search_requests import command_for, is_left_to_search, old_versions, text_on
 from bot.context import Context
-from bot.dependencies.leftovers import other_locks
+from bot.dependencies.leftovers import named_files, other_locks
 from bot.dependencies.messages.bump import leftover_opening
 from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.moves import AppliedMove, BumpRequest, Edits, Move
@@ -100,6 +100,7 @@ class _Search:
         moved = self._move(text, [each for each in found if not each.doubt and each not in asked], asked)
         if moved and not steps:
             self.edits.steps.append(_step(move, [value for value, _ in olds], moved, text, pinned))
+        self.edits.warnings += named_files(text.entries, name, sorted({old.version or "" for old, _ in olds}))
         if moved and ctx.is_release_branch(self.base):  # so that it is judged as a bump
             for written in filter(None, (move.target.version, move.target.sha)):
                 learn_from(ctx, ctx.tip(self.base), self.edits.tree, pinned.name, written)

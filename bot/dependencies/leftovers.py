@@ -1,5 +1,6 @@
 """Warns of what a change of version leaves behind, where relbot cannot move it."""
 
+import re
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
 from posixpath import basename, dirname, join
@@ -30,6 +31,17 @@ def other_locks(project: Project, tree: str, name: str, edited: Collection[str])
         lock = join(dirname(path), file)
         if lock not in edited and name.encode() in (project.git.read(tree, lock) or b"").lower():
             yield say.other_lock(lock, command)
+
+
+def named_files(paths: Collection[str], name: Name, olds: Collection[str]) -> Iterator[str]:
+    """Warns of the files that have the dependency and its old version in their names."""
+    for old in (each for each in olds if "." in each):
+        holds = re.compile(rf"(?<!\d)(?<!\d\.){re.escape(old)}(?!\.?\d)").search
+        named = [
+            path for path in paths if old in path and holds(basename(path)) and name.is_in(basename(path))
+        ]
+        if named:
+            yield say.named_files(old, named)
 
 
 def other_lines(project: Project, tree: str, name: str, olds: Iterable[Value], new: Value) -> Iterator[str]:

@@ -48,7 +48,10 @@ def name_for(project: Project, typed: str, *, may_fit_several: bool = False) -> 
             names = [
                 name for name in names if "/" not in name or not has_own_names(config.dependencies[name])
             ]
-        if len(names) == 1:
+        is_short = (
+            names and "/" in names[0] and "/" not in each and has_own_names(config.dependencies[names[0]])
+        )
+        if len(names) == 1 and not (is_short and may_fit_several and may_search(project, names[0])):
             return names[0]
         if names:
             return each.lower() if may_fit_several else config.dependency_name(each)

@@ -20,6 +20,10 @@ _FORGE = lazy_regex(
 _NAMED = lazy_regex(
     r"/(?!v\d)(?P<name>[A-Za-z][\w+-]*?)(?:[-_/]v?|(?<=[a-z])\.?)(?P<version>\d+(?:\.\d+)+)(?![\da-z])[^/]*$"
 )
+_OF_SCRIPT = lazy_regex(  # a script's own name, such as `install.sh`, says little
+    r"[^/]/(?!(?:download|release|tag|dist)s?/)(?P<name>[A-Za-z][\w-]*+)(?:/refs/tags|/raw)?"
+    r"/v?(?P<version>\d+(?:\.\d+)+)/[\w/-]++\.sh$"
+)
 _IN_FOLDER = lazy_regex(r"/v?(?P<version>\d+(?:\.\d+)+)/(?:[^/]+/)*(?P<name>[A-Za-z][A-Za-z\d]*)[^/]*$")
 
 
@@ -85,7 +89,7 @@ def _release_of(url: str) -> tuple[str, DraftSource | None, str | None, str | No
         if shape := shapes.shape_of(ref):
             return name, DraftSource("git", location, shape.source_template), shape.version, None
         return name, None, None, None
-    if named := _NAMED.search(url) or _IN_FOLDER.search(url):
+    if named := _NAMED.search(url) or _OF_SCRIPT.search(url) or _IN_FOLDER.search(url):
         return named["name"].lower(), None, named["version"], None
     return shapes.project_name(url), None, None, None
 

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -14,8 +14,9 @@ _CHECKSUM = lazy_regex(
 )
 _SAYS_CHECKSUM = lazy_regex(r"sha|md5|hash|sum|integrity|digest", re.IGNORECASE)
 _ASSIGNMENT = lazy_regex(
-    r"""(?:\b(?i:set)\s*\(\s*|\bENV\s+)(\w++)\s+(?!=)|(?<![\w$-])([A-Za-z_][\w-]*+)["']?\s*(?:[:?]?=(?!=)|:\s)"""
+    r"""(?:\b(?i:set)\s*\(\s*(?:\w++\.)?|\bENV\s+)(\w++)\s+(?!=)|(?<![\w$-])([A-Za-z_][\w-]*+)["']?\s*(?:[:?]?=(?!=)|:\s)"""
 )
+_USE = lazy_regex(r"\$\{(?:\w++\.)?(\w++)\}")
 _SOURCE = lazy_regex(  # a line that says what to download
     r"://|\.(?:tar|tgz|zip|whl)\b"
     r"|(?<![\w-])_*(?:urls?|strip_prefix|(?:git_|new)?tag|version|commit|rev|ref)[\"']?\s*(?:[=:]|\s[$\"\w])",
@@ -110,16 +111,29 @@ class _FileEdit:
         if re.search(r"(?:sha\d*|md5)sum\s+-", line):
             downloads = [at for at in range(max(0, row - 5), row + 1) if "://" in self._rows[at]]
             return any(map(self._moved, [row, *downloads[-1:]]))
-        subject = _subject("".join(_assigned(lead)[-1:]))
+        names = _assigned(re.sub(r"""(?<=["'])(?:SHA|MD)\d+=$""", "", lead))[-1:]  # less CMake's algorithm
+        subject = _subject("".join(names))
         if owners := self._owners(subject, row):
             return any(name in self._variables and self._moved(at) for name, at in owners.items())
-        return any(self._moved(at) and _SOURCE.search(self._rows[at]) for at in self._declaration(row, lead))
+        places = [(row, lead), *(use for name in names for use in self._uses.get(name, ())[:1])]
+        rows = (at for place in places for at in self._declaration(*place))
+        return any(self._moved(at) and _SOURCE.search(self._rows[at]) for at in rows)
+
+    @cached_property
+    def _uses(self) -> dict[str, list[tuple[int, str]]]:
+        """By variable, the rows that read it, each with the text before it."""
+        uses = defaultdict(list)
+        for row, line in enumerate(self._rows):
+            for use in _USE.finditer(line):
+                uses[use[1]].append((row, line[: use.start()]))
+        return uses
 
     def _moved(self, row: int) -> bool:
         return row in self._changed or self._uses_moved(self._rows[row])
 
     def _uses_moved(self, line: str) -> bool:
-        return not self._variables.isdisjoint(re.findall(r"(?<![\w/.\"'-])\w++(?![\"']?\s*[=:][^-])", line))
+        bare = re.findall(r"(?<![\w/.\"'-])\w++(?![\"']?\s*[=:][^-])", line)
+        return not self._variables.isdisjoint([*bare, *_USE.findall(line)])
 
     @cached_property
     def _assignments(self) -> list[tuple[int, str]]:

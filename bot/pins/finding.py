@@ -54,6 +54,8 @@ def find_in(document: Document, pin: Pin, *, opaque: bool) -> list[Match]:
             matches = as_series if is_found or is_mixed else matches
     # A comment follows the pin that it repeats. One about another version is history, not ambiguity.
     live = {match.text for match in matches if not match.span.commented}
+    if live and pin.is_discovered:  # the search can tell a remark about the past
+        return [match for match in matches if not match.span.commented]
     return [match for match in matches if not live or match.text in live]
 
 

@@ -14,6 +14,7 @@ from bot.versions import ordering
 
 EQUALITY = "a test for this very version"
 ONE_OF_SEVERAL = "one of several versions"
+BESIDE_NEW = "the new version is listed beside it"
 IN_SOURCE = "in source code"
 UPPER_BOUND = "an upper bound"
 EXCLUDED = "its upper bound excludes the new version"
@@ -24,14 +25,15 @@ TARGET = "a linter's target, which would bring new rules"
 IN_NAME = "perhaps part of a name, such as a job's"
 OWN_FILE = "in a file that is named for this version"
 IN_SERIES = "a release of the old series"
+IN_LIST = (ONE_OF_SEVERAL, BESIDE_NEW)
 # With these, the new version could be written there. The doubt is only whether that is meant.
 ABOUT_MEANING = (EQUALITY, ONE_OF_SEVERAL, IN_SOURCE, UPPER_BOUND, COMPARISON, PAST, TARGET, OWN_FILE)
 _REACH = 120
 _COMMENT = lazy_regex(r"(?:^|\s)(?:#|//|/?\*|<!--|::|(?i:rem))\s")
 _PAST = lazy_regex(
     r"(?i)\b(?:since|until|(?:before|after)(?! [a-z]++(?<=ing) )|prior|older|earlier|below|introduced"
-    r"|added|removed|deprecated|dropp?(?:ed|ing)?|fixed|bug|issue|broken|breaks|workaround|as of"
-    r"|starting|was|were|no longer|failed|end.of.life|eol)\b"
+    r"|added|removed|deprecated|dropp?(?:ed|ing)?|fixed|bug|issue|broken?|breaks|workaround|as of"
+    r"|starting|was|were|no longer|failed|enabled|end.of.life|eol)\b"
 )
 _CONDITION = lazy_regex(r"(?i)\b(?:above|not|\w+n't|when|once|only(?! *[).,]))\b")
 _REQUIREMENT = lazy_regex(r"(?i)\b(?:requires|supports|needs?|tested)\b")
@@ -176,11 +178,16 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
         and not re.search(r"""(?:[=:] *["']v?|[\w,][=>~]=|~> *|\w[-:/]v?)$""", before)
     ):
         return IN_SOURCE
-    changed = (line[:start] + new + line[end:]).strip(" ,")
-    is_listed = any(text.strip(" ,") == changed for text in lines[max(0, row - 4) : row + 5])
+    series = ".".join(numbers(new)[: len(numbers(old))])
+    changed = {
+        (line[:start] + each + line[end:]).strip(" ,") for each in (new, series) if each and each != old
+    }
+    is_listed = any(text.strip(" ,") in changed for text in lines[max(0, row - 4) : row + 5])
     has_new = re.search(rf"(?<![\d.]){re.escape(new)}(?!\.?\d)", before + " " + after)
     is_item = not is_patch and (lists.is_in_row(before, old, after) or lists.column(lines, row, start, end))
-    if is_listed or has_new or is_item:
+    if is_listed or has_new:
+        return BESIDE_NEW
+    if is_item:
         return ONE_OF_SEVERAL
     if not is_commit(old) and COMMIT.search(before + " " + after):
         return BESIDE_COMMIT

@@ -94,7 +94,7 @@ def _is_only_misplaced(place: Place) -> bool:
     """Whether it is the dependency's, but in source code, a list or a file of oldest versions."""
     is_own = place.claim >= (Claim.NEAR if is_distinctive(place.old) else Claim.DIRECT)
     doubted: tuple[str, ...] = (doubts.IN_SOURCE, files.OLDEST, doubts.TARGET)
-    doubted += (doubts.ONE_OF_SEVERAL, files.IN_TEST) if is_distinctive(place.old) else ()
+    doubted += (*doubts.IN_LIST, files.IN_TEST) if is_distinctive(place.old) else ()
     return is_own and not place.is_remark and place.doubt in doubted
 
 

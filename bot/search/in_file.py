@@ -21,6 +21,7 @@ from bot.search.spellings import (
     numbers,
 )
 
+_IMAGE_BY_CODE_NAME = lazy_regex(r"""(?:ubuntu|debian):[a-z]++(?:-slim)?(?:["']|\s|$)""")
 _ARCHIVE = lazy_regex(r"(?<![\w.+-])[\w.+-]+\.(?:tar|tgz|zip|7z)\b")
 
 
@@ -58,7 +59,7 @@ def _archives(place: Place) -> list[str]:
 
 def _with_tests_following(hits: list[tuple[Spelling, Place]]) -> list[tuple[Spelling, Place]]:
     """A test for the very version that the file sets follows it, unless a list there keeps that version."""
-    is_kept = any(place.doubt == doubts.ONE_OF_SEVERAL for _, place in hits)
+    is_kept = any(place.doubt in doubts.IN_LIST for _, place in hits)
 
     def follows(place: Place) -> bool:
         is_own = place.claim is Claim.DIRECT and not is_kept
@@ -79,7 +80,7 @@ def _spelt(document: Document, name: Name, way: Spelling) -> Iterator[Place]:
             if words(before[-20:])[-1] not in name.joined_forms:
                 continue
             is_listed = bool(re.search(rf"{before[-2:]}{way.new}(?!\.?\d)", document.text))
-            doubt = place.doubt or (doubts.ONE_OF_SEVERAL if is_listed else None)
+            doubt = place.doubt or (doubts.BESIDE_NEW if is_listed else None)
             if place.is_remark and not name.is_literally_in(before):
                 doubt = doubt or UNNAMED
             place = replace(place, claim=Claim.DIRECT, doubt=doubt)
@@ -95,6 +96,8 @@ def _spelt(document: Document, name: Name, way: Spelling) -> Iterator[Place]:
 
 
 def _is_worth_listing(name: Name, way: Spelling, place: Place, is_pinned_here: bool) -> bool:
+    if way.form == "code name":
+        return place.is_setting
     if way.form == "squashed":
         return is_pinned_here and place.is_setting
     if way.form == "major":
@@ -117,6 +120,8 @@ def _is_sure(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> boo
         return way.form == "whole"
     if way.form == "release":
         return True
+    if way.form == "code name":  # a tag with a date, such as `jammy-20250730`, has no like in the next one
+        return place.claim is Claim.DIRECT and bool(_IMAGE_BY_CODE_NAME.search(place.line_text))
     if way.form == "whole" and is_code_name(old):
         return place.claim >= Claim.NONE
     if is_pinned_here and place.is_setting and way.form != "whole" and re.search(r"\d[-_]\d", place.old):
@@ -128,10 +133,15 @@ def _is_sure(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> boo
         return place.claim >= Claim.IN_FILE  # the folder that holds the download
     if way.form in ("series", "major") or (way.form == "joined" and len(numbers(old)) > 2):
         return is_pinned_here and place.claim is Claim.DIRECT and not files.is_prose(place.path)
+    return _is_claimed_enough(way, place, old, is_pinned_here)
+
+
+def _is_claimed_enough(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> bool:
+    """The less a version tells by itself, the nearer the name must be."""
     if way.form != "whole" or (old.isdecimal() and not is_distinctive(old)):
         is_item = way.form == "whole" and place.claim is Claim.BLOCK and place.line_text == f"- {old}"
         return place.claim is Claim.DIRECT or (is_item and place.is_setting)
-    if is_distinctive(old):
+    if is_distinctive(old) and len(place.old) >= len(old):
         is_hinted = is_pinned_here and place.claim >= Claim.IN_FILE and not _is_a_relatives(place)
         return place.claim >= Claim.NEAR or is_hinted
     is_in_name = (

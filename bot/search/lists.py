@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from itertools import takewhile
 
 from bot.core.regexes import lazy_regex
-from bot.search.spellings import VERSION, numbers
+from bot.search.spellings import VERSION, numbers, versions_in
 from bot.versions import ordering
 
 _LONGEST = 20  # rows on each side
@@ -25,6 +25,10 @@ def is_in_row(before: str, old: str, after: str) -> bool:
         return False
     is_named = re.search(r"""["'][A-Za-z]++-?$""", before[-40:])  # as `"pypy-3.10"` is among bare numbers
     return any(numbers(item)[1:] for item in (previous if is_named else previous + following))
+
+
+def on_line(line: str) -> tuple[str, ...]:
+    return tuple(each[0] for each in versions_in(line) if "." in each[0])
 
 
 def column(lines: Sequence[str], row: int, start: int, end: int) -> tuple[str, ...]:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Collection, Sequence
 from itertools import takewhile
 
 from bot.search import files
-from bot.search.doubts import BESIDE_COMMIT, ONE_OF_SEVERAL
+from bot.search.doubts import BESIDE_COMMIT, IN_LIST
 from bot.search.ownership import Claim
 from bot.search.places import Place
 from bot.search.spellings import is_commit, is_distinctive, numbers
@@ -13,7 +13,7 @@ from bot.versions import ordering
 
 def candidates(named: Sequence[Place], new: str) -> dict[str, list[Place]]:
     """The versions that could be meant, with their places. More than one is a question."""
-    usable = [place for place in named if place.doubt in (None, ONE_OF_SEVERAL, BESIDE_COMMIT)]
+    usable = [place for place in named if place.doubt in (None, *IN_LIST, BESIDE_COMMIT)]
     usable = [place for place in usable if _is_elsewhere(place, new) and _is_comparable(place.old, new)]
     likely = [place for place in usable if place.claim >= Claim.BLOCK or is_distinctive(place.old)]
     tests: list[Callable[[Place], bool]] = [

@@ -6,6 +6,7 @@ from posixpath import basename
 
 from bot.pins.document import Document
 from bot.search import doubts, files, lists
+from bot.search.code_names import code_names
 from bot.search.guesses import guessed
 from bot.search.in_file import places_in
 from bot.search.names import Name, words
@@ -38,7 +39,7 @@ def places_of(
     `is_told` says that a person named `old`, which settles some ranges, lists and series.
     `edited` is the paths that the pins have changed.
     """
-    ways = list(spellings(old, new))
+    ways = [*spellings(old, new), *code_names(name, old, new)]
     found = [place for each in texts for place in places_in(each, name, ways, each.path in edited)]
     if is_told:
         found = [replace(each, doubt=None) if is_settled_by_from(each, new) else each for each in found]
@@ -59,7 +60,7 @@ def _with_precedents(
         for place in found
         if place.doubt in _YIELD_TO_PRECEDENT
         if place.claim > Claim.FOREIGN or name.is_literally_in(place.line_text)
-        if not lists.leaves_gap(place.column, place.old, new)
+        if not lists.leaves_gap(place.items, place.old, new)
     ]
     moving = {*edited, *(place.path for place in found if not place.doubt)}
     earlier = dict(history(unsure, moving)) if unsure else {}

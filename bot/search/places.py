@@ -20,6 +20,7 @@ LONGEST_LINE = 1_000  # a longer one is minified, or data
 MOST_PER_FILE = 500
 _LINES_BELOW_NAME = 4
 UNNAMED = "not clearly this dependency's"
+_PLATFORM = lazy_regex(r"(?i)(?:linux|win|osx|aarch|arm|amd|ppc|(?<![a-z])x|x86)[-_]?$")
 _BEFORE_SCALAR = lazy_regex(
     r"""\s*+(?:- ++)*+(?:["']?[\w./-]++["']?: ++)?(?:&[\w-]++ ++)?(?:[\[{](?:.*(?:[,\[]|: ))? *+)?"""
 )
@@ -40,7 +41,7 @@ class Place:
     is_remark: bool = False
     made_from: frozenset[str] = frozenset()  # the names of the files that a generated file's head mentions
     is_check: bool = False  # the program stops or warns there, if the dependency is too old
-    column: tuple[str, ...] = ()  # the versions of its list, if that has one on each line
+    items: tuple[str, ...] = ()  # the versions of the list or the line that it stands in
     is_listed: bool = True  # False where it is too unlikely to be worth a person's look
     is_fallback: bool = False  # it moves only because no place is sure
     precedent: str | None = None  # it moves only because this commit moved it
@@ -104,12 +105,14 @@ def place_at(document: Document, name: Name, start: int, end: int, new: str) -> 
         doubts.is_remark(path, before),
         frozenset() if generator is None else doubts.files_in_head(document.lines),
         doubts.is_check(name, document.lines, number - 1, before),
-        lists.column(*where),
+        lists.column(*where) or lists.on_line(line),
     )
 
 
 def _is_part_of_a_word(before: str, text: str, after: str) -> bool:
-    """Whether digits belong to a hash, a size or the like."""
+    """Whether digits belong to a hash, a size, a platform or the like."""
+    if text in ("32", "64", "86") and _PLATFORM.search(before[-12:]):
+        return True
     around = re.findall(r"[0-9a-f]*$", before[-12:])[0] + text + re.findall(r"^[0-9a-f]*", after[:12])[0]
     return text.isdecimal() and (len(around) > len(text) + 5 or after[:1].isalpha())
 
@@ -166,6 +169,8 @@ def _named_in(document: Document, name: Name, new: str) -> Iterator[Place]:
 def _is_tag(line: str, found: re.Match[str], new: str) -> bool:
     """Whether a whole number is written as versions are, rather than as part of a name or a count."""
     before = line[: found.start()]
+    if before.endswith("=") and line.startswith(".*", found.end()):
+        return True
     if new.isdecimal() and found[0].isdecimal():
         return bool(
             re.search(r"""(?i)(?:@v|[a-z][-:]|(?:version|ver)["']?[ :=]+["']?|[a-z]{4})$""", before[-30:])

@@ -14,7 +14,7 @@ VERSION = rf"\d{{1,14}}(?:\.(?!7z)\d{{1,14}}){{0,5}}(?:(?:{_STAGE})(?![a-z])){{0
 COMMIT = lazy_regex(r"(?<![0-9a-zA-Z])[0-9a-f]{40}(?![0-9a-zA-Z])")
 _ANY = lazy_regex(rf"{COMMIT.pattern}|{_START}{VERSION}(?!\d)")
 
-Form = Literal["whole", "separated", "tuple", "joined", "squashed", "series", "major", "release"]
+Form = Literal["whole", "separated", "tuple", "joined", "squashed", "series", "major", "release", "code name"]
 
 
 class Spelling(NamedTuple):
@@ -143,6 +143,8 @@ def fitted(before: str, old: str, new: str, after: str) -> str:
         return new[: len(old)] if len(old) < 40 else new
     if "," in old and ", " not in old:
         return new.replace(" ", "")
+    if before == "toolchain go" and len(numbers(new)) == 2:  # a series is no toolchain
+        return f"{new}.0"
     is_go_language = before == "go " and not after.strip() and len(numbers(old)) == 2
     is_series = is_go_language or is_release_branch(before, old) or re.match(r"\.?\*|\.x\b", after)
     if is_series and numbers(new):

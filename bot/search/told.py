@@ -6,10 +6,11 @@ from bot.core.regexes import lazy_regex
 from bot.search import doubts, lists
 from bot.search.ownership import Claim
 from bot.search.places import Place
-from bot.search.spellings import numbers, versions_in
+from bot.search.spellings import numbers
 
 _TAKES_A_SERIES = lazy_regex(
-    r"""(?<![\w-])(?:python|golang|node|rust|ruby):$|^go $|\w== ?$|[a-z]-version["']?: *["']?$"""
+    r"""(?<![\w-])(?:python|golang|node|rust|ruby):$|^(?:go |toolchain go)$"""
+    r"""|\w== ?$|[a-z]-version["']?: *["']?$"""
 )
 
 
@@ -19,9 +20,8 @@ def is_settled_by_from(place: Place, new: str) -> bool:
     if place.doubt == doubts.IN_SERIES:
         return _can_hold(place, new)
     if place.doubt == doubts.ONE_OF_SEVERAL:
-        items = place.column or [each[0] for each in versions_in(place.line_text) if "." in each[0]]
         is_own = place.claim >= Claim.BLOCK and place.is_setting
-        return is_own and new not in place.line_text and lists.gives_way(items, place.old, new)
+        return is_own and lists.gives_way(place.items, place.old, new)
     return _would_exclude(place)
 
 

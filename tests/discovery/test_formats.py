@@ -163,6 +163,7 @@ CASES = {
     ),
     "checkout of a variable": ("ci.sh", f'REF=v{V}\ngit clone {HUB}\ngit -C gizmo checkout "$REF"\n', GIT),
     "download": ("ci.sh", f"wget https://a.test/{V}/gizmo-{V}.tar.gz\ncd gizmo-{V}\n", None),
+    "installer": ("ci.sh", f"curl https://a.test/gizmo/{V}/install.sh\n", None),
     "release in a variable": ("Makefile", f"V ?= {V}\nall:\n\tcurl {HUB}/releases/download/v$(V)/g\n", GIT),
 }
 

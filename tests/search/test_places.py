@@ -150,7 +150,7 @@ def test_the_spelling_is_kept(name, old, new, before, after):
         ("setup.cfg", "quartz<2.5.3", "an upper bound"),
         ("setup.cfg", "quartz>=2.5.3,<2.6", "its upper bound excludes the new version"),
         ("ci.yml", "quartz: [2.4.0, 2.5.3]", "one of several versions"),
-        ("ci.yml", "quartz:\n- 2.5.3\n- 2.6.0", "one of several versions"),
+        ("ci.yml", "quartz:\n- 2.5.3\n- 2.6.0", "the new version is listed beside it"),
         ("README.md", "Use quartz 2.5.3 when it is slow.", "perhaps about the past"),
         ("README.md", "It requires quartz 2.5.3 and above.", None),
         ("src/a.py", "if quartz.info < (2, 5, 3):", "a comparison"),

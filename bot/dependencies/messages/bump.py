@@ -32,6 +32,10 @@ def other_lock(path: str, command: str) -> str:
     return f"I do not refresh {code(path)}. Run {code(command)} beside it, and commit the result."
 
 
+def named_files(old: str, paths: Sequence[str]) -> str:
+    return f"I do not rename files. Check those that are named for {code(old)}: {codes(paths[:10])}."
+
+
 def other_lines(name: str, old: str, addresses: Sequence[str]) -> str:
     more = f" and {len(addresses) - 20} more" if addresses[20:] else ""
     return f"{code(name)} stays at {code(old)} in {', '.join(map(code, addresses[:20]))}{more}."

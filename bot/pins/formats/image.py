@@ -33,9 +33,6 @@ _IN_YAML = lazy_regex(
 )
 _ANCHORED = lazy_regex(rf"""[ ]&([\w-]++)[ ]++["']?{_WRITTEN}""")
 _SERVICES = lazy_regex(r"^([ ]*+)services:(?:[ ]*+\[.*|[ \t\r]*+(?:\n\1(?:[ ]*+-[ ]|[ ]).*)++)", re.MULTILINE)
-_SERVICE = lazy_regex(
-    rf"""(?:(?:^[ ]*+-[ ]++|services:[ ]*+\[|,)[ ]*+(?:\{{?name:[ ]++)?)["']?{_WRITTEN}""", re.M
-)
 _ANYWHERE = lazy_regex(r"(?<![\w./:@-])([a-z0-9][\w.-]*+(?:/[\w.-]++)+:\w[\w.-]*+(?:@sha256:\w+)?)")
 _REFERENCE = lazy_regex(
     r"(?P<hub>(?:\$(?:\{[^}]*\}+/?|\w+/))+)?(?P<name>[a-z0-9][\w.-]*+(?::\d+(?=/))?[\w./-]*+)"
@@ -84,7 +81,10 @@ def _declared(file: TextFile) -> Iterator[tuple[int, str]]:
             anchored = _ANCHORED.finditer(file.content)
             yield from ((found.start(2), found[2]) for found in anchored if found[1] in aliases)
         for services in _SERVICES.finditer(file.content) if "gitlab" in file.path else ():
-            listed = _SERVICE.finditer(file.content, *services.span())
+            first = re.search(r"\[|(?<=\n)[ ]*+-", services[0])  # deeper items are a service's own options
+            lead = r"(?:\[|,)" if not first or first[0] == "[" else f"^{first[0]}"
+            item = re.compile(rf"""{lead}[ ]*+(?:\{{?name:[ ]++)?["']?{_WRITTEN}""", re.MULTILINE)
+            listed = item.finditer(file.content, *services.span()) if first else ()
             yield from ((found.start(1), found[1]) for found in listed)
 
 

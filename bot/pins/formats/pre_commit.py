@@ -24,9 +24,7 @@ def wants(path: str) -> bool:
 
 
 def scan(file: TextFile) -> Iterator[Found]:
-    for package in _NPM_PACKAGE.finditer(file.content):
-        if not file.is_comment(package.start("name")):
-            yield _from_npm(file, package)
+    tools = set()
     for item in _ITEM.finditer(file.content):
         repo, rev = (each.search(file.content, *item.span()) for each in (_REPO, _REV))
         if not (repo and rev):
@@ -36,7 +34,12 @@ def scan(file: TextFile) -> Iterator[Found]:
         found = shapes.commented(shapes.git_mention(location, url, rev[1], place), rev[2])
         if isinstance(found, Mention):
             found = replace(found, name=_name(url, _ID.findall(item[0])), is_hook=True)
+            tools.add(found.name)
         yield found
+    for package in _NPM_PACKAGE.finditer(file.content):
+        if not file.is_comment(package.start("name")):
+            extra = _from_npm(file, package)
+            yield replace(extra, upstream=None, is_tool=True) if extra.name in tools else extra
 
 
 def _from_npm(file: TextFile, package: re.Match[str]) -> Mention:

@@ -48,6 +48,8 @@ def scan(file: TextFile) -> Iterator[Found]:
             is_alone = file.content.strip() == found["held"]
             first = {} if is_alone else {"pattern": r"\A(?:\s|#.*+)*(?P<value>[\w.]+)"}
             yield _mention(file, tool, found, "file" if is_alone else "regex", **first)
+        elif re.search(r"\d", file.content):
+            yield Unplaced(file.at(0), tool, _NOT_PLAIN)
     elif not file.is_yaml:
         section = re.search(r"^\[tools\].*\n(?:(?!\[).*\n?)*", file.content, re.MULTILINE)
         rows = (

@@ -55,8 +55,11 @@ def test_within_one_series_only_the_named_release_moves(bump):
     assert list(bump(files, "quartz 2.5.4 --from 2.5")["files"]) == ["a.sh"]
 
 
-def test_a_list_of_every_series_keeps_its_newest_whatever_history_says(bump, clone):
-    files = {"get.sh": "QUARTZ_VERSION={0}\n", "ci.yml": "quartz:\n  - {0}\n  - 2.4.1\n"}
+@pytest.mark.parametrize(
+    "matrix", ["quartz:\n  - {}\n  - 2.4.1\n", "quartz: [2.4.1, {}]", "quartz: [{}, 2.6.0]"]
+)
+def test_a_list_gets_no_gap_and_no_double_whatever_history_says(bump, clone, matrix):
+    files = {"get.sh": "QUARTZ_VERSION={}\n", "ci.yml": matrix}
     clone.commit({path: text.format("2.5.2") for path, text in files.items()})
     clone.commit({path: text.format("2.5.3") for path, text in files.items()}, "Bump quartz to 2.5.3")
 

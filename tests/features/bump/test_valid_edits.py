@@ -9,6 +9,13 @@ quartz = [
   {{version = "^{}", python = ">=3.10"}},
 ]
 """
+SERVICE = "services:\n- name: acme/quartz:{}\n  command: [a, 'quartz:80']\n  args:\n  - quartz:9000\n"
+HOOK = """repos:
+- repo: https://example.com/acme/mirrors-eslint
+  rev: v{0}
+  hooks:
+  - {{id: eslint, additional_dependencies: [eslint@{0}]}}
+"""
 MARKED = 'quartz=={}; python_version<"3.12"\nquartz==2.0.0; python_version>="3.12"\n'
 
 
@@ -23,6 +30,13 @@ MARKED = 'quartz=={}; python_version<"3.12"\nquartz==2.0.0; python_version>="3.1
         ("quartz 8.1.0", "setup.py", 'deps = ["quartz {}"]\n', "> 7.0", ">= 8.1.0"),
         ("quartz 8.1.0", "environment.yml", "dependencies:\n- quartz{}\n", ">7.0", ">=8.1.0"),
         ("quartz 8.1.0", "pyproject.toml", '[tool.poetry.dependencies]\nquartz = "{}"\n', ">7.0", ">=8.1.0"),
+        ("gcc 15", "build.yaml", "- gcc_linux-64={}.*\n", "14", "15"),
+        ("windows 2022", "ci.yml", "os: windows-{}\nrun: build --subdir win-64\n", "2019", "2022"),
+        ("go 1.26 --from 1.25", "go.mod", "toolchain go{}\n", "1.25.8", "1.26.0"),
+        ("quartz 8", "Dockerfile", "# quartz:7 reached its end of life\nFROM quartz:{}\n", "7", "8"),
+        ("quartz 8", "Dockerfile", "# FROM quartz:{0}\nFROM quartz:{0}\n", "7", "8"),
+        ("quartz 2.1", ".gitlab-ci.yml", SERVICE, "2.0", "2.1"),
+        ("eslint 8.57.0", ".pre-commit-config.yaml", HOOK, "8.56.0", "8.57.0"),
         ("quartz 8.1.0", "pom.xml", "<quartz.version>{}</quartz.version>\n", "7.0", "8.1.0"),
     ],
 )
@@ -48,6 +62,22 @@ def test_the_edit(bump, line, path, text, before, after):
             "checksum",
         ),
         ("quartz 8.1 --from 7.0", {"meta.yaml": "run:\n  - quartz >7.0\n"}, "a strict bound"),
+        (
+            "quartz 2.1 --from 2.0",
+            {
+                "a.cmake": 'set(quartz_tar "https://a.test/quartz/v2.0.zip"\n  CACHE)\n'
+                f'set(quartz_tar_hash "SHA256={SUM}")\n'
+            },
+            "checksum",
+        ),
+        (
+            "quartz 2.1",
+            {
+                "a.cmake": f'set( ext.Quartz_VERSION "2.0" )\n\nset( ext.HASH "{SUM}" )\n\n'
+                "Add(q\n  URL https://a.test/${ext.Quartz_VERSION}.zip\n  URL_HASH SHA256=${ext.HASH}\n)\n"
+            },
+            "checksum",
+        ),
         ("pnpm 9.0.0", {"package.json": f'{{"packageManager": "pnpm@8.6.0+sha256.{SUM}"}}'}, "checksum"),
         ("quartz 1.10", {"deps.json": '{"deps": [{"name": "quartz", "version": 1.9}]}'}, "Quote the value"),
         (
@@ -61,6 +91,41 @@ def test_nothing_changes_and_the_reply_says_why(bump, line, files, said):
     answer = bump(files, line)
     assert answer["files"] == {}
     assert said in answer["message"]
+
+
+@pytest.mark.parametrize(
+    ("line", "pin", "path", "text"),
+    [
+        ("quartz 3.9.0", "3.8.0", "README.md", "Requires Python 3.8+ and quartz.\n"),
+        ("quartz 1.26.4", "2.1.0", "old.sh", "QUARTZ_VERSION=1.26.0\n"),
+        ("quartz 1.24.1", "1.23", "ci.yml", "- quartz: '1.23'\n  os: a\n- quartz: '1.24'\n  os: b\n"),
+    ],
+)
+def test_only_the_pin_moves(bump, line, pin, path, text):
+    assert list(bump({"requirements.txt": f"quartz=={pin}\n", path: text}, line)["files"]) == [
+        "requirements.txt"
+    ]
+
+
+def test_a_code_name_moves_in_a_plain_tag_and_is_listed_elsewhere(bump):
+    files = {
+        "ci.yml": "os: ubuntu-22.04\n",
+        "a.sh": "run ubuntu:jammy\n",
+        "b.sh": "run ubuntu:jammy-20250730\n",
+    }
+    answer = bump(files, "ubuntu 24.04")
+    assert answer["files"] == {"ci.yml": "os: ubuntu-24.04\n", "a.sh": "run ubuntu:noble\n"}
+    assert "`b.sh:1`" in answer["message"]
+
+
+def test_a_file_that_is_named_for_the_old_version_is_pointed_out(bump):
+    answer = bump({"get.sh": "QUARTZ_VERSION=7.3.2\n", "sums/quartz-v7.3.2": "x\n"}, "quartz 7.4.1")
+    assert "named for `7.3.2`: `sums/quartz-v7.3.2`" in answer["changes"][0]["body"]
+
+
+def test_a_module_that_ends_in_the_name_does_not_hide_a_variable(bump):
+    files = {"go.mod": "require example.com/exporters/quartz v0.20.0\n", "a.sh": "QUARTZ_VERSION=41.7.4\n"}
+    assert bump(files, "quartz 41.8.0 --from 41.7.4")["files"] == {"a.sh": "QUARTZ_VERSION=41.8.0\n"}
 
 
 def test_a_package_with_a_version_of_its_own_is_listed(bump):
