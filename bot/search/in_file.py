@@ -141,7 +141,7 @@ def _is_claimed_enough(way: Spelling, place: Place, old: str, is_pinned_here: bo
     if way.form != "whole" or (old.isdecimal() and not is_distinctive(old)):
         is_item = way.form == "whole" and place.claim is Claim.BLOCK and place.line_text == f"- {old}"
         return place.claim is Claim.DIRECT or (is_item and place.is_setting)
-    if is_distinctive(old) and len(place.old) >= len(old):
+    if is_distinctive(old):
         is_hinted = is_pinned_here and place.claim >= Claim.IN_FILE and not _is_a_relatives(place)
         return place.claim >= Claim.NEAR or is_hinted
     is_in_name = (

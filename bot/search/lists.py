@@ -64,13 +64,17 @@ def gives_way(items: Sequence[str], old: str, new: str) -> bool:
         return False
     others = [each for each in items if numbers(each) != was]
     if all(ordering.is_lower(each, old) for each in others):
-        return not leaves_gap(items, old, new)
+        return was[:2] == numbers(new)[:2] or not _has_earlier(items, was, 1)
     return all(ordering.is_lower(new, each) for each in others)
 
 
 def leaves_gap(items: Sequence[str], old: str, new: str) -> bool:
-    """Whether the list has the series before this one, so that it would skip one if this moved on."""
+    """Whether it is a list of every series, which would skip one if this version moved on."""
     was = numbers(old)
-    if not was[1:] or was[:2] == numbers(new)[:2]:
-        return False
-    return [was[0], str(int(was[1]) - 1)] in (numbers(each)[:2] for each in items)
+    return bool(was[1:]) and was[:2] != numbers(new)[:2] and _has_earlier(items, was, 2)
+
+
+def _has_earlier(items: Sequence[str], version: list[str], count: int) -> bool:
+    """Whether the list has each of so many series before this version's."""
+    listed = [numbers(each)[:2] for each in items]
+    return all([version[0], str(int(version[1]) - back - 1)] in listed for back in range(count))

@@ -81,10 +81,8 @@ def spellings(old: str, new: str) -> Iterator[Spelling]:
         yield Spelling("whole", f"{old}.0", new if now[2:] else f"{new}.0", _bounded(f"{old}.0"))
     if old == f"{was[0]}.{was[1]}.0":  # in a requirement, `2.5` is `2.5.0` and not its series
         short = _bounded(old[:-2]).pattern
-        after = "|".join(
-            rf"(?<={operator}{re.escape(old[:-2])})" for operator in ("[=>]=", "[=>]= ", "≥", "≥ ")
-        )
-        yield Spelling("whole", old[:-2], new, re.compile(rf"{short}(?:{after}|(?=\+(?!\w)))(?!\.[*x])"))
+        after = "|".join(rf"(?<={operator}{re.escape(old[:-2])})" for operator in ("[=>]=", "[=>]= "))
+        yield Spelling("whole", old[:-2], new, re.compile(rf"{short}(?:{after})(?!\.[*x])"))
     yield from _separated("separated", old, new)
     if old == ".".join(was):
         pattern = re.compile(rf"{was[0]}(?<=\({was[0]}), ?{', ?'.join(was[1:])}(?=\))")

@@ -18,7 +18,6 @@ RANGE = 'deps = [\n    "quartz"\n    + select(\n        default="{}"),\n]\n'
         ("quartz 2.6 --from 2.5", "setup.py", RANGE.format(">=2.5,<2.6"), RANGE.format(">=2.6,<2.7")),
         ("python 3.9 --from 3.8", "ci.yml", "python: [3.8, 3.11]\n", "python: [3.9, 3.11]\n"),
         ("python 3.6 --from 3.5", "ci.yml", "python:\n- '2.7'\n- '3.5'\n", "python:\n- '2.7'\n- '3.6'\n"),
-        ("quartz 2.6.0 --from 2.5.0", "README.md", "Needs quartz 2.5+.\n", "Needs quartz 2.6.0+.\n"),
         ("quartz 1.2.0 --from 1.1.0", "get.sh", CLONE.format("maint/v1.1"), CLONE.format("maint/v1.2")),
         ("quartz 1.2.0 --from 1.1", "get.sh", CLONE.format("release/1.1"), CLONE.format("release/1.2")),
         ("rust 1.69.0 --from 1.67", "rust-toolchain.toml", RUST.format("1.67.0"), RUST.format("1.69.0")),
@@ -56,7 +55,7 @@ def test_within_one_series_only_the_named_release_moves(bump):
 
 
 @pytest.mark.parametrize(
-    "matrix", ["quartz:\n  - {}\n  - 2.4.1\n", "quartz: [2.4.1, {}]", "quartz: [{}, 2.6.0]"]
+    "matrix", ["quartz:\n  - {}\n  - 2.4.1\n  - 2.3.0\n", "quartz: [2.3.0, 2.4.1, {}]", "quartz: [{}, 2.6.0]"]
 )
 def test_a_list_gets_no_gap_and_no_double_whatever_history_says(bump, clone, matrix):
     files = {"get.sh": "QUARTZ_VERSION={}\n", "ci.yml": matrix}
