@@ -17,6 +17,7 @@ from bot.dependencies.holds import active_holds
 from bot.dependencies.locked import recall_requests
 from bot.dependencies.messages import bump as say
 from bot.dependencies.pinned import Pinned
+from bot.dependencies.ranges import is_optional
 from bot.dependencies.resolve import resolve, variants_for
 from bot.dependencies.rules.moves import BumpRequest, Edits, Move, moves_in
 from bot.pulls import propose
@@ -87,7 +88,7 @@ def plan(ctx: Context, base: str, bump_requests: Sequence[BumpRequest], include:
                     target,
                     bump_request.only_from,
                     bump_request.every,
-                    bool(bump_request.version or bump_request.ref),
+                    bool(bump_request.version or bump_request.ref) or is_optional(pinned, variant, target),
                 )
             )
     bot_branch = propose.find_bot_branch(ctx, BranchKind.BUMP, _topic(read, moves), base)

@@ -17,6 +17,7 @@ from bot.dependencies.searched import may_search
 from bot.dependencies.tree_text import TreeText, read_text
 from bot.search import meaning, places
 from bot.search.names import Name
+from bot.search.ownership import Claim
 from bot.search.spellings import is_commit
 from bot.versions import ordering
 from bot.versions.values import Value, without_v
@@ -140,7 +141,12 @@ def old_versions(
         return [new]
     if not found:
         raise Invalid(say.not_found(request.name, ctx.config.dependencies, named))
-    if len(found) > 1 and not request.every:
+    is_unlikely = all(  # a downgrade from a number that only stands near the name
+        ordering.is_lower(new, place.old) and place.claim < Claim.DIRECT and not is_commit(new)
+        for own in found.values()
+        for place in own
+    )
+    if (len(found) > 1 or is_unlikely) and not request.every:
         raise _question(ctx, base, Move(request.name, DEFAULT_VARIANT, target), found, include)
     return list(found)
 

@@ -165,7 +165,14 @@ class _Search:
         return old_version.following_commits(list(found.values()))
 
     def _doubted(self, place: Place) -> Place:
-        """Doubts a package's version in a manifest whose format passed over it, as it does a peer range."""
+        """Doubts a package's version in a manifest whose format passed over it, as it does a peer range.
+
+        Unless a person chose the version, a lower bound stays too.
+        """
+        if not self.moves[0].chosen and re.search(
+            rf"(?:[>~]=|\^) *v?{re.escape(place.old)}", place.line_text
+        ):
+            return replace(place, doubt=place.doubt or "a lower bound")
         source = self.pinned.dependency.source
         is_package = source and (source.kind.own_names or source.kind.has_requirements)
         if is_package and not self.is_all and place.path.rpartition("/")[2] in _MANIFESTS:
@@ -233,8 +240,9 @@ class _Search:
         return {
             f"{place.path}:{match.line}"
             for place in self.pinned.places
-            if place.path in paths and place.variant not in moving
+            if place.path in paths
             for match in place.matches
+            if place.variant not in moving or (match.span.bounds and not self.moves[0].chosen)
             if self._documents[place.path].line(match.line) == match.line_text
         }
 

@@ -37,6 +37,11 @@ def only_bounds(pinned: Pinned, variant: str) -> tuple[str, ...]:
     return tuple(dict.fromkeys(str(each).replace(" ", "") for each in every)) if all(every) else ()
 
 
+def is_optional(pinned: Pinned, variant: str, target: Value) -> bool:
+    """Whether a variant has only ranges that admit the release, so that only a person would move it."""
+    return bool(only_bounds(pinned, variant)) and not unsatisfied(pinned, target).places_of(variant)
+
+
 def ceiling(pinned: Pinned, variant: str, target: Value) -> str | None:
     """Names a range whose other bounds would still exclude the target once its lower bound is raised."""
     for match in (match for place in pinned.places_of(variant) for match in place.matches):

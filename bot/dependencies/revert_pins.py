@@ -1,5 +1,6 @@
 """Puts each pin back to its own earlier text, wherever it now stands in its file."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
@@ -116,6 +117,11 @@ def _splices(place: PinnedFile, origins: Sequence[_Origin]) -> Iterator[Splice]:
         is_as_left = match.text == origin.new.text  # else its `{*}` has changed since, and stays so
         text = old.text if is_as_left else pins.new_text(match, origin.old.fields)
         yield Splice(span.start, span.end, text)
+        if re.search(">(?!=)", origin.old.span.bounds or "") and ">=" in (
+            span.bounds or ""
+        ):  # a bump added `=`
+            sign = Document(place.path, place.data).text.rindex(">=", 0, span.start)
+            yield Splice(sign, sign + 2, ">")
         for where, checksum in ((span.digest, old.digest), (span.hashes, old.hashes)):
             if where and checksum:
                 yield Splice(*where, checksum)

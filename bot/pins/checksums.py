@@ -16,6 +16,9 @@ _SAYS_CHECKSUM = lazy_regex(r"sha|md5|hash|sum|integrity|digest", re.IGNORECASE)
 _ASSIGNMENT = lazy_regex(
     r"""(?:\b(?i:set)\s*\(\s*(?:\w++\.)?|\bENV\s+)(\w++)\s+(?!=)|(?<![\w$-])([A-Za-z_][\w-]*+)["']?\s*(?:[:?]?=(?!=)|:\s)"""
 )
+_AFTER_VERSION = lazy_regex(  # as in `pnpm@8.6.0+sha256.SUM`, and in a table of checksums by version
+    r"""\d\.\d++(?:\+sha\d++\.|["'\]]++ *+[=:] *+["']?)$"""
+)
 _USE = lazy_regex(r"\$\{(?:\w++\.)?(\w++)\}")
 _SOURCE = lazy_regex(  # a line that says what to download
     r"://|\.(?:tar|tgz|zip|whl)\b"
@@ -23,7 +26,7 @@ _SOURCE = lazy_regex(  # a line that says what to download
     re.IGNORECASE,
 )
 _VERSION_WORDS = {"version", "ver", "tag", "commit", "rev", "revision", "ref", "release"}
-_VERSION_WORDS |= {"url", "urls", "archive", "tarball", "installer", "filename"}
+_VERSION_WORDS |= {"url", "urls", "archive", "tarball", "installer", "filename", "root"}
 _CHECKSUM_WORD = lazy_regex(r"(?:sha|md)\d*(?:sums?)?|(?:check)?sums?|hash(?:es)?|integrity|digest|expected")
 _REACH = 40  # lines that one declaration may stretch, either way
 _LARGEST_READ_WHOLE = 2**21
@@ -93,7 +96,8 @@ class _FileEdit:
         row = self._after.line_number(checksum.start()) - 1
         lead = self._after.before(checksum.start())
         line = lead + checksum[0] + self._after.text[checksum.end() : checksum.end() + 200].partition("\n")[0]
-        if self._after.in_comment(checksum.start()) or not _SAYS_CHECKSUM.search(line):
+        is_beside_version = bool(_AFTER_VERSION.search(lead[-40:])) and len(checksum[0]) > 40
+        if self._after.in_comment(checksum.start()) or not (is_beside_version or _SAYS_CHECKSUM.search(line)):
             return False
         if re.search(r"(?i)passw(?:or)?d\W*+(?:sha\d++|md5):", lead):
             return False
@@ -104,8 +108,8 @@ class _FileEdit:
             return (row in self._changed and image not in self._before.text) or self._uses_moved(image)
         if re.search(r"--hash[= ]\w+:$", lead):
             return self._requirement_moved(row)
-        if re.search(r"\d\+sha\d+\.$", lead):  # as in `packageManager`
-            return row in self._changed and not self._before.line(row + 1).count(lead[-40:])
+        if is_beside_version:
+            return row in self._changed and lead[-40:] + checksum[0] not in self._before.text
         if "--checksum" in lead:
             return any(map(self._moved, self._continued(row)))
         if re.search(r"(?:sha\d*|md5)sum\s+-", line):

@@ -54,9 +54,13 @@ def find_in(document: Document, pin: Pin, *, opaque: bool) -> list[Match]:
             matches = as_series if is_found or is_mixed else matches
     # A comment follows the pin that it repeats. One about another version is history, not ambiguity.
     live = {match.text for match in matches if not match.span.commented}
-    if live and pin.is_discovered:  # the search can tell a remark about the past
-        return [match for match in matches if not match.span.commented]
+    if live and pin.is_discovered:  # a sentence may be about the past, which the search can tell
+        matches = [match for match in matches if not (match.span.commented and _starts_sentence(match))]
     return [match for match in matches if not live or match.text in live]
+
+
+def _starts_sentence(match: Match) -> bool:
+    return bool(re.match(r"(?: [A-Za-z][\w-]*+){3}", match.line_text.rpartition(match.text)[2]))
 
 
 def _as_series(match: Match) -> Match:

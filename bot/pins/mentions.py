@@ -9,6 +9,7 @@ from posixpath import basename
 from bot.core.frozen import frozen
 from bot.core.regexes import lazy_regex
 
+_LONGEST_LINE = 20_000  # a longer one is data
 _SOURCE = lazy_regex(
     r"\.(?:ya?ml|toml|cfg|conf|ini|in|txt|json|env|properties|py|ipynb|rb|go|groovy|gradle|nix|spec|def|tf|hcl"
     r"|sh|bash|zsh|bat|cmd|ps1|mk|cmake|bzl|bazel|j2|jinja2?|tpl|tmpl|template)$"
@@ -50,9 +51,9 @@ class TextFile:
     def matches(self, pattern: re.Pattern[str], sign: str) -> Iterator[re.Match[str]]:
         """Yields a pattern's matches on the lines that have `sign`, a pattern that is far quicker to find."""
         for line in re.finditer(f"(?:{sign}).*", self.content):
-            yield from pattern.finditer(
-                self.content, self.content.rfind("\n", 0, line.start()) + 1, line.end()
-            )
+            start = self.content.rfind("\n", 0, line.start()) + 1
+            if line.end() - start <= _LONGEST_LINE:
+                yield from pattern.finditer(self.content, start, line.end())
 
     def line_before(self, offset: int) -> str:
         return self.content[max(0, offset - 400) : offset].rpartition("\n")[2]

@@ -33,7 +33,7 @@ _COMMENT = lazy_regex(r"(?:^|\s)(?:#|//|/?\*|<!--|::|(?i:rem))\s")
 _PAST = lazy_regex(
     r"(?i)\b(?:since|until|(?:before|after)(?! [a-z]++(?<=ing) )|prior|older|earlier|below|introduced"
     r"|added|removed|deprecated|dropp?(?:ed|ing)?|fixed|bug|issue|broken?|breaks|workaround|as of"
-    r"|starting|was|were|no longer|failed|end.of.life|eol)\b"
+    r"|starting|was|were|no longer|failed|the first|end.of.life|eol)\b"
 )
 _CONDITION = lazy_regex(r"(?i)\b(?:above|not|\w+n't|when|once|only(?! *[).,]))\b")
 _REQUIREMENT = lazy_regex(r"(?i)\b(?:requires|supports|needs?|tested)\b")

@@ -39,6 +39,7 @@ _HISTORY = lazy_regex(
 _LOCK_OR_MINIFIED = lazy_regex(
     r"[-_.]lock(?:[-_.][\w.-]*)?\.(?:json|ya?ml|toml|txt|hcl)$|\.lockfile$|shrinkwrap\.json$|[.-](?:min|bundle)\.\w+$"
 )
+_POLICY = lazy_regex(r"(?:^|/)(?:dependabot\.ya?ml|renovate\.json[5c]?|\.renovaterc[.\w]*|relbot\.ya?ml)$")
 _TESTS = lazy_regex(r"(?:^|/)(?:tests?|testing|__tests__|spec)/|(?:^|/)test_[^/]*$|[._](?:test|spec)\.\w+$")
 _FIXTURES = lazy_regex(r"(?:^|/)_*(?:fixtures?|test[-_]?data|snapshots?|golden|cassettes)_*/")
 _FOLDER_KINDS = ("never", "data", "build", "other")  # a folder is of the first kind that any part of it is
@@ -127,7 +128,7 @@ def select(paths: Iterable[str], name: Name, asked_for: Collection[str] = ()) ->
         elif kind == "never" or ending in _NOT_TEXT_ENDINGS:
             continue
         elif kind != "data" and (_is_settings(ending) or ending in _PROSE_ENDINGS):
-            if not (_HISTORY.search(file) or _LOCK_OR_MINIFIED.search(file)):
+            if not (_HISTORY.search(file) or _LOCK_OR_MINIFIED.search(file) or _POLICY.search(file)):
                 likely.append((kind != "build", path.count("/"), path))
         elif kind == "build" or (
             kind == "other"

@@ -96,6 +96,8 @@ def _spelt(document: Document, name: Name, way: Spelling) -> Iterator[Place]:
 
 
 def _is_worth_listing(name: Name, way: Spelling, place: Place, is_pinned_here: bool) -> bool:
+    if place.claim is Claim.FOREIGN and not name.is_literally_in(place.line_text):
+        return False
     if way.form == "code name":
         return place.is_setting
     if way.form == "squashed":

@@ -145,14 +145,15 @@ def fitted(before: str, old: str, new: str, after: str) -> str:
         return f"{new}.0"
     is_go_language = before == "go " and not after.strip() and len(numbers(old)) == 2
     is_series = is_go_language or is_release_branch(before, old) or re.match(r"\.?\*|\.x\b", after)
-    if is_series and numbers(new):
+    is_floating = before.endswith("@v") and old.isdecimal() and numbers(new)[:1] != [old]
+    if (is_series or is_floating) and numbers(new):
         return ".".join(numbers(new)[: len(numbers(old))])
     return new
 
 
 def revision_like(new: str, after: str) -> str:
     """The revision that starts this text, if the new version brings one of that shape, as `1.2-3` does."""
-    revision = re.search(r"[-+][a-z.]*(?=\d+$)", new)
+    revision = re.search(r"(?:[-+]|(?<=\.\d)_|(?<=\.\d\d)_)[a-z.]*(?=\d+$)", new)
     found = revision and re.match(rf"{re.escape(revision[0])}\d+(?!\.?\d)", after)
     return found[0] if found else ""
 

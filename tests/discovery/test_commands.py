@@ -62,6 +62,30 @@ def test_the_check_leaves_a_range_that_admits_the_release_and_a_named_bump_raise
     assert (refusal["status"], "<2" in refusal["message"]) == ("refused", True)
 
 
+def test_the_check_leaves_a_lower_bound_at_the_very_version_that_it_moves(clone, terminal, index):
+    index.add("gizmo", "1.5.0", "2.0.0")
+    bounds = {"pyproject.toml": 'dependencies = ["gizmo>=1.5.0"]\n', "meta.yaml": "- gizmo >=1.5.0\n"}
+    clone.commit({"requirements.txt": "gizmo==1.5.0\n", **bounds})
+    answer = terminal("check")
+    assert changed(clone, answer) == {"requirements.txt": "gizmo==2.0.0"}
+    assert "pyproject.toml" not in answer["changes"][0]["body"]
+
+
+def test_the_check_keeps_a_range_that_a_person_raised_to_the_newest(clone, terminal, index):
+    index.add("gizmo", "1.0", "1.1")
+    clone.commit({"requirements.txt": "gizmo>=1.0\n"})
+    assert changed(clone, terminal("bump", "gizmo")) == {"requirements.txt": "gizmo>=1.1"}
+    terminal("check")
+    assert clone.read("requirements.txt", "relbot/bump-gizmo") == "gizmo>=1.1\n"
+
+
+@pytest.mark.parametrize(("name", "is_valid"), [("gizmo", True), ("gismo", False)])
+def test_a_dependency_that_only_a_search_finds_may_be_declared(clone, terminal, name, is_valid):
+    clone.commit({"env.sh": "export GIZMO_VERSION=1.0.0\n"})
+    terminal.configure(discover=True, dependencies={name: {"allowed": "<2"}})
+    assert (terminal("validate")["status"] == "done") is is_valid
+
+
 def test_sub_projects_and_oldest_versions_are_no_drift_and_are_not_forced_together(clone, terminal):
     held = {"a/requirements.txt": "1.0", "b/requirements.txt": "2.0", "requirements-min.txt": "0.1"}
     clone.commit({path: f"gizmo=={version}\n" for path, version in held.items()})

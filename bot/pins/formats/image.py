@@ -20,7 +20,8 @@ _PREFIX = lazy_regex(rf"(?:docker://)?{_HUB}\Z")
 _VARIABLE = r"\$?\{\{.{0,200}?\}\}|\$?\{[^}\n]{0,200}\}|\$\([^)\n]{0,200}\)|\$\w+|%\w+%?|<<.{0,200}?>>"
 _TAG = rf"(?:[.-]*(?:\w|{_VARIABLE}))++"
 _DIGEST = r"sha256:[0-9a-f]{64}"
-_WRITTEN = r"""((?:\$\{\{[^}\n]{0,200}\}\}|[^\s"',]){1,500}+)"""  # `image:` also introduces encoded pictures
+# `image:` also introduces encoded pictures.
+_WRITTEN = r"""((?:\$\{\{[^}\n]{0,200}\}\}|(?<=:)"\$[{}\w]++"|[^\s"',]){1,500}+)"""
 _GAP = r"(?:[ \t]|\\\r?\n)++"
 _IN_DOCKERFILE = lazy_regex(
     rf"(?:^[ \t]*+(?:FROM{_GAP}(?:--\S+{_GAP})*|COPY[ \t]+(?:--\S+[ \t]+)*?--from="
@@ -55,6 +56,7 @@ def scan(file: TextFile) -> Iterator[Found]:
     variables = Assignments.of(file) if any("$" in each for each in declared.values()) else Assignments({})
     for offset, written in (repeated | declared).items():
         written = written.rstrip("]") if "{" in written else written.rstrip("]}")
+        written = written.replace('"', "")
         reference = _REFERENCE.fullmatch(variables.expanded(written))
         if not reference or file.is_comment(offset):
             continue

@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from bot.core.regexes import lazy_regex
 from bot.pins import shapes
-from bot.pins.mentions import DraftPin, DraftSource, Found, Mention, TextFile
+from bot.pins.mentions import DraftPin, DraftSource, Found, Mention, TextFile, Unplaced
 
 _ITEM = lazy_regex(r"^([ ]*)-[ ]+(?=(?:repo|rev):).*\n?(?:\1[ ].*\n?|[ \t]*(?:#.*)?\n)*+", re.MULTILINE)
 _REPO = lazy_regex(r"""^[ -]*repo:[ \t]*["']?([\w@:./~-]+)""", re.MULTILINE)
@@ -16,7 +16,7 @@ _ITEM_START = r"""(?:- |[\[,] ?|^ +)["']?"""
 _NPM_PACKAGE = lazy_regex(
     rf"{_ITEM_START}(?P<name>(?:@[\w.-]++/)?[a-z][\w.-]*+)@(?P<version>\d++\.\d[\w.-]*+)", re.MULTILINE
 )
-_WRAPPING = lazy_regex(r"^mirrors?-|^pre-commit-(?!hooks$)|(?:-pre-?commit)?(?:-mirror)?$")
+_WRAPPING = lazy_regex(r"^(?:pre-commit-)?mirrors?-|^pre-commit-(?!hooks$)|(?:-pre-?commit)?(?:-mirror)?$")
 
 
 def wants(path: str) -> bool:
@@ -24,7 +24,7 @@ def wants(path: str) -> bool:
 
 
 def scan(file: TextFile) -> Iterator[Found]:
-    tools = set()
+    hooks = []
     for item in _ITEM.finditer(file.content):
         repo, rev = (each.search(file.content, *item.span()) for each in (_REPO, _REV))
         if not (repo and rev):
@@ -34,12 +34,17 @@ def scan(file: TextFile) -> Iterator[Found]:
         found = shapes.commented(shapes.git_mention(location, url, rev[1], place), rev[2])
         if isinstance(found, Mention):
             found = replace(found, name=_name(url, _ID.findall(item[0])), is_hook=True)
-            tools.add(found.name)
+            hooks.append(found)
         yield found
+    tools, revs = {each.name for each in hooks}, {each.version for each in hooks}
     for package in _NPM_PACKAGE.finditer(file.content):
-        if not file.is_comment(package.start("name")):
-            extra = _from_npm(file, package)
-            yield replace(extra, upstream=None, is_tool=True) if extra.name in tools else extra
+        extra = _from_npm(file, package)
+        if file.is_comment(package.start("name")) or extra.version in revs:
+            continue  # a search moves it with its hook
+        if extra.name in tools:
+            yield Unplaced(extra.location, f"{extra.name} {extra.version}", "its hook is at another version")
+        else:
+            yield extra
 
 
 def _from_npm(file: TextFile, package: re.Match[str]) -> Mention:

@@ -157,11 +157,12 @@ def test_a_pick_and_a_revert_name_the_lines_that_the_bump_never_met(project, ter
 
 
 def test_a_bound_that_became_inclusive_is_reverted_by_name(project, terminal):
-    project.commit({"requirements.txt": "basalt>7.0\n"})
+    project.commit({"requirements.txt": "basalt>7.0\nmica==1\n"})
     land(project, bump(terminal, "basalt", "8.1.0", "--offline"))
+    project.commit({"requirements.txt": "basalt>=8.1.0\nmica==2\n"})
     reverted = terminal("revert", "basalt")
     assert reverted["changes"], reverted["message"]
-    assert project.read("requirements.txt", reverted["changes"][0]["commit"]) == "basalt>7.0\n"
+    assert project.read("requirements.txt", reverted["changes"][0]["commit"]) == "basalt>7.0\nmica==2\n"
 
 
 def test_on_github_it_outlives_a_check_and_is_reverted_once_merged(bot, small):

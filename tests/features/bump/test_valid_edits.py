@@ -37,6 +37,8 @@ MARKED = 'quartz=={}; python_version<"3.12"\nquartz==2.0.0; python_version>="3.1
         ("quartz 8", "Dockerfile", "# FROM quartz:{0}\nFROM quartz:{0}\n", "7", "8"),
         ("quartz 2.1", ".gitlab-ci.yml", SERVICE, "2.0", "2.1"),
         ("eslint 8.57.0", ".pre-commit-config.yaml", HOOK, "8.56.0", "8.57.0"),
+        ("java 21.0.12_7 --from 21.0.9", "a.sh", "JAVA_VERSION={}\n", "21.0.9_10", "21.0.12_7"),
+        ("quartz 3.24", "Dockerfile", 'ARG TAG={}\nFROM quartz:"${{TAG}}"\n', "3.23", "3.24"),
         ("quartz 8.1.0", "pom.xml", "<quartz.version>{}</quartz.version>\n", "7.0", "8.1.0"),
     ],
 )
@@ -78,6 +80,9 @@ def test_the_edit(bump, line, path, text, before, after):
             },
             "checksum",
         ),
+        ("quartz 2.7.0", {"a.sh": f'QUARTZ_SHA256=(\n  ["2.6.1"]={SUM}\n)\nQUARTZ=2.6.1\n'}, "checksum"),
+        ("quartz 2.7.0", {"a.sh": f"QUARTZ_ROOT=quartz-2.6.1\nQUARTZ_HASH={SUM}\n"}, "checksum"),
+        ("quartz 4.2.0", {"a.sh": 'rm "$QUARTZ_HOME/jars/derby-10.16.1.jar"\n'}, "Which version"),
         ("pnpm 9.0.0", {"package.json": f'{{"packageManager": "pnpm@8.6.0+sha256.{SUM}"}}'}, "checksum"),
         ("quartz 1.10", {"deps.json": '{"deps": [{"name": "quartz", "version": 1.9}]}'}, "Quote the value"),
         (
@@ -97,6 +102,12 @@ def test_nothing_changes_and_the_reply_says_why(bump, line, files, said):
     ("line", "pin", "path", "text"),
     [
         ("quartz 3.9.0", "3.8.0", "README.md", "Requires Python 3.8+ and quartz.\n"),
+        (
+            "quartz 1.1.0",
+            "1.0.0",
+            ".github/dependabot.yml",
+            "- dependency-name: quartz\n  versions: [1.0.0]\n",
+        ),
         ("quartz 1.26.4", "2.1.0", "old.sh", "QUARTZ_VERSION=1.26.0\n"),
         ("quartz 1.24.1", "1.23", "ci.yml", "- quartz: '1.23'\n  os: a\n- quartz: '1.24'\n  os: b\n"),
     ],
@@ -126,6 +137,17 @@ def test_a_file_that_is_named_for_the_old_version_is_pointed_out(bump):
 def test_a_module_that_ends_in_the_name_does_not_hide_a_variable(bump):
     files = {"go.mod": "require example.com/exporters/quartz v0.20.0\n", "a.sh": "QUARTZ_VERSION=41.7.4\n"}
     assert bump(files, "quartz 41.8.0 --from 41.7.4")["files"] == {"a.sh": "QUARTZ_VERSION=41.8.0\n"}
+
+
+def test_a_copy_of_a_floating_tag_keeps_its_form(bump):
+    files = dict.fromkeys(["ci.yml", "README.md"], "- uses: acme/quartz@v3\n")
+    assert "acme/quartz@v4\n" in bump(files, "acme/quartz 4.0.0")["files"]["README.md"]
+
+
+def test_another_packages_pin_is_no_leftover(bump):
+    answer = bump({"requirements.txt": "basalt==0.12.3\nquartz==0.12.3\n"}, "quartz 0.13.0")
+    assert answer["files"] == {"requirements.txt": "basalt==0.12.3\nquartz==0.13.0\n"}
+    assert "requirements.txt:1" not in answer["changes"][0]["body"]
 
 
 def test_a_package_with_a_version_of_its_own_is_listed(bump):

@@ -167,10 +167,9 @@ class _Update:
             self.settings.ignore("names", match)
             return
         if steps:
-            self.settings.add_defaults(match, max_step=largest_step(steps))
+            self.settings.limit_step(match, largest_step(steps))
         if ranges:
-            limits = [self.settings.default(match, "allowed"), *map(_all_but, ranges)]
-            self.settings.add_defaults(match, allowed=",".join(filter(None, limits)))
+            self.settings.limit_versions(match, ",".join(map(_all_but, ranges)))
 
     def _groups(self, value: Any) -> None:
         for name, group in mapping(value).items():

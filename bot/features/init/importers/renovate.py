@@ -194,7 +194,7 @@ class _Rule:
             elif self.names and "ignore" in self.settings.keys:
                 raise NoEquivalent("it does not lift an ignore")
         elif self.steps != {*STEPS}:
-            self.settings.add_defaults(self._match, max_step=largest_step({*self.steps}))
+            self.settings.limit_step(self._match, largest_step({*self.steps}))
         elif self.paths and not (self.kinds or {*self.names} - {"*"}):
             self.settings.ignore("paths", list(self.paths))
         elif not self.names or "*" in self.names or any(name.startswith("!") for name in self.names):
@@ -207,7 +207,7 @@ class _Rule:
             raise NoEquivalent("a group needs a plain name")
         if "patch" not in self.steps:
             raise NoEquivalent("a group always takes the smaller steps")
-        self.settings.add_group(str(name), self._match)
+        self.settings.add_group(str(name), self._match, overrides=True)
         apart = "minor" if "minor" not in self.steps else "major" if "major" not in self.steps else None
         if apart and self.settings.default(self._match, "separate") != apart:
             self.settings.add_defaults(self._match, separate=apart)

@@ -3,12 +3,15 @@
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from fnmatch import fnmatchcase
+from itertools import dropwhile
 from typing import Any
 
 from pydantic_core import ValidationError
 
 from bot.config import Config, cron
 
+_LIMITS = ("none", "patch", "minor", "major")
 WEEKDAYS = ("sunday", "monday", "tuesday", "wednesday", "thursday", "friday", "saturday")
 
 
@@ -52,10 +55,17 @@ class ImportedSettings:
             known = self.keys.setdefault("ignore", {}).setdefault(section, [])
             known += [each for each in dict.fromkeys(patterns) if each not in known]
 
-    def add_group(self, name: str, patterns: list[str]) -> None:
+    def add_group(self, name: str, patterns: list[str], *, overrides: bool = False) -> None:
+        """Of relbot's groups the first wins, so one that `overrides` the earlier ones goes before them."""
         name = re.sub(r"[^a-z0-9_]+", "-", name.lower()).strip("-")
         _checked("groups", {name: patterns})
         groups = self.keys.setdefault("groups", {})
+        if overrides:
+            earlier = {key: [each for each in own if each not in patterns] for key, own in groups.items()}
+            groups.clear()
+            groups[name] = [*earlier.pop(name, []), *patterns]
+            groups |= {key: own for key, own in earlier.items() if any(each[0] != "!" for each in own)}
+            return
         taken = {each for members in groups.values() for each in members if not each.startswith("!")}
         fresh = [each for each in patterns if each not in taken]
         if not all(each.startswith("!") for each in fresh):
@@ -72,6 +82,30 @@ class ImportedSettings:
             entries[-1].update(policy)
         else:
             entries.append(scope | policy)
+
+    def limit_step(self, match: list[str], step: str) -> None:
+        """Adds a `max_step`. Stricter ones move behind it, with the exceptions that followed them."""
+        entries = [each for each in self.keys.get("defaults", []) if "max_step" in each]
+        strict = _LIMITS[: _LIMITS.index(step)]
+        rivals = [each for each in entries if _may_overlap(each.get("match"), match)]
+        later = list(dropwhile(lambda each: each["max_step"] not in strict, rivals))
+        moved = [(each.get("match", ["*"]), each.pop("max_step")) for each in later]
+        self.keys["defaults"] = [each for each in self.keys.get("defaults", []) if each.keys() - {"match"}]
+        self.add_defaults(match, max_step=step)
+        for patterns, own in moved:
+            self.add_defaults(
+                patterns, max_step=step if own not in strict and _covers(match, patterns) else own
+            )
+
+    def limit_versions(self, match: list[str], specifier: str) -> None:
+        """Adds to `allowed`, and keeps what earlier entries said of these dependencies."""
+        narrower = [
+            (each["match"], each["allowed"])
+            for each in self.keys.get("defaults", [])
+            if "allowed" in each and each["match"] != match and _covers(match, each["match"])
+        ]
+        for patterns, earlier in [(match, self.default(match, "allowed")), *narrower]:
+            self.add_defaults(patterns, allowed=",".join(filter(None, (earlier, specifier))))
 
     def default(self, match: list[str], key: str) -> Any:
         """What earlier entries give to all that `match` selects, as far as their patterns show."""
@@ -93,6 +127,10 @@ def _is_said(entries: list[dict[str, Any]], match: list[str] | None, policy: dic
         ):
             return False
     return False
+
+
+def _covers(wide: list[str], narrow: list[str]) -> bool:
+    return all(any(fnmatchcase(each, pattern) for pattern in wide) for each in narrow)
 
 
 def _may_overlap(one: list[str] | None, other: list[str] | None) -> bool:
