@@ -39,7 +39,12 @@ def others_at(ctx: Context, base: str, name: str, old: str) -> list[str]:
     """The other dependencies that are at this version, for a person who may have mistaken the name."""
     paths = {each.path for each in text_on(ctx, base, Name(name), ()).documents if old in each.text}
     read = read_pins(ctx, ctx.tip(base), declared_in(ctx.config_on(base).dependencies, paths))
-    holders = (each.name for each in read.values() if each.name != name and _holds(each, old))
+    holders = {
+        each.name
+        for each in read.values()
+        for place in each.places
+        if each.name != name and any(each.written(match).is_named(old) for match in place.matches)
+    }
     return sorted(holders, key=lambda each: (not LooseName(name).is_in(each), each))
 
 

@@ -21,6 +21,7 @@ from bot.dependencies.ranges import is_optional
 from bot.dependencies.resolve import resolve, variants_for
 from bot.dependencies.rules.moves import BumpRequest, Edits, Move, moves_in
 from bot.pulls import propose
+from bot.search.spellings import is_commit
 from bot.sources.catalogue import NotAsked
 from bot.versions.steps import step_to
 from bot.versions.values import Value
@@ -162,15 +163,18 @@ def _doubts(ctx: Context, planned: Plan, bump_request: BumpRequest) -> Iterator[
     moves = [move for move in planned.moves if move.name == bump_request.name]
     if not (bump_request.version or bump_request.ref) and ctx.git.is_shallow():
         yield say.too_shallow_for_rollbacks()
-    if not bump_request.ref or search_requests.is_left_to_search(ctx, pinned, bump_request.only_from):
+    if not bump_request.ref:
         return
     target = next(
         move.target for move in moves if move.variant in variants_for(pinned, bump_request.variants)
     )
-    places = [place for move in moves for place in pinned.places_of(move.variant)]
-    if not any(place.pin.placeholders & {"sha", "short_sha", "tag"} for place in places):
+    is_searched = search_requests.is_left_to_search(ctx, pinned, bump_request.only_from)
+    places = [place for move in moves if not is_searched for place in pinned.places_of(move.variant)]
+    found = [place for each in planned.searched if each.name == pinned.name for place in each.moved]
+    is_pinned = any(place.pin.placeholders & {"sha", "short_sha", "tag"} for place in places)
+    if not (is_pinned or any(is_commit(place.old) for place in found)):
         yield say.ref_not_pinned(bump_request.name, bump_request.ref)
-    elif pinned.upstream and bump_request.version and target.past_tag:
+    elif is_pinned and pinned.upstream and bump_request.version and target.past_tag:
         release = pinned.upstream.find(str(target.version))
         if release and not pinned.upstream.is_ancestor(str(release.sha), str(target.sha)):
             yield say.ref_lacks_tag(bump_request.ref, str(release.tag))

@@ -5,7 +5,6 @@ from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import partial
-from pathlib import PurePosixPath
 
 from bot import pins
 from bot.bumping import search_messages as say
@@ -23,8 +22,8 @@ from bot.dependencies.tree_text import TreeText
 from bot.git import TreeEntry
 from bot.git.objects import GITLINK
 from bot.pins.document import Document, Splice
-from bot.search import fallbacks, meaning, old_version, places
-from bot.search.doubts import BESIDE_COMMIT, UPPER_BOUND
+from bot.search import commits, fallbacks, meaning, old_version, places
+from bot.search.doubts import UPPER_BOUND
 from bot.search.names import Name
 from bot.search.ownership import Claim
 from bot.search.places import Place
@@ -212,23 +211,8 @@ class _Search:
         """The commit beside the old version, or the one that the dependency's file or pins hold."""
         if not (target.sha and self.moves[0].chosen) or any(old.sha for old, _ in olds):
             return None
-        named = meaning.candidates(places.named_versions(documents, name, target.sha), target.sha)
-        versions = [
-            place
-            for old, _ in olds
-            if old.version and target.version and named
-            for place in old_version.places_of(documents, name, old.version, target.version)
-            if place.claim >= Claim.BLOCK and place.doubt in (None, BESIDE_COMMIT)
-        ]
-
-        def is_own(commit: Place) -> bool:
-            near = [v for v in versions if v.path == commit.path and abs(v.line - commit.line) <= 1]
-            is_beside = any(
-                commit.claim >= Claim.BLOCK or f"{each.old}@{commit.old}" in each.line_text for each in near
-            )
-            return is_beside or name.is_all_of(PurePosixPath(commit.path).stem)
-
-        own = [sha for sha, at in named.items() if any(map(is_own, at))]
+        pairs = [(old.version, target.version) for old, _ in olds if old.version and target.version]
+        own = commits.own_commits(documents, name, pairs, target.sha)
         held = (self.pinned.written(match) for place in self.pinned.places for match in place.matches)
         own = own or list({each.sha for each in held if each.sha and not each.version} - {target.sha})
         return Value(sha=own[0]) if len(own) == 1 else None

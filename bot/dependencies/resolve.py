@@ -16,6 +16,7 @@ from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.moves import BumpRequest
 from bot.dependencies.spelling import source_at
 from bot.dependencies.tag_series import series_for
+from bot.search.spellings import is_commit
 from bot.sources.base import Release
 from bot.sources.git import GitSource, is_sha
 from bot.versions.values import Value, without_v
@@ -96,11 +97,17 @@ def _as_told(pinned: Pinned, typed: str) -> Value:
     return Value(version, typed if "tag" in used else None)
 
 
+def _is_enough(pinned: Pinned, ref: str) -> bool:
+    """Whether a commit can be written as it was typed. A search may find a place for a short one."""
+    is_found = all(place.pin.is_discovered and "sha" not in place.pin.placeholders for place in pinned.places)
+    return bool(_FULL_SHA.fullmatch(ref) or (is_found and is_commit(ref.lower())))
+
+
 def _unverified(pinned: Pinned, typed: str | None, ref: str | None) -> Value:
     """Takes what was typed as the source's own word. A tag gets the shape of the one that is pinned."""
     if typed and _FULL_SHA.fullmatch(typed):
         typed, ref = None, ref or typed
-    if ref and not _FULL_SHA.fullmatch(ref):
+    if ref and not _is_enough(pinned, ref):
         raise Invalid(f"With `--offline` I cannot look {code(ref)} up. Give the full SHA.")
     sha, source = ref and ref.lower(), pinned.dependency.source
     if not (typed and source and source.kind.has_commits):
@@ -122,7 +129,7 @@ def _at_ref(project: Project, pinned: Pinned, version: str | None, ref: str) -> 
     named = _at_version(project, pinned, version) if version else Value()
     if pinned.upstream:
         return _upstream_commit(pinned, pinned.upstream, named, ref)
-    if not _FULL_SHA.fullmatch(ref):
+    if not _is_enough(pinned, ref):
         raise Invalid(
             f"{code(pinned.name)} has no git `source` to look {code(ref)} up in. Give the full SHA."
         )

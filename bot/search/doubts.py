@@ -166,6 +166,8 @@ def doubt(path: str, lines: Sequence[str], row: int, start: int, end: int, new: 
         return "in a notebook"
     if is_remark(path, before) and _is_about_the_past(before, old, after):
         return PAST
+    if is_commit(old) and len(old) == 40 > len(new):
+        return "a full SHA, and the new one is short"
     if reason := _one_build(before, old, after) or (TARGET if _TARGET.search(before) else None):
         return reason
     if path.endswith(".json") and is_lost_as_number(before, new, after):

@@ -128,7 +128,8 @@ def _is_sure(way: Spelling, place: Place, old: str, is_pinned_here: bool) -> boo
         return place.claim >= Claim.NONE
     if is_pinned_here and place.is_setting and way.form != "whole" and re.search(r"\d[-_]\d", place.old):
         is_suffix = re.search(rf"[-_]{place.old}(?![-_]\w)", place.line_text)  # as in `libcublas-11-8`
-        return place.claim >= (Claim.NONE if is_suffix else Claim.IN_FILE)
+        is_counter = bool(re.fullmatch(r"\d++_\d++", place.old))  # as in `check_1_9`
+        return place.claim >= (Claim.BLOCK if is_counter else Claim.NONE if is_suffix else Claim.IN_FILE)
     if is_release_branch(place.line_text.partition(place.old)[0], place.old):
         return place.claim >= Claim.NEAR and not place.is_remark
     if way.form == "series" and is_pinned_here and re.search(rf"/v?{re.escape(place.old)}/", place.line_text):

@@ -52,7 +52,8 @@ def claim(name: Name, path: str, lines: Sequence[str], row: int, start: int, end
     line = lines[row]
     before = _UPPER_BOUND.sub("", _LOWER_BOUND.sub("", line[max(0, start - _REACH) : start]))
     before = COMMIT.sub("", _LIST_ITEMS.sub("", before))
-    before = re.sub(r"\]\([^()\s]*\)", "]", before)  # a Markdown link's address
+    before = re.sub(r"\]\([^()\s]*\)", "]", before)  # a link's address
+    before = re.sub(r" <https?://[^<>\s]*>`_+", "`", before)
     before = re.sub(r"\bg\+\+", "gcc", _EXTRAS.sub("", before)).replace(" -D", " ")
     after = line[end : end + _REACH]
     if _is_namesake(name, before):

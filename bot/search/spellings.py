@@ -9,7 +9,7 @@ from bot.pins.shapes import RELEASE_BRANCH
 
 _STAGE = r"[._-]?(?:alpha|beta|rc|dev|post)(?:\.?\d+)?|(?:a|b)\d+"
 _START = r"(?<!\d)(?<!\d\.)"
-_END = r"(?!\d|\.(?!7z|\d{1,14}\*)\d|(?:[._-]?(?:alpha|beta|rc)|\.?(?:dev|post))\d|(?:a|b)\d)"
+_END = r"(?!\d|\.(?!7z|\d{1,14}\*)\d|(?:[._-]?(?:alpha|beta|rc)\.?|\.?(?:dev|post))\d|(?:a|b)\d)"
 VERSION = rf"\d{{1,14}}(?:\.(?!7z)\d{{1,14}}){{0,5}}(?:(?:{_STAGE})(?![a-z])){{0,2}}"
 COMMIT = lazy_regex(r"(?<![0-9a-zA-Z])[0-9a-f]{40}(?![0-9a-zA-Z])")
 _ANY = lazy_regex(rf"{COMMIT.pattern}|{_START}{VERSION}(?!\d)")

@@ -113,6 +113,21 @@ def test_a_commit_moves_with_the_version_that_it_stands_for(bump, path, text):
     assert answer["files"] == {path: text.format(version="3.7.0", sha="b2" * 20)}
 
 
+@pytest.mark.parametrize("ref", ["b2" * 20, "b2b2b2b"])
+@pytest.mark.parametrize("text", ["quartz:\n  version: {}\n  sha: {}\n", "QUARTZ_TAG={}\nQUARTZ_COMMIT={}\n"])
+def test_a_short_commit_below_the_version_moves_with_it(bump, text, ref):
+    answer = bump({"deps.conf": text.format("2.2.4", "2f138f9")}, f"quartz 2.2.5 --from 2.2.4 --ref {ref}")
+    assert answer["files"] == {"deps.conf": text.format("2.2.5", "b2b2b2b")}
+    assert "written nowhere" not in answer["message"]
+
+
+@pytest.mark.parametrize("line", ["MICA_COMMIT=2f138f9", f"QUARTZ_COMMIT={'a1' * 20}"])
+def test_a_short_commit_replaces_neither_anothers_nor_a_full_one(bump, line):
+    answer = bump({"a.sh": f"QUARTZ_TAG=2.2.4\n{line}\n"}, "quartz 2.2.5 --from 2.2.4 --ref b2b2b2b")
+    assert answer["files"] == {"a.sh": f"QUARTZ_TAG=2.2.5\n{line}\n"}
+    assert "`b2b2b2b` is written nowhere" in answer["message"]
+
+
 def test_a_new_oldest_rust_needs_no_new_lock(bump):
     manifest = '[package]\nname = "a"\nversion = "0.1.0"\nrust-version = "{}"\n'
     lock = 'version = 3\n\n[[package]]\nname = "a"\nversion = "0.1.0"\n'
