@@ -16,7 +16,6 @@ from bot.dependencies.pinned import Pinned
 from bot.dependencies.rules.moves import BumpRequest
 from bot.dependencies.spelling import source_at
 from bot.dependencies.tag_series import series_for
-from bot.search.spellings import is_commit
 from bot.sources.base import Release
 from bot.sources.git import GitSource, is_sha
 from bot.versions.values import Value, without_v
@@ -100,7 +99,7 @@ def _as_told(pinned: Pinned, typed: str) -> Value:
 def _is_enough(pinned: Pinned, ref: str) -> bool:
     """Whether a commit can be written as it was typed. A search may find a place for a short one."""
     is_found = all(place.pin.is_discovered and "sha" not in place.pin.placeholders for place in pinned.places)
-    return bool(_FULL_SHA.fullmatch(ref) or (is_found and is_commit(ref.lower())))
+    return bool(_FULL_SHA.fullmatch(ref) or (is_found and is_sha(ref)))
 
 
 def _unverified(pinned: Pinned, typed: str | None, ref: str | None) -> Value:
