@@ -168,9 +168,8 @@ class _Search:
 
         Unless a person chose the version, a lower bound stays too.
         """
-        if not self.moves[0].chosen and re.search(
-            rf"(?:[>~]=|\^) *v?{re.escape(place.old)}", place.line_text
-        ):
+        is_bound = re.search(rf"(?:[>~]=|\^) *v?{re.escape(place.old)}", place.line_text)
+        if is_bound and not self.moves[0].chosen:
             return replace(place, doubt=place.doubt or "a lower bound")
         source = self.pinned.dependency.source
         is_package = source and (source.kind.own_names or source.kind.has_requirements)

@@ -102,7 +102,7 @@ class ImportedSettings:
         narrower = [
             (each["match"], each["allowed"])
             for each in self.keys.get("defaults", [])
-            if "allowed" in each and each["match"] != match and _covers(match, each["match"])
+            if "allowed" in each and each.get("match", match) != match and _covers(match, each["match"])
         ]
         for patterns, earlier in [(match, self.default(match, "allowed")), *narrower]:
             self.add_defaults(patterns, allowed=",".join(filter(None, (earlier, specifier))))
