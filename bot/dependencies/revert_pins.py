@@ -117,9 +117,8 @@ def _splices(place: PinnedFile, origins: Sequence[_Origin]) -> Iterator[Splice]:
         is_as_left = match.text == origin.new.text  # else its `{*}` has changed since, and stays so
         text = old.text if is_as_left else pins.new_text(match, origin.old.fields)
         yield Splice(span.start, span.end, text)
-        if re.search(">(?!=)", origin.old.span.bounds or "") and ">=" in (
-            span.bounds or ""
-        ):  # a bump added `=`
+        was_strict = re.search(">(?!=)", origin.old.span.bounds or "")
+        if was_strict and ">=" in (span.bounds or ""):  # a bump added the `=`
             sign = Document(place.path, place.data).text.rindex(">=", 0, span.start)
             yield Splice(sign, sign + 2, ">")
         for where, checksum in ((span.digest, old.digest), (span.hashes, old.hashes)):

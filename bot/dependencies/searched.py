@@ -15,7 +15,7 @@ from bot.dependencies.holds import active_holds
 from bot.dependencies.locked import recall_if_changed, recall_if_unknown
 from bot.dependencies.pinned import read_pins
 from bot.dependencies.rules.moves import TRAILER, moves_in
-from bot.dependencies.tree_text import read_text
+from bot.dependencies.tree_text import TreeText, read_text
 from bot.git.objects import GITLINK
 from bot.pins import Pin
 from bot.search import files, meaning, places
@@ -48,10 +48,7 @@ def name_for(project: Project, typed: str, *, may_fit_several: bool = False) -> 
             names = [
                 name for name in names if "/" not in name or not has_own_names(config.dependencies[name])
             ]
-        is_short = (
-            names and "/" in names[0] and "/" not in each and has_own_names(config.dependencies[names[0]])
-        )
-        if len(names) == 1 and not (is_short and may_fit_several and may_search(project, names[0])):
+        if len(names) == 1 and not (may_fit_several and _may_hide_namesake(project, each, names[0])):
             return names[0]
         if names:
             return each.lower() if may_fit_several else config.dependency_name(each)
@@ -62,6 +59,12 @@ def name_for(project: Project, typed: str, *, may_fit_several: bool = False) -> 
         name = same_thing(name, known) or name
     is_name = _NAME.fullmatch(name) and re.search("[a-z]", name) and ".." not in name
     return name if is_name else config.dependency_name(typed)
+
+
+def _may_hide_namesake(project: Project, typed: str, name: str) -> bool:
+    """Whether a package only ends in what was typed, which may mean something that a search would find."""
+    is_short = "/" in name and "/" not in typed
+    return is_short and has_own_names(project.config.dependencies[name]) and may_search(project, name)
 
 
 def has_own_names(dependency: Dependency) -> bool:
@@ -85,10 +88,15 @@ def recall_name(project: Project, branch: str, typed: str) -> str:
     return name if name in project.config_on(branch).dependencies else project.config.dependency_name(typed)
 
 
+def versions_in_text(text: TreeText, name: str) -> dict[str, list[places.Place]]:
+    """The versions that a search takes for this name's, with their places."""
+    return meaning.candidates(places.named_versions(text.documents, Name(name), "0.0"), "0.0")
+
+
 def _recall_tree(project: Project, tree: str, name: str) -> None:
     text = read_text(project, tree, Name(name))
     spans = defaultdict(set)
-    for found in meaning.candidates(places.named_versions(text.documents, Name(name), "0.0"), "0.0").values():
+    for found in versions_in_text(text, name).values():
         for place in found:
             spans[place.path].add((place.splice.start, place.splice.end))
     project.learn_pins(name, [pin for each in text.documents for pin in pins_at(each, spans[each.path])])

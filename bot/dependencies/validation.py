@@ -11,15 +11,9 @@ from bot.context import Project
 from bot.core.labels import lacking
 from bot.core.markdown import code, suggestion
 from bot.dependencies.pinned import read_pins
+from bot.dependencies.searched import versions_in_text
 from bot.dependencies.tree_text import read_text
-from bot.search import meaning, places
 from bot.search.names import Name
-
-
-def _is_in_text(project: Project, tree: str, name: str) -> bool:
-    """Whether a search finds a version of it."""
-    named = places.named_versions(read_text(project, tree, Name(name)).documents, Name(name), "0.0")
-    return bool(meaning.candidates(named, "0.0"))
 
 
 def mistakes_in(project: Project, config: Config, tree: str) -> Iterator[tuple[KeyPath, str]]:
@@ -32,7 +26,9 @@ def mistakes_in(project: Project, config: Config, tree: str) -> Iterator[tuple[K
         if not any(variant.pins for variant in dependency.all_variants.values()):
             found = project.discovered(tree, config).dependencies
             is_known = name in found or selects(config.ignore.names, name, dependency)
-            if not (is_known or (config.discover and _is_in_text(project, tree, name))):
+            if not is_known and config.discover:
+                is_known = bool(versions_in_text(read_text(project, tree, Name(name)), name))
+            if not is_known:
                 yield (
                     ("dependencies", name),
                     f"it has no `pins`, and none were found.{suggestion(name, found)}",

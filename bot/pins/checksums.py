@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_right
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -119,17 +119,17 @@ class _FileEdit:
         subject = _subject("".join(names))
         if owners := self._owners(subject, row):
             return any(name in self._variables and self._moved(at) for name, at in owners.items())
-        places = [(row, lead), *(use for name in names for use in self._uses.get(name, ())[:1])]
+        places = [(row, lead), *(self._first_uses[name] for name in names if name in self._first_uses)]
         rows = (at for place in places for at in self._declaration(*place))
         return any(self._moved(at) and _SOURCE.search(self._rows[at]) for at in rows)
 
     @cached_property
-    def _uses(self) -> dict[str, list[tuple[int, str]]]:
-        """By variable, the rows that read it, each with the text before it."""
-        uses = defaultdict(list)
+    def _first_uses(self) -> dict[str, tuple[int, str]]:
+        """By variable, the first row that reads it, with the text before it."""
+        uses: dict[str, tuple[int, str]] = {}
         for row, line in enumerate(self._rows):
             for use in _USE.finditer(line):
-                uses[use[1]].append((row, line[: use.start()]))
+                uses.setdefault(use[1], (row, line[: use.start()]))
         return uses
 
     def _moved(self, row: int) -> bool:

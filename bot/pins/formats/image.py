@@ -82,12 +82,17 @@ def _declared(file: TextFile) -> Iterator[tuple[int, str]]:
         if aliases := {each[1:] for each in direct.values() if each.startswith("*")}:
             anchored = _ANCHORED.finditer(file.content)
             yield from ((found.start(2), found[2]) for found in anchored if found[1] in aliases)
-        for services in _SERVICES.finditer(file.content) if "gitlab" in file.path else ():
-            first = re.search(r"\[|(?<=\n)[ ]*+-", services[0])  # deeper items are a service's own options
-            lead = r"(?:\[|,)" if not first or first[0] == "[" else f"^{first[0]}"
+        if "gitlab" in file.path:
+            yield from _gitlab_services(file.content)
+
+
+def _gitlab_services(text: str) -> Iterator[tuple[int, str]]:
+    """Only items as deep as the first are images. Deeper ones are a service's own options."""
+    for services in _SERVICES.finditer(text):
+        if first := re.search(r"\[|(?<=\n)[ ]*+-", services[0]):
+            lead = r"(?:\[|,)" if first[0] == "[" else f"^{first[0]}"
             item = re.compile(rf"""{lead}[ ]*+(?:\{{?name:[ ]++)?["']?{_WRITTEN}""", re.MULTILINE)
-            listed = item.finditer(file.content, *services.span()) if first else ()
-            yield from ((found.start(1), found[1]) for found in listed)
+            yield from ((found.start(1), found[1]) for found in item.finditer(text, *services.span()))
 
 
 def split_reference(location: Location, registry: str | None, name: str, tag: DraftPin) -> Iterator[Found]:
